@@ -1,0 +1,59 @@
+"""Small pieces of English shared by errors, summaries and reports."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+QUOTE_LENGTH = 40
+
+
+def shorten(text: str, length: int = QUOTE_LENGTH) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quote(value: object) -> str:
+    """A caller's cell or name, cut short and with control characters made visible."""
+    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shorten(str(value))) + "'"
+
+
+def number(value: float, digits: int = 3) -> str:
+    if value == 0 or not math.isfinite(value) or not 1e-4 <= abs(value) < 1e12:
+        return f"{value:.{digits}g}"
+    text = f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return text if abs(value) >= 1e4 else text.replace(",", "")
+
+
+def percent(share: float) -> str:
+    return f"{number(100 * share, 2)}%"
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[str], most: int = 4, last: str = "and") -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
+
+
+def ordinal(n: int) -> str:
+    return f"{n}{'th' if 10 <= n % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
+
+
+def row_name(row: int) -> str:
+    return f"index {row} (the {ordinal(row + 1)} row)"
+
+
+def sentence(text: str) -> str:
+    """Capitalise a clause that opens with our own words; never use it on one that opens with a caller's name."""
+    return text[:1].upper() + text[1:]
+
+
+def suggestion(word: str, known: Iterable[str], noun: str = "choices") -> str:
+    """The nearest known word or, failing that, the first few."""
+    by_folded = {shorten(name, 80).casefold(): name for name in islice(known, 5000)}
+    if nearest := difflib.get_close_matches(shorten(word, 80).casefold(), by_folded, n=1):
+        return f"Did you mean {quote(by_folded[nearest[0]])}?"
+    return f"The {noun} are {listing([quote(name) for name in by_folded.values()], 8)}." if by_folded else ""

@@ -1,0 +1,1 @@
+"""JSON shapes and files → typed columns."""
