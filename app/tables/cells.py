@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,32 +11,15 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 from app.errors import DataError
 from app.prose import quote, row_name
-from app.tables.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric
+from app.tables.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, alphabetical
 
 # Missing among numbers, dates and booleans. In a text column only the empty cell is.
 MISSING_WORDS = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "nat",
-        "null",
-        "none",
-        "nil",
-        "#n/a",
-        "<na>",
-        "missing",
-        ".",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-    }
+    {"", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", "<na>", "\\n", "missing"}
+    | {".", "-", "--", "–", "—", "?"}
 )
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
+NUMBER_CHARACTERS = re.compile(r"[0-9.eE+-]*")
 ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?", re.ASCII)
 NUMBER_TYPES = frozenset({int, float, type(None)})
 CELL_TYPES = NUMBER_TYPES | {str, bool}
@@ -88,6 +72,9 @@ class Cells:
                 return self._finite(np.array(self.cells, dtype=float))
             except OverflowError:
                 pass  # An integer beyond a float's range: the text path names its row.
+        if self.types == {str} and NUMBER_CHARACTERS.fullmatch("".join(self.cells)):
+            with suppress(ValueError):
+                return self._finite(np.array([cell or "nan" for cell in self.cells], dtype=float))
         codes, texts = self._distinct()
         blank = np.array([text.lower() in MISSING_WORDS for text in texts])
         booleans, unread = _read_all(read_boolean, texts, blank)
@@ -141,6 +128,5 @@ def _category(codes: Ints, texts: list[str]) -> Category:
     if numbers and all(text in numbers or text.lower() in MISSING_WORDS for text in texts):
         levels = sorted(numbers, key=lambda text: (numbers[text], text))
     else:
-        levels = sorted(filter(None, texts), key=lambda text: (text.casefold(), text.swapcase()))
-    position = {level: i for i, level in enumerate(levels)}
-    return Category(np.array([position.get(text, -1) for text in texts], dtype=np.intp)[codes], tuple(levels))
+        levels = sorted(filter(None, texts), key=alphabetical)
+    return Category(codes, texts).recoded(levels)

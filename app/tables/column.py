@@ -1,5 +1,7 @@
 """A typed column."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,6 +11,7 @@ import numpy as np
 from app.arrays import Bools, Floats, Ints
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
 BOOLEAN_LEVELS = ("FALSE", "TRUE")
 
 
@@ -64,13 +67,29 @@ class Category:
         if used.all():
             return self
         renumbered = np.append(np.cumsum(used) - 1, -1)
-        return Category(renumbered[self.codes], tuple(self.levels[i] for i in np.flatnonzero(used)))
+        return Category(renumbered[self.codes], tuple(self.levels[i] for i in np.flatnonzero(used).tolist()))
+
+    def with_missing_level(self) -> "Category":
+        if not self.missing().any():
+            return self
+        return Category(np.where(self.missing(), len(self.levels), self.codes), (*self.levels, "(missing)"))
+
+    def recoded(self, levels: Sequence[str]) -> "Category":
+        """On other levels. A row whose level is not among them becomes missing."""
+        position = {level: i for i, level in enumerate(levels)}
+        return Category(np.array([*(position.get(level, -1) for level in self.levels), -1])[self.codes], tuple(levels))
 
     def texts(self) -> list[str]:
         return [self.levels[code] if code >= 0 else "" for code in self.codes.tolist()]
 
 
 Column = Numeric | Category
+
+
+def alphabetical(text: str) -> tuple[str, str]:
+    """A sort key that ignores case and accents, as R's does in an English locale."""
+    letters = text if text.isascii() else COMBINING_ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return letters.casefold(), text.swapcase()
 
 
 def number_text(value: float) -> str:

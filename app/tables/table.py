@@ -3,13 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from app.errors import DataError, LimitError, ModelError, pointer_to
-from app.prose import count, quote, suggestion
+from app.arrays import Ints
+from app.errors import DataError, ModelError, pointer_to
+from app.limits import check_limit
+from app.prose import count, quote, shorten, suggestion
 from app.schemas.base import ColumnType
-from app.settings import get_settings
-from app.tables.cells import Cells
+from app.tables.cells import Cells, cell_text
 from app.tables.column import Category, Column, Numeric
 
+LABEL_LENGTH = 200
+# The name given to a file's unnamed first column. It can label rows, but `y ~ .` leaves it out.
+ROW_NAMES = "row_names"
 AskedType = Literal["category", "number"] | None
 # A column's JSON cells, or a function that makes them (or raises a DataError) when the column is first used.
 CellSource = Sequence[Any] | Callable[[], Sequence[Any]]
@@ -18,9 +22,9 @@ CellSource = Sequence[Any] | Callable[[], Sequence[Any]]
 class Table:
     def __init__(self, columns: Mapping[str, CellSource], pointer: str = "/data") -> None:
         check_size(columns=len(columns), pointer=pointer)
-        self.names = list(columns)
+        self.names = [name for name in columns if name != ROW_NAMES] or list(columns)
         self.pointer = pointer
-        self._sources: dict[str, CellSource | Numeric] = dict(columns)
+        self._sources: dict[str, CellSource | Cells | Numeric] = dict(columns)
         self._typed: dict[tuple[str, AskedType], Column] = {}
         self._first: tuple[str, int] | None = None
 
@@ -47,6 +51,25 @@ class Table:
     def category(self, name: str) -> Category:
         return self.column(name, "category").as_category()
 
+    def texts(self, name: str, rows: Ints) -> list[str]:
+        """A few cells as written, without typing the whole column."""
+        cells = self._cells(name)
+        if isinstance(cells, Numeric):
+            return cells.take(rows).as_category().texts()
+        return [shorten(cell_text(cells.cells[row]), LABEL_LENGTH) for row in rows.tolist()]
+
+    def cells(self, name: str) -> Sequence[Any]:
+        """As sent, before typing."""
+        cells = self._cells(name)
+        return cells.values.tolist() if isinstance(cells, Numeric) else cells.cells
+
+    def holds_text(self, name: str) -> bool:
+        """Whether the column is anything but numbers or dates throughout."""
+        try:
+            return not isinstance(self.column(name), Numeric)
+        except DataError:
+            return True
+
     def _read(self, name: str, as_type: AskedType) -> Column:
         cells = self._cells(name)
         if isinstance(cells, Numeric):
@@ -60,7 +83,7 @@ class Table:
 
     def _cells(self, name: str) -> Cells | Numeric:
         source = self._sources[name]
-        if isinstance(source, Numeric):
+        if isinstance(source, Cells | Numeric):
             return source
         pointer = self.pointer + pointer_to(name)
         cells = source() if callable(source) else source
@@ -76,7 +99,8 @@ class Table:
             )
         if not cells:
             raise DataError(f"Column {quote(name)} has no rows.", pointer)
-        return Cells(cells, name, pointer)
+        checked = self._sources[name] = Cells(cells, name, pointer)
+        return checked
 
 
 def type_of(column: Column) -> ColumnType:
@@ -86,10 +110,5 @@ def type_of(column: Column) -> ColumnType:
 
 
 def check_size(rows: int = 0, columns: int = 0, pointer: str = "/data") -> None:
-    settings = get_settings()
-    for found, limit, noun in ((rows, settings.max_rows, "rows"), (columns, settings.max_columns, "columns")):
-        if found > limit:
-            raise LimitError(
-                f"The data have {found:,} {noun}; the limit is {limit:,} (LINECHECK_MAX_{noun.upper()}). Send fewer.",
-                pointer,
-            )
+    check_limit("max_rows", rows, "rows", pointer)
+    check_limit("max_columns", columns, "columns", pointer)
