@@ -1,0 +1,201 @@
+"""A fit together with everything it can be examined against: its predictors, subgroups and candidate columns."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.arrays import Floats, Ints
+from app.errors import DataError, ModelError
+from app.formula.syntax import Call, Name, Node
+from app.model.fit import Fit
+from app.prose import quote, row_name, shorten
+from app.schemas.requests import Options
+from app.settings import get_settings
+from app.stats.groups import sorted_quantiles
+from app.tables.column import Category, Column, Numeric
+
+FEW_VALUES = 8
+ROWS_PER_VALUE = 5
+MAX_CANDIDATES = 100
+ORDER_KEEPING = frozenset({"log", "log2", "log10", "log1p", "sqrt", "scale"})
+FITTED = "the fitted value"
+ROW_ORDER = "the row index"
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A number that the residuals can be laid out along. `node` is None for one that no formula can name."""
+
+    name: str
+    node: Node | None
+    column: Numeric
+
+    @cached_property
+    def ordered(self) -> Floats:
+        return np.sort(self.column.values)
+
+    @cached_property
+    def distinct(self) -> int:
+        ordered = self.ordered
+        return 1 + int(np.count_nonzero(ordered[1:] - ordered[:-1] > 1e-9 * (ordered[-1] - ordered[0])))
+
+    def quantiles(self, *shares: float) -> list[float]:
+        return sorted_quantiles(self.ordered, np.array(shares)).tolist()
+
+    @cached_property
+    def quartiles(self) -> list[float]:
+        return self.quantiles(0.25, 0.5, 0.75)
+
+    @cached_property
+    def spread(self) -> float:
+        """An SD that outliers cannot inflate."""
+        low, _, high = self.quartiles
+        deviation = float(np.abs(self.ordered - self.quartiles[1]).mean())
+        return (high - low) / 1.349 if high - low > 0.2 * deviation else deviation * 1.25 or 1.0
+
+    @cached_property
+    def unit(self) -> float:
+        """`spread`, negative if the longer tail is on the left."""
+        median = self.quartiles[1]
+        return -self.spread if median - self.ordered[0] > (self.ordered[-1] - median) * (1 + 1e-9) else self.spread
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Robust z-scores, with the longer tail positive."""
+        return (self.column.values - self.quartiles[1]) / self.unit
+
+    @property
+    def has_few_values(self) -> bool:
+        return 2 <= self.distinct <= min(FEW_VALUES, len(self.ordered) // ROWS_PER_VALUE)
+
+
+@dataclass(frozen=True)
+class Grouping:
+    name: str
+    node: Node
+    category: Category
+
+    def dummies(self) -> Floats:
+        """Shape (levels − 1, n)."""
+        return (self.category.codes == np.arange(1, len(self.category.levels))[:, None]).astype(float)
+
+
+@dataclass(frozen=True)
+class Context:
+    fit: Fit
+    options: Options
+
+    def __post_init__(self) -> None:
+        options = self.options
+        named: dict[str, list[str]] = {
+            "label": [] if options.label is None else [options.label],
+            "group_by": options.group_by or [],
+            "candidates": [] if options.candidates == "all" else options.candidates,
+        }
+        for field, names in named.items():
+            for name in names:
+                self.fit.table.require(name, f"/options/{field}")
+
+    @cached_property
+    def predictors(self) -> list[Predictor]:
+        """One for each numeric column or expression in the model: x for x + I(x^2), log(x) for log(x)."""
+        fit = self.fit
+        found: dict[frozenset[str], Predictor] = {}
+        for node in sorted(fit.formula.variables, key=lambda node: not isinstance(node, Name)):
+            value = fit.frame[node.text]
+            sources = frozenset(node.columns & fit.scope.columns.keys())
+            if isinstance(value, Category) or sources in found or not sources:
+                continue
+            if isinstance(node, Call) and node.function == "poly":
+                node = node.children()[0] if node.children()[0].columns else Name(min(sources))
+            elif len(sources) == 1 and not (isinstance(node, Call) and node.function in ORDER_KEEPING):
+                node = Name(min(sources))
+            column = fit.scope.evaluate(node)
+            if isinstance(column, Numeric) and (predictor := Predictor(node.title, node, column)).distinct > 1:
+                found[sources] = predictor
+        return list(found.values())
+
+    @cached_property
+    def factors(self) -> list[Grouping]:
+        """The model's categories."""
+        values = ((node, self.fit.frame[node.text]) for node in self.fit.formula.variables)
+        return [Grouping(node.title, node, value) for node, value in values if isinstance(value, Category)]
+
+    @cached_property
+    def fitted(self) -> Predictor:
+        fit = self.fit
+        varies = np.ptp(fit.fitted) > 1e-12 * np.ptp(fit.observed) + 1e-15 * abs(fit.fitted[0])
+        return Predictor(FITTED, None, Numeric(fit.fitted if varies else np.full(fit.n, fit.fitted[0])))
+
+    @cached_property
+    def axes(self) -> list[Predictor]:
+        """The predictors, and the fitted values where they are more than one predictor again."""
+        is_blend = self.fit.rank - self.fit.formula.intercept > 1 and self.fitted.distinct > 2
+        return self.predictors + [self.fitted] * is_blend
+
+    @cached_property
+    def groupings(self) -> list[Grouping]:
+        """The subgroups to check separately."""
+        if self.options.group_by is None:
+            few = [p for p in self.predictors if p.has_few_values]
+            return self.factors + [Grouping(p.name, p.node, p.column.as_category()) for p in few if p.node]
+        return [self._named_grouping(name) for name in dict.fromkeys(self.options.group_by)]
+
+    @cached_property
+    def candidates(self) -> dict[str, Column]:
+        if self.options.candidates == "all":
+            return self.spare_columns()
+        fit = self.fit
+        if len(self.options.candidates) > MAX_CANDIDATES:
+            raise ModelError(f"Name at most {MAX_CANDIDATES} candidates.", "/options/candidates")
+        if inside := fit.formula.response.columns.intersection(self.options.candidates):
+            raise ModelError(f"{quote(min(inside))} is the response, so it is no candidate.", "/options/candidates")
+        return {name: self._column(name) for name in self.options.candidates}
+
+    @cached_property
+    def timeline(self) -> Predictor | None:
+        """The declared order."""
+        fit = self.fit
+        if fit.times is not None and fit.spec.order_by is not None:
+            return Predictor(fit.spec.order_by, Name(fit.spec.order_by), fit.times)
+        return Predictor(ROW_ORDER, None, Numeric(fit.rows.astype(float))) if fit.is_ordered else None
+
+    def spare_columns(self) -> dict[str, Column]:
+        """Columns outside the model that could be predictors: readable, mostly present, and not row names."""
+        fit, found = self.fit, dict[str, Column]()
+        used = {*fit.scope.columns, fit.spec.cluster_by, fit.spec.one_per, self.options.label}
+        for name in fit.table.names:
+            if name not in used and len(found) < MAX_CANDIDATES:
+                with suppress(DataError):
+                    column = self._column(name)
+                    levels = len(column.levels) if isinstance(column, Category) else 0
+                    if levels <= min(fit.n // 2, get_settings().max_levels) and column.missing().mean() < 0.5:
+                        found[name] = column
+        return found
+
+    def labels(self, rows: Ints) -> list[str] | None:
+        """The names of these rows of the data as sent."""
+        return None if self.options.label is None else self.fit.table.texts(self.options.label, rows)
+
+    def row_names(self, positions: Ints) -> list[str]:
+        """For prose."""
+        rows = self.fit.rows[positions]
+        labels = self.labels(rows) or [""] * len(rows)
+        pairs = zip(rows.tolist(), labels, strict=True)
+        return [f"{shorten(label)} (index {row})" if label else row_name(row) for row, label in pairs]
+
+    def _column(self, name: str) -> Column:
+        column = self.fit.table.column(name, (self.fit.spec.column_types or {}).get(name)).take(self.fit.rows)
+        return column.compact() if isinstance(column, Category) else column
+
+    def _named_grouping(self, name: str) -> Grouping:
+        category = self.fit.table.category(name).take(self.fit.rows).compact()
+        if len(category.levels) > (limit := get_settings().max_levels):
+            raise ModelError(
+                f"{quote(name)} has {len(category.levels):,} values; the limit for a grouping is {limit:,} "
+                "(LINECHECK_MAX_LEVELS).",
+                "/options/group_by",
+            )
+        return Grouping(name, Name(name), category.with_missing_level())

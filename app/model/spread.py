@@ -1,0 +1,139 @@
+"""Models of how the residual SD changes, simple enough to write as weights."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from app.arrays import Floats, Ints
+from app.model.context import Grouping, Predictor
+from app.stats.groups import group_sums
+
+BINS = 200
+STEPS = 6
+
+
+@dataclass(frozen=True)
+class Feature:
+    """What log SD is linear in: x itself, or log(|x − centre| + floor). x is held within `low` and `high`."""
+
+    form: Literal["exponential", "power"]
+    low: float
+    high: float
+    centre: float = 0.0
+    floor: float = 0.0
+
+    def at(self, x: Floats) -> Floats:
+        x = np.minimum(np.maximum(x, self.low), self.high)
+        return x - self.centre if self.form == "exponential" else np.log(np.abs(x - self.centre) + self.floor)
+
+    @property
+    def is_bow_tie(self) -> bool:
+        return self.form == "power" and self.low < self.centre < self.high
+
+
+@dataclass(frozen=True)
+class SpreadAlong:
+    axis: Predictor
+    feature: Feature
+    slope: float
+
+    def at(self, x: Floats) -> Floats:
+        """The SD up to a constant factor."""
+        return np.exp(self.slope * (self.feature.at(x) - self._middle))
+
+    @cached_property
+    def _middle(self) -> float:
+        return float(self.feature.at(np.array(self.axis.quartiles)).mean())
+
+    @cached_property
+    def relative(self) -> Floats:
+        """For every row of the fit."""
+        return self.at(self.axis.column.values)
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """Where the SD is smallest and largest, within the middle 90% of the axis."""
+        low, high = self.axis.quantiles(0.05, 0.95)
+        places = np.array(
+            [low, high, min(max(self.feature.centre, low), high)] if high > low else self.axis.ordered[[0, -1]]
+        )
+        if self.feature.is_bow_tie and high > low:
+            # Few rows lie at the very waist, so take the distance within which a tenth of them do.
+            places[2] += (high - low) / 20 * (1 if places[2] < self.axis.quartiles[1] else -1)
+        spreads = self.at(places)
+        return float(places[spreads.argmin()]), float(places[spreads.argmax()])
+
+    @property
+    def ratio(self) -> float:
+        least, most = self.at(np.array(self.ends))
+        return float(most / least)
+
+
+@dataclass(frozen=True)
+class SpreadByGroup:
+    grouping: Grouping
+    by_level: Floats
+    """Relative SDs, drawn toward 1 by as much as chance alone would scatter them."""
+
+    @cached_property
+    def relative(self) -> Floats:
+        return self.by_level[self.grouping.category.codes]
+
+    @property
+    def ratio(self) -> float:
+        return float(self.by_level.max() / self.by_level.min())
+
+
+Spread = SpreadAlong | SpreadByGroup
+
+
+def spread_along(axis: Predictor, x: Floats, sizes: Floats, may_be_bow_tie: bool) -> SpreadAlong:
+    """The best of a few forms for `sizes`, absolute residuals at `x`, by a likelihood that outliers sway little."""
+    features = _features(axis, may_be_bow_tie)
+    counts = np.ones(len(x))
+    if len(x) > 5 * BINS:
+        bins = np.searchsorted(axis.ordered[:: len(axis.ordered) // BINS], x)
+        counts = np.bincount(bins).astype(float)
+        x, sizes = group_sums(np.array([x, sizes]).T, bins)[counts > 0].T
+        counts = counts[counts > 0]
+        x = x / counts
+    f = np.array([feature.at(x) for feature in features])
+    f -= (f @ counts / counts.sum())[:, None]
+    variance = f * f @ counts / counts.sum() + 1e-300
+    steepest = 8 / (np.ptp(f, axis=1) + 1e-150)
+    slopes = np.zeros(len(f))
+    for _ in range(STEPS):
+        left = sizes * np.exp(-slopes[:, None] * f)
+        totals = left.sum(axis=1) + 1e-300
+        mean, square = np.einsum("ij,ij->i", left, f) / totals, np.einsum("ij,ij,ij->i", left, f, f) / totals
+        slopes = np.clip(slopes + mean / np.maximum(square - mean**2, variance / 2), -steepest, steepest)
+    # A plain power is the easiest to read, and a bow tie the least, so the others must earn their place.
+    handicaps = np.array([2.0 * feature.is_bow_tie + 0.5 * (feature.centre != 0) for feature in features])
+    best = int(np.argmin(counts.sum() * np.log(totals) + handicaps))
+    return SpreadAlong(axis, features[best], float(slopes[best]))
+
+
+def _features(axis: Predictor, may_be_bow_tie: bool) -> list[Feature]:
+    low, high = float(axis.ordered[0]), float(axis.ordered[-1])
+    median, spread = axis.quartiles[1], axis.spread
+    features = [Feature("exponential", max(low, median - 3 * spread), min(high, median + 3 * spread), median)]
+    if low > 0 and not axis.column.is_date:
+        features.append(Feature("power", low, high))
+    if axis.distinct > 2:
+        features += [Feature("power", low, high, end, spread / 2) for end in (low, high)]
+    if may_be_bow_tie:
+        features += [Feature("power", low, high, at, spread * floor) for at in axis.quartiles for floor in (0.1, 0.5)]
+    return features
+
+
+def spread_by_group(grouping: Grouping, codes: Ints, sizes: Floats) -> SpreadByGroup:
+    levels = len(grouping.category.levels)
+    counts = np.bincount(codes, minlength=levels)
+    logs = np.log(np.maximum(np.bincount(codes, sizes, levels) / np.maximum(counts, 1) / sizes.mean(), 0.02))
+    # (π/2 − 1)/n is the variance of the log of a mean of n absolute normal values.
+    noise, seen = (math.pi / 2 - 1) / np.maximum(counts, 1e-9), counts > 1
+    signal = max(float(np.sum(logs[seen] ** 2 - noise[seen])) / max(seen.sum() - 1, 1), 0.0)
+    return SpreadByGroup(grouping, np.exp(logs * signal / (signal + noise)))
