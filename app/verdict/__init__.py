@@ -1,0 +1,1 @@
+"""Evidence → statuses, causes, trust and words."""

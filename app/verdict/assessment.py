@@ -1,0 +1,127 @@
+"""A fit's statuses and what to repair first. Remedies run this for every candidate, so it words nothing."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.arrays import Ints
+from app.checks.evidence import Evidence, Finding
+from app.checks.influence import Outliers, SoleSupport
+from app.model import inference
+from app.model.context import Context
+from app.model.fit import Fit
+from app.prose import count
+from app.schemas.base import CheckName, Status
+from app.schemas.requests import StandardErrorMethod
+from app.stats.sandwich import Covariance
+from app.verdict import grading
+from app.verdict.judgement import Judgement, judge
+from app.verdict.peeling import EXAMINERS, Peeling
+from app.verdict.thresholds import EFFECTS, FEWEST_RESIDUAL_DF, OVERWHELMING_SD_INFLATION
+
+# Among causes of one status: a wrong mean spoils every later check, and normality matters least.
+REPAIR_ORDER: tuple[CheckName, ...] = (
+    "data_quality",
+    "linearity",
+    "influence",
+    "independence",
+    "equal_variance",
+    "normality",
+)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    context: Context
+
+    @property
+    def fit(self) -> Fit:
+        return self.context.fit
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no assumption can be checked, if none can."""
+        if self.fit.is_perfect:
+            return "The model fits every row exactly, so the residuals are rounding noise and show nothing."
+        if self.fit.df < FEWEST_RESIDUAL_DF:
+            left = count(self.fit.df, "residual degree of freedom", "residual degrees of freedom")
+            return f"The fit leaves {left}, and it takes {FEWEST_RESIDUAL_DF} to see anything in the residuals."
+        return None
+
+    @cached_property
+    def peeling(self) -> Peeling:
+        return Peeling(self.context)
+
+    @cached_property
+    def judgements(self) -> dict[CheckName, Judgement]:
+        quality: dict[CheckName, Judgement] = {"data_quality": Judgement(self._data_quality(), Evidence())}
+        if self.obstacle:
+            return dict.fromkeys(EXAMINERS, Judgement("not_assessed", Evidence(obstacle=self.obstacle))) | quality
+        return judge(self.peeling) | quality
+
+    @cached_property
+    def status(self) -> Status:
+        return "not_assessed" if self.obstacle else grading.worst(j.status for j in self.judgements.values())
+
+    @cached_property
+    def problems(self) -> list[CheckName]:
+        """The causes, in the order in which to repair them."""
+        causes = [check for check in REPAIR_ORDER if grading.is_alarm(self.judgements[check].own_status)]
+        inflation = max((f.effects.get("sd_inflation", 1) for f in self.causes("influence")), default=1)
+        if inflation >= OVERWHELMING_SD_INFLATION:
+            causes.sort(key=lambda check: check != "influence")
+        if self.judgements["data_quality"].status == "warn":
+            causes.sort(key=lambda check: check == "data_quality")
+        return [] if self.obstacle else sorted(causes, key=lambda c: -grading.SEVERITY[self.judgements[c].status])
+
+    def causes(self, check: CheckName) -> list[Finding]:
+        judgement = self.judgements[check]
+        return judgement.findings if grading.is_alarm(judgement.own_status) else []
+
+    @cached_property
+    def outliers(self) -> Outliers | SoleSupport | None:
+        """Rows that stand out beyond chance, whether or not they matter."""
+        judgement = self.judgements["influence"]
+        for finding in judgement.findings:
+            if isinstance(finding, Outliers | SoleSupport) and (
+                grading.is_alarm(judgement.status) or finding.p < self.context.options.alpha
+            ):
+                return finding
+        return None
+
+    @cached_property
+    def flagged(self) -> Ints:
+        """Positions among the fit's rows, worst first: outliers, then every row of leverage 1."""
+        rows = [] if self.outliers is None else self.outliers.positions.tolist()
+        return np.array(list(dict.fromkeys(rows + (~self.fit.is_free).nonzero()[0].tolist())), dtype=np.intp)
+
+    @cached_property
+    def missing_share(self) -> float:
+        missing = sum(len(drop.rows) for drop in self.fit.selection.dropped if drop.reason == "missing")
+        thinned = sum(len(d.rows) for d in self.fit.selection.dropped if d.reason in ("one_per", "every_nth"))
+        return missing / (missing + thinned + self.fit.n)
+
+    @cached_property
+    def method(self) -> tuple[StandardErrorMethod, str]:
+        return inference.choose_method(self.fit)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return inference.covariance(self.fit, self.method[0])
+
+    @cached_property
+    def recommended(self) -> inference.Intervals:
+        contrasts, covariance = self.fit.solution.contrasts, self.covariance
+        return inference.t_intervals(
+            self.fit.solution.coefficients,
+            covariance.standard_errors(contrasts),
+            covariance.df(contrasts),
+            self.context.options.confidence,
+        )
+
+    def _data_quality(self) -> Status:
+        warn_at, fail_at = EFFECTS["share_of_rows_missing"]
+        if fail_at and self.missing_share > fail_at:
+            return "fail"
+        return "warn" if self.missing_share > warn_at or self.fit.rank < len(self.fit.design.names) else "pass"

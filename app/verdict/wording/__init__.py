@@ -1,0 +1,1 @@
+"""Summaries and advice, one file for each check."""
