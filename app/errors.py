@@ -12,6 +12,33 @@ class RequestError(Exception):
         super().__init__(detail, pointer)
         self.detail = detail
         self.pointer = pointer
+        self.faults: list[tuple[str, str]] = []
+
+
+class FieldErrors(RequestError):
+    """Several faults at once, each a pointer and a detail."""
+
+    def __init__(self, faults: list[tuple[str, str]]) -> None:
+        super().__init__(" ".join(detail for _, detail in faults[:3]), faults[0][0])
+        self.faults = faults
+
+
+class UnreadableBody(RequestError):
+    status = 400
+    code = "unreadable_body"
+    title = "The body cannot be read"
+
+
+class Unauthorized(RequestError):
+    status = 401
+    code = "unauthorized"
+    title = "An API key is needed"
+
+
+class UnsupportedMedia(RequestError):
+    status = 415
+    code = "unsupported_media_type"
+    title = "The media type is not supported"
 
 
 class DataError(RequestError):
@@ -28,6 +55,24 @@ class LimitError(RequestError):
     status = 413
     code = "limit_exceeded"
     title = "The request is over a limit"
+
+
+class Busy(RequestError):
+    status = 503
+    code = "busy"
+    title = "The service is busy"
+
+
+class PastDeadline(RequestError):
+    status = 504
+    code = "deadline_exceeded"
+    title = "The request took too long"
+
+
+class Failure(RequestError):
+    status = 500
+    code = "internal_error"
+    title = "The service failed"
 
 
 def pointer_to(*path: str | int) -> str:

@@ -12,9 +12,14 @@ def shorten(text: str, length: int = QUOTE_LENGTH) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def printable(text: str) -> str:
+    """With control characters made visible, so that they cannot drive a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def quote(value: object) -> str:
-    """A caller's cell or name, cut short and with control characters made visible."""
-    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shorten(str(value))) + "'"
+    """A caller's cell or name, cut short."""
+    return f"'{printable(shorten(str(value)))}'"
 
 
 def number(value: float, digits: int = 3) -> str:

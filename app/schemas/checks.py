@@ -50,8 +50,8 @@ class Effect(AnswerPart):
     """Its size. Size alone raises no alarm: that takes evidence too."""
     warn_at: float
     """The size from which evidence gives `warn`."""
-    fail_at: float
-    """The size from which strong evidence gives `fail`."""
+    fail_at: float | None
+    """The size from which strong evidence gives `fail`; null where this measure can only warn."""
 
 
 @dataclass(kw_only=True)

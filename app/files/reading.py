@@ -1,0 +1,32 @@
+"""An upload → a table, and an account of how it was read."""
+
+from collections import Counter
+from functools import partial
+
+from app.errors import DataError
+from app.files import delimited, parquet, workbook
+from app.files.layout import find_table
+from app.files.spelling import Spelling
+from app.schemas.files import FileReading, Upload
+from app.tables.shapes import refuse_repeated
+from app.tables.table import CellSource, Table
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_file(upload: Upload) -> tuple[Table, FileReading]:
+    """Columns are converted when first used, and the reading grows as they are."""
+    if not upload.file:
+        raise DataError("The file is empty.", "/file")
+    sources: list[CellSource]
+    if upload.file.startswith(b"PAR1"):
+        reading = FileReading(format="parquet")
+        names, sources = parquet.columns(upload.file)
+    else:
+        rows, reading = (workbook if upload.file.startswith(WORKBOOK_SIGNATURES) else delimited).rows(upload)
+        names, columns = find_table(rows, upload.skip_rows, reading)
+        spelling = Spelling(columns, upload, reading)
+        sources = [partial(spelling.standard, name, cells) for name, cells in zip(names, columns, strict=True)]
+    uses = Counter(names)
+    named = zip(names, sources, strict=True)
+    return Table({n: s if uses[n] == 1 else partial(refuse_repeated, n, "/file") for n, s in named}, "/file"), reading

@@ -1,0 +1,1 @@
+"""A fit → plots as layers of arrays. `registry` lists the kinds."""

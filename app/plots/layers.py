@@ -1,0 +1,90 @@
+"""Axes and guides that many plots share."""
+
+import math
+
+import numpy as np
+
+from app.arrays import Floats
+from app.model.context import Predictor
+from app.prose import shorten
+from app.schemas.plots import Axis, Boxes, Line, Role, Segments
+from app.stats.groups import SortedGroups
+from app.stats.smooth import lowess
+
+MILLISECONDS_A_DAY = 86_400_000
+MARGIN = 0.04
+LABEL_LENGTH = 80
+FEWEST_TO_SMOOTH = 6
+
+
+def framing(label: str, low: float, high: float) -> Axis:
+    margin = MARGIN * (high - low) or abs(low) * MARGIN or 1.0
+    return Axis(label=shorten(label, LABEL_LENGTH), domain=(float(low - margin), float(high + margin)))
+
+
+def axis_for(label: str, values: Floats) -> Axis:
+    return framing(label, np.fmin.reduce(values), np.fmax.reduce(values))
+
+
+def category_axis(label: str, categories: list[str]) -> Axis:
+    names = [shorten(category, LABEL_LENGTH) for category in categories]
+    return Axis(label=shorten(label, LABEL_LENGTH), type="category", domain=(-0.5, len(names) - 0.5), categories=names)
+
+
+def axis_along(predictor: Predictor, label: str | None = None) -> Axis:
+    low, high, median = float(predictor.ordered[0]), float(predictor.ordered[-1]), predictor.quartiles[1]
+    axis = framing(label or predictor.name, *(coordinates(predictor, np.array([low, high]))))
+    if predictor.column.is_date:
+        axis.type = "date"
+    elif low > 0 and high > 30 * low and high - median > 10 * (median - low) and median > 1.5 * low:
+        margin = math.exp(MARGIN * math.log(high / low))
+        axis.scale, axis.domain = "log", (low / margin, high * margin)
+    return axis
+
+
+def coordinates(predictor: Predictor, values: Floats) -> Floats:
+    return values * MILLISECONDS_A_DAY if predictor.column.is_date else values
+
+
+def level_line(x: Axis, heights: list[float], name: str, role: Role = "reference") -> Segments:
+    y, (left, right) = np.array(heights, dtype=float), x.domain
+    return Segments(role=role, name=name, x=np.full(len(y), left), y=y, x_end=np.full(len(y), right), y_end=y)
+
+
+def sloped_line(x: Axis, intercept: float, slope: float, name: str, role: Role = "reference") -> Segments:
+    left, right = np.array(x.domain)[:, None]
+    return Segments(
+        role=role, name=name, x=left, y=intercept + slope * left, x_end=right, y_end=intercept + slope * right
+    )
+
+
+def spikes(x: Floats, heights: Floats, name: str) -> Segments:
+    return Segments(role="data", name=name, x=x, y=np.zeros(len(x)), x_end=x, y_end=heights)
+
+
+def smooth(predictor: Predictor, y: Floats, axis: Axis) -> list[Line]:
+    """Over every row, on the axis's own scale. None where there are too few places to smooth through."""
+    if predictor.distinct < FEWEST_TO_SMOOTH or predictor.has_few_values:
+        return []
+    x, ordered = predictor.column.values, predictor.ordered
+    grid, heights = lowess(np.log(x), y, np.log(ordered)) if axis.scale == "log" else lowess(x, y, ordered)
+    grid = np.exp(grid) if axis.scale == "log" else coordinates(predictor, grid)
+    return [Line(role="smooth", name="smooth", x=grid, y=heights)]
+
+
+def boxes(groups: SortedGroups, x: Floats) -> Boxes:
+    q1, median, q3 = (groups.quantile(share) for share in (0.25, 0.5, 0.75))
+    floor, ceiling = (np.repeat(edge, groups.sizes) for edge in (q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1)))
+    return Boxes(
+        role="data",
+        name="quartiles",
+        x=x,
+        low=np.minimum.reduceat(np.where(groups.values >= floor, groups.values, np.inf), groups.starts).clip(max=q1),
+        q1=q1,
+        median=median,
+        q3=q3,
+        high=np.maximum.reduceat(np.where(groups.values <= ceiling, groups.values, -np.inf), groups.starts).clip(
+            min=q3
+        ),
+        n=groups.sizes,
+    )

@@ -1,0 +1,1 @@
+"""Reports and plots → text, HTML, SVG and Vega-Lite."""
