@@ -17,7 +17,8 @@ from app.stats.outcome import f_test, t_test
 from app.stats.sandwich import weighted_gram
 from app.tables.column import Numeric
 
-TREND_SHARE = 0.7
+# Of one axis's share. The tests overlap, so they add to over 1.
+TREND_SHARE, SHAPE_SHARE = 0.85, 0.3
 # A far-out x must not let one residual decide.
 FARTHEST_SCORE = 2.5
 SMALLEST_GROUP = 4
@@ -104,7 +105,7 @@ def _along_axes(view: View, centred: Floats) -> Iterator[_Tried]:
         both = f_test(trend**2 + bend**2, 2, total - trend**2 - bend**2, df - 1)
         method = "F test of absolute residuals against the variable and the distance from its median"
         probes.append(Probe("spread_shape", method, both, axis.name))
-        yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / (1 - TREND_SHARE)), axis, bend**2 * df > 4 * total)
+        yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / SHAPE_SHARE), axis, bend**2 * df > 4 * total)
 
 
 def _by_groups(view: View, centred: Floats) -> Iterator[_Tried]:
@@ -132,12 +133,12 @@ def _measure(view: View, sizes: Floats, p: float, found: _Tried) -> UnequalSprea
         spread = spread_along(against, view.take(against.column.values), sizes, found.may_be_bow_tie)
     effects = {"sd_ratio": spread.ratio}
     if p < context.options.alpha:
-        ratios = honest_over_reported(context.fit, spread.relative**2)
+        ratios = _honest_over_reported(context.fit, spread.relative**2)
         effects["standard_error_ratio"] = float(ratios[context.fit.slopes].max())
     return UnequalSpread(key=("spread", against.name), p=p, effects=effects, spread=spread)
 
 
-def honest_over_reported(fit: Fit, variances: Floats) -> Floats:
+def _honest_over_reported(fit: Fit, variances: Floats) -> Floats:
     """Each coefficient's standard error if the rows have these relative variances, over its classical one."""
     contrasts = fit.solution.contrasts
     meat = weighted_gram(fit.solution.q, variances) * fit.df / (variances @ (1 - fit.leverage))

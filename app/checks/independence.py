@@ -19,6 +19,10 @@ def examine(view: View) -> Evidence:
     context, fit = view.context, view.context.fit
     share = 1 / max((fit.clusters is not None) + fit.is_ordered + bool(context.candidates), 1)
     found: list[tuple[Probe, Finding]] = candidates.left_out(view, context.candidates, share)
+    best = min((finding for _, finding in found), key=lambda finding: finding.p, default=None)
+    # Rows that share a left-out column often lie together too, which is no second problem.
+    if best and best.p < context.options.alpha and not (rest := best.repair(view)).is_spent:
+        view = rest
     obstacle = "There are too few neighbouring rows to compare."
     if fit.clusters is not None and fit.spec.cluster_by is not None:
         name, codes = fit.spec.cluster_by, fit.clusters.codes

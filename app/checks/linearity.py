@@ -17,8 +17,8 @@ from app.model.view import View
 from app.stats.outcome import Outcome, f_test
 
 CURVES_SHARE = 0.7
-# Of one axis's share: for one added bend, for two, and for the whole spline.
-DEPTH_SHARES = (0.55, 0.2, 0.25)
+# Of one axis's share: for one added bend, for two, and for the whole spline. The tests overlap, so they add to over 1.
+DEPTH_SHARES = (0.8, 0.25, 0.25)
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
 # Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
@@ -108,9 +108,7 @@ def _curves(view: View, axes: list[Predictor]) -> Iterator[_Tried]:
             depths = sorted({1, min(2, len(new)), len(new)})
             gained = {depth: sum(signed[j] ** 2 for j in new[:depth]) for depth in depths}
             tests = {depth: _test(view, gain, depth, df) for depth, gain in gained.items()}
-            p = sum(DEPTH_SHARES[: len(depths)]) * min(
-                tests[d].p / s for d, s in zip(depths, DEPTH_SHARES, strict=False)
-            )
+            p = min(tests[d].p / s for d, s in zip(depths, DEPTH_SHARES if len(new) > 1 else [1], strict=False))
             # Schwarz's criterion picks the depth: p-values of a strong curve all round to zero.
             depth = min(
                 depths, key=lambda d: view.df * math.log(max(view.rss - gained[d], 1e-300)) + d * math.log(view.n)

@@ -26,6 +26,10 @@ class Misshape(Finding):
 
 
 def examine(view: View) -> Evidence:
+    if view.is_only_rounding:
+        return Evidence(
+            obstacle="The residuals are no larger than the rounding of the response, so their shape is the rounding's."
+        )
     tried = []
     for variable, level, ordered in _samples(view):
         try:

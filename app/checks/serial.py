@@ -34,11 +34,19 @@ def lags(view: View, share: float) -> list[tuple[Probe, Finding]]:
     """The probes of a declared order, which together get `share` of the check."""
     period = view.context.fit.period
     scanned = [lag for lag in range(2, min(LONGEST_SCANNED, view.n // 4) + 1) if lag != period]
-    shares = {1: 0.6 if period else 0.75} | ({period: 0.25} if period else {})
-    if scanned:
+    first_share, season_share = (0.65, 0.25) if period else (0.85, 0)
+    found = [_at_lag(view, 1, share * first_share, is_declared=True)]
+    if found[0] and found[0][1].p < view.context.options.alpha:
+        # The first lag echoes in all the others.
+        view = found[0][1].repair(view)
+    if period and not view.is_spent:
+        found.append(_at_lag(view, period, share * season_share, is_declared=True))
+    if scanned and not view.is_spent:
         correlations, pairs = view.series.correlations(view.e, scanned)
-        shares[scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]] = (1 - sum(shares.values())) / len(scanned)
-    found = (_at_lag(view, lag, share * part, is_declared=True) for lag, part in shares.items())
+        strongest = scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]
+        found.append(
+            _at_lag(view, strongest, share * (1 - first_share - season_share) / len(scanned), is_declared=True)
+        )
     return [item for item in found if item]
 
 

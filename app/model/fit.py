@@ -93,6 +93,18 @@ class Fit:
         return bool(self.rss <= 1e-29 * (y @ y) + 1e-22 * (explained @ explained))
 
     @cached_property
+    def rounding_sd(self) -> float:
+        """The SD that rounding alone gives a finely recorded response; 0 if it is coarse, or has many digits."""
+        span = float(np.ptp(self.observed))
+        for digits in range(3, 7):
+            step = 10.0 ** (math.floor(math.log10(span)) + 1 - digits)
+            steps = self.observed[:200] / step
+            if np.abs(steps - steps.round()).max() < 1e-6:
+                is_coarser = np.abs(steps / 10 - (steps / 10).round()).max() < 1e-6
+                return 0.0 if is_coarser else step / math.sqrt(12)
+        return 0.0
+
+    @cached_property
     def effects(self) -> Floats:
         """q'y."""
         y = self.observed if self.offset is None else self.observed - self.offset

@@ -18,6 +18,8 @@ from app.model.series import Series
 from app.stats.added import Gains, new_directions, row_chunks, sequential_gains
 from app.stats.least_squares import orthonormal
 
+ALL_BETWEEN = 0.98
+
 Element = TypeVar("Element", bound=np.generic)
 
 
@@ -27,7 +29,7 @@ class Whitener:
 
     apply: Callable[[Floats], Floats]
     """Acts along the last axis."""
-    df_along: Callable[[Floats], float]
+    df_along: Callable[[Floats], float] = lambda _: math.inf
     """How many independent pieces of information the rows hold about a trend in these values."""
 
 
@@ -68,6 +70,10 @@ class View:
         """Whether too little is left in the residuals to examine."""
         return self.df < 3 or self.rss < 1e-22
 
+    @property
+    def is_only_rounding(self) -> bool:
+        return self.sigma * self.context.fit.sigma < 1.3 * self.context.fit.rounding_sd
+
     @cached_property
     def leverage(self) -> Floats:
         fit = self.context.fit
@@ -105,7 +111,13 @@ class View:
         return columns
 
     def df_along(self, values: Floats) -> float:
-        return min([self.df, *(whitener.df_along(self.take(values)) for whitener in self.whiteners)])
+        """The residual df, or fewer for a variable that changes slowly in time or only between clusters."""
+        limits = [self.df, *(whitener.df_along(self.take(values)) for whitener in self.whiteners)]
+        if (clusters := self.context.fit.clusters) is not None:
+            centred = values - values.mean()
+            between = np.sum(np.bincount(clusters.codes, centred) ** 2 / clusters.sizes())
+            limits += [len(clusters.levels) - 2] * bool(between > ALL_BETWEEN * (centred @ centred))
+        return min(limits)
 
     def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> Gains:
         """What each block of columns would add. `blocks(rows)` has shape (*shape, rows), on this view's rows."""

@@ -8,7 +8,7 @@ from app.arrays import Floats, Ints
 from app.model.series import Series
 from app.model.view import Whitener
 
-# Above this, a variable is taken to vary only between clusters, or only slowly in time.
+# Above this, a variable is taken to vary only slowly in time.
 SLOW = 0.8
 
 
@@ -40,9 +40,4 @@ def for_clusters(codes: Ints, root_weights: Floats | None, variance_ratio: float
         means = np.array([np.bincount(codes, column * roots) for column in flat]) * taken
         return (flat - means[:, codes] * roots).reshape(columns.shape)
 
-    def df_along(values: Floats) -> float:
-        centred = values - values.mean()
-        between = np.sum(np.bincount(codes, centred) ** 2 / np.maximum(counts, 1))
-        return int(np.count_nonzero(counts)) - 2 if between > SLOW * (centred @ centred) else math.inf
-
-    return Whitener(apply, df_along)
+    return Whitener(apply)

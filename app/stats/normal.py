@@ -74,6 +74,11 @@ def skewness_and_kurtosis(values: Floats) -> tuple[float, float]:
     return float(squares @ z) * math.sqrt(len(z)), float(squares @ squares) * len(z) - 3
 
 
+def skewness_p(skewness: float, n: int) -> float:
+    """The chance that a normal sample is at least this skewed to the right."""
+    return float(special.ndtr(-skewness / math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))))
+
+
 def jarque_bera(values: Floats) -> Outcome:
     skewness, kurtosis = skewness_and_kurtosis(values)
     return chi_square_test(len(values) * (skewness**2 / 6 + kurtosis**2 / 24), 2)

@@ -1,11 +1,12 @@
 """A fit's statuses and what to repair first. Remedies run this for every candidate, so it words nothing."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from app.arrays import Ints
+from app.arrays import Floats, Ints
 from app.checks.evidence import Evidence, Finding
 from app.checks.influence import Outliers, SoleSupport
 from app.model import inference
@@ -18,7 +19,7 @@ from app.stats.sandwich import Covariance
 from app.verdict import grading
 from app.verdict.judgement import Judgement, judge
 from app.verdict.peeling import EXAMINERS, Peeling
-from app.verdict.thresholds import EFFECTS, FEWEST_RESIDUAL_DF, OVERWHELMING_SD_INFLATION
+from app.verdict.thresholds import EFFECTS, FEWEST_RESIDUAL_DF, OVERWHELMING_SD_INFLATION, STRONG_EVIDENCE
 
 # Among causes of one status: a wrong mean spoils every later check, and normality matters least.
 REPAIR_ORDER: tuple[CheckName, ...] = (
@@ -68,12 +69,21 @@ class Assessment:
     def problems(self) -> list[CheckName]:
         """The causes, in the order in which to repair them."""
         causes = [check for check in REPAIR_ORDER if grading.is_alarm(self.judgements[check].own_status)]
-        inflation = max((f.effects.get("sd_inflation", 1) for f in self.causes("influence")), default=1)
-        if inflation >= OVERWHELMING_SD_INFLATION:
-            causes.sort(key=lambda check: check != "influence")
-        if self.judgements["data_quality"].status == "warn":
-            causes.sort(key=lambda check: check == "data_quality")
-        return [] if self.obstacle else sorted(causes, key=lambda c: -grading.SEVERITY[self.judgements[c].status])
+        return [] if self.obstacle else sorted(causes, key=self._urgency)
+
+    def _urgency(self, check: CheckName) -> tuple[int, float]:
+        """By status; then doubtful findings last, the more doubtful the later; otherwise as in REPAIR_ORDER."""
+        severity, finding = grading.SEVERITY[self.judgements[check].status], next(iter(self.causes(check)), None)
+        if finding is None:
+            return -severity, -math.inf if self.judgements[check].status == "fail" else math.inf
+        if isinstance(finding, Outliers) and finding.effects["sd_inflation"] >= OVERWHELMING_SD_INFLATION:
+            return -severity, 0
+        doubt = max(finding.p / self.peeling.levels[check] * STRONG_EVIDENCE, 1)
+        # Rows with no gap to set them off, and a pattern in bare row order, may well go with the other problem.
+        is_vague = (
+            isinstance(finding, Outliers) and not finding.is_apart
+        ) or "row_order_autocorrelation" in finding.effects
+        return -severity, doubt + 100 * is_vague
 
     def causes(self, check: CheckName) -> list[Finding]:
         judgement = self.judgements[check]
@@ -119,6 +129,13 @@ class Assessment:
             covariance.df(contrasts),
             self.context.options.confidence,
         )
+
+    @cached_property
+    def spread_proof_errors(self) -> Floats:
+        """Standard errors that allow for unequal variance alone, whatever `recommended` allows for."""
+        if self.method[0] == "hc2_bm":
+            return self.recommended.standard_errors
+        return inference.covariance(self.fit, "hc2").standard_errors(self.fit.solution.contrasts)
 
     def _data_quality(self) -> Status:
         warn_at, fail_at = EFFECTS["share_of_rows_missing"]

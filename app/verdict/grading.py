@@ -8,7 +8,7 @@ from app.checks.evidence import Evidence, Finding
 from app.model.context import Context
 from app.schemas.base import CheckName, Status
 from app.schemas.checks import Effect
-from app.verdict.thresholds import BUDGET, EFFECTS, ROW_ORDER_BUDGET, STRONG_EVIDENCE
+from app.verdict.thresholds import BUDGET, EFFECTS, OVERLAP, ROW_ORDER_BUDGET, STRONG_EVIDENCE
 
 SEVERITY: dict[Status, int] = {"not_assessed": -1, "pass": 0, "warn": 1, "fail": 2}
 
@@ -31,7 +31,7 @@ def levels(context: Context) -> dict[CheckName, float]:
     if not independence.is_declared(context):
         budget["independence"] = ROW_ORDER_BUDGET
     total = sum(budget.values())
-    return {check: context.options.alpha * share / total for check, share in budget.items()}
+    return {check: context.options.alpha * OVERLAP * share / total for check, share in budget.items()}
 
 
 def size_status(name: str, value: float) -> Status:

@@ -2,17 +2,31 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from app.checks import equal_variance, independence, influence, linearity, normality
 from app.checks.candidates import LeftOut
 from app.checks.clusters import SharedLevel
+from app.checks.equal_variance import UnequalSpread
 from app.checks.evidence import Evidence, Finding
 from app.checks.influence import Outliers
+from app.checks.linearity import Misfit
+from app.checks.normality import Misshape
 from app.checks.serial import Autocorrelation
 from app.model.context import Context
 from app.model.view import View
 from app.schemas.base import CheckName
+from app.stats.normal import skewness_p
 from app.verdict import grading
-from app.verdict.thresholds import BENEFIT_OF_DOUBT, CLEARLY_NORMAL_P, EFFECTS, STRONG_EVIDENCE, SUSPECT_P
+from app.verdict.thresholds import (
+    BENEFIT_OF_DOUBT,
+    CLEARLY_NORMAL_P,
+    EFFECTS,
+    MODEST_SD_INFLATION,
+    SKEW_TOWARD_ROWS_P,
+    STRONG_EVIDENCE,
+    SUSPECT_P,
+)
 
 # In the order in which they are examined.
 EXAMINERS: dict[CheckName, Callable[[View], Evidence]] = {
@@ -42,32 +56,36 @@ class Peeling:
         self.final = dict(self.given)
         """With the other checks' repairs."""
         self.causes: dict[CheckName, list[Finding]] = {}
-        self.rows_are_a_tail = False
+        self._tail: list[Finding] = []
         self._unmask_curve()
         self._sweep()
         if self._are_rows_a_tail():
-            self.rows_are_a_tail = True
-            del self.causes["influence"]
-            self._sweep()
+            self._tail = self.causes.pop("influence")
+            self._examine("normality")
+            if "normality" not in self.causes:
+                self.causes["influence"], self._tail = self._tail, []
 
     def given_alarms(self, check: CheckName) -> list[Finding]:
         return grading.alarms(self.given[check], self.levels[check])
 
     def explanation(self, check: CheckName) -> CheckName | None:
         """The cause whose repair ends this check's alarm: alone if one does, else the first of them."""
-        if check == "influence" and self.rows_are_a_tail and "normality" in self.causes:
-            return "normality"
-        causes = [cause for cause in REPAIRABLE if cause in self.causes]
-        for cause in causes * (len(causes) > 1):
-            if not grading.alarms(self.evidence(check, self.causes[cause]), self.levels[check]):
+        causes = {cause: self.causes[cause] for cause in REPAIRABLE if cause in self.causes}
+        if self._tail:
+            if check == "influence":
+                return "normality"
+            causes["normality"] = self._tail
+        for cause, repairs in causes.items() if len(causes) > 1 else ():
+            if not grading.alarms(self.evidence(check, repairs), self.levels[check]):
                 return cause
-        return causes[0] if causes else None
+        return next(iter(causes), None)
 
     def evidence(self, check: CheckName, repairs: list[Finding]) -> Evidence:
         key = (check, *(repair.key for repair in repairs))
         if key not in self._seen:
             view = self.view(repairs)
-            self._seen[key] = Evidence() if view.is_spent else EXAMINERS[check](view)
+            is_spent = view.is_spent or (bool(repairs) and view.is_only_rounding)
+            self._seen[key] = Evidence() if is_spent else EXAMINERS[check](view)
         return self._seen[key]
 
     def view(self, repairs: list[Finding]) -> View:
@@ -84,6 +102,11 @@ class Peeling:
         found = [finding for check in REPAIRABLE if check != but for finding in self.causes.get(check, ())]
         if but == "linearity" and "independence" not in self.causes:
             found += self._hints
+        rows = self.causes.get("influence", [None])[0]
+        if but == "influence" and isinstance(rows, Outliers) and rows.is_apart:
+            # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
+            doubted = Misfit if rows.effects["sd_inflation"] < MODEST_SD_INFLATION else Misfit | UnequalSpread
+            found = [f for f in found if not isinstance(f, doubted) or f.p < self.levels["linearity"] / STRONG_EVIDENCE]
         # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
         return [f for f in found if but == "normality" or not isinstance(f, Outliers) or f.is_apart]
 
@@ -105,7 +128,7 @@ class Peeling:
         for _ in range(MOST_SWEEPS):
             before = len(self._seen), self._keys()
             for check in EXAMINERS:
-                if check != "normality" and not (check == "influence" and self.rows_are_a_tail):
+                if check != "normality":
                     self._examine(check)
             if before == (len(self._seen), self._keys()):
                 break
@@ -117,7 +140,9 @@ class Peeling:
     def _examine(self, check: CheckName) -> None:
         others, level = self.repairs(check), self.levels[check]
         evidence = self.final[check] = self.evidence(check, others)
-        found = grading.alarms(evidence, level, BENEFIT_OF_DOUBT if self.given_alarms(check) else 1)
+        # Allowing for spread or dependence makes the test of a curve honest, where other repairs cost a test power.
+        is_honest = check == "linearity" and not all(isinstance(repair, Outliers) for repair in others)
+        found = grading.alarms(evidence, level, BENEFIT_OF_DOUBT if self.given_alarms(check) and not is_honest else 1)
         if check == "independence":
             found = _one_of_each_kind(found)
             if "linearity" in self.causes:
@@ -128,7 +153,7 @@ class Peeling:
             found = found[:1]
             while 0 < len(found) < MOST_REPAIRS.get(check, 1):
                 further = grading.alarms(self.evidence(check, others + found), level)
-                if not (further := [f for f in further if f.key not in [known.key for known in found]]):
+                if not (further := [f for f in further if f.key[:2] not in [known.key[:2] for known in found]]):
                     break
                 found = [*found, further[0]]
         self.causes[check] = found
@@ -140,13 +165,18 @@ class Peeling:
         rows = self.causes.get("influence", [None])[0]
         if not isinstance(rows, Outliers) or rows.is_gross:
             return False
-        level, others = self.levels["normality"], self.repairs("influence")
-        if not grading.alarms(self.evidence("normality", others), level, BENEFIT_OF_DOUBT):
-            return False
+        level = self.levels["normality"]
         if not rows.is_apart and len(rows.positions) > 1:
             return True
-        bar = level * BENEFIT_OF_DOUBT if rows.is_apart else CLEARLY_NORMAL_P
-        return bool(grading.alarms(self.final["normality"], bar))
+        # The less the rows inflate the SD, the less it takes to count them in with the rest.
+        rest, is_modest = self.final["normality"], rows.effects["sd_inflation"] < MODEST_SD_INFLATION
+        level /= 1 if is_modest else BENEFIT_OF_DOUBT
+        if grading.alarms(rest, level if rows.is_apart else CLEARLY_NORMAL_P):
+            return True
+        sides = set(np.sign(self.base.context.fit.residuals[rows.positions]).tolist())
+        if len(sides) > 1 or not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
+            return False
+        return skewness_p(shape.skewness * sides.pop(), self.base.n) < (SKEW_TOWARD_ROWS_P if is_modest else level)
 
 
 def _is_dependence(finding: Finding) -> bool:

@@ -34,11 +34,13 @@ EFFECTS = {
 BUDGET: dict[CheckName, float] = {
     "linearity": 25,
     "equal_variance": 22,
-    "normality": 17,
-    "influence": 24,
+    "normality": 20,
+    "influence": 21,
     "independence": 22,
 }
 ROW_ORDER_BUDGET = 3
+# One unlucky sample often trips two checks, and an alarm needs size too, so the parts can add to more than `alpha`.
+OVERLAP = 1.15
 
 # `fail` needs a p-value this many times smaller than `warn` does.
 STRONG_EVIDENCE = 10
@@ -48,6 +50,8 @@ BENEFIT_OF_DOUBT = 3
 SUSPECT_P = 0.2
 # A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
 CLEARLY_NORMAL_P = 0.2
+# Outliers that inflate the SD by less than this are the end of a tail if the rest lean their way at this level.
+MODEST_SD_INFLATION, SKEW_TOWARD_ROWS_P = 1.5, 0.07
 # Rows that multiply the residual SD by this much are to be looked at before anything else.
 OVERWHELMING_SD_INFLATION = 3
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from app.checks.candidates import LeftOut
 from app.checks.clusters import SharedLevel, SharedSlope
-from app.checks.equal_variance import UnequalSpread, honest_over_reported
 from app.checks.evidence import Finding
 from app.checks.serial import Autocorrelation
 from app.schemas.base import CheckName, Status
@@ -72,9 +71,8 @@ def _harm_to_standard_errors(assessment: Assessment) -> Status:
     judgement, fit = assessment.judgements["equal_variance"], assessment.fit
     if not is_alarm(judgement.own_status):
         return "pass"
-    spreads = [finding.spread.relative for finding in judgement.findings if isinstance(finding, UnequalSpread)]
-    ratios = honest_over_reported(fit, np.prod(spreads, axis=0) ** 2)[fit.slopes]
+    ratios = np.maximum(assessment.spread_proof_errors / fit.standard_errors, 1e-3)[fit.slopes]
     off = max(ratios.max(), 1 / ratios.min())
     if off >= EFFECTS["standard_error_ratio"].warn_at:
         return "fail"
-    return "warn" if off > HARMLESS_STANDARD_ERROR_RATIO else "pass"
+    return "warn" if off > HARMLESS_STANDARD_ERROR_RATIO or judgement.status == "fail" else "pass"

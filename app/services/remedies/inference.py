@@ -34,7 +34,7 @@ def standard_errors(assessment: Assessment, spare: list[LeftOut]) -> Iterator[St
         names += [f.name for f in spare if isinstance(f.column, Category) and len(f.column.levels) >= FEWEST_CLUSTERS]
         for name in names[:1]:
             yield _errors(f"use standard errors clustered by {shorten(name)}", cluster_by=name, standard_errors="cr2")
-        if not names and any(isinstance(finding, Autocorrelation) for finding in dependence):
+        if not names and assessment.problems == ["independence"] and isinstance(dependence[0], Autocorrelation):
             action = "if the rows are in time order, say so and use standard errors that allow for autocorrelation"
             yield _errors(action, rows_in_time_order=True, standard_errors="ar_hac")
     elif assessment.causes("equal_variance"):

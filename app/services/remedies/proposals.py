@@ -9,7 +9,7 @@ from app.checks.linearity import Misfit
 from app.model.context import Predictor
 from app.schemas.base import CheckName
 from app.services.remedies import inference, terms, transforms, weights
-from app.services.remedies.step import Step
+from app.services.remedies.step import Cost, Step
 from app.verdict.assessment import Assessment
 
 
@@ -37,7 +37,7 @@ def _for_problem(assessment: Assessment, problem: CheckName, spare: list[LeftOut
             *inference.subsets(assessment),
         )
     elif problem == "influence":
-        yield from (*inference.exclusion(assessment), *scales)
+        yield from (*inference.exclusion(assessment), *(step for step in scales if step.cost < Cost.POWER))
         for predictor in sorted(assessment.context.predictors, key=lambda p: -p.scores.max())[:1]:
             yield from transforms.of_predictor(assessment, predictor)
     else:

@@ -1,9 +1,11 @@
 """Tries single steps, then builds on the best of them, within a fixed number of refits."""
 
+import math
 from dataclasses import dataclass
 
 from app.errors import RequestError
-from app.prose import count, listing, sentence
+from app.model.response_scale import log_jacobian, response_column
+from app.prose import count, listing, sentence, shorten
 from app.schemas.base import CheckName, Note
 from app.schemas.checks import Verdict
 from app.schemas.remedies import Remedies, Remedy
@@ -11,14 +13,17 @@ from app.schemas.requests import ModelSpec, Options
 from app.services.diagnose import assess
 from app.services.remedies.proposals import proposals
 from app.services.remedies.step import Cost, Step
+from app.services.remedies.terms import spare_columns
 from app.tables.table import Table
 from app.verdict import grading
 from app.verdict.assessment import Assessment
 from app.verdict.overall import verdict_on
+from app.verdict.thresholds import FEWEST_RESIDUAL_DF
 from app.verdict.wording.common import TITLES
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 11, 2, 4
 MOST_REMEDIES = 6
+WORSE_AIC = 2
 CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
 ALLOWED_FOR: tuple[CheckName, ...] = ("equal_variance", "independence")
 
@@ -35,6 +40,8 @@ class _Trial:
     size: float
     """Of the first remaining problem, over the size from which it warns."""
     rows: int
+    aic: float
+    """On the scale of the untransformed response."""
 
     @property
     def cost(self) -> int:
@@ -49,8 +56,7 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     assessment = assess(table, spec, options)
     original = _trial(assessment, ())
     if not original.remaining:
-        message = assessment.obstacle or "No problem that matters was found, so there is nothing to repair."
-        return Remedies(verdict=original.verdict, remedies=[], notes=[Note(code="nothing_to_repair", message=message)])
+        return Remedies(verdict=original.verdict, remedies=[], notes=_notes_on_sound(assessment))
     search, first_steps = _Search(table, options, original), proposals(assessment)
     del assessment
     search.extend(original, first_steps, FIRST_STEPS)
@@ -64,6 +70,15 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
         message = "No change that linecheck can make ends every problem. Each check's advice names other ways."
         notes.append(Note(code="no_full_remedy", message=message))
     return Remedies(verdict=original.verdict, remedies=found, notes=notes)
+
+
+def _notes_on_sound(assessment: Assessment) -> list[Note]:
+    message = assessment.obstacle or "No problem that matters was found, so there is nothing to repair."
+    notes = [Note(code="nothing_to_repair", message=message)]
+    if not assessment.obstacle and (spare := [shorten(finding.name) for finding in spare_columns(assessment)]):
+        message = f"The residuals are related to {listing(spare)}, outside the model. Use options.candidates to look."
+        notes.append(Note(code="spare_columns", message=message))
+    return notes
 
 
 class _Search:
@@ -83,27 +98,31 @@ class _Search:
                 assessment = assess(self.table, spec, self.options)
             except RequestError:
                 continue  # Too few rows for it, or past a limit.
-            if not assessment.obstacle:
-                self.trials.append(_trial(assessment, (*start.steps, step)))
+            trial = _trial(assessment, (*start.steps, step))
+            # A transform that fits worse can pass only by drowning the problem in noise.
+            hides_it = trial.rows == start.rows and trial.aic > start.aic + WORSE_AIC
+            if assessment.fit.df >= FEWEST_RESIDUAL_DF and not hides_it:
+                self.trials.append(trial)
 
     def best(self) -> list[_Trial]:
-        """Those that end a problem and are no worse overall. A second step must gain something over its first."""
-        before, by_steps = (
-            self.original,
-            {trial.steps[0].action: trial for trial in self.trials if len(trial.steps) == 1},
-        )
-        useful = [
-            trial
-            for trial in self.trials
-            if set(before.remaining) - set(trial.remaining)
-            and (trial.badness <= before.badness or trial.steps[0].kind == "exclude_rows")
-            and (len(trial.steps) == 1 or trial.badness < by_steps[trial.steps[0].action].badness)
-        ]
-        useful.sort(key=lambda t: (len(t.remaining), before.remaining[0] in t.remaining, t.failures, t.cost))
-        checks = [
-            trial for trial in useful[MOST_REMEDIES:] if trial.steps[0].kind in ("exclude_rows", "standard_errors")
-        ]
-        return useful[:MOST_REMEDIES] + checks
+        """Fewest problems left, the first problem ended, fewest failures, then simplest."""
+        first = self.original.remaining[0]
+        ranked = sorted(self.trials, key=lambda t: (len(t.remaining), first in t.remaining, t.failures, t.cost))
+        by_family: dict[tuple[str, ...], _Trial] = {}
+        for trial in filter(self._is_useful, ranked):
+            by_family.setdefault(tuple(sorted(step.family or step.action for step in trial.steps)), trial)
+        useful = list(by_family.values())
+        always = [t for t in useful[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
+        return useful[:MOST_REMEDIES] + always
+
+    def _is_useful(self, trial: _Trial) -> bool:
+        """It ends a problem, is no worse overall, and beats each of its steps alone."""
+        if trial.steps[0].kind == "exclude_rows":
+            return True
+        actions = [step.action for step in trial.steps]
+        parts = [t for t in self.trials if len(t.steps) < len(actions) and t.steps[0].action in actions]
+        ends_one = bool(set(self.original.remaining) - set(trial.remaining))
+        return ends_one and trial.badness <= self.original.badness and all(trial.badness < t.badness for t in parts)
 
 
 def _trial(assessment: Assessment, steps: tuple[Step, ...]) -> _Trial:
@@ -115,7 +134,10 @@ def _trial(assessment: Assessment, steps: tuple[Step, ...]) -> _Trial:
     failures = sum(assessment.judgements[problem].status == "fail" for problem in remaining)
     sizes = [grading.deciding_effect(f) for problem in remaining[:1] for f in assessment.causes(problem)[:1]]
     size = max(((effect.value or 0) / effect.warn_at for effect in sizes), default=0.0)
-    return _Trial(steps, assessment.fit.spec, verdict, remaining, failures, size, assessment.fit.n)
+    fit = assessment.fit
+    likelihood = fit.log_likelihood + log_jacobian(fit, response_column(fit))
+    aic = fit.information_criteria(likelihood)[0] if math.isfinite(likelihood) else math.nan
+    return _Trial(steps, fit.spec, verdict, remaining, failures, size, fit.n, aic)
 
 
 def _remedy(trial: _Trial, original: _Trial) -> Remedy:
@@ -123,18 +145,23 @@ def _remedy(trial: _Trial, original: _Trial) -> Remedy:
     lost, last = max(original.rows - trial.rows, 0), trial.steps[-1]
     titles = listing([TITLES[problem] for problem in repairs], 5)
     sentences = [sentence(", and ".join(step.action for step in trial.steps)) + "."]
-    if last.kind == "standard_errors":
-        sentences.append(f"The recommended intervals can then be trusted despite the alarm on {titles}, which stays.")
+    if trial.verdict.status == "not_assessed":
+        sentences.append("The model then fits every row exactly.")
+    elif not repairs:
+        sentences.append("The alarm stays, as other rows then stand out.")
     elif trial.remaining:
         left = listing([TITLES[problem] for problem in trial.remaining], 5)
         sentences.append(f"That ends the alarm on {titles}, but leaves one on {left}.")
+    elif last.kind == "standard_errors":
+        sentences.append(
+            "The statuses describe the model and so an alarm stays, but the recommended intervals can be trusted."
+        )
     else:
         sentences.append(f"That ends the alarm on {titles}, and no other is raised.")
     if lost:
         sentences.append(f"It loses {lost:,} of the {count(original.rows, 'row')}.")
-    is_exclusion = any(step.kind == "exclude_rows" for step in trial.steps)
     return Remedy(
-        kind=last.kind if len(trial.steps) == 1 or is_exclusion else "combined",
+        kind=last.kind if len(trial.steps) == 1 else "combined",
         summary=" ".join(sentences),
         model=trial.spec,
         verdict=trial.verdict,

@@ -40,6 +40,8 @@ class Step:
     """How the coefficients are then read, in whole sentences."""
     cost: int
     changes: dict[str, Any]
+    family: str = ""
+    """Of steps in one family, such as a square and a cubic of one variable, only the best is offered."""
 
     def applied_to(self, spec: ModelSpec) -> ModelSpec:
         return spec.model_copy(update=self.changes)

@@ -45,10 +45,10 @@ def powers(assessment: Assessment, predictor: Predictor, more: int) -> Step | No
         formula = replace(fit.formula, terms=kept, written=None)
         right = f"{term} + {formula.right_side}" if kept or formula.offsets else term + " - 1" * (not formula.intercept)
         return Step(
-            "add_term", f"use {shorten(term, 80)}", reading, cost, with_formula(replace(formula, written=right))
+            "add_term", f"use {shorten(term, 80)}", reading, cost, with_formula(replace(formula, written=right)), x.text
         )
     added = [f"I({x.text}^{power})" for power in range(degree + 1, top + 1)]
-    return Step("add_term", f"add {listing(added)}", reading, cost, with_terms(fit, *added))
+    return Step("add_term", f"add {listing(added)}", reading, cost, with_terms(fit, *added), x.text)
 
 
 def for_misfit(assessment: Assessment, finding: Misfit) -> Iterator[Step]:
@@ -94,7 +94,7 @@ def seasons(assessment: Assessment) -> Iterator[Step]:
         # At half the period one of a sine and a cosine is enough, as the two alternate together.
         added = [f"{f}({a})" for k, a in enumerate(angles, 1) for f in ("cos", "sin")[: 1 + (2 * k < period)]]
         action = f"add {'a wave' if waves == 1 else f'{waves} waves'} for the season of {period} rows"
-        yield Step("add_term", action, reading, Cost.SEASON + (waves > 1), with_terms(fit, *added))
+        yield Step("add_term", action, reading, Cost.SEASON + (waves > 1), with_terms(fit, *added), "the season")
 
 
 def spare_columns(assessment: Assessment) -> list[LeftOut]:

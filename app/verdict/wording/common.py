@@ -9,8 +9,6 @@ from app.model.context import Predictor
 from app.model.fit import Fit
 from app.prose import number, percent, shorten
 from app.schemas.base import CheckName
-from app.stats import sandwich
-from app.verdict.assessment import Assessment
 
 # A departure of this many standard errors is found about four times in five, at the levels used here.
 SEEN_RELIABLY = 3.5
@@ -48,6 +46,12 @@ def in_units(fit: Fit, sds: float) -> str:
     return f"{number(sds * fit.sigma, 2)} in {response(fit)}"
 
 
+def share_of_variance(sds: float) -> str:
+    """The part of the residual variance that a miss of this many residual SDs makes up."""
+    share = sds**2 / (1 + sds**2)
+    return "over 99%" if share > 0.99 else percent(share)
+
+
 def place(axis: Predictor, value: float) -> str:
     if axis.column.is_date:
         return axis.column.text(round(value))
@@ -74,15 +78,6 @@ def most_misstated(fit: Fit, honest: np.ndarray, among: list[int] | None = None)
     logs = np.log(ratios[among])
     j = among[int(np.argmax(np.maximum(logs, -logs / 2)))]
     return name(fit.names[j]), float(ratios[j])
-
-
-def robust_standard_errors(assessment: Assessment) -> np.ndarray:
-    """Allowing for unequal variance alone, whatever `recommended` allows for."""
-    fit = assessment.fit
-    if assessment.method[0] == "hc2_bm":
-        return assessment.recommended.standard_errors
-    covariance = sandwich.heteroskedastic(fit.solution.q, fit.solution.residuals, fit.leverage, 2)
-    return covariance.standard_errors(fit.solution.contrasts)
 
 
 def kind_of_response(fit: Fit) -> str | None:

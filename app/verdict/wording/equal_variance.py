@@ -15,7 +15,7 @@ from app.verdict.wording.common import SEEN_RELIABLY, Words, fold, misstated, na
 def alarm(assessment: Assessment, finding: Finding) -> Words:
     assert isinstance(finding, UnequalSpread)
     fit, spread = assessment.fit, finding.spread
-    honest = common.robust_standard_errors(assessment)
+    honest = assessment.spread_proof_errors
     if isinstance(spread, SpreadAlong):
         seen, (term, ratio), why = _along(spread), common.most_misstated(fit, honest), "So"
     else:
@@ -24,11 +24,11 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
         seen, why = _by_group(assessment, spread)
         why = why if own and (ratio > 1) == ("smaller" in why) else "So"
     if 1 / HARMLESS_STANDARD_ERROR_RATIO <= ratio <= HARMLESS_STANDARD_ERROR_RATIO:
-        meaning = "The standard errors happen to be about right, but prediction intervals are"
+        meaning = "The slopes' classical standard errors happen to be close, but prediction intervals are"
     else:
         meaning = (
-            f"{why} the classical standard error of {term} is {misstated(ratio)} and its p-value too "
-            f"{'small' if ratio > 1 else 'large'}. Prediction intervals are"
+            f"{why} the classical standard error of {term} is {misstated(ratio)}, which makes its p-value too "
+            f"{'small' if ratio > 1 else 'large'} as well. Prediction intervals are"
         )
     is_robust = assessment.method[0] != "classical"
     advice = [

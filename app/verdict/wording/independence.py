@@ -5,11 +5,19 @@ from app.checks.clusters import SharedLevel, SharedSlope
 from app.checks.evidence import Finding
 from app.checks.serial import Autocorrelation
 from app.formula.syntax import Name
-from app.prose import count, listing, number, percent
+from app.prose import count, listing, number
 from app.verdict.assessment import Assessment
 from app.verdict.thresholds import EFFECTS, HARMLESS_STANDARD_ERROR_RATIO
 from app.verdict.trust import has_few_robust_df, is_allowed_for
-from app.verdict.wording.common import SEEN_RELIABLY, Words, misstated, most_misstated, name, response
+from app.verdict.wording.common import (
+    SEEN_RELIABLY,
+    Words,
+    misstated,
+    most_misstated,
+    name,
+    response,
+    share_of_variance,
+)
 
 QUESTIONS = [
     "Was any person, household, site or batch measured more than once? If so, name it in model.cluster_by.",
@@ -22,7 +30,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     if isinstance(finding, LeftOut):
         return Words(
             f"The residuals depend on {name(finding.name)}, which is not in the model: it would explain "
-            f"{percent(1 - 1 / (1 + finding.effects['left_out_effect'] ** 2))} of their variance",
+            f"{share_of_variance(finding.effects['left_out_effect'])} of their variance",
             f"Rows alike in {name(finding.name)} are not independent, and any predictor related to it takes credit "
             "for its effect.",
             [

@@ -8,17 +8,26 @@ from app.model.context import Grouping, Predictor
 from app.prose import listing, number
 from app.verdict.assessment import Assessment
 from app.verdict.thresholds import EFFECTS
-from app.verdict.wording.common import SEEN_RELIABLY, Words, in_units, log_advice, name, place, response
+from app.verdict.wording.common import (
+    SEEN_RELIABLY,
+    Words,
+    in_units,
+    log_advice,
+    name,
+    place,
+    response,
+    share_of_variance,
+)
 
 BENDS = {1: "curves upward", -1: "curves downward", 0: "is not straight"}
 
 
 def alarm(assessment: Assessment, finding: Finding) -> Words:
     assert isinstance(finding, Misfit)
-    fit, size = assessment.fit, f"{number(finding.effects['missed_curve'], 2)} residual SDs"
+    fit, size = assessment.fit, f"{share_of_variance(finding.effects['missed_curve'])} of the residual variance"
     if finding.kind == "intercept":
         return Words(
-            f"The data do not pass through the origin, as a model without an intercept demands (a miss of {size})",
+            f"The data do not pass through the origin, as a model without an intercept demands ({size})",
             "The slopes are bent to make up for it.",
             ["Put the intercept back, unless theory rules it out."],
         )
@@ -28,13 +37,13 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
         depends = "differs by" if isinstance(second, Grouping) else "depends on"
         return Words(
             f"The effect of {name(first.name)} on {response(fit)} {depends} {name(second.name)}, which the model "
-            f"leaves out (a miss of {size})",
+            f"leaves out ({size})",
             "Its coefficient is an average of effects that differ.",
             [f"Add the interaction {first.node.short}:{second.node.short}.", *log_advice(fit)],
         )
     axis = finding.parts[0]
     assert isinstance(axis, Predictor)
-    miss = f"the fit is {_largest_miss(assessment, finding, axis)}, and misses by {size} overall"
+    miss = f"the fit is {_largest_miss(assessment, finding, axis)}, and the bend makes up {size}"
     if axis.node is None:
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
@@ -59,7 +68,8 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
 def _largest_miss(assessment: Assessment, finding: Misfit, axis: Predictor) -> str:
     """Within the middle nine tenths of the axis, where the curve is well known."""
     fit, peeling = assessment.fit, assessment.peeling
-    view = peeling.view([f for f in assessment.causes("influence") if f in peeling.repairs("linearity")])
+    rows = [f for f in assessment.causes("influence") if f in peeling.repairs("linearity")]
+    view = peeling.view(rows if assessment.causes("linearity") else [])
     missed = (view.e - finding.repair(view).e) * fit.sigma / (1 if view.root_weights is None else view.root_weights)
     x, (low, high) = view.take(axis.column.values), axis.quantiles(0.05, 0.95)
     at = int(np.argmax(np.abs(missed) * ((x >= low) & (x <= high))))
