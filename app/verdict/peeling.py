@@ -22,7 +22,7 @@ from app.verdict.thresholds import (
     BENEFIT_OF_DOUBT,
     CLEARLY_NORMAL_P,
     EFFECTS,
-    MODEST_SD_INFLATION,
+    MODEST_OUTLIERS,
     SKEW_TOWARD_ROWS_P,
     STRONG_EVIDENCE,
     SUSPECT_P,
@@ -105,7 +105,7 @@ class Peeling:
         rows = self.causes.get("influence", [None])[0]
         if but == "influence" and isinstance(rows, Outliers) and rows.is_apart:
             # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
-            doubted = Misfit if rows.effects["sd_inflation"] < MODEST_SD_INFLATION else Misfit | UnequalSpread
+            doubted = Misfit if _is_modest(rows) else Misfit | UnequalSpread
             found = [f for f in found if not isinstance(f, doubted) or f.p < self.levels["linearity"] / STRONG_EVIDENCE]
         # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
         return [f for f in found if but == "normality" or not isinstance(f, Outliers) or f.is_apart]
@@ -168,8 +168,8 @@ class Peeling:
         level = self.levels["normality"]
         if not rows.is_apart and len(rows.positions) > 1:
             return True
-        # The less the rows inflate the SD, the less it takes to count them in with the rest.
-        rest, is_modest = self.final["normality"], rows.effects["sd_inflation"] < MODEST_SD_INFLATION
+        # The less the rows matter, the less it takes to count them in with the rest.
+        rest, is_modest = self.final["normality"], _is_modest(rows)
         level /= 1 if is_modest else BENEFIT_OF_DOUBT
         if grading.alarms(rest, level if rows.is_apart else CLEARLY_NORMAL_P):
             return True
@@ -177,6 +177,10 @@ class Peeling:
         if len(sides) > 1 or not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
             return False
         return skewness_p(shape.skewness * sides.pop(), self.base.n) < (SKEW_TOWARD_ROWS_P if is_modest else level)
+
+
+def _is_modest(rows: Outliers) -> bool:
+    return all(rows.effects[name] < limit for name, limit in MODEST_OUTLIERS.items())
 
 
 def _is_dependence(finding: Finding) -> bool:

@@ -50,8 +50,8 @@ BENEFIT_OF_DOUBT = 3
 SUSPECT_P = 0.2
 # A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
 CLEARLY_NORMAL_P = 0.2
-# Outliers that inflate the SD by less than this are the end of a tail if the rest lean their way at this level.
-MODEST_SD_INFLATION, SKEW_TOWARD_ROWS_P = 1.5, 0.07
+# Outliers with effects below these are the end of a tail if the other rows lean their way at this level.
+MODEST_OUTLIERS, SKEW_TOWARD_ROWS_P = {"sd_inflation": 1.5, "coefficient_shift": 2.5}, 0.07
 # Rows that multiply the residual SD by this much are to be looked at before anything else.
 OVERWHELMING_SD_INFLATION = 3
 

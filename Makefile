@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: run test test-system openapi reference constraints
+
+run: $(READY)
+	$(BIN)/linecheck serve
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q --ignore tests/system
+
+# Needs chromium, nginx, npm and Rscript (with httr) on the PATH.
+test-system: $(READY)
+	$(BIN)/pytest -q tests/system
+
+openapi: $(READY)
+	$(BIN)/linecheck openapi > openapi/openapi.json
+
+reference:
+	Rscript tests/reference/generate.R
+
+# Pins the newest versions that pyproject.toml allows.
+constraints:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install -q -e '.[dev,benchmarks]'
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	touch $@

@@ -1,0 +1,21 @@
+import json
+
+import pytest
+
+from app.model.build import fit_model
+from app.schemas.requests import ModelSpec
+from app.tables.shapes import table_from_json
+from tests.support import BARE, REFERENCE, ROOT
+
+FORMULAS = json.loads((ROOT / "tests/reference/formulas.json").read_text())
+DATA = REFERENCE["datasets"]["large"]
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+def test_names_aliasing_and_columns(api, formula):
+    expected = FORMULAS[formula]
+    coefficients = api.diagnose(DATA, formula, **BARE)["fit"]["coefficients"]
+    assert [c["term"] for c in coefficients] == expected["names"]
+    assert [c["term"] for c in coefficients if c["aliased"]] == expected["aliased"]
+    fit = fit_model(table_from_json(dict(DATA)), ModelSpec(formula=formula))
+    assert DATA["y"] @ fit.design.matrix(fit.frame, fit.n) == pytest.approx(expected["products"], rel=1e-7, abs=1e-7)

@@ -1,0 +1,118 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from app.plots.registry import KINDS
+from app.stats.qq import simultaneous_band, theoretical_quantiles
+from tests.support import LINE, REFERENCE, coefficient, find
+
+DATA = REFERENCE["datasets"]["large"]
+MODEL = {"formula": "y ~ x + z + g", "order_by": "t", "cluster_by": "site"}
+
+
+def layer(report, plot_id, **identity):
+    return find(find(report["plots"], id=plot_id)["layers"], **identity)
+
+
+def test_every_kind_is_drawn_with_parallel_finite_arrays_inside_its_domain(api):
+    report = api.diagnose(DATA, MODEL, plots="all", label="site")
+    assert {plot["kind"] for plot in report["plots"]} == set(KINDS)
+    assert len({plot["id"] for plot in report["plots"]}) == len(report["plots"])
+    for plot in report["plots"]:
+        for drawn in plot["layers"]:
+            arrays = [values for values in drawn.values() if isinstance(values, list)]
+            assert len({len(values) for values in arrays}) == 1, plot["id"]
+            assert all(None not in values for values in arrays), plot["id"]
+            for axis in "xy" if drawn["mark"] == "points" else "":
+                assert plot[axis]["domain"][0] <= min(drawn[axis]) <= max(drawn[axis]) <= plot[axis]["domain"][1]
+
+
+def test_points_are_the_observations(api):
+    report = api.diagnose(DATA, MODEL)
+    rows, points = report["observations"], layer(report, "residuals_vs_fitted", mark="points")
+    assert (points["row"], points["x"], points["y"]) == (rows["row"], rows["fitted"], rows["residual"])
+    qq = layer(report, "qq", mark="points")
+    assert qq["x"] == pytest.approx(stats.norm.ppf((stats.rankdata(rows["standardized"]) - 0.5) / 160))
+    assert layer(report, "residuals_vs_order", mark="points")["group"] == DATA["site"]
+
+
+def test_a_histogram_is_a_density(api):
+    bars = layer(api.diagnose(DATA, bins=7), "histogram", mark="bars")
+    assert (len(bars["y"]), sum(bars["count"])) == (7, 160)
+    assert np.subtract(bars["x_high"], bars["x_low"]) @ bars["y"] == pytest.approx(1)
+
+
+def test_the_fit_and_its_band_equal_predictions(api):
+    report = api.diagnose(DATA, "y ~ poly(x, 2)")
+    line, band = (layer(report, "response_vs_predictor:x", mark=mark) for mark in ("line", "band"))
+    predicted = api.call("predict", DATA, "y ~ poly(x, 2)", new_data={"x": line["x"]})["predictions"]
+    assert (line["y"], band["y_low"]) == (pytest.approx(predicted["estimate"]), pytest.approx(predicted["ci_low"]))
+
+
+@pytest.mark.parametrize("n", [200, 20_000])
+def test_the_smooth_follows_a_curve(api, rng, n):
+    x = rng.uniform(-1, 1, n)
+    smooth = layer(
+        api.diagnose({"x": x, "y": x**2 + 0.05 * rng.normal(size=n)}), "residuals_vs_predictor:x", role="smooth"
+    )
+    assert smooth["y"] == pytest.approx(np.square(smooth["x"]) - 1 / 3, abs=0.2)
+
+
+def test_an_added_variable_plot_has_the_coefficient_as_its_slope(api):
+    report = api.diagnose(DATA, MODEL, plots=["added_variable"])
+    points = layer(report, "added_variable:z", mark="points")
+    assert np.polyfit(points["x"], points["y"], 1)[0] == pytest.approx(coefficient(report, "z")["estimate"])
+
+
+def test_few_values_get_boxes(api):
+    boxes = layer(api.diagnose(DATA, "y ~ k"), "response_vs_predictor:k", mark="boxes")
+    groups = [np.array(DATA["y"])[np.array(DATA["k"]) == k] for k in boxes["x"]]
+    assert boxes["x"] == [1, 2, 3, 4]
+    assert boxes["q3"] == pytest.approx([np.quantile(group, 0.75) for group in groups])
+
+
+def test_axes_follow_their_column(api, rng):
+    data = {
+        "size": rng.lognormal(0, 2, 28),
+        "day": [f"2024-02-{d + 1:02}" for d in range(28)],
+        "y": rng.normal(size=28),
+    }
+    plots = api.diagnose(data, "y ~ size + day")["plots"]
+    assert find(plots, id="residuals_vs_predictor:size")["x"]["scale"] == "log"
+    dates = find(plots, id="residuals_vs_predictor:day")
+    assert (dates["x"]["type"], find(dates["layers"], mark="points")["x"][0]) == ("date", 1706745600000)
+
+
+def test_thinning_keeps_flagged_rows_and_extremes_and_changes_no_statistic(api, rng):
+    x, e = rng.normal(size=(2, 5000))
+    e[1234] = 60
+    thin, whole = (api.diagnose({"x": x, "y": x + e}, max_points=most) for most in (100, 5000))
+    points = layer(thin, "residuals_vs_fitted", mark="points")
+    assert len(points["row"]) == 100
+    assert {1234, x.argmin(), x.argmax(), e.argmin()} <= set(points["row"])
+    assert points["flagged"][points["row"].index(1234)]
+    assert (thin["observations"]["sampled"], thin["checks"]) == (True, whole["checks"])
+
+
+def test_a_wide_model_draws_the_telling_variables_and_names_the_rest(api, rng):
+    data = {f"v{j}": rng.normal(size=200) for j in range(20)}
+    data["y"] = data["v17"] ** 2 + rng.normal(size=200)
+    report = api.diagnose(data, "y ~ .", plots=["residuals_vs_predictor"])
+    assert len(report["plots"]) == 4
+    assert "v17" in [plot["variable"] for plot in report["plots"]]
+    assert "plot_variables" in find(report["notes"], code="plots_left_out")["message"]
+    named = api.diagnose(data, "y ~ .", plots=["residuals_vs_predictor"], plot_variables=["v3"])
+    assert [plot["variable"] for plot in named["plots"]] == ["v3"]
+
+
+def test_an_unknown_kind_suggests_the_nearest(api):
+    assert "'histogram'" in api.refusal(LINE, plots=["histgram"])["detail"]
+
+
+@pytest.mark.parametrize("n", [12, 60, 600])
+def test_normal_samples_leave_the_qq_band_about_one_time_in_twenty(rng, n):
+    samples = np.sort(stats.zscore(rng.normal(size=(2000, n)), axis=1))
+    x, low, high = simultaneous_band(n, 0.95)
+    places = theoretical_quantiles(np.arange(n), n)
+    escapes = (samples < np.interp(places, x, low)) | (samples > np.interp(places, x, high))
+    assert 0.025 <= escapes.any(axis=1).mean() <= 0.08

@@ -1,0 +1,51 @@
+import pytest
+
+from tests.support import BARE, REFERENCE, assert_holds, coefficient, find
+
+DATA, IN_R = REFERENCE["datasets"]["small"], REFERENCE["comparison"]
+
+
+def compare(api, *models, data=DATA, status=200):
+    models = [{"formula": model} if isinstance(model, str) else model for model in models]
+    return api.call("compare", data, None, BARE, status, models=models)
+
+
+def test_likelihoods_are_on_the_original_scale(api):
+    answer = compare(api, "y ~ x", "log(y) ~ x", "sqrt(y) ~ x", "log10(y) ~ x", "I(y/1000) ~ x")
+    plain = answer["reports"][0]["fit"]["aic"]
+    assert [line["aic"] for line in answer["table"]] == pytest.approx(
+        [plain, IN_R["log_aic"], IN_R["sqrt_aic"], IN_R["log_aic"], plain]
+    )
+    assert min(line["delta_aic"] for line in answer["table"]) == 0
+
+
+def test_nested_models_get_an_f_test_and_others_none(api):
+    table = compare(api, "y ~ x", "y ~ z + w", "y ~ g + z + x", "log(y) ~ x + z", "y ~ x + k + offset(z)")["table"]
+    assert_holds(table[2]["f_test"], IN_R["f_test"] | {"against": 0, "df": [3, 43]})
+    assert [line["f_test"] is None for line in table] == [True, True, False, True, True]
+
+
+def test_other_rows_or_another_response_are_not_comparable(api):
+    table = compare(
+        api, "y ~ x", {"formula": "y ~ x", "exclude_rows": [3]}, "w ~ x", {"formula": "y ~ x", "order_by": "t"}
+    )["table"]
+    assert [line["comparable"] for line in table] == [True, False, False, True]
+    assert table[1]["delta_aic"] is None
+    assert "other rows" in table[1]["reason"]
+
+
+def test_coefficients_are_followed_from_model_to_model(api):
+    answer = compare(api, "y ~ x", "y ~ z", "y ~ x + z")
+    first, last = (coefficient(answer["reports"][i])["estimate"] for i in (0, 2))
+    assert find(answer["coefficients"], term="x")["change"] == [0, None, last - first]
+
+
+def test_the_summary_prefers_the_sound_model(api):
+    request = api.example("curved")
+    answer = compare(api, request["model"], "yield_t ~ poly(fertiliser_kg, 2)", data=request["data"])
+    assert answer["summary"].startswith("Prefer models[1]")
+
+
+def test_errors_name_the_model(api):
+    assert compare(api, "y ~ x", "y ~ q", status=422)["errors"][0]["pointer"] == "/models/1/formula"
+    assert "at most 10" in compare(api, *["y ~ x"] * 11, status=422)["detail"]
