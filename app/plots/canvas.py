@@ -113,7 +113,7 @@ class Canvas:
             if axis.scale == "linear":
                 room = float(layers.coordinates(variable, np.diff(starts)).min()) / 2
                 axis.domain = (axis.domain[0] - room, axis.domain[1] + room)
-        return axis, drawn + (list(layers.smooth(variable, y, axis)) if smooth else [])
+        return axis, drawn + (list(layers.smooth(variable, y, axis, self.emphasis.flagged)) if smooth else [])
 
     def _by_group(self, label: str, category: Category, y: Floats, name: str) -> tuple[Axis, list[Layer]]:
         category = category.with_missing_level().compact()

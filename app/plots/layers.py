@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Floats, Ints
 from app.model.context import Predictor
 from app.prose import shorten
 from app.schemas.plots import Axis, Boxes, Line, Role, Segments
@@ -15,6 +15,7 @@ MILLISECONDS_A_DAY = 86_400_000
 MARGIN = 0.04
 LABEL_LENGTH = 80
 FEWEST_TO_SMOOTH = 6
+NO_ROWS = np.zeros(0, np.intp)
 
 
 def framing(label: str, low: float, high: float) -> Axis:
@@ -62,12 +63,14 @@ def spikes(x: Floats, heights: Floats, name: str) -> Segments:
     return Segments(role="data", name=name, x=x, y=np.zeros(len(x)), x_end=x, y_end=heights)
 
 
-def smooth(predictor: Predictor, y: Floats, axis: Axis) -> list[Line]:
-    """Over every row, on the axis's own scale. None where there are too few places to smooth through."""
+def smooth(predictor: Predictor, y: Floats, axis: Axis, ignored: Ints = NO_ROWS) -> list[Line]:
+    """Over every row but the ignored, on the axis's own scale. None where there are too few places to smooth through."""
     if predictor.distinct < FEWEST_TO_SMOOTH or predictor.has_few_values:
         return []
     x, ordered = predictor.column.values, predictor.ordered
-    grid, heights = lowess(np.log(x), y, np.log(ordered)) if axis.scale == "log" else lowess(x, y, ordered)
+    grid, heights = (
+        lowess(np.log(x), y, np.log(ordered), ignored) if axis.scale == "log" else lowess(x, y, ordered, ignored)
+    )
     grid = np.exp(grid) if axis.scale == "log" else coordinates(predictor, grid)
     return [Line(role="smooth", name="smooth", x=grid, y=heights)]
 

@@ -24,7 +24,10 @@ def against_fitted(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def against_predictors(canvas: Canvas) -> Iterator[Drawing]:
-    for variable in canvas.variables:
+    # residuals_by_group draws the categories, unless the request picked its own kinds or groups.
+    options = canvas.context.options
+    by_group_too = options.group_by is None and isinstance(options.plots, str)
+    for variable in (v for v in canvas.variables if isinstance(v, Predictor) or not by_group_too):
         yield _against(canvas, variable, f"Residuals against {variable.name}", variable.name)
 
 
@@ -64,7 +67,7 @@ def scale_location(canvas: Canvas) -> Iterator[Drawing]:
         canvas.points(
             "residual sizes", fitted.column.values[canvas.shown], sizes[canvas.shown], fit.is_free[canvas.shown]
         ),
-        *layers.smooth(fitted, np.where(fit.is_free, sizes, typical), x),
+        *layers.smooth(fitted, np.where(fit.is_free, sizes, typical), x, canvas.emphasis.flagged),
     ]
     y = layers.framing("√|standardized residual|", 0, np.fmax.reduce(sizes))
     yield Drawing("Size of the residuals against fitted values", x, y, drawn)

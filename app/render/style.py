@@ -3,7 +3,7 @@
 import numpy as np
 
 from app.arrays import Floats
-from app.schemas.plots import Axis, Role
+from app.schemas.plots import Axis, Boxes, Plot, Points, Role
 
 COLOURS: dict[Role, str] = {
     "data": "#3b6285",
@@ -20,6 +20,7 @@ FLAGGED = "#c1121f"
 FLAGGED_LABELS = 5
 BOX_FILL = "#dce6f0"
 INK, GRID = "#394452", "#e9edf2"
+GOLDEN_RATIO = 0.618
 BAND_OPACITY, BAR_OPACITY = 0.16, 0.45
 
 
@@ -34,3 +35,12 @@ def box_edges(places: Floats, axis: Axis) -> tuple[Floats, Floats]:
     centres, span = forward(places), float(np.ptp(forward(axis.domain)))
     half = min(0.3 * np.diff(np.sort(centres)).min(initial=span), span / 10)
     return back(centres - half), back(centres + half)
+
+
+def spread_over_boxes(points: Points, plot: Plot) -> Floats:
+    """The points' x, moved sideways within their boxes so that they do not hide each other."""
+    boxes = next((layer for layer in plot.layers if isinstance(layer, Boxes)), None)
+    if boxes is None or plot.x.scale == "log":
+        return points.x
+    left, right = box_edges(boxes.x, plot.x)
+    return points.x + 0.7 * (right[0] - left[0]) * (np.arange(len(points.x)) * GOLDEN_RATIO % 1 - 0.5)

@@ -11,7 +11,7 @@ from app.render import style
 from app.render.ticks import ticks
 from app.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Plot, Points
 
-WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 290, 62, 10, 8, 42
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 290, 62, 22, 8, 42
 
 
 def _tag(name: str, text: str = "", **attributes: object) -> Markup:
@@ -124,7 +124,11 @@ def _marks(layer: Layer, frame: _Frame) -> Iterator[Markup]:
 
 
 def _points(layer: Points, frame: _Frame) -> Iterator[Markup]:
-    (radius, opacity), xs, ys = style.dot(len(layer.x)), frame.x(layer.x), frame.y(layer.y)
+    (radius, opacity), xs, ys = (
+        style.dot(len(layer.x)),
+        frame.x(style.spread_over_boxes(layer, frame.plot)),
+        frame.y(layer.y),
+    )
     groups = sorted(set(layer.group or ()))
     palette = {group: style.GROUP_COLOURS[i % len(style.GROUP_COLOURS)] for i, group in enumerate(groups)}
     fills = [f' fill="{palette[group]}"' for group in layer.group] if layer.group else [""] * len(xs)

@@ -12,13 +12,17 @@ WIDTH = 100
 
 def text_report(report: Report) -> str:
     verdict = report.verdict
-    trust = ", ".join(f"{use} {STATUS_WORDS[getattr(verdict.trust, key)]}" for key, use in figures.USES.items())
+    trust = [
+        f"{getattr(verdict.trust, key).replace('not_assessed', 'n/a'):5}{use:25}" for key, use in figures.USES.items()
+    ]
     lines = [
         *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", report.fit.formula),
         figures.fit_line(report),
         "",
         *_wrapped("", verdict.summary),
-        *_wrapped("Trust: ", trust),
+        "",
+        f"Trust: {trust[0]}{trust[1]}".rstrip(),
+        f"       {trust[3]}{trust[2]}".rstrip(),
         "",
         *_table(report),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from app.render import style
+from app.render.ticks import ticks
 from app.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Plot, Points
 from app.schemas.requests import Options
 
@@ -59,13 +60,16 @@ def _channel(key: str, axis: Axis) -> Spec:
     scale: Spec = {"domain": list(axis.domain), "nice": False}
     guide: Spec = {"tickCount": 6, "labelOverlap": True, "labelSeparation": 6}
     if axis.type == "date":
-        return {"field": key, "type": "temporal", "title": axis.label, "scale": scale | {"type": "utc"}, "axis": guide}
+        # A `domain` of dates makes Vega-Lite warn when it merges the layers.
+        scale = {"type": "utc", "domainMin": axis.domain[0], "domainMax": axis.domain[1]}
+        return {"field": key, "type": "temporal", "title": axis.label, "scale": scale, "axis": guide}
     if axis.categories:
         is_crowded = key == "x" and len(axis.categories) * (max(map(len, axis.categories)) + 2) > 50
         guide = {"values": list(range(len(axis.categories))), "labelExpr": f"{key}_names[datum.value]", "grid": False}
         guide |= {"labelAngle": -45 if is_crowded else 0, "labelOverlap": False, "labelFlush": False}
     else:
         guide["format"] = ".12~g" if 1e-4 < max(map(abs, axis.domain)) < 1e7 else ".6~g"
+        guide |= {"values": [at for at, _ in ticks(axis)]} if axis.scale == "log" else {}
     scale |= {"type": "log"} if axis.scale == "log" else {"zero": False}
     return {"field": key, "type": "quantitative", "title": axis.label, "scale": scale, "axis": guide}
 
@@ -105,11 +109,12 @@ def _parts(layer: Layer, plot: Plot) -> list[Spec]:
 
 
 def _points(layer: Points, plot: Plot) -> list[Spec]:
-    radius, opacity = style.dot(len(layer.x))
+    (radius, opacity), x = style.dot(len(layer.x)), style.spread_over_boxes(layer, plot)
     texts = {"label": layer.label, "row": layer.row, "group": layer.group}
     tooltip = [{"field": key, "type": "nominal", "title": key} for key, values in texts.items() if values is not None]
     # Vega-Lite keys a tooltip's lines by title, in an expression, so the axes' own labels cannot be used.
-    tooltip += _tooltip(**{key: key for key, axis in (("x", plot.x), ("y", plot.y)) if axis.type == "number"})
+    tooltip += _tooltip(x="x") if plot.x.type == "number" and x is layer.x else []
+    tooltip += _tooltip(y="y") if plot.y.type == "number" else []
     encoding: Spec = {"tooltip": tooltip}
     if layer.group is not None:
         legend = {"title": None} if len(set(layer.group)) <= len(style.GROUP_COLOURS) else None
@@ -120,9 +125,9 @@ def _points(layer: Points, plot: Plot) -> list[Spec]:
             "legend": legend,
         }
     mark = {"type": "circle", "size": round(4 * radius**2), "opacity": opacity, "color": style.COLOURS[layer.role]}
-    parts = [_part(mark, {"x": layer.x, "y": layer.y, **texts}, **encoding)]
+    parts = [_part(mark, {"x": x, "y": layer.y, **texts}, **encoding)]
     if layer.flagged is not None and len(at := np.flatnonzero(layer.flagged)):
-        place = {"x": layer.x[at], "y": layer.y[at]}
+        place = {"x": x[at], "y": layer.y[at]}
         parts.insert(0, _part({"type": "point", "size": 130, "stroke": style.FLAGGED, "strokeWidth": 1.8}, place))
         if len(at) <= style.FLAGGED_LABELS and (names := layer.label or layer.row) is not None:
             is_right = bool(place["x"].mean() > sum(plot.x.domain) / 2)

@@ -99,7 +99,7 @@ def _plot_notes(canvas: Canvas, plots: list[Plot]) -> list[Note]:
     if plots and canvas.fit.n > most:
         message = (
             f"Plots show {most:,} of {canvas.fit.n:,} rows: the flagged, the extreme and a random sample. "
-            "Statistics, smooths and boxes use every row."
+            "Statistics, smooths and boxes come from all the rows."
         )
         notes.append(Note(code="thinned", message=message))
     return notes

@@ -4,30 +4,32 @@ import math
 
 import numpy as np
 
-from app.arrays import Floats
+from app.arrays import Floats, Ints
 
 GRID = np.linspace(0, 1, 40)
 BINS = 400
-SPAN = 2 / 3
+SPAN, FEWEST_NEIGHBOURS = 2 / 3, 20
 
 
-def lowess(x: Floats, y: Floats, ordered: Floats) -> tuple[Floats, Floats]:
+def lowess(x: Floats, y: Floats, ordered: Floats, ignored: Ints) -> tuple[Floats, Floats]:
     """Local lines with tricube weights over the nearest two thirds of the rows, on a grid; binned when large.
 
-    `ordered` is `x`, sorted.
+    `ordered` is `x`, sorted. Leaving out the `ignored` rows stands in for Cleveland's robustness steps.
     """
     low, width = ordered[0], ordered[-1] - ordered[0]
     ordered, u = (ordered - low) / width, (x - low) / width
-    window = int(SPAN * len(x))
+    window = max(int(SPAN * len(x)), min(len(x) - 1, FEWEST_NEIGHBOURS))
     # Half the grid follows the data, so that a long tail does not take every point.
     grid = (GRID + ordered[(GRID * (len(x) - 1)).astype(np.intp)]) / 2
     first = np.minimum(np.searchsorted(ordered[: len(x) - window] + ordered[window:], 2 * grid), len(x) - window - 1)
     reach = np.maximum(grid - ordered[first], ordered[first + window] - grid) * 1.05 + 1e-6
     counts = np.ones(len(x))
+    counts[ignored] = 1e-6
+    y = y * counts
     if len(x) > BINS:
         bins = (u * BINS).astype(np.intp)
-        counts = np.bincount(bins).astype(float)
-        u, y = np.bincount(bins, u) / np.maximum(counts, 1), np.bincount(bins, y).astype(float)
+        counts, u, y = (np.bincount(bins, values).astype(float) for values in (counts, u * counts, y))
+        u /= counts + 1e-300
         reach += 1 / BINS
     distance = np.abs(u - grid[:, None])
     distance /= reach[:, None]

@@ -78,7 +78,7 @@ def reported(assessment: Assessment, name: CheckName, given: Given) -> Check:
             for probe in judgement.evidence.probes[:MOST_PROBES]
         ]
     if name == "independence":
-        check.questions = independence.QUESTIONS
+        check.questions = independence.questions(assessment.fit)
         is_declared = independence_probes.is_declared(assessment.context)
         return IndependenceCheck(
             **vars(check), basis="declared" if is_declared else "row_order_only", clustering=_clustering(assessment)

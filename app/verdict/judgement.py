@@ -43,5 +43,6 @@ def _other(peeling: Peeling, check: CheckName, causes: dict[CheckName, Judgement
         return Judgement(status, given, alarms[:1], cause)
     if not given.findings:
         return Judgement("not_assessed", given)
-    evidence = peeling.final[check] if alarms and peeling.final[check].findings else given
+    # Rows that stand out only for want of another repair are not worth naming.
+    evidence = peeling.final[check] if (alarms or check == "influence") and peeling.final[check].findings else given
     return Judgement("pass", evidence, evidence.findings, is_peeled=evidence is not given)

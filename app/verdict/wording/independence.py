@@ -5,6 +5,7 @@ from app.checks.clusters import SharedLevel, SharedSlope
 from app.checks.evidence import Finding
 from app.checks.serial import Autocorrelation
 from app.formula.syntax import Name
+from app.model.fit import Fit
 from app.prose import count, listing, number
 from app.verdict.assessment import Assessment
 from app.verdict.thresholds import EFFECTS, HARMLESS_STANDARD_ERROR_RATIO
@@ -19,11 +20,13 @@ from app.verdict.wording.common import (
     share_of_variance,
 )
 
-QUESTIONS = [
-    "Was any person, household, site or batch measured more than once? If so, name it in model.cluster_by.",
-    "Were the rows collected over time? If so, name the time in model.order_by.",
-    "Could neighbours, relatives or classmates have influenced each other, or share something that is not recorded?",
-]
+
+def questions(fit: Fit) -> list[str]:
+    """Those that the request has not answered."""
+    repeats = "Was any person, household, site or batch measured more than once? If so, name it in model.cluster_by."
+    time = "Were the rows collected over time? If so, name the time in model.order_by."
+    other = "Could neighbours, relatives or classmates have influenced each other, or share something not recorded?"
+    return [repeats] * (fit.clusters is None) + [time] * (not fit.is_ordered) + [other]
 
 
 def alarm(assessment: Assessment, finding: Finding) -> Words:
