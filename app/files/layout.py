@@ -15,6 +15,7 @@ from app.tables.table import ROW_NAMES, check_size
 Row = list[Any]
 SAMPLE_ROWS = 200
 FIGURE = re.compile(r"\W{0,2}\d[\d\W]*(?:[eE][+-]?\d+)?")
+UNIT = re.compile(r"\(.+\)|\[.+\]|(?:(?:[kcmµ][mgLlsAVWJ]|[gms%]|°[CF]|mph|min|k?Pa|Hz|ppm|years|days)[²³]?/?)+")
 TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -28,6 +29,8 @@ def find_table(rows: list[Row], skip_rows: int | None, reading: FileReading) -> 
     header, lines = [_text(cell) for cell in rows[lines[first]]], lines[first + 1 :]
     while header and not header[-1] and reading.format == "text":
         header.pop()
+    if len(lines) > 1 and _is_units(rows[lines[0]]):
+        reading.notes.append(f"Row {lines.pop(0) + 1:,} of the file gives units and was left out.")
     lines = _without_footer(rows, lines, header, reading)
     body = [rows[i] for i in lines]
     check_size(len(body), len(header), "/file")
@@ -56,6 +59,11 @@ def _is_figure(cell: Any) -> bool:
     return not isinstance(cell, str) or bool(FIGURE.fullmatch(cell.strip()))
 
 
+def _is_units(row: Row) -> bool:
+    texts = [text for text in map(_text, row) if text not in ("", "-")]
+    return all(UNIT.fullmatch(text) for text in texts) and not any(map(_is_figure, texts))
+
+
 def _header(rows: list[Row]) -> int:
     """The fullest row above the first row of figures; of equals, the lowest."""
     filled = [sum(map(_is_filled, row)) for row in rows]
@@ -74,7 +82,7 @@ def _header(rows: list[Row]) -> int:
 
     full = [i for i in range(len(rows) - 1) if filled[i] >= max(width - 1, min(width, 2))] or [0]
     start = next((i for i in full if is_data(rows[i]) and filled[i] >= width), len(rows))
-    if numeric and (above := [i for i in full if i < start and not is_gap(rows[i])]):
+    if numeric and (above := [i for i in full if i < start and not (is_gap(rows[i]) or _is_units(rows[i]))]):
         return max(above, key=lambda i: (min(filled[i], width), not any(map(_is_figure, rows[i])), i))
     if all(_is_figure(cell) for cell in rows[full[0]] if _is_filled(cell)):
         raise DataError(

@@ -19,7 +19,9 @@ SPACES = " \u00a0\u202f\u2009'’"
 def _number(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}{SPACES}]\d{{2,3}})*[{thousands}{SPACES}]\d{{3}})"
     digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
-    return re.compile(rf"([+−-]?)([{UNITS}]?) ?([+−-]?)({digits})[{SPACES}]?([{UNITS}]?)", re.ASCII)
+    # Accountants write a negative number as (12) or 12-.
+    sign, unit = r"([+−-]?)", rf"([{UNITS}]?)"
+    return re.compile(rf"(\()?{sign}{unit} ?{sign}({digits})[{SPACES}]?{unit}(?(1)\)|(-?))", re.ASCII)
 
 
 NUMBERS: dict[Decimal, re.Pattern[str]] = {".": _number(".", ","), ",": _number(",", ".")}
@@ -73,15 +75,17 @@ class Spelling:
                 )
             mark = "."
         matches = {text: match for text in texts if (match := NUMBERS[mark].fullmatch(text))}
-        units = {match[2] + match[5] for match in matches.values()} - {""}
+        units = {match[3] + match[6] for match in matches.values()} - {""}
         if len(units) > 1:
             raise DataError(f"Column {quote(name)} mixes the units {' and '.join(sorted(units))}. Use one.", "/file")
         if units:
             self.reading.notes.append(
                 f"The {min(units)} sign in column {quote(name)} was dropped, and the figures kept."
             )
-        plain = str.maketrans(f"−{mark}", "-.", SPACES + ".,".replace(mark, ""))
-        return {text: (match[1] + match[3] + match[4]).translate(plain) for text, match in matches.items()}
+        plain = str.maketrans(f"(−{mark}", "--.", SPACES + ".,".replace(mark, ""))
+        return {
+            text: "".join(filter(None, match.group(1, 2, 4, 7, 5))).translate(plain) for text, match in matches.items()
+        }
 
     def _dates(self, name: str, texts: list[str]) -> dict[str, str]:
         if orders := _date_orders(texts):
@@ -109,7 +113,8 @@ class Spelling:
 def _is_plain(cells: Sequence[str]) -> bool:
     """Dates such as 3.4.2024 and 3-4-2024 use only the characters of numbers."""
     has_dates = any(DAY_OR_MONTH_FIRST.fullmatch(cell) or PLAIN_DATE.fullmatch(cell) for cell in cells[:SAMPLE_ROWS])
-    return not has_dates and bool(NUMBER_CHARACTERS.fullmatch("".join(cells)))
+    is_numbers = NUMBER_CHARACTERS.fullmatch("".join(cells)) is not None
+    return is_numbers and not has_dates and "-\n" not in "\n".join([*cells, ""])
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:

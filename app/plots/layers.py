@@ -64,7 +64,7 @@ def spikes(x: Floats, heights: Floats, name: str) -> Segments:
 
 
 def smooth(predictor: Predictor, y: Floats, axis: Axis, ignored: Ints = NO_ROWS) -> list[Line]:
-    """Over every row but the ignored, on the axis's own scale. None where there are too few places to smooth through."""
+    """Over every row but the ignored, on the axis's own scale. None with too few places to smooth through."""
     if predictor.distinct < FEWEST_TO_SMOOTH or predictor.has_few_values:
         return []
     x, ordered = predictor.column.values, predictor.ordered

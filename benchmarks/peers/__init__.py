@@ -1,0 +1,1 @@
+"""The same work done the usual ways, each on its fast path."""
