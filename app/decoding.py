@@ -6,17 +6,19 @@ import logging
 from functools import partial
 from typing import Any, TypeVar, get_args
 
+import jiter
 import python_multipart
 from isal import igzip
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails, from_json
+from pydantic_core import ErrorDetails
 from python_multipart.exceptions import FormParserError
 
 from app.errors import FieldErrors, RequestError, UnreadableBody, pointer_to
 from app.limits import check_limit
-from app.prose import listing, quote, shorten, suggestion
+from app.prose import listing, printable, quote, shorten, suggestion
 from app.schemas.requests import ModelSpec, Options
 from app.settings import get_settings
+from app.tables import number_columns
 
 Request = TypeVar("Request", bound=BaseModel)
 JSON_FORM_FIELDS = ("model", "options")
@@ -43,13 +45,19 @@ def json_document(body: bytes, pointer: str = "") -> Any:
     settings = get_settings()
     # Counted before parsing, as Python's objects take many times the room of their text.
     if len(body) > 2 * min(settings.max_values, settings.max_rows):
-        check_limit("max_values", body.count(b","), "values")
-        containers = body.count(b"{") + body.count(b"[")
-        check_limit("max_rows", containers // 2 - settings.max_columns, "rows")
+        check_limit("max_values", number_columns.occurrences(body, b","), "values")
+        check_limit("max_rows", number_columns.occurrences(body, b"{[") // 2 - settings.max_columns, "rows")
+    body = body.removeprefix(codecs.BOM_UTF8)
+    columns, body = number_columns.parse(body) or (None, body)
     try:
-        return from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True)
+        document = jiter.from_json(body, allow_inf_nan=True, catch_duplicate_keys=True)
+        return document if columns is None else document | {"data": columns}
     except ValueError as error:
         what = f"The field {pointer[1:]}" if pointer else "The body"
+        if "duplicate key" in str(error):
+            raise RequestError(
+                f"{what} names one thing twice: {printable(shorten(str(error), 120))}.", pointer
+            ) from None
         hint = "" if pointer else " Send JSON in UTF-8, or upload a file to /v1/diagnose/file."
         raise UnreadableBody(f"{what} is not JSON: {shorten(str(error), 120)}.{hint}", pointer) from None
 

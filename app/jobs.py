@@ -38,7 +38,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "html": "text/html; charset=utf-8",
 }
 SMALLEST_COMPRESSED = 1000
-# Anything larger would hold up other requests in the pool's one pipe.
+# Anything larger goes by file, so that the server neither holds it in memory nor stalls on copying it.
 LARGEST_PIPED = 500_000
 
 

@@ -1,23 +1,15 @@
 """A bounded pool of processes, with a bounded queue in front of it."""
 
 import asyncio
-import multiprocessing
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 
 import loky
-from pebble import ProcessExpired, ProcessPool
 
 from app import jobs
+from app.api.worker import Worker
 from app.errors import Busy, Failure
 from app.settings import Settings
-
-# Each worker has one core to itself, where BLAS's own threads would only get in each other's way.
-ONE_THREAD = dict.fromkeys(
-    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
-PRELOADED = ["app.jobs", "scipy.signal"]
 
 
 class Workers:
@@ -27,31 +19,20 @@ class Workers:
         # One process more than large requests may fill, so that small ones never wait behind them.
         self.size = cores + 1
         self._any, self._large = asyncio.Semaphore(self.size), asyncio.Semaphore(cores)
+        self._idle: list[Worker] = []
         self.in_flight = self.large_in_flight = self.held_bytes = 0
-        self._pool = self._start()
 
     @classmethod
     @asynccontextmanager
     async def running(cls, settings: Settings) -> AsyncIterator["Workers"]:
         workers = cls(settings)
         try:
-            await workers.run(jobs.Job("diagnose", b"{}"), is_large=False)
+            for _ in range(workers.size):
+                workers._idle.append(await Worker.start())
             yield workers
         finally:
-            workers._pool.stop()
-            await asyncio.to_thread(workers._pool.join)
-
-    def _start(self) -> ProcessPool:
-        os.environ.update(ONE_THREAD | dict(os.environ))
-        context = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-        context.set_forkserver_preload(PRELOADED)
-        return ProcessPool(self.size, context=context)
-
-    def revive(self) -> None:
-        """A worker killed while it holds the pool's lock breaks the pool, which is then replaced whole."""
-        if not self._pool.active:
-            self._pool.stop()
-            self._pool = self._start()
+            for worker in workers._idle:
+                worker.kill()
 
     def check_room(self, is_large: bool) -> None:
         queue = self.settings.max_queue
@@ -65,12 +46,26 @@ class Workers:
         self.large_in_flight += is_large
         try:
             async with self._large if is_large else nullcontext(), self._any:
-                self.revive()
-                return await asyncio.wrap_future(self._pool.schedule(jobs.run, [job]))
-        except ProcessExpired:
+                return await self._run_on(await self._take(), job)
+        except (EOFError, ConnectionError):
             raise Failure("The worker died on this request, most likely for lack of memory. Try fewer rows.") from None
-        except RuntimeError:
-            raise Busy("The workers are being restarted. Try again shortly.") from None
         finally:
             self.in_flight -= 1
             self.large_in_flight -= is_large
+
+    async def _take(self) -> Worker:
+        """The last used, whose caches are warm; a new one in place of any that died."""
+        while self._idle:
+            if (worker := self._idle.pop()).is_alive:
+                return worker
+            worker.kill()
+        return await Worker.start()
+
+    async def _run_on(self, worker: Worker, job: jobs.Job) -> jobs.Answer | jobs.Refusal:
+        try:
+            result = await worker.run(job)
+        except BaseException:
+            worker.kill()
+            raise
+        self._idle.append(worker)
+        return result

@@ -1,11 +1,16 @@
 """Can the predictors' effects be told apart?"""
 
+from bisect import bisect
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy as np
 from scipy.linalg import lapack
 
+from app.arrays import Floats
 from app.formula.terms import term_label
 from app.model.fit import Fit
 from app.model.terms import generalised_vifs
@@ -16,7 +21,7 @@ class Inflation:
     name: str
     vif: float
     """For one coefficient: the GVIF to the power 1/df."""
-    partner: str
+    partner: Callable[[], str]
     """The variable that overlaps with it most."""
 
 
@@ -43,21 +48,29 @@ def inflations(fit: Fit) -> list[Inflation]:
     sources = [source for source in by_source if len(source) == 1 or not source <= alone]
     if len(sources) < 2:
         return []
-    columns = [j for source in sources for j in by_source[source]]
+    ends = list(accumulate(len(by_source[source]) for source in sources))
+    sets = [list(range(start, end)) for start, end in pairwise([0, *ends])]
+    r, r_inverse = _triangle(fit, [j for source in sources for j in by_source[source]])
+    vifs = [vif ** (1 / len(own)) for vif, own in zip(generalised_vifs(r, r_inverse, sets), sets, strict=True)]
+
+    def partner(i: int) -> str:
+        unit = r_inverse / np.sqrt(np.vecdot(r_inverse, r_inverse))[:, None]
+        partial_correlations = np.abs(unit[sets[i]] @ unit.T).max(axis=0)
+        partial_correlations[sets[i]] = -1
+        return titles[sources[bisect(ends, partial_correlations.argmax())]]
+
+    worst_first = sorted(range(len(sources)), key=lambda i: -vifs[i])
+    return [Inflation(titles[sources[i]], vifs[i], partial(partner, i)) for i in worst_first]
+
+
+def _triangle(fit: Fit, columns: list[int]) -> tuple[Floats, Floats]:
+    """The triangular factor of these columns once centred, and its inverse."""
+    if fit.formula.intercept and columns == list(range(1, fit.rank)):
+        return fit.solution.r[1:, 1:], fit.solution.r_inverse[1:, 1:]
     r = fit.solution.r[:, columns]
     if not fit.formula.intercept and fit.spans_constant:
         # Cell means stand in for the intercept: take it out, as centring would.
         constant = fit.weighted(np.ones(fit.n)) @ fit.solution.q / fit.n**0.5
         r = r - np.outer(constant, constant @ r) * (1 - 1e-6)
     r = np.triu(lapack.dgeqrf(r)[0][: len(columns)])
-    r_inverse = lapack.dtrtri(r)[0]
-    owners = [i for i, source in enumerate(sources) for _ in by_source[source]]
-    sets = [[j for j, owner in enumerate(owners) if owner == i] for i in range(len(sources))]
-    vifs = [vif ** (1 / len(own)) for vif, own in zip(generalised_vifs(r, r_inverse, sets), sets, strict=True)]
-    unit = r_inverse / np.sqrt(np.einsum("ij,ij->i", r_inverse, r_inverse))[:, None]
-    found = []
-    for i in sorted(range(len(sources)), key=lambda i: -vifs[i])[:5]:
-        partial_correlations = np.abs(unit[sets[i]] @ unit.T).max(axis=0)
-        partial_correlations[sets[i]] = -1
-        found.append(Inflation(titles[sources[i]], vifs[i], titles[sources[owners[partial_correlations.argmax()]]]))
-    return found
+    return r, lapack.dtrtri(r)[0]

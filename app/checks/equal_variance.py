@@ -9,7 +9,7 @@ from app.arrays import Floats
 from app.checks.evidence import Evidence, Finding, Probe
 from app.model.context import Context, Grouping, Predictor
 from app.model.fit import Fit
-from app.model.spread import Spread, spread_along, spread_by_group
+from app.model.spread import Spread, rough_spread_along, spread_along, spread_by_group
 from app.model.view import View
 from app.stats.added import row_chunks, sequential_gains
 from app.stats.groups import one_way_anova
@@ -87,7 +87,7 @@ def _along_axes(view: View, centred: Floats) -> Iterator[_Tried]:
     def level_and_distance(rows: slice) -> Floats:
         z = np.array([values[rows] for values in scores])
         both = np.empty((len(z), 2, z.shape[1]))
-        np.abs(z.clip(-FARTHEST_SCORE, FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
+        np.abs(np.maximum(np.minimum(z, FARTHEST_SCORE), -FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
         return both
 
     chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(view.n, 2 * len(axes)))
@@ -129,6 +129,8 @@ def _measure(view: View, sizes: Floats, p: float, found: _Tried) -> UnequalSprea
     spread: Spread
     if isinstance(against, Grouping):
         spread = spread_by_group(against, view.take(against.category.codes), sizes)
+    elif p >= context.options.alpha:
+        spread = rough_spread_along(against, view.take(against.column.values), sizes)
     else:
         spread = spread_along(against, view.take(against.column.values), sizes, found.may_be_bow_tie)
     effects = {"sd_ratio": spread.ratio}
@@ -142,4 +144,4 @@ def _honest_over_reported(fit: Fit, variances: Floats) -> Floats:
     """Each coefficient's standard error if the rows have these relative variances, over its classical one."""
     contrasts = fit.solution.contrasts
     meat = weighted_gram(fit.solution.q, variances) * fit.df / (variances @ (1 - fit.leverage))
-    return np.sqrt(np.einsum("ij,ij->i", contrasts @ meat, contrasts) / np.einsum("ij,ij->i", contrasts, contrasts))
+    return np.sqrt(np.einsum("ij,ij->i", contrasts @ meat, contrasts) / np.vecdot(contrasts, contrasts))

@@ -109,7 +109,11 @@ def _steering(view: View) -> Iterator[tuple[Probe, Finding]]:
 def _far_group(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
     """Far-out rows that agree with each other pull the line to them, so none of them has a large residual."""
     axes = [axis for axis in view.context.predictors if axis.distinct > 2]
-    axes = [axis for axis in axes if np.ptp(axis.ordered[[0, -1]]) > FAR_OUT * axis.spread]
+    axes = [
+        axis
+        for axis in axes
+        if max(axis.high - axis.quartiles[1], axis.quartiles[1] - axis.low) > FAR_OUT * axis.spread
+    ]
     if not axes or most < 2:
         return
     distances = np.abs(view.take(axes[0].scores))

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from app.arrays import Floats
 from app.checks.candidates import adding_candidate
 from app.checks.collinearity import term_vifs
+from app.memo import cached_property
 from app.model.context import Context
 from app.model.view import View
 from app.prose import listing

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from app.errors import ModelError
+from app.memo import cached_property
 from app.prose import shorten
 from app.tables.column import number_text
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from app.errors import ModelError
 from app.formula.parser import COMPARISONS, parse_formula
 from app.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
+from app.memo import cached_property
 from app.prose import quote
 from app.settings import get_settings
 

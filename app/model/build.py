@@ -45,7 +45,7 @@ def fit_model(table: Table, spec: ModelSpec) -> Fit:
                 f"The model has {count(len(design.names), 'coefficient')} and needs more rows than that, but has "
                 f"{len(rows):,}. Add rows or remove terms.{lost}"
             )
-        if np.ptp(observed) <= 4e-16 * abs(observed[0]):
+        if (observed_range := float(observed.max() - observed.min())) <= 4e-16 * abs(observed[0]):
             raise DataError(
                 f"The response, {quote(formula.response.title)}, is the same in every row used, so there is nothing "
                 "to explain."
@@ -61,6 +61,7 @@ def fit_model(table: Table, spec: ModelSpec) -> Fit:
         design=design,
         solution=solution,
         observed=observed,
+        observed_range=observed_range,
         offset=offset,
         root_weights=root_weights,
         weight_unit=weight_unit,

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from app.arrays import Floats, Ints
 from app.errors import DataError, ModelError
 from app.formula.syntax import Call, Name, Node
+from app.memo import cached_property
 from app.model.fit import Fit
 from app.prose import quote, row_name, shorten
 from app.schemas.requests import Options
@@ -24,51 +24,40 @@ FITTED = "the fitted value"
 ROW_ORDER = "the row index"
 
 
-@dataclass(frozen=True)
 class Predictor:
     """A number that the residuals can be laid out along. `node` is None for one that no formula can name."""
 
-    name: str
-    node: Node | None
-    column: Numeric
-
-    @cached_property
-    def ordered(self) -> Floats:
-        return np.sort(self.column.values)
-
-    @cached_property
-    def distinct(self) -> int:
-        ordered = self.ordered
-        return 1 + int(np.count_nonzero(ordered[1:] - ordered[:-1] > 1e-9 * (ordered[-1] - ordered[0])))
+    def __init__(self, name: str, node: Node | None, column: Numeric) -> None:
+        self.name, self.node, self.column = name, node, column
+        self.ordered = ordered = column.values.copy()
+        ordered.sort()
+        self.low, *self.quartiles, self.high = sorted_quantiles(ordered, (0, 0.25, 0.5, 0.75, 1))
+        self.distinct = 1 + int(np.count_nonzero(ordered[1:] - ordered[:-1] > 1e-9 * (self.high - self.low)))
+        self.has_few_values = 2 <= self.distinct <= min(FEW_VALUES, len(ordered) // ROWS_PER_VALUE)
 
     def quantiles(self, *shares: float) -> list[float]:
-        return sorted_quantiles(self.ordered, np.array(shares)).tolist()
-
-    @cached_property
-    def quartiles(self) -> list[float]:
-        return self.quantiles(0.25, 0.5, 0.75)
+        return sorted_quantiles(self.ordered, shares)
 
     @cached_property
     def spread(self) -> float:
         """An SD that outliers cannot inflate."""
-        low, _, high = self.quartiles
-        deviation = float(np.abs(self.ordered - self.quartiles[1]).mean())
-        return (high - low) / 1.349 if high - low > 0.2 * deviation else deviation * 1.25 or 1.0
+        first, median, third = self.quartiles
+        if third - first < 0.2 * (self.high - self.low):
+            deviation = float(np.abs(self.ordered - median).sum()) / len(self.ordered)
+            if third - first <= 0.2 * deviation:
+                return deviation * 1.25
+        return (third - first) / 1.349 or 1.0
 
     @cached_property
     def unit(self) -> float:
         """`spread`, negative if the longer tail is on the left."""
         median = self.quartiles[1]
-        return -self.spread if median - self.ordered[0] > (self.ordered[-1] - median) * (1 + 1e-9) else self.spread
+        return -self.spread if median - self.low > (self.high - median) * (1 + 1e-9) else self.spread
 
     @cached_property
     def scores(self) -> Floats:
         """Robust z-scores, with the longer tail positive."""
         return (self.column.values - self.quartiles[1]) / self.unit
-
-    @property
-    def has_few_values(self) -> bool:
-        return 2 <= self.distinct <= min(FEW_VALUES, len(self.ordered) // ROWS_PER_VALUE)
 
 
 @dataclass(frozen=True)
@@ -126,8 +115,10 @@ class Context:
     @cached_property
     def fitted(self) -> Predictor:
         fit = self.fit
-        varies = np.ptp(fit.fitted) > 1e-12 * np.ptp(fit.observed) + 1e-15 * abs(fit.fitted[0])
-        return Predictor(FITTED, None, Numeric(fit.fitted if varies else np.full(fit.n, fit.fitted[0])))
+        fitted = Predictor(FITTED, None, Numeric(fit.fitted))
+        if fitted.high - fitted.low > 1e-12 * fit.observed_range + 1e-15 * abs(fitted.low):
+            return fitted
+        return Predictor(FITTED, None, Numeric(np.full(fit.n, fitted.low)))
 
     @cached_property
     def axes(self) -> list[Predictor]:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from app.arrays import Bools, Floats, Ints
 from app.formula.design import Block, Design, Frame
 from app.formula.evaluate import Scope
 from app.formula.terms import Formula
+from app.memo import cached_property
 from app.model.rows import Selection
 from app.model.series import Series, has_many_ties, infer_period
 from app.model.specification import Specification
@@ -30,6 +30,7 @@ class Fit:
     design: Design
     solution: LeastSquares
     observed: Floats
+    observed_range: float
     offset: Floats | None
     root_weights: Floats | None
     """Scaled so that the weights average 1; `weight_unit` is their average as given."""
@@ -95,9 +96,8 @@ class Fit:
     @cached_property
     def rounding_sd(self) -> float:
         """The SD that rounding alone gives a finely recorded response; 0 if it is coarse, or has many digits."""
-        span = float(np.ptp(self.observed))
         for digits in range(3, 7):
-            step = 10.0 ** (math.floor(math.log10(span)) + 1 - digits)
+            step = 10.0 ** (math.floor(math.log10(self.observed_range)) + 1 - digits)
             steps = self.observed[:200] / step
             if np.abs(steps - steps.round()).max() < 1e-6:
                 is_coarser = np.abs(steps / 10 - (steps / 10).round()).max() < 1e-6
@@ -108,7 +108,7 @@ class Fit:
     def effects(self) -> Floats:
         """q'y."""
         y = self.observed if self.offset is None else self.observed - self.offset
-        return self.weighted(y - y.mean() * self.formula.intercept) @ self.solution.q
+        return self.weighted(y - y.sum() / self.n * self.formula.intercept) @ self.solution.q
 
     @cached_property
     def residuals(self) -> Floats:
@@ -125,7 +125,7 @@ class Fit:
 
     @cached_property
     def standard_errors(self) -> Floats:
-        return self.sigma * np.sqrt(np.einsum("ij,ij->i", self.solution.contrasts, self.solution.contrasts))
+        return self.sigma * np.sqrt(np.vecdot(self.solution.contrasts, self.solution.contrasts))
 
     @cached_property
     def leverage(self) -> Floats:

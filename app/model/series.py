@@ -1,11 +1,11 @@
 """Rows in time: which row follows which, and how long a season is."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from app.arrays import Floats, Ints
+from app.memo import cached_property
 from app.stats.groups import group_order
 from app.tables.column import Numeric
 

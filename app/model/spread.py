@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from app.arrays import Floats, Ints
+from app.memo import cached_property
 from app.model.context import Grouping, Predictor
 from app.stats.groups import group_sums
 
@@ -29,6 +29,10 @@ class Feature:
         x = np.minimum(np.maximum(x, self.low), self.high)
         return x - self.centre if self.form == "exponential" else np.log(np.abs(x - self.centre) + self.floor)
 
+    def at_one(self, x: float) -> float:
+        x = min(max(x, self.low), self.high)
+        return x - self.centre if self.form == "exponential" else math.log(abs(x - self.centre) + self.floor)
+
     @property
     def is_bow_tie(self) -> bool:
         return self.form == "power" and self.low < self.centre < self.high
@@ -46,7 +50,7 @@ class SpreadAlong:
 
     @cached_property
     def _middle(self) -> float:
-        return float(self.feature.at(np.array(self.axis.quartiles)).mean())
+        return sum(map(self.feature.at_one, self.axis.quartiles)) / 3
 
     @cached_property
     def relative(self) -> Floats:
@@ -57,19 +61,18 @@ class SpreadAlong:
     def ends(self) -> tuple[float, float]:
         """Where the SD is smallest and largest, within the middle 90% of the axis."""
         low, high = self.axis.quantiles(0.05, 0.95)
-        places = np.array(
-            [low, high, min(max(self.feature.centre, low), high)] if high > low else self.axis.ordered[[0, -1]]
-        )
+        places = [low, high] if high > low else [self.axis.low, self.axis.high]
         if self.feature.is_bow_tie and high > low:
             # Few rows lie at the very waist, so take the distance within which a tenth of them do.
-            places[2] += (high - low) / 20 * (1 if places[2] < self.axis.quartiles[1] else -1)
-        spreads = self.at(places)
-        return float(places[spreads.argmin()]), float(places[spreads.argmax()])
+            waist = self.feature.centre
+            places.append(waist + (high - low) / 20 * (1 if waist < self.axis.quartiles[1] else -1))
+        places.sort(key=lambda x: self.slope * self.feature.at_one(x))
+        return places[0], places[-1]
 
     @property
     def ratio(self) -> float:
-        least, most = self.at(np.array(self.ends))
-        return float(most / least)
+        least, most = map(self.feature.at_one, self.ends)
+        return math.exp(min(self.slope * (most - least), 50))
 
 
 @dataclass(frozen=True)
@@ -116,10 +119,22 @@ def spread_along(axis: Predictor, x: Floats, sizes: Floats, may_be_bow_tie: bool
     return SpreadAlong(axis, features[best], float(slopes[best]))
 
 
+def rough_spread_along(axis: Predictor, x: Floats, sizes: Floats) -> SpreadAlong:
+    """From one straight line through `sizes`: enough to report a size where there is no evidence of any."""
+    feature = _exponential(axis)
+    f = feature.at(x)
+    f -= f.sum() / len(f)
+    return SpreadAlong(axis, feature, float(f @ sizes * len(f) / (f @ f * sizes.sum() + 1e-300)))
+
+
+def _exponential(axis: Predictor) -> Feature:
+    median, reach = axis.quartiles[1], 3 * axis.spread
+    return Feature("exponential", max(axis.low, median - reach), min(axis.high, median + reach), median)
+
+
 def _features(axis: Predictor, may_be_bow_tie: bool) -> list[Feature]:
-    low, high = float(axis.ordered[0]), float(axis.ordered[-1])
-    median, spread = axis.quartiles[1], axis.spread
-    features = [Feature("exponential", max(low, median - 3 * spread), min(high, median + 3 * spread), median)]
+    low, high = axis.low, axis.high
+    features, spread = [_exponential(axis)], axis.spread
     if low > 0 and not axis.column.is_date:
         features.append(Feature("power", low, high))
     if axis.distinct > 2:

@@ -30,7 +30,7 @@ def type_two_tests(fit: Fit) -> dict[str, Outcome | None]:
 
 def generalised_vifs(r: Floats, r_inverse: Floats, sets: list[list[int]]) -> list[float]:
     """Fox and Monette's (1992) GVIF for each set of columns of a triangular factor."""
-    single = np.einsum("ij,ij->j", r, r) * np.einsum("ij,ij->i", r_inverse, r_inverse)
+    single = np.einsum("ij,ij->j", r, r) * np.vecdot(r_inverse, r_inverse)
     return [
         float(
             single[own[0]]

@@ -6,13 +6,13 @@ Every change works on the orthonormal basis, so none goes back to the formula or
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.arrays import Floats, Ints
+from app.memo import cached_property
 from app.model.context import Context
 from app.model.series import Series
 from app.stats.added import Gains, new_directions, row_chunks, sequential_gains
@@ -72,7 +72,9 @@ class View:
 
     @property
     def is_only_rounding(self) -> bool:
-        return self.sigma * self.context.fit.sigma < 1.3 * self.context.fit.rounding_sd
+        fit = self.context.fit
+        sd = self.sigma * fit.sigma
+        return sd < 0.01 * fit.observed_range and sd < 1.3 * fit.rounding_sd
 
     @cached_property
     def leverage(self) -> Floats:

@@ -1,21 +1,21 @@
 """What all plots of one fit share: the rows shown, those flagged, and which variables to draw."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import numpy as np
 
 from app.arrays import Bools, Floats, Ints
 from app.limits import check_answer_size
+from app.memo import cached_property
 from app.model.context import Context, Grouping, Predictor
 from app.model.fit import Fit
 from app.model.inference import Intervals
 from app.plots import layers
 from app.prose import listing, shorten
 from app.schemas.base import Note
-from app.schemas.plots import Axis, Layer, Plot, Points
+from app.schemas.plots import Axis, Layer, Line, Plot, Points
 from app.stats.deletion import largest
 from app.stats.groups import SortedGroups
 from app.tables.column import Category
@@ -47,6 +47,7 @@ class Canvas:
         self.fit: Fit = context.fit
         self.notes: dict[str, Note] = {}
         self._points_drawn = 0
+        self._smoothers: dict[Predictor, Callable[[Floats], list[Line]]] = {}
 
     @cached_property
     def shown(self) -> Ints:
@@ -64,17 +65,17 @@ class Canvas:
         return chosen[np.argsort(fit.rows[chosen])]
 
     @cached_property
-    def _blank(self) -> Points:
+    def _identities(self) -> tuple[Ints, Bools, list[str] | None]:
         rows, flagged = self.fit.rows[self.shown], np.zeros(self.fit.n, bool)
         flagged[self.emphasis.flagged] = True
-        nothing, labels = np.zeros(0), self.context.labels(rows)
-        return Points(role="data", name="", x=nothing, y=nothing, row=rows, flagged=flagged[self.shown], label=labels)
+        return rows, flagged[self.shown], self.context.labels(rows)
 
     def points(self, name: str, x: Floats, y: Floats, only: Bools | None = None, by: Category | None = None) -> Points:
         """`x`, `y` and `only` are for the rows shown; `by` is for every row of the fit."""
         self._points_drawn += len(x)
         check_answer_size(self._points_drawn * BYTES_A_POINT[self.context.options.plot_format])
-        points = replace(self._blank, name=name, x=x, y=y, group=by.take(self.shown).texts() if by else None)
+        (row, flagged, label), group = self._identities, by.take(self.shown).texts() if by else None
+        points = Points(role="data", name=name, x=x, y=y, row=row, flagged=flagged, group=group, label=label)
         if only is not None and not only.all():
             kept = np.flatnonzero(only).tolist()
             for key, values in vars(points).items():
@@ -113,7 +114,12 @@ class Canvas:
             if axis.scale == "linear":
                 room = float(layers.coordinates(variable, np.diff(starts)).min()) / 2
                 axis.domain = (axis.domain[0] - room, axis.domain[1] + room)
-        return axis, drawn + (list(layers.smooth(variable, y, axis, self.emphasis.flagged)) if smooth else [])
+        return axis, drawn + (list(self.smooth(variable, y)) if smooth else [])
+
+    def smooth(self, predictor: Predictor, y: Floats) -> list[Line]:
+        if predictor not in self._smoothers:
+            self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.flagged)
+        return self._smoothers[predictor](y)
 
     def _by_group(self, label: str, category: Category, y: Floats, name: str) -> tuple[Axis, list[Layer]]:
         category = category.with_missing_level().compact()
@@ -161,7 +167,7 @@ class Canvas:
         return self.telling(range(self.fit.rank)[self.fit.slopes], self.fit.names.__getitem__)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drawing:
     """A plot, short of what its kind supplies."""
 

@@ -1,6 +1,7 @@
 """Axes and guides that many plots share."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from app.model.context import Predictor
 from app.prose import shorten
 from app.schemas.plots import Axis, Boxes, Line, Role, Segments
 from app.stats.groups import SortedGroups
-from app.stats.smooth import lowess
+from app.stats.smooth import Lowess
 
 MILLISECONDS_A_DAY = 86_400_000
 MARGIN = 0.04
@@ -33,14 +34,20 @@ def category_axis(label: str, categories: list[str]) -> Axis:
 
 
 def axis_along(predictor: Predictor, label: str | None = None) -> Axis:
-    low, high, median = float(predictor.ordered[0]), float(predictor.ordered[-1]), predictor.quartiles[1]
-    axis = framing(label or predictor.name, *(coordinates(predictor, np.array([low, high]))))
+    low, high = predictor.low, predictor.high
+    unit = MILLISECONDS_A_DAY if predictor.column.is_date else 1
+    axis = framing(label or predictor.name, low * unit, high * unit)
     if predictor.column.is_date:
         axis.type = "date"
-    elif low > 0 and high > 30 * low and high - median > 10 * (median - low) and median > 1.5 * low:
+    elif _is_strongly_skewed(predictor):
         margin = math.exp(MARGIN * math.log(high / low))
         axis.scale, axis.domain = "log", (low / margin, high * margin)
     return axis
+
+
+def _is_strongly_skewed(predictor: Predictor) -> bool:
+    low, high, median = predictor.low, predictor.high, predictor.quartiles[1]
+    return not predictor.column.is_date and 0 < 30 * low < high and high - median > 10 * (median - low) > 5 * low
 
 
 def coordinates(predictor: Predictor, values: Floats) -> Floats:
@@ -48,8 +55,9 @@ def coordinates(predictor: Predictor, values: Floats) -> Floats:
 
 
 def level_line(x: Axis, heights: list[float], name: str, role: Role = "reference") -> Segments:
-    y, (left, right) = np.array(heights, dtype=float), x.domain
-    return Segments(role=role, name=name, x=np.full(len(y), left), y=y, x_end=np.full(len(y), right), y_end=y)
+    count = len(heights)
+    left, right, y = np.array([[x.domain[0]] * count, [x.domain[1]] * count, heights])
+    return Segments(role=role, name=name, x=left, y=y, x_end=right, y_end=y)
 
 
 def sloped_line(x: Axis, intercept: float, slope: float, name: str, role: Role = "reference") -> Segments:
@@ -63,16 +71,14 @@ def spikes(x: Floats, heights: Floats, name: str) -> Segments:
     return Segments(role="data", name=name, x=x, y=np.zeros(len(x)), x_end=x, y_end=heights)
 
 
-def smooth(predictor: Predictor, y: Floats, axis: Axis, ignored: Ints = NO_ROWS) -> list[Line]:
-    """Over every row but the ignored, on the axis's own scale. None with too few places to smooth through."""
+def smoother(predictor: Predictor, ignored: Ints = NO_ROWS) -> Callable[[Floats], list[Line]]:
+    """Smooths any y over every row but the ignored, on the axis's own scale; not at all through too few places."""
     if predictor.distinct < FEWEST_TO_SMOOTH or predictor.has_few_values:
-        return []
-    x, ordered = predictor.column.values, predictor.ordered
-    grid, heights = (
-        lowess(np.log(x), y, np.log(ordered), ignored) if axis.scale == "log" else lowess(x, y, ordered, ignored)
-    )
-    grid = np.exp(grid) if axis.scale == "log" else coordinates(predictor, grid)
-    return [Line(role="smooth", name="smooth", x=grid, y=heights)]
+        return lambda _: []
+    x, ordered, is_log = predictor.column.values, predictor.ordered, _is_strongly_skewed(predictor)
+    lowess = Lowess(np.log(x), np.log(ordered), ignored) if is_log else Lowess(x, ordered, ignored)
+    grid = np.exp(lowess.grid) if is_log else coordinates(predictor, lowess.grid)
+    return lambda y: [Line(role="smooth", name="smooth", x=grid, y=lowess.heights(y))]
 
 
 def boxes(groups: SortedGroups, x: Floats) -> Boxes:

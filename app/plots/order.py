@@ -6,27 +6,25 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from app.model.context import ROW_ORDER, Predictor
 from app.plots import layers
 from app.plots.canvas import Canvas, Drawing
 from app.schemas.plots import Layer
-from app.tables.column import Numeric
 
 MOST_LAGS = 60
 
 
 def against_order(canvas: Canvas) -> Iterator[Drawing]:
     fit, e = canvas.fit, canvas.fit.reported_residuals
-    time = canvas.context.timeline or Predictor(ROW_ORDER, None, Numeric(fit.rows.astype(float)))
-    ends = layers.coordinates(time, time.column.values[[0, -1]])
-    x = layers.framing(time.name if time.node else "row index", *ends)
-    x.type = "date" if time.column.is_date else "number"
-    places = layers.coordinates(time, time.column.values[canvas.shown])
+    time = canvas.context.timeline
+    places = layers.coordinates(time, time.column.values) if time else fit.rows.astype(float)
+    is_named = time is not None and time.node is not None
+    x = layers.framing(time.name if time and is_named else "row index", places[0], places[-1])
+    x.type = "date" if time and time.column.is_date else "number"
     drawn: list[Layer] = [
         layers.level_line(x, [0], "zero"),
-        canvas.points("residuals", places, e[canvas.shown], by=fit.clusters),
+        canvas.points("residuals", places[canvas.shown], e[canvas.shown], by=fit.clusters),
     ]
-    title = f"Residuals in order of {time.name}" if time.node else "Residuals in row order"
+    title = f"Residuals in order of {x.label}" if is_named else "Residuals in row order"
     yield Drawing(title, x, canvas.residual_axis, drawn)
 
 

@@ -53,21 +53,21 @@ def _against_partly_missing(canvas: Canvas, variable: Predictor) -> Drawing:
     known = Predictor(variable.name, variable.node, variable.column.take(present))
     x, values = layers.axis_along(known), layers.coordinates(variable, variable.column.values[canvas.shown])
     points = canvas.points("residuals", values, e[canvas.shown], only=~np.isnan(values))
-    drawn: list[Layer] = [layers.level_line(x, [0], "zero"), points, *layers.smooth(known, e[present], x)]
+    drawn: list[Layer] = [layers.level_line(x, [0], "zero"), points, *layers.smoother(known)(e[present])]
     return Drawing(f"Residuals by {variable.name}", x, canvas.residual_axis, drawn, variable.name, n_total=len(present))
 
 
 def scale_location(canvas: Canvas) -> Iterator[Drawing]:
     fit, fitted = canvas.fit, canvas.context.fitted
     sizes = np.sqrt(np.abs(fit.standardized))
-    typical = float(sizes[fit.is_free].mean())
+    typical = float(sizes[fit.is_free].sum() / np.count_nonzero(fit.is_free))
     x = layers.axis_along(fitted, "fitted value")
     drawn: list[Layer] = [
         layers.level_line(x, [typical], "average"),
         canvas.points(
             "residual sizes", fitted.column.values[canvas.shown], sizes[canvas.shown], fit.is_free[canvas.shown]
         ),
-        *layers.smooth(fitted, np.where(fit.is_free, sizes, typical), x, canvas.emphasis.flagged),
+        *canvas.smooth(fitted, np.where(fit.is_free, sizes, typical)),
     ]
     y = layers.framing("√|standardized residual|", 0, np.fmax.reduce(sizes))
     yield Drawing("Size of the residuals against fitted values", x, y, drawn)

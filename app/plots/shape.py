@@ -14,7 +14,7 @@ from app.stats import qq
 from app.stats.groups import sorted_quantiles
 from app.stats.smooth import density
 
-QUARTILES = np.array([0.25, 0.75])
+QUARTILES = (0.25, 0.75)
 NORMAL_QUARTILE = 0.6744897501960817
 SMALLEST_GROUP = 5
 CURVE_STEPS = np.linspace(0, 1, 81)
@@ -80,7 +80,7 @@ def qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis,
     y = layers.framing(
         "standardized residual", min(ordered[0], places[0] * is_pooled), max(ordered[-1], places[-1] * is_pooled)
     )
-    first, third = sorted_quantiles(ordered, QUARTILES).tolist()
+    first, third = sorted_quantiles(ordered, QUARTILES)
     return (
         x,
         y,
@@ -96,7 +96,7 @@ def qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis,
 def _histogram(canvas: Canvas, e: Floats, title: str) -> Drawing:
     ordered, n = np.sort(e), len(e)
     mean, sd = float(e.sum() / n), float(e.std()) or canvas.fit.sigma
-    first, third = sorted_quantiles(ordered, QUARTILES).tolist()
+    first, third = sorted_quantiles(ordered, QUARTILES)
     spread = min(sd, (third - first) / 1.349) if third - first > 0.05 * sd else sd
     low, high = (ordered[0], ordered[-1]) if ordered[-1] - ordered[0] > 1e-9 * sd else (mean - sd, mean + sd)
     # Freedman and Diaconis's width.

@@ -17,7 +17,7 @@ from app.verdict.assessment import Assessment
 
 MOST_DROPPED_ROWS = 100
 BYTES_AN_OBSERVATION = 160
-FIVE_NUMBERS = np.linspace(0, 1, 5)
+FIVE_NUMBERS = (0, 0.25, 0.5, 0.75, 1)
 
 
 def data_summary(context: Context) -> schema.DataSummary:
@@ -49,7 +49,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
             p_value=test.p_value if test else None,
         )
     aic, bic = fit.information_criteria(fit.log_likelihood)
-    low, q1, median, q3, high = sorted_quantiles(np.sort(fit.reported_residuals), FIVE_NUMBERS).tolist()
+    low, q1, median, q3, high = sorted_quantiles(np.sort(fit.reported_residuals), FIVE_NUMBERS)
     mean = float(fit.reported_residuals.sum() / fit.n)
     tests = zip(type_two_tests(fit).items(), fit.positions, strict=True)
     return schema.FitSummary(

@@ -63,12 +63,10 @@ def _decoy(fit: Fit, rng: np.random.Generator) -> Floats:
 
 def _residual_panels(fitted: Predictor, samples: list[Floats]) -> list[Drawing]:
     x, y = layers.axis_along(fitted, "fitted value"), layers.axis_for("residual", np.concatenate(samples))
-    drawings = []
+    drawings, smooth = [], layers.smoother(fitted)
     for i, e in enumerate(samples):
         points = Points(role="data", name="residuals", x=fitted.column.values, y=e)
-        drawings.append(
-            Drawing(str(i + 1), x, y, [layers.level_line(x, [0], "zero"), points, *layers.smooth(fitted, e, x)])
-        )
+        drawings.append(Drawing(str(i + 1), x, y, [layers.level_line(x, [0], "zero"), points, *smooth(e)]))
     return drawings
 
 

@@ -32,21 +32,29 @@ def row_chunks(n: int, width: int, fewest: int = 512) -> Iterator[slice]:
 
 def sequential_gains(q: Floats, e: Floats, chunks: Iterable[tuple[slice, Floats]]) -> Gains:
     """Each chunk is a run of rows and the candidates on them, with shape (blocks, columns, rows)."""
-    gram = on_model = on_residuals = np.zeros(())
+    sums = None
     for rows, z in chunks:
         count, width, _ = z.shape
         flat = z.reshape(count * width, -1)
-        gram = gram + z @ z.transpose(0, 2, 1)
-        on_model = on_model + flat @ q[rows]
-        on_residuals = on_residuals + flat @ e[rows]
-    lengths = np.sqrt(gram.diagonal(axis1=1, axis2=2))[:, :, None] + 1e-150
-    overlap = on_model.reshape(count, width, -1)
-    gram -= overlap @ overlap.transpose(0, 2, 1)
-    # The ridge lets one batched Cholesky pass over aliased columns, which then show as tiny pivots.
-    factor = np.linalg.cholesky(gram / lengths / lengths.transpose(0, 2, 1) + RIDGE * np.eye(width))
-    is_new = factor.diagonal(axis1=1, axis2=2) ** 2 > NEW_SHARE
-    scores = np.linalg.solve(factor, np.reshape(on_residuals, (count, width, 1)) / lengths)[:, :, 0]
-    return Gains(scores * is_new, is_new)
+        own = np.vecdot(z, z)[:, :, None] if width == 1 else z @ z.mT, flat @ q[rows], flat @ e[rows]
+        sums = own if sums is None else (sums[0] + own[0], sums[1] + own[1], sums[2] + own[2])
+    assert sums is not None
+    gram, overlap, pulls = sums[0], sums[1].reshape(count, width, -1), sums[2].reshape(count, width)
+    squares = gram.diagonal(0, 1, 2) + 1e-280
+    if width == 1:
+        fresh = gram[:, 0] - np.vecdot(overlap, overlap)
+        is_new = fresh > NEW_SHARE * squares
+        return Gains(pulls / np.sqrt(np.where(is_new, fresh, np.inf)), is_new)
+    # With the residuals as a last column, one batched Cholesky gives the scores as its last row. The ridge lets it
+    # pass over aliased columns, which then show as tiny pivots.
+    bordered = np.empty((count, width + 1, width + 1))
+    np.subtract(gram, overlap @ overlap.mT, out=bordered[:, :-1, :-1])
+    bordered[:, -1, :-1] = bordered[:, :-1, -1] = pulls
+    bordered[:, -1, -1] = 1e100
+    bordered.reshape(count, -1)[:, : -1 : width + 2] += RIDGE * squares
+    factor = np.linalg.cholesky(bordered)
+    is_new = factor.diagonal(0, 1, 2)[:, :-1] ** 2 > NEW_SHARE * squares
+    return Gains(factor[:, -1, :-1] * is_new, is_new)
 
 
 def new_directions(q: Floats, columns: Floats) -> Floats:
@@ -63,9 +71,9 @@ def new_directions(q: Floats, columns: Floats) -> Floats:
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats) -> Outcome:
-    scores = new_directions(q, columns) @ e
-    gain = float(scores @ scores)
-    return f_test(gain, len(scores), float(e @ e) - gain, len(e) - q.shape[1] - len(scores))
+    gains = sequential_gains(q, e, [(slice(None), columns[None])])
+    gain, added = float(gains.scores[0] @ gains.scores[0]), int(np.count_nonzero(gains.is_new))
+    return f_test(gain, added, float(e @ e) - gain, len(e) - q.shape[1] - added)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Sums, sorting and quantiles within groups. `codes` are never negative here."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,12 +19,14 @@ def group_order(codes: Ints) -> Ints:
     return np.argsort(codes.astype(np.uint16) if codes.max() < 2**16 else codes, kind="stable")
 
 
-def sorted_quantiles(ordered: Floats, shares: Floats) -> Floats:
-    """R's default quantiles along the last axis of sorted values."""
-    position = shares * (ordered.shape[-1] - 1)
-    below = position.astype(np.intp)
-    low = ordered[..., below]
-    return low + (position - below) * (ordered[..., np.minimum(below + 1, ordered.shape[-1] - 1)] - low)
+def sorted_quantiles(ordered: Floats, shares: Iterable[float]) -> list[float]:
+    """R's default quantiles of sorted values."""
+    last, found = len(ordered) - 1, []
+    for share in shares:
+        below = int(position := share * last)
+        low = ordered.item(below)
+        found.append(low + (position - below) * (ordered.item(below + 1) - low) if below < last else low)
+    return found
 
 
 @dataclass(frozen=True)

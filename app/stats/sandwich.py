@@ -25,7 +25,7 @@ class Covariance:
         return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)))
 
     def standard_errors(self, contrasts: Floats) -> Floats:
-        return np.sqrt(np.maximum(np.einsum("ij,ij->i", contrasts @ self.meat, contrasts), 0))
+        return np.sqrt(np.maximum(np.vecdot(contrasts @ self.meat, contrasts), 0))
 
 
 def weighted_gram(q: Floats, weights: Floats) -> Floats:
@@ -58,7 +58,7 @@ def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats) -> Covariance:
 def bell_mccaffrey_df(q: Floats, leverage: Floats, contrasts: Floats) -> Floats:
     """Bell and McCaffrey's (2002) df. Exact where few; otherwise a cheap lower bound, itself exact for a group mean."""
     n, p = q.shape
-    unit = contrasts / np.sqrt(np.einsum("ij,ij->i", contrasts, contrasts))[:, None]
+    unit = contrasts / np.sqrt(np.vecdot(contrasts, contrasts))[:, None]
     is_free = leverage < FULL_LEVERAGE
     noise = 1 / np.where(is_free, 1 - leverage, n - p)
     total = np.zeros(len(unit))

@@ -6,39 +6,44 @@ import numpy as np
 
 from app.arrays import Floats, Ints
 
-GRID = np.linspace(0, 1, 40)
-BINS = 400
+GRID = np.linspace(0, 1, 25)
+FEWEST_BINS, MOST_BINS = 60, 400
 SPAN, FEWEST_NEIGHBOURS = 2 / 3, 20
 
 
-def lowess(x: Floats, y: Floats, ordered: Floats, ignored: Ints) -> tuple[Floats, Floats]:
-    """Local lines with tricube weights over the nearest two thirds of the rows, on a grid; binned when large.
+class Lowess:
+    """Local lines with tricube weights over the nearest two thirds of the rows, on a grid, from binned rows.
 
     `ordered` is `x`, sorted. Leaving out the `ignored` rows stands in for Cleveland's robustness steps.
     """
-    low, width = ordered[0], ordered[-1] - ordered[0]
-    ordered, u = (ordered - low) / width, (x - low) / width
-    window = max(int(SPAN * len(x)), min(len(x) - 1, FEWEST_NEIGHBOURS))
-    # Half the grid follows the data, so that a long tail does not take every point.
-    grid = (GRID + ordered[(GRID * (len(x) - 1)).astype(np.intp)]) / 2
-    first = np.minimum(np.searchsorted(ordered[: len(x) - window] + ordered[window:], 2 * grid), len(x) - window - 1)
-    reach = np.maximum(grid - ordered[first], ordered[first + window] - grid) * 1.05 + 1e-6
-    counts = np.ones(len(x))
-    counts[ignored] = 1e-6
-    y = y * counts
-    if len(x) > BINS:
-        bins = (u * BINS).astype(np.intp)
-        counts, u, y = (np.bincount(bins, values).astype(float) for values in (counts, u * counts, y))
-        u /= counts + 1e-300
-        reach += 1 / BINS
-    distance = np.abs(u - grid[:, None])
-    distance /= reach[:, None]
-    weights = np.maximum(1 - distance * distance * distance, 0)
-    weights *= weights * weights
-    total, sum_u, sum_uu, sum_y, sum_uy = np.array([counts, counts * u, counts * u * u, y, u * y]) @ weights.T
-    mean_u, mean_y = sum_u / total, sum_y / total
-    slope = (sum_uy / total - mean_u * mean_y) / (sum_uu / total - mean_u**2 + 1e-3 * reach**2)
-    return low + width * grid, mean_y + slope * (grid - mean_u)
+
+    def __init__(self, x: Floats, ordered: Floats, ignored: Ints) -> None:
+        n, low, high = len(x), ordered.item(0), ordered.item(-1)
+        window, count = max(int(SPAN * n), min(n - 1, FEWEST_NEIGHBOURS)), min(max(n // 10, FEWEST_BINS), MOST_BINS)
+        # Half the grid follows the data, so that a long tail does not take every point.
+        self.grid = grid = (low + (high - low) * GRID + ordered[(GRID * (n - 1)).astype(np.intp)]) / 2
+        first = (ordered[: n - window - 1] + ordered[window:-1]).searchsorted(2 * grid)
+        unit = count / (high - low)
+        reach = np.maximum(grid - ordered[first], ordered[first + window] - grid) * (1.05 * unit) + 1
+        u = (x - low) * unit
+        self._bins = bins = u.astype(np.intp)
+        bins[ignored] = count + 1
+        self._count = count + 1
+        sizes = np.bincount(bins, minlength=count + 1)[: count + 1]
+        offsets = np.bincount(bins, u, count + 1)[: count + 1] / (sizes + 1e-300) - ((grid - low) * unit)[:, None]
+        offsets /= reach[:, None]
+        squares = offsets * offsets
+        weights = np.maximum(1 - squares * np.abs(offsets), 1e-3)
+        weights *= weights * weights
+        tilted = weights * offsets
+        total, lean, spread = weights @ sizes, tilted @ sizes, (weights * squares) @ sizes
+        spread += 1e-3 * total
+        self._operator = (weights * spread[:, None] - tilted * lean[:, None]) / (total * spread - lean * lean + 1e-300)[
+            :, None
+        ]
+
+    def heights(self, y: Floats) -> Floats:
+        return self._operator @ np.bincount(self._bins, y, self._count)[: self._count]
 
 
 def density(values: Floats, spread: float, grid: Floats) -> Floats:

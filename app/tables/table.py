@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
-from app.arrays import Ints
+import numpy as np
+
+from app.arrays import Floats, Ints
 from app.errors import DataError, ModelError, pointer_to
 from app.limits import check_limit
 from app.prose import count, quote, shorten, suggestion
@@ -15,8 +17,8 @@ LABEL_LENGTH = 200
 # The name given to a file's unnamed first column. It can label rows, but `y ~ .` leaves it out.
 ROW_NAMES = "row_names"
 AskedType = Literal["category", "number"] | None
-# A column's JSON cells, or a function that makes them (or raises a DataError) when the column is first used.
-CellSource = Sequence[Any] | Callable[[], Sequence[Any]]
+# A column's JSON cells, its finite numbers, or a function that makes the cells (or raises) on first use.
+CellSource = Sequence[Any] | Floats | Callable[[], Sequence[Any]]
 
 
 class Table:
@@ -54,9 +56,8 @@ class Table:
     def texts(self, name: str, rows: Ints) -> list[str]:
         """A few cells as written, without typing the whole column."""
         cells = self._cells(name)
-        if isinstance(cells, Numeric):
-            return cells.take(rows).as_category().texts()
-        return [shorten(cell_text(cells.cells[row]), LABEL_LENGTH) for row in rows.tolist()]
+        chosen = cells.values[rows].tolist() if isinstance(cells, Numeric) else [cells.cells[i] for i in rows.tolist()]
+        return [shorten(cell_text(cell), LABEL_LENGTH) for cell in chosen]
 
     def cells(self, name: str) -> Sequence[Any]:
         """As sent, before typing."""
@@ -73,7 +74,10 @@ class Table:
     def _read(self, name: str, as_type: AskedType) -> Column:
         cells = self._cells(name)
         if isinstance(cells, Numeric):
-            return cells.as_category() if as_type == "category" else cells
+            if as_type != "category":
+                return cells
+            distinct, codes = np.unique(cells.values, return_inverse=True)
+            return Cells(distinct.tolist(), name, self.pointer).category().take(codes)
         if as_type == "category":
             return cells.category()
         column = cells.typed(as_number=as_type == "number")
@@ -87,7 +91,7 @@ class Table:
             return source
         pointer = self.pointer + pointer_to(name)
         cells = source() if callable(source) else source
-        if not isinstance(cells, list | tuple):
+        if not isinstance(cells, list | tuple | np.ndarray):
             raise DataError(f"Column {quote(name)} must be a list of values, such as [1, 2, 3].", pointer)
         check_size(rows=len(cells), pointer=pointer)
         first, length = self._first = self._first or (name, len(cells))
@@ -97,9 +101,10 @@ class Table:
                 "Give every column one value for each row, with null where it is missing.",
                 pointer,
             )
-        if not cells:
+        if not len(cells):
             raise DataError(f"Column {quote(name)} has no rows.", pointer)
-        checked = self._sources[name] = Cells(cells, name, pointer)
+        checked = Numeric(cells) if isinstance(cells, np.ndarray) else Cells(cells, name, pointer)
+        self._sources[name] = checked
         return checked
 
 

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from app.arrays import Floats, Ints
 from app.checks.evidence import Evidence, Finding
 from app.checks.influence import Outliers, SoleSupport
+from app.memo import cached_property
 from app.model import inference
 from app.model.context import Context
 from app.model.fit import Fit

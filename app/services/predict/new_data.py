@@ -1,7 +1,6 @@
 """`new_data`, read as the fitted data were."""
 
 from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from app.formula.evaluate import BUILT_IN, Scope
 from app.formula.syntax import Node
 from app.formula.values import Value, as_category, numbers
 from app.limits import check_answer_size
+from app.memo import cached_property
 from app.model.context import Context, Grouping
 from app.model.new_rows import new_rows
 from app.model.rows import find_level
@@ -92,7 +92,7 @@ class NewData:
         outside = self.leverage > (fit.leverage / fit.weighted(np.ones(fit.n)) ** 2).max() * (1 + 1e-9)
         for predictor in self.context.predictors:
             if (x := self.numbers(predictor.node)) is not None:
-                outside |= (x < predictor.ordered[0]) | (x > predictor.ordered[-1])
+                outside |= (x < predictor.low) | (x > predictor.high)
         if aliased := sorted(set(range(len(fit.design.names))) - set(fit.solution.kept.tolist())):
             # A row that breaks the tie between aliased columns, such as an empty cell's, is not estimable at all.
             fitted = fit.design.matrix(fit.frame, fit.n)[:, aliased]

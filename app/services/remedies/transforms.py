@@ -63,7 +63,7 @@ def is_plain(fit: Fit, predictor: Predictor) -> bool:
 
 
 def _can_log(fit: Fit, predictor: Predictor) -> bool:
-    return is_plain(fit, predictor) and 0 < LOG_MATTERS_FROM * predictor.ordered[0] < predictor.ordered[-1]
+    return is_plain(fit, predictor) and 0 < LOG_MATTERS_FROM * predictor.low < predictor.high
 
 
 def of_predictor(assessment: Assessment, predictor: Predictor) -> Iterator[Step]:
@@ -73,9 +73,9 @@ def of_predictor(assessment: Assessment, predictor: Predictor) -> Iterator[Step]
     options = []
     if _can_log(fit, predictor):
         options.append(("log", f"Its coefficient times 0.69 is the effect of doubling {x.short}.", Cost.LOG))
-    if predictor.ordered[0] >= 0:
+    if predictor.low >= 0:
         options.append(("sqrt", f"The effect of one more unit of {x.short} shrinks as it grows.", Cost.ROOT))
-    if predictor.ordered[0] == 0:
+    if predictor.low == 0:
         options.append(("log1p", f"Its coefficient times 0.69 is the effect of doubling {x.short} + 1.", Cost.RATIO))
     for function, reading, cost in options:
         changes = with_formula(replacing(fit.formula, {x: call(function, x)}))

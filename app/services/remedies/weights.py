@@ -47,9 +47,9 @@ def _along(spread: SpreadAlong, x: str) -> str:
     def written(value: float) -> str:
         return f"{value:.{3 + math.ceil(math.log10(max(abs(value) / axis.spread, 1)))}g}"
 
-    if feature.low > axis.ordered[0] or axis.node is None:
+    if feature.low > axis.low or axis.node is None:
         x = f"pmax({x}, {written(feature.low)})"
-    if feature.high < axis.ordered[-1]:
+    if feature.high < axis.high:
         x = f"pmin({x}, {written(feature.high)})"
     moved = f"{x} {'-+'[feature.centre < 0]} {written(abs(feature.centre))}"
     if feature.form == "exponential":

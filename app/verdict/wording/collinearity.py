@@ -20,12 +20,13 @@ def check(assessment: Assessment) -> Check:
             f"The predictors' effects can be told apart: the largest VIF is {number(top.vif, 2)}, for {name(top.name)}."
         )
         return Check(status=status, summary=summary, effect=effect)
-    others = [name(f.name) for f in found[1:] if f.vif >= effect.warn_at and f.name != top.partner]
+    partner = top.partner()
+    others = [name(f.name) for f in found[1:] if f.vif >= effect.warn_at and f.name != partner]
     summary = (
-        f"The other predictors, above all {name(top.partner)}, nearly determine {name(top.name)} (VIF "
+        f"The other predictors, above all {name(partner)}, nearly determine {name(top.name)} (VIF "
         f"{number(top.vif, 2)}), which widens its interval {fold(top.vif**0.5)}"
         f"{f'; the same goes for {listing(others)}' * bool(others)}. The intervals are honest about this, and "
         "predictions are unharmed, but the separate effects are poorly known."
     )
-    advice = [f"If separate effects matter, drop or combine {name(top.name)} and {name(top.partner)}."]
+    advice = [f"If separate effects matter, drop or combine {name(top.name)} and {name(partner)}."]
     return Check(status=status, summary=summary, effect=effect, advice=advice)

@@ -53,7 +53,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     is_straight = not any(v.columns & axis.node.columns and v != axis.node for v in fit.formula.variables)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
     term = f"Add I({axis.node.short}^2)" if finding.bend and is_straight else f"Use poly({axis.node.short}, 3)"
-    can_log = axis.ordered[0] > 0 and axis.ordered[-1] > 3 * axis.ordered[0] and axis.name in fit.table
+    can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in fit.table
     return Words(
         f"The relation of {response(fit)} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
