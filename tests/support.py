@@ -51,6 +51,14 @@ class Service(httpx.Client):
     def example(self, name):
         return self.get(f"/v1/examples/{name}").json()
 
+    def log_of(self, response):
+        """A request's line is written after its answer is sent."""
+        wanted = response.headers["x-request-id"]
+        return json.loads(wait_until(lambda: next((line for line in self.log.splitlines() if wanted in line), None)))
+
+    def trace_of(self, response):
+        return " < ".join(reversed(self.log_of(response).get("trace", [])[-6:]))
+
     @property
     def log(self):
         return (self.folder / "log").read_text()

@@ -1,5 +1,6 @@
 """The OpenAPI document: FastAPI's, plus the bodies, errors and examples that it cannot see."""
 
+from itertools import product
 from typing import Any
 
 import orjson
@@ -12,6 +13,7 @@ from app import errors
 from app.api.problems import MEDIA_TYPE
 from app.api.samples import SAMPLE_REQUESTS, sample_answer
 from app.jobs import ENDPOINTS
+from app.schemas.base import AnswerPart
 from app.schemas.problem import Problem
 
 Json = dict[str, Any]
@@ -43,6 +45,7 @@ def document(app: FastAPI) -> Json:
     problem = TypeAdapter(Problem).json_schema(ref_template=REF, mode="serialization")
     schemas |= {name: _defaults_in_words(schema) for name, schema in requests.items()} | problem.pop("$defs")
     schemas["Problem"] = problem
+    _inherit_descriptions(schemas)
     spec["components"] |= {
         "schemas": dict(sorted(schemas.items())),
         "responses": {f"Problem{refusal.status}": _problem(refusal) for refusal in REFUSALS},
@@ -94,3 +97,16 @@ def _defaults_in_words(schema: Json) -> Json:
         if (default := field.pop("default", None)) is not None and not isinstance(default, dict):
             field["description"] += f" Default: `{orjson.dumps(default).decode()}`."
     return schema
+
+
+def _inherit_descriptions(schemas: Json) -> None:
+    """pydantic reads a dataclass's own field docstrings, but not those of its parents."""
+    parents = [AnswerPart]
+    while parents:
+        parent = parents.pop()
+        parents += parent.__subclasses__()
+        heirs = [child.__name__ for child in parent.__subclasses__() if child.__name__ in schemas]
+        if heirs and parent is not AnswerPart:
+            known = schemas.get(parent.__name__) or TypeAdapter(parent).json_schema()
+            for heir, (field, about) in product(heirs, known["properties"].items()):
+                schemas[heir]["properties"][field].setdefault("description", about["description"])

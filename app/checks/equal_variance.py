@@ -7,14 +7,14 @@ import numpy as np
 
 from app.arrays import Floats
 from app.checks.evidence import Evidence, Finding, Probe
-from app.model.context import Context, Grouping, Predictor
+from app.model.context import FEW_VALUES, Context, Grouping, Predictor
 from app.model.fit import Fit
 from app.model.spread import Spread, rough_spread_along, spread_along, spread_by_group
 from app.model.view import View
 from app.stats.added import row_chunks, sequential_gains
 from app.stats.groups import one_way_anova
 from app.stats.outcome import f_test, t_test
-from app.stats.sandwich import weighted_gram
+from app.stats.sandwich import Covariance, weighted_gram
 from app.tables.column import Numeric
 
 # Of one axis's share. The tests overlap, so they add to over 1.
@@ -70,6 +70,8 @@ def _support(item: tuple[float, _Tried]) -> tuple[float, float]:
 
 def _axes(context: Context) -> list[Predictor]:
     fit, axes = context.fit, list(context.axes)
+    if len(context.groupings) == 1 and not context.predictors and fit.rank <= FEW_VALUES and context.factors:
+        axes = []  # The fitted values only rename a few groups, which have a probe of their own.
     if context.timeline and context.timeline.name not in {axis.name for axis in axes}:
         axes.append(context.timeline)
     if fit.root_weights is not None:
@@ -142,6 +144,5 @@ def _measure(view: View, sizes: Floats, p: float, found: _Tried) -> UnequalSprea
 
 def _honest_over_reported(fit: Fit, variances: Floats) -> Floats:
     """Each coefficient's standard error if the rows have these relative variances, over its classical one."""
-    contrasts = fit.solution.contrasts
-    meat = weighted_gram(fit.solution.q, variances) * fit.df / (variances @ (1 - fit.leverage))
-    return np.sqrt(np.einsum("ij,ij->i", contrasts @ meat, contrasts) / np.vecdot(contrasts, contrasts))
+    meat = weighted_gram(fit.solution.q, variances) * fit.rss / (variances @ (1 - fit.leverage))
+    return Covariance.with_df(meat, fit.df).standard_errors(fit.solution.contrasts) / fit.standard_errors

@@ -95,7 +95,7 @@ def _set_off(view: View, deletion: Deletion) -> tuple[Ints, bool, bool]:
 
 def _steering(view: View) -> Iterator[tuple[Probe, Finding]]:
     odds = view.leverage / np.maximum(1 - view.leverage, 1e-9)
-    distances = view.standardized**2 * odds / view.q.shape[1]
+    distances = view.standardized**2 * odds / max(view.q.shape[1], 1)
     row = int(distances.argmax())
     if distances[row] < STEERING_COOKS_DISTANCE:
         return

@@ -11,7 +11,7 @@ from app.arrays import Floats
 from app.checks.candidates import adding_candidate
 from app.checks.collinearity import term_vifs
 from app.memo import cached_property
-from app.model.context import Context
+from app.model.context import Context, Predictor
 from app.model.view import View
 from app.prose import listing
 from app.schemas.base import CheckName
@@ -44,10 +44,11 @@ class Given:
         return np.sort(self.view.e)
 
     @cached_property
-    def fitted(self) -> Floats:
+    def fitted(self) -> Predictor:
         """Less any offset."""
-        fitted = self.fit.fitted if self.fit.offset is None else self.fit.fitted - self.fit.offset
-        if np.ptp(fitted) <= 1e-10 * self.fit.sigma + 1e-14 * abs(fitted[0]):
+        fit = self.fit
+        fitted = self.context.fitted if fit.offset is None else Predictor("", None, Numeric(fit.fitted - fit.offset))
+        if fitted.high - fitted.low <= 1e-10 * fit.sigma + 1e-14 * abs(fitted.low):
             raise CannotRun("the fitted values are all the same")
         return fitted
 
@@ -58,8 +59,9 @@ class Given:
 
 
 def _reset(given: Given) -> Outcome:
-    view, u = given.view, given.fitted - given.fitted.mean() * given.fit.spans_constant
-    u /= np.abs(u).max()
+    view, fitted = given.view, given.fitted
+    centre = fitted.quartiles[1] * given.fit.spans_constant
+    u = (fitted.column.values - centre) / max(fitted.high - centre, centre - fitted.low)
     return added_columns_test(view.q, view.e, view.treated(np.array([u * u, u * u * u])))
 
 
@@ -98,17 +100,16 @@ def _lack_of_fit(given: Given) -> Outcome:
 
 def _variance_ratio(given: Given) -> Outcome:
     e, fitted, split = given.view.e, given.fitted, given.context.options.variance_split
-    if split is None:
-        split = given.context.fitted.quartiles[1] if given.fit.offset is None else float(np.median(fitted))
-    rounding = 1e-9 * np.ptp(fitted)
-    is_low = fitted < split - rounding
-    return spread.variance_ratio(e, is_low if is_low.any() else fitted <= split + rounding)
+    values, split = fitted.column.values, fitted.quartiles[1] if split is None else split
+    rounding = 1e-9 * (fitted.high - fitted.low)
+    is_low = values < split - rounding if fitted.low < split - rounding else values <= split + rounding
+    return spread.variance_ratio(e, is_low)
 
 
 def _goldfeld_quandt(given: Given) -> Outcome:
     view, fitted = given.view, given.fitted
-    order = np.argsort(fitted)
-    ties = np.append(0, np.cumsum(np.diff(fitted[order]) > 1e-9 * np.ptp(fitted)))
+    order = np.argsort(fitted.column.values)
+    ties = np.append(0, np.cumsum(np.diff(fitted.ordered) > 1e-9 * (fitted.high - fitted.low)))
     return spread.goldfeld_quandt(view.q, view.e, order[np.lexsort((order, ties))])
 
 
@@ -173,7 +174,7 @@ REFERENCES = [
               _variance_ratio, "two_sided"),
     Reference("equal_variance", "levene", "Levene's test about the medians (Brown-Forsythe)", _levene),
     Reference("equal_variance", "score", "Cook-Weisberg score test against the fitted values",
-              lambda g: spread.score_test(g.fitted, g.view.e), is_default=False),
+              lambda g: spread.score_test(g.fitted.column.values, g.view.e), is_default=False),
     Reference("equal_variance", "white", "White's test, with squares and products",
               lambda g: spread.white(g.regressors, g.view.e), is_default=False),
     Reference("equal_variance", "goldfeld_quandt", "Goldfeld-Quandt test, ordered by the fitted values",

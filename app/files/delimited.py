@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 
 import charset_normalizer
@@ -41,7 +42,9 @@ def rows(upload: Upload) -> tuple[list[list[str]], FileReading]:
 
 def _decoded(upload: Upload) -> tuple[str, str]:
     allowed = [name for name, label in ENCODINGS.items() if upload.encoding in (None, label)]
-    match = charset_normalizer.from_bytes(upload.file, cp_isolation=allowed, threshold=1).best()
+    # Figures give its guess at the language nothing to go on, so whatever is valid UTF-8 is taken as UTF-8.
+    matches = charset_normalizer.from_bytes(upload.file, cp_isolation=allowed, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in (text := str(match)):
         expected = upload.encoding or "UTF-8, UTF-16 or Windows-1252"
         raise DataError(

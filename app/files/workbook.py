@@ -23,13 +23,17 @@ def rows(upload: Upload) -> tuple[list[list[Any]], FileReading]:
             _check_unzipped_size(upload.file)
         book = CalamineWorkbook.from_filelike(io.BytesIO(upload.file))
         name = _sheet_name(book, upload.sheet)
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in upload.file[:200])
         check_size(sheet.height - 100, sheet.width, "/file")
         found = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise DataError(
             "The file is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV.", "/file"
         ) from None
+    # A cell merged down a column shows its value in every row, though only the first holds it.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in found[top + 1 : bottom + 1] if left == right and left < len(found[0] if found else ()) else ():
+            row[left] = found[top][left]
     return found, FileReading(format="workbook", sheet=name, sheets=book.sheet_names[:200])
 
 
@@ -53,7 +57,7 @@ def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     if asked is not None or len(visible) == 1:
         return asked or visible[0]
-    sheets = (book.get_sheet_by_name(name) for name in visible)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
     if first := next((sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1), None):
         return first.name
     raise DataError("No sheet of the workbook holds a table. Name one in the field sheet.", "/sheet")

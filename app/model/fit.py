@@ -50,11 +50,11 @@ class Fit:
     def rows(self) -> Ints:
         return self.selection.rows
 
-    @property
+    @cached_property
     def n(self) -> int:
         return len(self.observed)
 
-    @property
+    @cached_property
     def rank(self) -> int:
         return len(self.solution.kept)
 

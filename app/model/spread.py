@@ -13,6 +13,8 @@ from app.stats.groups import group_sums
 
 BINS = 200
 STEPS = 6
+# No row is given an SD more than e⁵ times, or less than e⁻⁵ times, the typical one.
+WIDEST_LOG = 5
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class SpreadAlong:
 
     def at(self, x: Floats) -> Floats:
         """The SD up to a constant factor."""
-        return np.exp(self.slope * (self.feature.at(x) - self._middle))
+        return np.exp(np.clip(self.slope * (self.feature.at(x) - self._middle), -WIDEST_LOG, WIDEST_LOG))
 
     @cached_property
     def _middle(self) -> float:
@@ -72,7 +74,7 @@ class SpreadAlong:
     @property
     def ratio(self) -> float:
         least, most = map(self.feature.at_one, self.ends)
-        return math.exp(min(self.slope * (most - least), 50))
+        return math.exp(min(self.slope * (most - least), 2 * WIDEST_LOG))
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def spread_along(axis: Predictor, x: Floats, sizes: Floats, may_be_bow_tie: bool
     f = np.array([feature.at(x) for feature in features])
     f -= (f @ counts / counts.sum())[:, None]
     variance = f * f @ counts / counts.sum() + 1e-300
-    steepest = 8 / (np.ptp(f, axis=1) + 1e-150)
+    steepest = 2 * WIDEST_LOG / (np.ptp(f, axis=1) + 1e-150)
     slopes = np.zeros(len(f))
     for _ in range(STEPS):
         left = sizes * np.exp(-slopes[:, None] * f)

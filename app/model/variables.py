@@ -5,7 +5,7 @@ import numpy as np
 from app.arrays import Floats, Ints
 from app.errors import DataError, ModelError, pointer_to
 from app.formula.evaluate import Scope
-from app.formula.syntax import Node
+from app.formula.syntax import Name, Node
 from app.formula.values import Basis, Value, as_category, is_text, numbers
 from app.model.rows import find_level
 from app.prose import count, quote, row_name, suggestion
@@ -21,6 +21,8 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
     value = scope.evaluate(node)
     if isinstance(value, Category):
         undefined = value.missing()
+    elif isinstance(node, Name):
+        return value  # Its gaps have been dropped, and a column holds no infinity.
     else:
         undefined = np.asarray(~np.isfinite(np.atleast_2d(value.values)).all(axis=0))
     if undefined.any():

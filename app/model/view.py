@@ -49,11 +49,11 @@ class View:
         fit = context.fit
         return cls(context, fit.solution.q, fit.solution.residuals / fit.sigma, fit.root_weights)
 
-    @property
+    @cached_property
     def n(self) -> int:
         return len(self.e)
 
-    @property
+    @cached_property
     def df(self) -> int:
         return self.n - self.q.shape[1]
 

@@ -95,14 +95,17 @@ def qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis,
 
 def _histogram(canvas: Canvas, e: Floats, title: str) -> Drawing:
     ordered, n = np.sort(e), len(e)
-    mean, sd = float(e.sum() / n), float(e.std()) or canvas.fit.sigma
+    mean = float(e.sum()) / n
+    sd = math.sqrt(max(float(e @ e) / n - mean**2, 0)) or canvas.fit.sigma
     first, third = sorted_quantiles(ordered, QUARTILES)
     spread = min(sd, (third - first) / 1.349) if third - first > 0.05 * sd else sd
     low, high = (ordered[0], ordered[-1]) if ordered[-1] - ordered[0] > 1e-9 * sd else (mean - sd, mean + sd)
     # Freedman and Diaconis's width.
     bins = canvas.context.options.bins or min(max(math.ceil((high - low) / (2.7 * spread * n ** (-1 / 3))), 5), 60)
     edges = low + (high - low) / bins * np.arange(bins + 1)
-    counts = np.diff(np.concatenate([[0], np.searchsorted(ordered, edges[1:-1]), [n]]))
+    below = ordered.searchsorted(edges)
+    below[0], below[-1] = 0, n
+    counts = below[1:] - below[:-1]
     heights = counts * (bins / (n * (high - low)))
     x = layers.framing(canvas.residual_label, min(low, mean - 2.5 * sd), max(high, mean + 2.5 * sd))
     grid = x.domain[0] + (x.domain[1] - x.domain[0]) * CURVE_STEPS

@@ -41,7 +41,7 @@ class DiagnoseUpload(Upload):
     """The model in R's syntax."""
     model: ModelSpec | None = None
     """The model, as JSON."""
-    options: Options = Options()
+    options: Options = Field(default_factory=Options)
     """The options, as JSON."""
 
 

@@ -114,7 +114,7 @@ class Options(RequestPart):
 class DataRequest(RequestPart):
     data: Data
     """The table: columns, records, or what pandas' `to_json` writes. `null` is a missing value."""
-    options: Options = Options()
+    options: Options = Field(default_factory=Options)
     """What to report and how strictly to judge."""
 
 

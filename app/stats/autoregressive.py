@@ -26,7 +26,7 @@ def unbiased_correlation(observed: float, smoothness: float, n: int, p: int) -> 
 
     `smoothness` is the sum of that same correlation over the columns of q.
     """
-    return float(np.clip((observed + smoothness / n) / max(1 - (p + 2) / n, 0.5), -MAX_CORRELATION, MAX_CORRELATION))
+    return min(max(float(observed + smoothness / n) / max(1 - (p + 2) / n, 0.5), -MAX_CORRELATION), MAX_CORRELATION)
 
 
 def autoregressive_hac(q: Floats, e: Floats, leverage: Floats, period: int | None) -> Covariance:

@@ -50,6 +50,6 @@ class Deletion:
 def largest(values: Floats, count: int) -> Ints:
     """Positions of the largest values, largest first."""
     if len(values) <= max(count, 256):
-        return np.argsort(-values, kind="stable")[:count]
+        return (-values).argsort()[:count]
     top = np.argpartition(values, -count)[-count:]
     return top[np.argsort(-values[top], kind="stable")]

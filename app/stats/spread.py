@@ -48,7 +48,7 @@ def variance_ratio(e: Floats, is_low: Bools) -> Outcome:
     low, high = e[is_low], e[~is_low]
     if min(len(low), len(high)) < 2:
         raise CannotRun("it needs 2 rows on each side of the split")
-    low, high, df = low - low.mean(), high - high.mean(), (len(low) - 1, len(high) - 1)
+    low, high, df = low - low.sum() / len(low), high - high.sum() / len(high), (len(low) - 1, len(high) - 1)
     if high @ high < 1e-18:
         raise CannotRun("the residuals above the split are all the same")
     ratio = float(low @ low / df[0] / (high @ high / df[1]))

@@ -58,7 +58,8 @@ class Peeling:
         self.causes: dict[CheckName, list[Finding]] = {}
         self._tail: list[Finding] = []
         self._unmask_curve()
-        self._sweep()
+        if self.causes or any(map(self.given_alarms, EXAMINERS)):
+            self._sweep()
         if self._are_rows_a_tail():
             self._tail = self.causes.pop("influence")
             self._examine("normality")

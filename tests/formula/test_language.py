@@ -90,6 +90,6 @@ def test_random_text_is_fitted_or_refused(api, request):
         response = api.send_json(
             "/v1/diagnose", {"data": DATA, "model": {"formula": formula}, "options": {"plots": "all"}}
         )
-        assert response.status_code in (200, 422), (formula, api.log[-600:])
+        assert response.status_code in (200, 422), (formula, api.trace_of(response))
         seen.add(response.status_code)
     assert seen == {200, 422}

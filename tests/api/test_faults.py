@@ -1,0 +1,140 @@
+"""A worker is paused with SIGSTOP to stand for one that is busy, so that nothing here depends on speed."""
+
+import json
+import os
+import signal
+import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmarks.servers import family
+from tests.support import LINE, answers, serving, wait_until
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
+SMALL = json.dumps({"data": LINE, "model": {"formula": "y ~ x"}}).encode()
+LARGE = SMALL + b" " * 5_000_000
+
+
+def workers(api):
+    """The server's grandchildren, oldest first. The newest is used first."""
+    own = family(api.process.pid)
+    parents = {}
+    for pid in own:
+        with suppress(OSError):
+            parents[pid] = int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+    return sorted(pid for pid in own[1:] if parents.get(pid) in own[1:])
+
+
+@contextmanager
+def paused(pids):
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+def post(api, body=SMALL):
+    return api.post("/v1/diagnose", content=body)
+
+
+def wait_for_jobs(api, count):
+    wait_until(lambda: f"linecheck_jobs_in_flight {count}.0" in api.get("/metrics").text)
+
+
+def temporary_files(api):
+    return list(api.folder.glob("linecheck-*"))
+
+
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(12) as pool:
+        yield pool
+
+
+def test_overload_gets_503_and_the_queued_are_served(threads):
+    with serving(workers=1, max_queue=2) as api:
+        with paused(workers(api)):
+            calls = [threads.submit(post, api) for _ in range(10)]
+            refused = [call.result() for call, _ in zip(as_completed(calls), range(5), strict=False)]
+            assert {(response.status_code, response.headers["retry-after"]) for response in refused} == {(503, "1")}
+            wait_until(lambda: sum(call.done() for call in calls) == 6)
+            assert (api.get("/healthz").status_code, api.get("/readyz").status_code) == (200, 503)
+        assert sorted(call.result().status_code for call in calls) == [200] * 4 + [503] * 6
+
+
+def test_small_requests_pass_large_ones_and_held_bytes_are_bounded(threads):
+    with serving(workers=1, max_held_bytes=12_000_000) as api:
+        with paused(workers(api)[-1:]):
+            calls = [threads.submit(post, api, LARGE) for _ in range(2)]
+            wait_for_jobs(api, 2)
+            assert post(api).status_code == 200
+            assert "LINECHECK_MAX_HELD_BYTES" in post(api, LARGE).json()["detail"]
+            assert len(temporary_files(api)) == 2
+        assert [call.result().status_code for call in calls] == [200, 200]
+        assert not temporary_files(api)
+
+
+def test_a_request_past_its_deadline_gets_504_and_its_worker_is_killed():
+    with serving(workers=1, deadline_seconds=3) as api:
+        stuck = workers(api)[-1]
+        with paused([stuck]):
+            assert post(api, LARGE).json()["code"] == "deadline_exceeded"
+            wait_until(lambda: stuck not in workers(api))
+        assert not temporary_files(api)
+        assert post(api).status_code == 200
+
+
+def test_a_killed_worker_costs_only_its_own_request(threads):
+    with serving(workers=1) as api:
+        pids = workers(api)
+        with paused(pids):
+            calls = [threads.submit(post, api) for _ in range(4)]
+            wait_for_jobs(api, 4)
+            os.kill(pids[0], signal.SIGKILL)
+        assert sorted(call.result().status_code for call in calls) == [200, 200, 200, 500]
+        for pid in workers(api):
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not workers(api) and answers(api))
+        assert post(api).status_code == 200
+
+
+def test_sigterm_finishes_what_is_in_flight_and_leaves_no_process(threads):
+    with serving(workers=1) as api:
+        pids, everyone = workers(api), family(api.process.pid)
+        with paused(pids):
+            calls = [threads.submit(post, api, body) for body in (SMALL, SMALL, LARGE)]
+            wait_for_jobs(api, 3)
+            for pid in (api.process.pid, *pids):
+                os.kill(pid, signal.SIGTERM)
+            wait_until(lambda: not answers(api, "/healthz"))
+        assert [call.result().status_code for call in calls] == [200] * 3
+        api.process.wait(60)
+        wait_until(lambda: not any(is_running(pid) for pid in everyone))
+
+
+def is_running(pid):
+    with suppress(OSError):
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    return False
+
+
+def test_an_abandoned_upload_and_a_large_answer_leave_no_file(api, rng):
+    with socket.create_connection(("127.0.0.1", api.base_url.port)) as upload:
+        upload.sendall(
+            b"POST /v1/diagnose HTTP/1.1\r\nHost: test\r\nContent-Length: 9000000\r\n\r\n" + b" " * 2_000_000
+        )
+        wait_until(lambda: temporary_files(api))
+    wait_until(lambda: not temporary_files(api))
+    x = rng.normal(size=40_000)
+    assert api.diagnose({"x": x, "y": x + np.sin(9 * x)}, observations="all")["observations"]["row"][-1] == 39_999
+    assert not temporary_files(api)
+    assert "linecheck_held_bytes 0.0" in api.get("/metrics").text
