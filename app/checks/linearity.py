@@ -19,6 +19,7 @@ from app.stats.outcome import Outcome, f_test
 CURVES_SHARE = 0.7
 # Of one axis's share: for one added bend, for two, and for the whole spline. The tests overlap, so they add to over 1.
 DEPTH_SHARES = (0.8, 0.25, 0.25)
+NEARLY_AS_LARGE = 0.7
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
 # Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
@@ -48,6 +49,10 @@ def examine(view: View) -> Evidence:
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
     ranked.sort(key=lambda item: (item[0].p / item[1], -item[0].size))
+    if ranked and ranked[0][0].parts == (context.fitted,):
+        # A bend along the fitted values names no term to add, so one that tells nearly the same story goes first.
+        named = [item for item in ranked[1:4] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
+        ranked = named[:1] + [item for item in ranked if not named or item is not named[0]]
     return Evidence(
         [found.probe for found, _ in ranked],
         [found.finding(share) for found, share in ranked[:4]],

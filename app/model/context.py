@@ -10,7 +10,7 @@ from app.errors import DataError, ModelError
 from app.formula.syntax import Call, Name, Node
 from app.memo import cached_property
 from app.model.fit import Fit
-from app.prose import quote, row_name, shorten
+from app.prose import listing, quote, row_name, shorten
 from app.schemas.requests import Options
 from app.settings import get_settings
 from app.stats.groups import sorted_quantiles
@@ -170,12 +170,18 @@ class Context:
         """The names of these rows of the data as sent."""
         return None if self.options.label is None else self.fit.table.texts(self.options.label, rows)
 
-    def row_names(self, positions: Ints) -> list[str]:
-        """For prose."""
-        rows = self.fit.rows[positions]
-        labels = self.labels(rows) or [""] * len(rows)
-        pairs = zip(rows.tolist(), labels, strict=True)
-        return [f"{shorten(label)} (index {row})" if label else row_name(row) for row, label in pairs]
+    def rows_in_words(self, positions: Ints) -> str:
+        """Such as "the row at index 2 (the 3rd row)"."""
+        rows = self.fit.rows[positions[:5]]
+        labels = self.labels(rows[:3])
+        if labels and all(labels):
+            names, where = [f"{shorten(label)} (index {row})" for label, row in zip(labels, rows, strict=False)], ""
+        elif len(rows) == 1:
+            names, where = [row_name(int(rows[0]))], "at "
+        else:
+            names, where = [str(row) for row in rows], "at 0-based indices "
+        more = [f"{len(positions) - len(names):,} more"] * (len(positions) > len(names))
+        return f"the row{'s' * (len(rows) > 1)} {where}{listing(names + more, most=6)}"
 
     def _column(self, name: str) -> Column:
         column = self.fit.table.column(name, (self.fit.spec.column_types or {}).get(name)).take(self.fit.rows)

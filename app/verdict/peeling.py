@@ -24,6 +24,7 @@ from app.verdict.thresholds import (
     EFFECTS,
     MODEST_OUTLIERS,
     SKEW_TOWARD_ROWS_P,
+    STEERING_SHIFT,
     STRONG_EVIDENCE,
     SUSPECT_P,
 )
@@ -164,7 +165,7 @@ class Peeling:
     def _are_rows_a_tail(self) -> bool:
         """Skew and heavy tails make outliers too. They are the cause when the other rows are not normal either."""
         rows = self.causes.get("influence", [None])[0]
-        if not isinstance(rows, Outliers) or rows.is_gross:
+        if not isinstance(rows, Outliers) or rows.is_gross or rows.effects["coefficient_shift"] >= STEERING_SHIFT:
             return False
         level = self.levels["normality"]
         if not rows.is_apart and len(rows.positions) > 1:

@@ -52,12 +52,14 @@ SUSPECT_P = 0.2
 CLEARLY_NORMAL_P = 0.2
 # Outliers with effects below these are the end of a tail if the other rows lean their way at this level.
 MODEST_OUTLIERS, SKEW_TOWARD_ROWS_P = {"sd_inflation": 1.5, "coefficient_shift": 2.5}, 0.07
+# Rows that move a coefficient by this many standard errors are a problem of their own, whatever the tails are like.
+STEERING_SHIFT = 3.5
 # Rows that multiply the residual SD by this much are to be looked at before anything else.
 OVERWHELMING_SD_INFLATION = 3
 
 FEWEST_RESIDUAL_DF = 5
-# Below this many df, intervals for coefficients still lean on normality.
-SMALL_SAMPLE_DF = 30
+# Below this many df, or this many times the squared skewness, intervals for coefficients still lean on normality.
+SMALL_SAMPLE_DF, DF_PER_SQUARED_SKEWNESS = 30, 10
 # Recommended intervals with fewer df than this rest on too little to be sure of.
 FEWEST_ROBUST_DF = 2.5
 # Unequal spread that changes no standard error by more than this leaves the classical intervals usable.

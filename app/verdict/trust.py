@@ -5,12 +5,19 @@ import numpy as np
 from app.checks.candidates import LeftOut
 from app.checks.clusters import SharedLevel, SharedSlope
 from app.checks.evidence import Finding
+from app.checks.normality import Misshape
 from app.checks.serial import Autocorrelation
 from app.schemas.base import CheckName, Status
 from app.schemas.checks import Trust
 from app.verdict.assessment import Assessment
 from app.verdict.grading import at_most, grade, is_alarm, worst
-from app.verdict.thresholds import EFFECTS, FEWEST_ROBUST_DF, HARMLESS_STANDARD_ERROR_RATIO, SMALL_SAMPLE_DF
+from app.verdict.thresholds import (
+    DF_PER_SQUARED_SKEWNESS,
+    EFFECTS,
+    FEWEST_ROBUST_DF,
+    HARMLESS_STANDARD_ERROR_RATIO,
+    SMALL_SAMPLE_DF,
+)
 
 
 def trust_in(assessment: Assessment) -> Trust:
@@ -30,7 +37,7 @@ def trust_in(assessment: Assessment) -> Trust:
     gaps = own["data_quality"] if assessment.missing_share > EFFECTS["share_of_rows_missing"].warn_at else "pass"
     left_out = status_of([finding for finding in dependence if isinstance(finding, LeftOut)])
     estimates = worst([own["linearity"], own["influence"], left_out, gaps])
-    shape = at_most(own["normality"], "warn" if assessment.fit.df < SMALL_SAMPLE_DF else "pass")
+    shape = at_most(own["normality"], "warn" if leans_on_normality(assessment) else "pass")
     spread = at_most(own["equal_variance"], _harm_to_standard_errors(assessment))
     recommended: list[Status] = [
         estimates,
@@ -58,6 +65,12 @@ def is_allowed_for(assessment: Assessment, finding: Finding) -> bool:
         is_short_lived = finding.lag == 1 and finding.rho < EFFECTS["autocorrelation"].warn_at * 3
         return method in ("cr2", "ar_hac") or (method == "newey_west" and is_short_lived and fit.clusters is None)
     return False
+
+
+def leans_on_normality(assessment: Assessment) -> bool:
+    """Whether there are too few rows for the coefficients' intervals to survive the residuals' shape."""
+    skews = [f.skewness**2 for f in assessment.judgements["normality"].findings if isinstance(f, Misshape)]
+    return assessment.fit.df < max(SMALL_SAMPLE_DF, DF_PER_SQUARED_SKEWNESS * max(skews, default=0))
 
 
 def has_few_robust_df(assessment: Assessment) -> bool:

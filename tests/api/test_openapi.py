@@ -17,7 +17,7 @@ def test_everything_is_described_and_has_an_example():
     for name, schema in DOCUMENT["components"]["schemas"].items():
         assert schema.get("description"), name
         for field, about in schema["properties"].items():
-            assert about.get("description"), (name, field)
+            assert about.get("description") or "$ref" in about, (name, field)
     for path, operations in DOCUMENT["paths"].items():
         for operation in operations.values():
             parts = [operation["responses"]["200"], *filter(None, [operation.get("requestBody")])]

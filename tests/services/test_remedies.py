@@ -112,3 +112,24 @@ def test_the_search_is_bounded_and_every_remedy_keeps_its_promise(api, scenario)
     remedies(api, request["data"], request["model"])
     notes = {note["code"]: note["message"] for note in api.call("remedies", request["data"], request["model"])["notes"]}
     assert "nothing_to_repair" in notes or int(notes["search"].split()[3]) <= 19
+
+
+def test_season_terms_are_offered_although_autocorrelation_stays(api, rng):
+    t = np.arange(144)
+    data = {"t": t, "x": rng.normal(size=144), "y": 3 * np.cos(t * np.pi / 6) + wander(rng, 144, 0.7)}
+    found = remedies(api, data, {"formula": "y ~ x", "order_by": "t", "period": 12})
+    assert any("cos(" in remedy["model"]["formula"] and not remedy["remaining"] for remedy in found)
+
+
+def test_no_subset_that_makes_a_term_constant(api, rng):
+    tree, age = np.repeat(np.arange(14), 6), np.tile([3, 5, 10, 15, 20, 25], 14)
+    data = {"tree": tree, "age": age, "y": 2 * age + 3 * rng.normal(size=14)[tree] + rng.normal(size=84)}
+    assert [remedy["kind"] for remedy in remedies(api, data, {"formula": "y ~ age", "cluster_by": "tree"})] == [
+        "standard_errors"
+    ]
+
+
+def test_three_missing_terms_are_added_at_once(api, rng):
+    a, b, c, d, e = rng.normal(size=(5, 400))
+    best = remedies(api, {"a": a, "b": b, "c": c, "d": d, "y": a**2 - b**2 + c * d + e}, "y ~ .")[0]
+    assert best["verdict"]["status"] == "pass"

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from benchmarks.scenarios import wander
 from tests.support import coefficient, find, statuses
@@ -155,3 +156,30 @@ def test_one_check_equals_its_part_of_the_report(api):
         part = api.send_json(f"/v1/checks/{name}", request).json()
         assert part["check"] == check
         assert [plot["id"] for plot in part["plots"]] == check["plots"]
+
+
+def test_swapped_values_are_influence_even_among_skewed_errors(api, rng):
+    height = rng.normal(170, 9, 200)
+    weight = 0.9 * height - 95 + rng.gamma(4, 3, 200)
+    height[11], weight[11] = weight[11], height[11]
+    report = api.diagnose({"x": height, "y": weight})
+    assert (report["verdict"]["primary_issue"], report["checks"]["influence"]["rows"][0]) == ("influence", 11)
+
+
+def test_a_curve_is_blamed_on_its_predictor_rather_than_the_fitted_values(api, rng):
+    dose, g = np.repeat([0.5, 1, 2], 40), np.tile(["a", "b"], 60)
+    data = {"dose": dose, "g": g, "y": 11 * np.log(dose) + 2 * (g == "a") + 2 * rng.normal(size=120)}
+    assert api.diagnose(data, "y ~ dose + g")["verdict"]["summary"].startswith("The relation of y to dose curves down")
+
+
+def test_a_row_that_pulls_within_chance_is_still_mentioned(api):
+    x = [*range(1, 12), 16]
+    check = api.diagnose({"x": x, "y": np.add(x, [1, -1, -1, 1, 0, 1, -1, 0, 1, -1, 0, 2.2])})["checks"]["influence"]
+    assert check["status"] == "pass"
+    assert "index 11 (the 12th row) alone moves x" in check["summary"]
+
+
+def test_extreme_skew_in_a_modest_sample_costs_the_intervals_too(api):
+    e = np.random.default_rng(3).permutation(np.exp(1.3 * stats.norm.ppf(np.linspace(0.01, 0.99, 50))))
+    trust = api.diagnose({"x": np.arange(50) % 2, "y": e})["verdict"]["trust"]
+    assert (trust["estimates"], trust["recommended_intervals"]) == ("pass", "warn")

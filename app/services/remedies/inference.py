@@ -9,7 +9,7 @@ from app.checks.candidates import LeftOut
 from app.checks.clusters import SharedLevel, SharedSlope
 from app.checks.influence import Outliers
 from app.checks.serial import Autocorrelation
-from app.prose import count, listing, shorten
+from app.prose import shorten
 from app.services.remedies.step import Cost, Step
 from app.tables.column import Category
 from app.verdict.assessment import Assessment
@@ -64,8 +64,7 @@ def exclusion(assessment: Assessment) -> Iterator[Step]:
     for finding in assessment.causes("influence"):
         if isinstance(finding, Outliers):
             rows = np.union1d(fit.rows[finding.positions], fit.spec.exclude_rows or []).astype(int).tolist()
-            names = listing(assessment.context.row_names(finding.positions[:3]))
-            which = names if len(finding.positions) <= 3 else f"the {count(len(finding.positions), 'flagged row')}"
+            which = assessment.context.rows_in_words(finding.positions)
             reading = (
                 "This shows how much the results lean on the rows left out, and is no reason to drop them. Unless they "
                 "prove to be errors, report both fits."

@@ -25,7 +25,7 @@ def _for_problem(assessment: Assessment, problem: CheckName, spare: list[LeftOut
     scales = [*transforms.of_response(assessment)]
     scales[1:1] = transforms.of_both_sides(assessment)
     if problem == "linearity":
-        shapes = list(_for_shape(assessment))
+        shapes = [*terms.all_at_once(assessment), *_for_shape(assessment)]
         yield from (*shapes[:2], *scales[:2], *shapes[2:], *scales[2:], *terms.seasons(assessment))
     elif problem == "equal_variance":
         yield from (*scales[:1], *weights.steps(assessment), *inference.standard_errors(assessment, spare))

@@ -23,7 +23,7 @@ from app.verdict.wording.common import TITLES
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 11, 2, 4
 MOST_REMEDIES = 6
-WORSE_AIC = 2
+WORSE_AIC, MUCH_BETTER_AIC = 2, 10
 CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
 ALLOWED_FOR: tuple[CheckName, ...] = ("equal_variance", "independence")
 
@@ -40,6 +40,7 @@ class _Trial:
     size: float
     """Of the first remaining problem, over the size from which it warns."""
     rows: int
+    aliased: int
     aic: float
     """On the scale of the untransformed response."""
 
@@ -50,6 +51,11 @@ class _Trial:
     @property
     def badness(self) -> tuple[int, int]:
         return len(self.remaining), self.failures
+
+    def fits_better_than(self, other: "_Trial") -> bool:
+        """A better fit is progress only on a missed curve or season, not on the spread or shape."""
+        is_about_mean = other.verdict.primary_issue in ("linearity", "independence") or "linearity" in other.remaining
+        return is_about_mean and self.rows == other.rows and self.aic < other.aic - MUCH_BETTER_AIC
 
 
 def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
@@ -62,7 +68,9 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     search.extend(original, first_steps, FIRST_STEPS)
     if not any(not trial.remaining and trial.cost < Cost.STANDARD_ERRORS for trial in search.trials):
         unfinished = [trial for trial in search.trials if trial.remaining and trial.cost < Cost.STANDARD_ERRORS]
-        for trial in sorted(unfinished, key=lambda t: (t.badness, t.size, t.cost))[:STEPS_BUILT_ON]:
+        for trial in sorted(unfinished, key=lambda t: (t.badness, not t.fits_better_than(original), t.size, t.cost))[
+            :STEPS_BUILT_ON
+        ]:
             search.extend(trial, proposals(assess(table, trial.spec, options)), SECOND_STEPS)
     found = [_remedy(trial, original) for trial in search.best()]
     notes = [Note(code="search", message=f"Refitted and checked {count(len(search.trials), 'changed model')}.")]
@@ -90,7 +98,7 @@ class _Search:
     def extend(self, start: _Trial, steps: list[Step], most: int) -> None:
         for step in steps:
             spec = step.applied_to(start.spec)
-            if spec in self._tried or not most:
+            if spec in self._tried or not most or step.family in {taken.family or None for taken in start.steps}:
                 continue
             most -= 1
             self._tried.append(spec)
@@ -101,13 +109,19 @@ class _Search:
             trial = _trial(assessment, (*start.steps, step))
             # A transform that fits worse can pass only by drowning the problem in noise.
             hides_it = trial.rows == start.rows and trial.aic > start.aic + WORSE_AIC
-            if assessment.fit.df >= FEWEST_RESIDUAL_DF and not hides_it:
+            if assessment.fit.df >= FEWEST_RESIDUAL_DF and not hides_it and trial.aliased <= start.aliased:
                 self.trials.append(trial)
 
     def best(self) -> list[_Trial]:
-        """Fewest problems left, the first problem ended, fewest failures, then simplest."""
+        """Fewest problems left, the first problem ended, fewest failures, then simplest; or, short of that, best fit."""
         first = self.original.remaining[0]
-        ranked = sorted(self.trials, key=lambda t: (len(t.remaining), first in t.remaining, t.failures, t.cost))
+
+        def rank(trial: _Trial) -> tuple[float, ...]:
+            is_left = first in trial.remaining
+            gain = self.original.aic - trial.aic if is_left and trial.fits_better_than(self.original) else 0
+            return len(trial.remaining), is_left, trial.failures, -(gain // MUCH_BETTER_AIC), trial.cost
+
+        ranked = sorted(self.trials, key=rank)
         by_family: dict[tuple[str, ...], _Trial] = {}
         for trial in filter(self._is_useful, ranked):
             by_family.setdefault(tuple(sorted(step.family or step.action for step in trial.steps)), trial)
@@ -116,13 +130,16 @@ class _Search:
         return useful[:MOST_REMEDIES] + always
 
     def _is_useful(self, trial: _Trial) -> bool:
-        """It ends a problem, is no worse overall, and beats each of its steps alone."""
+        """It is no worse overall, and ends a problem or follows the mean better, also than its steps alone."""
         if trial.steps[0].kind == "exclude_rows":
             return True
-        actions = [step.action for step in trial.steps]
+        actions, before = [step.action for step in trial.steps], self.original
         parts = [t for t in self.trials if len(t.steps) < len(actions) and t.steps[0].action in actions]
-        ends_one = bool(set(self.original.remaining) - set(trial.remaining))
-        return ends_one and trial.badness <= self.original.badness and all(trial.badness < t.badness for t in parts)
+        gains = bool(set(before.remaining) - set(trial.remaining)) or trial.fits_better_than(before)
+        beats_parts = all(
+            trial.badness < t.badness or (trial.badness == t.badness and trial.fits_better_than(t)) for t in parts
+        )
+        return gains and trial.badness <= before.badness and beats_parts
 
 
 def _trial(assessment: Assessment, steps: tuple[Step, ...]) -> _Trial:
@@ -137,7 +154,7 @@ def _trial(assessment: Assessment, steps: tuple[Step, ...]) -> _Trial:
     fit = assessment.fit
     likelihood = fit.log_likelihood + log_jacobian(fit, response_column(fit))
     aic = fit.information_criteria(likelihood)[0] if math.isfinite(likelihood) else math.nan
-    return _Trial(steps, fit.spec, verdict, remaining, failures, size, fit.n, aic)
+    return _Trial(steps, fit.spec, verdict, remaining, failures, size, fit.n, len(fit.design.names) - fit.rank, aic)
 
 
 def _remedy(trial: _Trial, original: _Trial) -> Remedy:
@@ -148,7 +165,12 @@ def _remedy(trial: _Trial, original: _Trial) -> Remedy:
     if trial.verdict.status == "not_assessed":
         sentences.append("The model then fits every row exactly.")
     elif not repairs:
-        sentences.append("The alarm stays, as other rows then stand out.")
+        better = (
+            f"That fits better (AIC falls by {original.aic - trial.aic:,.0f}), but"
+            if trial.fits_better_than(original)
+            else "Even so,"
+        )
+        sentences.append(f"{better} the alarm on {listing([TITLES[problem] for problem in trial.remaining], 5)} stays.")
     elif trial.remaining:
         left = listing([TITLES[problem] for problem in trial.remaining], 5)
         sentences.append(f"That ends the alarm on {titles}, but leaves one on {left}.")

@@ -17,12 +17,12 @@ class Cost(IntEnum):
     LOG = 10
     NEW_VARIABLE = 11
     SQUARE = 12
-    INTERACTION = 13
-    LOG_LOG = 14
+    LOG_LOG = 13
+    INTERACTION = 14
     SEASON = 15
     ROOT = 17
     CUBIC = 18
-    RATIO = 19
+    RATIO = CATEGORY = 19
     WEIGHTS = 20
     POWER = 22
     POLYNOMIAL = 24

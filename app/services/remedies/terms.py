@@ -8,11 +8,12 @@ import numpy as np
 from app.checks.candidates import LeftOut, left_out
 from app.checks.linearity import Misfit
 from app.checks.serial import Autocorrelation
-from app.formula.syntax import Name
+from app.formula.syntax import Name, call
 from app.formula.terms import term_label
 from app.model.context import Predictor
 from app.prose import listing, shorten
-from app.services.remedies.step import Cost, Step, with_formula, with_terms
+from app.services.remedies.step import Cost, Step, replacing, with_formula, with_terms
+from app.services.remedies.transforms import is_plain
 from app.tables.column import Category, Column, Numeric
 from app.verdict.assessment import Assessment
 from app.verdict.thresholds import EFFECTS
@@ -68,7 +69,34 @@ def for_misfit(assessment: Assessment, finding: Misfit) -> Iterator[Step]:
         term = f"{first}:{second}"
         yield Step("add_term", f"add {shorten(term, 80)}", reading, Cost.INTERACTION, with_terms(fit, term))
     elif isinstance(axis := finding.parts[0], Predictor):
-        yield from filter(None, (powers(assessment, axis, more) for more in (1, 2, *[4] * (not finding.bend))))
+        yield from filter(None, (powers(assessment, axis, more) for more in ((1, 2) if finding.bend else (1, 2, 3, 5))))
+        if axis.has_few_values and axis.node and is_plain(fit, axis):
+            changes = with_formula(replacing(fit.formula, {axis.node: call("factor", axis.node)}))
+            reading = f"Each value of {axis.node.short} now has its own mean, compared with the lowest value's."
+            yield Step(
+                "transform_predictor",
+                f"treat {axis.node.short} as a category",
+                reading,
+                Cost.CATEGORY,
+                changes,
+                axis.node.text,
+            )
+
+
+def all_at_once(assessment: Assessment) -> Iterator[Step]:
+    """Where several terms are missing, no one of them ends the alarm."""
+    added = []
+    for finding in assessment.causes("linearity"):
+        assert isinstance(finding, Misfit)
+        nodes = [part.node.text for part in finding.parts if part.node]
+        if finding.kind == "interaction":
+            added.append(":".join(nodes))
+        elif nodes:
+            added += [f"I({nodes[0]}^{power})" for power in ((2,) if finding.bend else (2, 3))]
+    if len(assessment.causes("linearity")) > 1 and len(added) > 1:
+        reading = "Slopes now change from place to place: read them from predictions, not from the coefficients."
+        action = f"add {listing([shorten(term) for term in added], 6)}"
+        yield Step("add_term", action, reading, Cost.POLYNOMIAL, with_terms(assessment.fit, *added))
 
 
 def seasons(assessment: Assessment) -> Iterator[Step]:

@@ -75,8 +75,8 @@ def _fitted_value(fit: Fit) -> str | None:
         parts = [_columns(v, fit.frame[v.text], first) for v, first in zip(block.term, block.first_level, strict=True)]
         columns += product(*reversed(parts))
     pairs = zip(fit.solution.coefficients.tolist(), fit.solution.kept.tolist(), strict=True)
-    terms = [" * ".join([f"{estimate:.8g}", *columns[j]]) for estimate, j in pairs]
-    return f"({' + '.join(terms + [offset.text for offset in fit.formula.offsets])})"
+    terms = [f"{'+-'[b < 0]} {' * '.join([f'{abs(b):.8g}', *columns[j]])}" for b, j in pairs]
+    return f"({' '.join(terms + [f'+ {offset.text}' for offset in fit.formula.offsets]).removeprefix('+ ')})"
 
 
 def _columns(node: Node, value: Value, first_level: int) -> list[str]:

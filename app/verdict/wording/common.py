@@ -66,8 +66,8 @@ def fold(ratio: float) -> str:
 
 def misstated(ratio: float) -> str:
     """`ratio` is the honest standard error over the reported one."""
-    if ratio >= 2:
-        return f"{number(ratio, 2)} times too small"
+    if max(ratio, 1 / ratio) >= 2:
+        return f"{number(max(ratio, 1 / ratio), 2)} times too {'small' if ratio > 1 else 'large'}"
     return f"{percent(1 - 1 / ratio)} too small" if ratio > 1 else f"{percent(1 / ratio - 1)} too large"
 
 
@@ -80,13 +80,16 @@ def most_misstated(fit: Fit, honest: np.ndarray, among: list[int] | None = None)
     return name(fit.names[j]), float(ratios[j])
 
 
+def is_binary(fit: Fit) -> bool:
+    return bool(np.isin(fit.observed, (fit.observed.min(), fit.observed.max())).all())
+
+
 def kind_of_response(fit: Fit) -> str | None:
     """Advice for a response that a linear model does not suit."""
     y = fit.observed
-    low, high = y.min(), y.max()
-    if ((y == low) | (y == high)).all():
+    if is_binary(fit):
         return f"Use logistic regression: {response(fit)} has only two values. linecheck does not fit it."
-    if low == 0 and np.mean(y == 0) > 0.05 and (y == np.round(y)).all():
+    if y.min() == 0 and np.mean(y == 0) > 0.05 and (y == np.round(y)).all():
         return (
             f"If {response(fit)} is a count, use Poisson or negative binomial regression. linecheck does not fit them."
         )

@@ -17,18 +17,18 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     fit, spread = assessment.fit, finding.spread
     honest = assessment.spread_proof_errors
     if isinstance(spread, SpreadAlong):
-        seen, (term, ratio), why = _along(spread), common.most_misstated(fit, honest), "So"
+        seen, (term, ratio), why = _along(spread), common.most_misstated(fit, honest), "That"
     else:
         own = [j for block, columns in fit.positions if spread.grouping.node in block.term for j in columns]
         term, ratio = common.most_misstated(fit, honest, own)
         seen, why = _by_group(assessment, spread)
-        why = why if own and (ratio > 1) == ("smaller" in why) else "So"
+        why = why if own and (ratio > 1) == ("smaller" in why) else "That"
     if 1 / HARMLESS_STANDARD_ERROR_RATIO <= ratio <= HARMLESS_STANDARD_ERROR_RATIO:
         meaning = "The slopes' classical standard errors happen to be close, but prediction intervals are"
     else:
         meaning = (
-            f"{why} the classical standard error of {term} is {misstated(ratio)}, which makes its p-value too "
-            f"{'small' if ratio > 1 else 'large'} as well. Prediction intervals are"
+            f"{why} leaves the classical standard error of {term} {misstated(ratio)}, and its p-value too "
+            f"{'small' if ratio > 1 else 'large'}. Prediction intervals are"
         )
     is_robust = assessment.method[0] != "classical"
     advice = [
@@ -62,9 +62,9 @@ def _by_group(assessment: Assessment, spread: SpreadByGroup) -> tuple[str, str]:
     sds = np.sqrt(squares / np.maximum(np.bincount(category.codes, 1 - fit.leverage, len(sizes)), 1e-9))
     most, least = int(spread.by_level.argmax()), int(spread.by_level.argmin())
     ends = [f"{number(sds[i], 2)} for {quote(category.levels[i])} ({count(sizes[i], 'row')})" for i in (most, least)]
-    why = f"The {'smaller' if sizes[most] < sizes[least] else 'larger'} group is the noisier, so"
+    why = f"The {'smaller' if sizes[most] < sizes[least] else 'larger'} group is the noisier, which"
     seen = f"Spread differs by {name(spread.grouping.name)}: the residual SD is {ends[0]} and {ends[1]}"
-    return seen, "So" if sizes[most] == sizes[least] else why
+    return seen, "That" if sizes[most] == sizes[least] else why
 
 
 def _grows_with_mean(assessment: Assessment, finding: UnequalSpread) -> bool:

@@ -96,6 +96,8 @@ def _cost(assessment: Assessment, finding: Finding) -> str:
     term, ratio = most_misstated(assessment.fit, assessment.recommended.standard_errors)
     if 1 / HARMLESS_STANDARD_ERROR_RATIO <= ratio <= HARMLESS_STANDARD_ERROR_RATIO:
         return "The classical standard errors ignore that, though here the slopes' are close to the recommended ones."
+    if ratio < 1 and not (isinstance(finding, Autocorrelation) and finding.rho < 0):
+        return f"Close comparisons gain from that, so the classical standard error of {term} is {misstated(ratio)}."
     return f"So the classical standard error of {term} is {misstated(ratio)}."
 
 

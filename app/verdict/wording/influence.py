@@ -2,7 +2,7 @@ import numpy as np
 
 from app.checks.evidence import Finding
 from app.checks.influence import Outliers, SoleSupport, without_rows
-from app.prose import count, listing, number, percent
+from app.prose import count, listing, number, percent, sentence
 from app.schemas.checks import CoefficientShift
 from app.verdict.assessment import Assessment
 from app.verdict.thresholds import EFFECTS
@@ -10,6 +10,7 @@ from app.verdict.wording.common import Words, name
 
 MOST_SHIFTS = 10
 HIGH_LEVERAGE = 0.5
+WORTH_MENTION = 1.0
 
 
 def shifts(assessment: Assessment) -> list[CoefficientShift]:
@@ -33,20 +34,12 @@ def shifts(assessment: Assessment) -> list[CoefficientShift]:
 
 
 def _rows(assessment: Assessment, positions: np.ndarray) -> str:
-    """With "the" in lower case."""
-    names = assessment.context.row_names(positions[:3])
-    if len(positions) == 1:
-        return f"the row {'at ' * names[0].startswith('index ')}{names[0]}"
-    if assessment.context.options.label is None:
-        names = [str(row) for row in assessment.fit.rows[positions[:5]]]
-    more = [f"{len(positions) - len(names):,} more"] * (len(positions) > len(names))
-    where = "at 0-based indices " * (assessment.context.options.label is None)
-    return f"the rows {where}{listing(names + more, most=6)}"
+    return sentence(assessment.context.rows_in_words(positions))
 
 
 def alarm(assessment: Assessment, finding: Finding) -> Words:
     assert isinstance(finding, Outliers | SoleSupport)
-    rows, is_one = "T" + _rows(assessment, finding.positions)[1:], len(finding.positions) == 1
+    rows, is_one = _rows(assessment, finding.positions), len(finding.positions) == 1
     it, s = ("it", "s") if is_one else ("them", "")
     check = f"Check {'that row' if is_one else 'those rows'} for errors of entry or measurement."
     if isinstance(finding, SoleSupport):
@@ -82,16 +75,17 @@ def passing(assessment: Assessment, nearest: Finding) -> Words:
     if len(fixed := np.flatnonzero(~fit.is_free)):
         verb = "has" if len(fixed) == 1 else "have"
         notes.append(
-            f"T{_rows(assessment, fixed)[1:]} {verb} leverage 1, as the only row of a level does: the fit there cannot "
+            f"{_rows(assessment, fixed)} {verb} leverage 1, as the only row of a level does: the fit there cannot "
             "be checked."
         )
     leverage = fit.leverage * fit.is_free
     if leverage[top := np.array([leverage.argmax()])] > max(HIGH_LEVERAGE, 4 * fit.rank / fit.n):
         notes.append(
-            f"T{_rows(assessment, top)[1:]} is far out among the predictors and sets "
+            f"{_rows(assessment, top)} is far out among the predictors and sets "
             f"{percent(leverage[top[0]])} of its own fitted value, so make sure that it is right."
         )
     if not isinstance(rows := assessment.outliers, Outliers):
+        notes += _strongest_pull(assessment)
         return Words(
             f"None of the {count(fit.n, 'row')} stands out or pulls the fit more than chance allows", " ".join(notes)
         )
@@ -99,4 +93,16 @@ def passing(assessment: Assessment, nearest: Finding) -> Words:
     is_small = all(value < EFFECTS[effect].warn_at for effect, value in rows.effects.items())
     move = f"without {it} no slope moves by more than {number(rows.effects['coefficient_shift'], 2)} standard errors"
     but = move if is_small else "not by enough to rule out chance"
-    return Words(f"T{_rows(assessment, rows.positions)[1:]} stand{s} out, but {but}", " ".join(notes))
+    return Words(f"{_rows(assessment, rows.positions)} stand{s} out, but {but}", " ".join(notes))
+
+
+def _strongest_pull(assessment: Assessment) -> list[str]:
+    """In a small sample chance alone lets a row move a slope a long way, and the reader should still know."""
+    fit = assessment.fit
+    row = np.array([np.nanargmax(fit.cooks_distance)])
+    if fit.cooks_distance[row[0]] * fit.rank < WORTH_MENTION**2:
+        return []
+    sizes = np.abs(without_rows(fit, row)[0] / fit.standard_errors)[fit.slopes]
+    term, size = name(fit.names[fit.slopes][sizes.argmax()]), number(sizes.max(), 2)
+    pull = f"Still, {assessment.context.rows_in_words(row)} alone moves {term} by {size} standard errors."
+    return [pull] * bool(sizes.max() >= WORTH_MENTION)

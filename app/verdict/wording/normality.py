@@ -2,8 +2,8 @@ from app.checks.evidence import Finding
 from app.checks.normality import Misshape
 from app.prose import number, quote
 from app.verdict.assessment import Assessment
-from app.verdict.thresholds import SMALL_SAMPLE_DF
-from app.verdict.wording.common import Words, kind_of_response, log_advice, name
+from app.verdict.trust import leans_on_normality
+from app.verdict.wording.common import Words, is_binary, kind_of_response, log_advice, name, response
 
 # Below these row counts the test misses even a strong skew, and then a moderate one.
 BLIND_BELOW, WEAK_BELOW = 25, 80
@@ -25,7 +25,7 @@ def _residuals(finding: Misshape) -> str:
 def alarm(assessment: Assessment, finding: Finding) -> Words:
     assert isinstance(finding, Misshape)
     fit, shape = assessment.fit, _shape(finding)
-    if fit.df < SMALL_SAMPLE_DF:
+    if leans_on_normality(assessment):
         meaning = f"Classical prediction intervals are wrong, and with {fit.n:,} rows p-values are only approximate."
     else:
         meaning = (
@@ -38,6 +38,12 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     if shape.startswith("heavy"):
         advice.append("Check the most extreme rows for errors. If they are real, robust regression is more precise.")
     advice.append("For new rows, use the recommended bounds from /v1/predict, which follow the residuals' shape.")
+    if is_binary(fit):
+        return Words(
+            f"The response, {response(fit)}, has only two values, so the residuals cannot be normal",
+            meaning,
+            advice[:1],
+        )
     return Words(f"{_residuals(finding)} are {shape}", meaning, advice)
 
 
