@@ -63,6 +63,11 @@ class Busy(RequestError):
     title = "The service is busy"
 
 
+class WorkerLost(Busy):
+    code = "worker_lost"
+    title = "The worker stopped"
+
+
 class PastDeadline(RequestError):
     status = 504
     code = "deadline_exceeded"

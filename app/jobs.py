@@ -37,6 +37,7 @@ MEDIA_TYPES: dict[Format, str] = {
     "text": "text/plain; charset=utf-8",
     "html": "text/html; charset=utf-8",
 }
+BUG = "This is a bug in linecheck, not a fault in the request."
 SMALLEST_COMPRESSED = 1000
 # Anything larger goes by file, so that the server neither holds it in memory nor stalls on copying it.
 LARGEST_PIPED = 500_000
@@ -129,7 +130,7 @@ def run(job: Job) -> Answer | Refusal:
 
 def crash(error: Exception) -> Refusal:
     frames = [f"{Path(f.filename).name}:{f.lineno} in {f.name}" for f in traceback.extract_tb(error.__traceback__)]
-    problem = Problem.of(Failure("This is a bug in linecheck, not a fault in the request."))
+    problem = Problem.of(Failure(BUG))
     return Refusal(problem, [*frames, type(error).__name__])
 
 

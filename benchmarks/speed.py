@@ -3,12 +3,13 @@
 import argparse
 import statistics
 from contextlib import ExitStack
+from itertools import chain
 
 from benchmarks.servers import COMMANDS, body_of, running, sound_columns
 
-# rows, predictors, timed requests
-SIZES = [(200, 3, 300), (10_000, 5, 40), (100_000, 10, 9), (1_000_000, 10, 3)]
-WARM_UPS = 6
+# rows, predictors, and requests to each server in each round
+SIZES = [(200, 3, 100), (10_000, 5, 15), (100_000, 10, 3), (1_000_000, 10, 1)]
+WARM_UPS, ROUNDS = 6, 3
 
 
 def main() -> None:
@@ -28,8 +29,8 @@ def main() -> None:
             idle = [server.memory() for server in servers]
             # Memory is that of the first request: later ones may land on other workers.
             first = [server.seconds(body) and server.memory("VmHWM") for server in servers]
-            rounds = [[server.seconds(body) for server in servers] for _ in range(repeats)]
-        times = [statistics.median(own) for own in zip(*rounds, strict=True)]
+            rounds = [[[server.seconds(body) for _ in range(repeats)] for server in servers] for _ in range(ROUNDS)]
+        times = [statistics.median(chain.from_iterable(own)) for own in zip(*rounds, strict=True)]
         cells = [f"{t * 1e3:,.1f} ms, {peak - rest:,.0f} MB" for t, peak, rest in zip(times, first, idle, strict=True)]
         print(
             f"| {rows:,} × {predictors} |",

@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 from app import errors
 from app.api.problems import MEDIA_TYPE
 from app.api.samples import SAMPLE_REQUESTS, sample_answer
-from app.jobs import ENDPOINTS
+from app.jobs import BUG, ENDPOINTS
 from app.schemas.base import AnswerPart
 from app.schemas.problem import Problem
 
@@ -26,7 +26,7 @@ REFUSALS: list[errors.RequestError] = [
     ),
     errors.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
     errors.ModelError("There is no column 'sped' at character 8. Did you mean 'speed'?", "/model/formula"),
-    errors.Failure("The worker died on this request, most likely for lack of memory. Try fewer rows."),
+    errors.Failure(BUG),
     errors.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
     errors.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
 ]

@@ -8,7 +8,7 @@ import loky
 
 from app import jobs
 from app.api.worker import Worker
-from app.errors import Busy, Failure
+from app.errors import Busy, WorkerLost
 from app.settings import Settings
 
 
@@ -48,7 +48,7 @@ class Workers:
             async with self._large if is_large else nullcontext(), self._any:
                 return await self._run_on(await self._take(), job)
         except (EOFError, ConnectionError):
-            raise Failure("The worker died on this request, most likely for lack of memory. Try fewer rows.") from None
+            raise WorkerLost("The worker died on this request. If that happens again, it ran out of memory.") from None
         finally:
             self.in_flight -= 1
             self.large_in_flight -= is_large

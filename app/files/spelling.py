@@ -9,7 +9,7 @@ from typing import Any
 from app.errors import DataError
 from app.prose import quote
 from app.schemas.files import DateOrder, Decimal, FileReading, Upload
-from app.tables.cells import MISSING_WORDS, NUMBER_CHARACTERS
+from app.tables.cells import MISSING_WORDS
 
 SAMPLE_ROWS = 1000
 UNITS = "$€£¥%"
@@ -25,6 +25,7 @@ def _number(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 NUMBERS: dict[Decimal, re.Pattern[str]] = {".": _number(".", ","), ",": _number(",", ".")}
+PLAIN_CHARACTERS = {mark: re.compile(rf"[0-9{mark}eENA\n+-]*") for mark in NUMBERS}
 _TIME = r"(?:,?[ T]+\d{1,2}:\d\d.{0,16})?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
@@ -52,8 +53,8 @@ class Spelling:
     def standard(self, name: str, cells: Sequence[Any]) -> Sequence[Any]:
         if self.reading.format == "workbook":
             cells = [_from_workbook(cell) for cell in cells]
-        elif self.decimal == "." and _is_plain(cells):
-            return cells
+        elif self.decimal and _is_plain(cells, self.decimal):
+            return cells if self.decimal == "." else [cell.replace(",", ".") for cell in cells]
         texts = _texts(cells)
         respelt = self._numbers(name, texts) or self._dates(name, texts)
         return (
@@ -110,11 +111,13 @@ class Spelling:
         )
 
 
-def _is_plain(cells: Sequence[str]) -> bool:
-    """Dates such as 3.4.2024 and 3-4-2024 use only the characters of numbers."""
-    has_dates = any(DAY_OR_MONTH_FIRST.fullmatch(cell) or PLAIN_DATE.fullmatch(cell) for cell in cells[:SAMPLE_ROWS])
-    is_numbers = NUMBER_CHARACTERS.fullmatch("".join(cells)) is not None
-    return is_numbers and not has_dates and "-\n" not in "\n".join([*cells, ""])
+def _is_plain(cells: Sequence[str], mark: Decimal) -> bool:
+    """Whether a column is bare numbers, which need no look at each cell. A date such as 3.4.2024 is not."""
+    sample = _texts(cells[:SAMPLE_ROWS])
+    if not sample or mark not in _decimal_marks(sample):
+        return False
+    joined = "\n".join([*cells, ""])
+    return PLAIN_CHARACTERS[mark].fullmatch(joined) is not None and "-\n" not in joined
 
 
 def _texts(cells: Sequence[Any]) -> list[str]:
@@ -142,10 +145,15 @@ def _iso(texts: list[str], is_day_first: bool) -> dict[str, str]:
         return {}
     import pandas as pd  # Slow to import, and only dates need it.
 
-    with warnings.catch_warnings(action="ignore"):
-        moments = pd.to_datetime(texts, format="mixed", dayfirst=is_day_first, errors="coerce", utc=True)
-    spelt = moments.strftime("%Y-%m-%dT%H:%M:%S").tolist()
-    return {text: iso.removesuffix("T00:00:00") for text, iso in zip(texts, spelt, strict=True) if isinstance(iso, str)}
+    found: dict[str, str] = {}
+    # One format for all is far faster; only what does not fit it is read text by text.
+    for layout in (None, "mixed"):
+        left = [text for text in texts if text not in found]
+        with warnings.catch_warnings(action="ignore"):
+            moments = pd.to_datetime(left, format=layout, dayfirst=is_day_first, errors="coerce", utc=True)
+        spelt = zip(left, moments.tz_localize(None).to_numpy("datetime64[s]").astype(str).tolist(), strict=True)
+        found |= {text: iso.removesuffix("T00:00:00") for text, iso in spelt if iso != "NaT"}
+    return found
 
 
 def _from_workbook(cell: Any) -> Any:

@@ -35,6 +35,8 @@ class Emphasis:
     """What the checks found, so that the plots can show it."""
 
     flagged: Ints
+    outlying: Ints
+    """The flagged rows if they are a problem of their own, and so should not bend the smooths."""
     recommended: Callable[[], Intervals]
     variable_p: dict[str, float] = field(default_factory=dict)
     level_p: dict[tuple[str, str], float] = field(default_factory=dict)
@@ -118,7 +120,7 @@ class Canvas:
 
     def smooth(self, predictor: Predictor, y: Floats) -> list[Line]:
         if predictor not in self._smoothers:
-            self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.flagged)
+            self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.outlying)
         return self._smoothers[predictor](y)
 
     def _by_group(self, label: str, category: Category, y: Floats, name: str) -> tuple[Axis, list[Layer]]:

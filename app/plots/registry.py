@@ -24,7 +24,7 @@ class Kind:
 KINDS = {
     "residuals_vs_fitted": Kind(
         residuals.against_fitted,
-        ("linearity", "equal_variance"),
+        ("linearity", "equal_variance", "influence"),
         "A sound model gives an even band around zero. A bend in the smooth is a missed curve; a funnel is "
         "unequal spread.",
     ),

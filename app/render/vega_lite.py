@@ -60,8 +60,8 @@ def _channel(key: str, axis: Axis) -> Spec:
     scale: Spec = {"domain": list(axis.domain), "nice": False}
     guide: Spec = {"tickCount": 6, "labelOverlap": True, "labelSeparation": 6}
     if axis.type == "date":
-        # A `domain` of dates makes Vega-Lite warn when it merges the layers.
-        scale = {"type": "utc", "domainMin": axis.domain[0], "domainMax": axis.domain[1]}
+        # Given as dates, the domain draws a warning from Vega-Lite and is misread by Vega's expression interpreter.
+        scale = {"type": "utc", "domain": {"expr": str(list(axis.domain))}}
         return {"field": key, "type": "temporal", "title": axis.label, "scale": scale, "axis": guide}
     if axis.categories:
         is_crowded = key == "x" and len(axis.categories) * (max(map(len, axis.categories)) + 2) > 50

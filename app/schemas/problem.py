@@ -36,7 +36,7 @@ class Problem(AnswerPart):
     code: str
     """A stable name for the kind: `invalid_request`, `invalid_data`, `invalid_model`, `unreadable_body`,
     `unauthorized`, `not_found`, `method_not_allowed`, `limit_exceeded`, `unsupported_media_type`, `busy`,
-    `deadline_exceeded` or `internal_error`. New codes may appear."""
+    `worker_lost`, `deadline_exceeded` or `internal_error`. New codes may appear."""
     errors: list[Fault]
     """The fields at fault, ten at most."""
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from app.checks.reference import Given
+from app.checks.serial import Autocorrelation
 from app.model.build import fit_model
 from app.model.context import Context
 from app.plots import registry
@@ -79,8 +80,10 @@ def _emphasis(assessment: Assessment) -> Emphasis:
             elif probe.variable is not None:
                 for name in probe.variable.split(":") if probe.name == "interaction" else [probe.variable]:
                     variables[name] = min(variables.get(name, 1.0), probe.outcome.p)
-    doubts_row_order = is_alarm(assessment.judgements["independence"].status) and assessment.fit.clusters is None
-    return Emphasis(assessment.flagged, lambda: assessment.recommended, variables, levels, doubts_row_order)
+    doubts_row_order = any(isinstance(f, Autocorrelation) for f in assessment.judgements["independence"].findings)
+    doubts_row_order &= is_alarm(assessment.judgements["independence"].status)
+    outlying = assessment.flagged if assessment.causes("influence") else assessment.flagged[:0]
+    return Emphasis(assessment.flagged, outlying, lambda: assessment.recommended, variables, levels, doubts_row_order)
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:

@@ -38,7 +38,8 @@ function headline({ status, primary_issue }) {
 
 function verdict({ verdict, fit, data, checks, notes }, chips, actions) {
   const rows = `${fit.n.toLocaleString("en")}${fit.n < data.rows_received ? ` of ${data.rows_received.toLocaleString("en")}` : ""} rows`;
-  const goTo = (name) => button([CHECK_TITLES[name], " ", badge(checks[name].status)], () => document.getElementById(name).focus(), "chip");
+  const mark = (check) => (check.explained_by ? h("span", { className: "badge not_assessed" }, "Symptom") : badge(check.status));
+  const goTo = (name) => button([CHECK_TITLES[name], " ", mark(checks[name])], () => document.getElementById(name).focus(), "chip");
   return h(
     "section",
     { className: `card verdict ${verdict.status}` },

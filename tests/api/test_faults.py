@@ -100,7 +100,7 @@ def test_a_killed_worker_costs_only_its_own_request(threads):
             calls = [threads.submit(post, api) for _ in range(4)]
             wait_for_jobs(api, 4)
             os.kill(pids[0], signal.SIGKILL)
-        assert sorted(call.result().status_code for call in calls) == [200, 200, 200, 500]
+        assert sorted(call.result().status_code for call in calls) == [200, 200, 200, 503]
         for pid in workers(api):
             os.kill(pid, signal.SIGKILL)
         wait_until(lambda: not workers(api) and answers(api))

@@ -56,7 +56,7 @@ def subsets(assessment: Assessment) -> Iterator[Step]:
         ):
             step = max(math.ceil(math.log(EFFECTS["autocorrelation"].warn_at) / math.log(abs(finding.rho))), 2)
             action = f"keep one row in {step}, so that neighbours are far enough apart"
-            yield Step("subset", action, reading, Cost.SUBSET, {"every_nth": step * (spec.every_nth or 1)})
+            yield Step("subset", action, reading, Cost.SUBSET, {"every_nth": step * (spec.every_nth or 1)}, "thinning")
 
 
 def exclusion(assessment: Assessment) -> Iterator[Step]:

@@ -49,6 +49,10 @@ class _Trial:
         return sum(step.cost for step in self.steps)
 
     @property
+    def families(self) -> frozenset[str]:
+        return frozenset(step.family or step.action for step in self.steps)
+
+    @property
     def badness(self) -> tuple[int, int]:
         return len(self.remaining), self.failures
 
@@ -98,7 +102,7 @@ class _Search:
     def extend(self, start: _Trial, steps: list[Step], most: int) -> None:
         for step in steps:
             spec = step.applied_to(start.spec)
-            if spec in self._tried or not most or step.family in {taken.family or None for taken in start.steps}:
+            if spec in self._tried or not most or step.family in start.families:
                 continue
             most -= 1
             self._tried.append(spec)
@@ -113,7 +117,7 @@ class _Search:
                 self.trials.append(trial)
 
     def best(self) -> list[_Trial]:
-        """Fewest problems left, the first problem ended, fewest failures, then simplest; or, short of that, best fit."""
+        """Fewest problems left, the first ended, fewest failures, best fit if the first is left, then simplest."""
         first = self.original.remaining[0]
 
         def rank(trial: _Trial) -> tuple[float, ...]:
@@ -122,19 +126,19 @@ class _Search:
             return len(trial.remaining), is_left, trial.failures, -(gain // MUCH_BETTER_AIC), trial.cost
 
         ranked = sorted(self.trials, key=rank)
-        by_family: dict[tuple[str, ...], _Trial] = {}
+        by_family: dict[frozenset[str], _Trial] = {}
         for trial in filter(self._is_useful, ranked):
-            by_family.setdefault(tuple(sorted(step.family or step.action for step in trial.steps)), trial)
+            by_family.setdefault(trial.families, trial)
         useful = list(by_family.values())
         always = [t for t in useful[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
         return useful[:MOST_REMEDIES] + always
 
     def _is_useful(self, trial: _Trial) -> bool:
-        """It is no worse overall, and ends a problem or follows the mean better, also than its steps alone."""
+        """No worse overall, it ends a problem or follows the mean better, and beats its steps alone."""
         if trial.steps[0].kind == "exclude_rows":
             return True
-        actions, before = [step.action for step in trial.steps], self.original
-        parts = [t for t in self.trials if len(t.steps) < len(actions) and t.steps[0].action in actions]
+        before = self.original
+        parts = [t for t in self.trials if t.families < trial.families]
         gains = bool(set(before.remaining) - set(trial.remaining)) or trial.fits_better_than(before)
         beats_parts = all(
             trial.badness < t.badness or (trial.badness == t.badness and trial.fits_better_than(t)) for t in parts

@@ -8,7 +8,7 @@ from app.checks.equal_variance import UnequalSpread
 from app.formula.syntax import Call, Constant, Name, Node
 from app.formula.values import Basis, Value
 from app.model.fit import Fit
-from app.model.spread import Spread, SpreadAlong, SpreadByGroup
+from app.model.spread import Feature, Spread, SpreadAlong, SpreadByGroup
 from app.prose import listing, shorten
 from app.services.remedies.step import Cost, Step
 from app.tables.column import Category
@@ -21,12 +21,29 @@ MOST_WRITTEN_COEFFICIENTS = 40
 def steps(assessment: Assessment) -> Iterator[Step]:
     fit = assessment.fit
     findings = [f for f in assessment.causes("equal_variance") if isinstance(f, UnequalSpread)]
-    written = {str(f.key[-1]): factor for f in findings if (factor := _expression(assessment, f.spread))}
-    if written:
-        factors = [*([fit.specification.weights.text] if fit.specification.weights else []), *written.values()]
-        weights = factors[0] if len(factors) == 1 else " * ".join(f"({factor})" for factor in factors)
-        action = f"weight the rows for the spread by {listing([shorten(name) for name in written])}"
-        yield Step("weights", action, READING, Cost.WEIGHTS, {"weights": weights})
+    spreads = [finding.spread for finding in findings]
+    for choice in (spreads, [_as_power(spread) for spread in spreads]):
+        written = {
+            str(f.key[-1]): text for f, s in zip(findings, choice, strict=True) if (text := _expression(assessment, s))
+        }
+        if written:
+            factors = [*([fit.specification.weights.text] if fit.specification.weights else []), *written.values()]
+            weights = factors[0] if len(factors) == 1 else " * ".join(f"({factor})" for factor in factors)
+            action = f"weight the rows for the spread by {listing([shorten(name) for name in written])}"
+            yield Step("weights", action, READING, Cost.WEIGHTS, {"weights": weights})
+
+
+def _as_power(spread: Spread) -> Spread:
+    """A second try: the form that fits unweighted residuals best is not always the one that evens them out."""
+    if isinstance(spread, SpreadByGroup) or spread.axis.low <= 0 or spread.feature.is_bow_tie:
+        return spread
+    least, most = spread.ends
+    power = math.log(spread.ratio) / math.log(most / least)
+    return (
+        SpreadAlong(spread.axis, Feature("power", spread.axis.low, spread.axis.high), power)
+        if abs(power) < 5
+        else spread
+    )
 
 
 def _expression(assessment: Assessment, spread: Spread) -> str | None:
