@@ -181,6 +181,7 @@ SCENARIOS = [
     Scenario("harmful", "4 outliers hide each other", 60, displaced(4, None, 8, PLAIN), (INF,), has_slope=False),
     Scenario("harmful", "a far-out group of 4", 50, displaced(4, 6, -8, PLAIN), (INF,), has_slope=False),
     curved("arch", 30, ARCH, "faint"),
+    curved("curve in a long tail", 60, along(lopsided, lambda r, x: 0.12 * x**2 + noise(r, x)), "faint"),
     Scenario("faint", "funnel", 50, FUNNEL, (VAR,)),
     Scenario("faint", "autocorrelation", 70, along(bell, lambda r, x: wander(r, len(x), 0.45)), (IND,), TIME),
     Scenario("faint", "clusters", 150, grouped(30, shared(0.6), 0.5), (IND,), CLUSTERS),

@@ -33,6 +33,9 @@ def data_summary(context: Context) -> schema.DataSummary:
         for drop in fit.selection.dropped
     ]
     types = {name: type_of(column) for name, column in fit.scope.columns.items()}
+    for name, used in ((fit.spec.order_by, fit.times), (fit.spec.cluster_by, fit.clusters)):
+        if name is not None and used is not None:
+            types.setdefault(name, type_of(used))
     return schema.DataSummary(rows_received=fit.table.n_rows, rows_used=fit.n, dropped=dropped, types=types)
 
 

@@ -79,6 +79,11 @@ def skewness_p(skewness: float, n: int) -> float:
     return float(special.ndtr(-skewness / math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))))
 
 
+def kurtosis_p(kurtosis: float, n: int) -> float:
+    """Roughly, the chance that a normal sample has tails at least this heavy."""
+    return float(special.ndtr(-(kurtosis + 6 / (n + 1)) / math.sqrt(24 / n)))
+
+
 def jarque_bera(values: Floats) -> Outcome:
     skewness, kurtosis = skewness_and_kurtosis(values)
     return chi_square_test(len(values) * (skewness**2 / 6 + kurtosis**2 / 24), 2)

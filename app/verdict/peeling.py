@@ -16,14 +16,15 @@ from app.checks.serial import Autocorrelation
 from app.model.context import Context
 from app.model.view import View
 from app.schemas.base import CheckName
-from app.stats.normal import skewness_p
+from app.stats.normal import kurtosis_p, skewness_p
 from app.verdict import grading
 from app.verdict.thresholds import (
     BENEFIT_OF_DOUBT,
     CLEARLY_NORMAL_P,
+    CURVE_LEAD,
     EFFECTS,
+    LEANING_P,
     MODEST_OUTLIERS,
-    SKEW_TOWARD_ROWS_P,
     STEERING_SHIFT,
     STRONG_EVIDENCE,
     SUSPECT_P,
@@ -43,6 +44,8 @@ MOST_REPAIRS: dict[CheckName, int] = {"linearity": 3, "equal_variance": 2}
 MOST_SWEEPS = 3
 # Dependence is allowed for when a curve is confirmed, unless there is no hint of it at all.
 HINT_P = 0.5
+# With fewer rows, kurtosis is too far from normally distributed to test.
+KURTOSIS_FROM_ROWS = 100
 
 
 class Peeling:
@@ -59,6 +62,7 @@ class Peeling:
         self.causes: dict[CheckName, list[Finding]] = {}
         self._tail: list[Finding] = []
         self._unmask_curve()
+        self._prefer_curve()
         if self.causes or any(map(self.given_alarms, EXAMINERS)):
             self._sweep()
         if self._are_rows_a_tail():
@@ -126,6 +130,18 @@ class Peeling:
             if curves := grading.alarms(without, self.levels["linearity"] / STRONG_EVIDENCE):
                 self.causes["linearity"], self.final["linearity"] = curves[:1], without
 
+    def _prefer_curve(self) -> None:
+        """A curve's far end looks like outliers. It wins if it fits all rows better than a line fits the rest."""
+        curves, rows = self.given_alarms("linearity"), self.given_alarms("influence")
+        if curves and rows and isinstance(rows[0], Outliers):
+            bent, trimmed = self.view(curves[:1]), self.view(rows[:1])
+            if bent.is_spent or trimmed.is_spent:
+                return
+            further_columns = self.base.df - bent.df - 1
+            lead = (trimmed.rss - bent.rss) / bent.sigma**2
+            if lead > CURVE_LEAD * (1 + further_columns):
+                self.causes["linearity"] = curves[:1]
+
     def _sweep(self) -> None:
         for _ in range(MOST_SWEEPS):
             before = len(self._seen), self._keys()
@@ -175,10 +191,12 @@ class Peeling:
         level /= 1 if is_modest else BENEFIT_OF_DOUBT
         if grading.alarms(rest, level if rows.is_apart else CLEARLY_NORMAL_P):
             return True
-        sides = set(np.sign(self.base.context.fit.residuals[rows.positions]).tolist())
-        if len(sides) > 1 or not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
+        if not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
             return False
-        return skewness_p(shape.skewness * sides.pop(), self.base.n) < (SKEW_TOWARD_ROWS_P if is_modest else level)
+        n, sides = self.base.n, set(np.sign(self.base.context.fit.residuals[rows.positions]).tolist())
+        leaning = [skewness_p(shape.skewness * side, n) for side in sides if len(sides) == 1]
+        leaning += [kurtosis_p(shape.kurtosis, n)] * (n >= KURTOSIS_FROM_ROWS)
+        return min(leaning, default=1) < (LEANING_P if is_modest else level)
 
 
 def _is_modest(rows: Outliers) -> bool:

@@ -48,10 +48,12 @@ STRONG_EVIDENCE = 10
 BENEFIT_OF_DOUBT = 3
 # Rows with a p-value below this are set aside on trial, in case they hide a curve.
 SUSPECT_P = 0.2
+# A curve is preferred to far-out rows when it lowers the sum of squares by this many variances for each column.
+CURVE_LEAD = 4.5
 # A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
 CLEARLY_NORMAL_P = 0.2
 # Outliers with effects below these are the end of a tail if the other rows lean their way at this level.
-MODEST_OUTLIERS, SKEW_TOWARD_ROWS_P = {"sd_inflation": 1.5, "coefficient_shift": 2.5}, 0.07
+MODEST_OUTLIERS, LEANING_P = {"sd_inflation": 1.5, "coefficient_shift": 2.5}, 0.07
 # Rows that move a coefficient by this many standard errors are a problem of their own, whatever the tails are like.
 STEERING_SHIFT = 3.5
 # Rows that multiply the residual SD by this much are to be looked at before anything else.

@@ -52,10 +52,11 @@ function writeFormula() {
   $("#formula").value = response ? `${quoted(response)} ~ ${chosen.map((box) => quoted(box.value)).join(" + ") || "1"}` : "";
 }
 
-/** Ticks the columns that a fitted formula turned out to use. The report lists the response's first. */
+/** Ticks the columns that a fitted formula turned out to use. */
 export function showColumnsUsed(report, model) {
-  const [response, ...others] = Object.keys(report.data.types).filter((name) => model.formula.includes(name));
-  if (model.formula.split("~")[0].includes(response)) tick(response, others);
+  const [left, ...right] = model.formula.split("~").map((side) => side.match(/`(?:[^`\\]|\\.)*`|[\p{L}\d_.]+/gu) ?? []);
+  const among = (words) => Object.keys(report.data.types).filter((name) => words.includes(name) || words.includes(quoted(name)));
+  tick(among(left)[0], right.flat().includes(".") ? Object.keys(report.data.types) : among(right.flat()));
 }
 
 export function readModel() {
