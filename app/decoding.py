@@ -44,9 +44,11 @@ def inflated(body: bytes) -> bytes:
 def json_document(body: bytes, pointer: str = "") -> Any:
     settings = get_settings()
     # Counted before parsing, as Python's objects take many times the room of their text.
-    if len(body) > 2 * min(settings.max_values, settings.max_rows):
+    if len(body) > 2 * settings.max_values:
         check_limit("max_values", number_columns.occurrences(body, b","), "values")
-        check_limit("max_rows", number_columns.occurrences(body, b"{[") // 2 - settings.max_columns, "rows")
+    if len(body) > 2 * settings.max_rows:
+        containers = number_columns.occurrences(body, b"{") + number_columns.occurrences(body, b"[")
+        check_limit("max_rows", containers // 2 - settings.max_columns, "rows")
     body = body.removeprefix(codecs.BOM_UTF8)
     columns, body = number_columns.parse(body) or (None, body)
     try:

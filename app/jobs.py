@@ -40,7 +40,7 @@ MEDIA_TYPES: dict[Format, str] = {
 BUG = "This is a bug in linecheck, not a fault in the request."
 SMALLEST_COMPRESSED = 1000
 # Anything larger goes by file, so that the server neither holds it in memory nor stalls on copying it.
-LARGEST_PIPED = 500_000
+LARGEST_PIPED = 2_000_000
 
 
 @dataclass(frozen=True)

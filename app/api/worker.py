@@ -20,14 +20,13 @@ from app import jobs
 ENVIRONMENT = {
     # Each worker has one core to itself, where BLAS's own threads would only get in each other's way.
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
-    # Lets glibc reuse an array's memory rather than hand it back and fault it in again.
+    # Lets glibc reuse an array's memory rather than hand it back, and fault it in by huge pages.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 PRELOADED = [__name__, "scipy.signal"]
 LENGTH_BYTES = 8
-# Parsing makes millions of objects and no cycles, so the collector would only slow it.
-COLLECT_AFTER = 50_000
 
 
 @dataclass(frozen=True)
@@ -66,11 +65,10 @@ def _serve(channel: socket.socket) -> None:
     # The server decides when workers stop, so that a signal to the whole group lets requests in flight finish.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    gc.freeze()
+    # Collecting during a job would walk the millions of objects that parsing makes, again and again.
     gc.disable()
     with channel, channel.makefile("rb") as incoming, suppress(EOFError, ConnectionError):
         while True:
-            result = pickle.dumps(jobs.run(job := pickle.load(incoming)))
+            result = pickle.dumps(jobs.run(pickle.load(incoming)))
             channel.sendall(len(result).to_bytes(LENGTH_BYTES) + result)
-            if gc.get_count()[0] > COLLECT_AFTER or not isinstance(job.body, bytes) or job.is_gzipped:
-                gc.collect()
+            gc.collect(0)

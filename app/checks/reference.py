@@ -41,7 +41,7 @@ class Given:
 
     @cached_property
     def ordered(self) -> Floats:
-        return np.sort(self.view.e)
+        return self.fit.ordered_residuals * math.sqrt(self.view.rss / self.fit.rss / self.fit.weight_unit)
 
     @cached_property
     def fitted(self) -> Predictor:

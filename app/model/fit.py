@@ -120,6 +120,11 @@ class Fit:
         return self.solution.residuals * math.sqrt(self.weight_unit)
 
     @cached_property
+    def ordered_residuals(self) -> Floats:
+        """`reported_residuals`, sorted."""
+        return np.sort(self.reported_residuals)
+
+    @cached_property
     def fitted(self) -> Floats:
         return self.observed - self.residuals
 

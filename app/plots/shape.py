@@ -26,7 +26,7 @@ def pooled_qq(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def pooled_histogram(canvas: Canvas) -> Iterator[Drawing]:
-    yield _histogram(canvas, canvas.fit.reported_residuals, "Histogram of the residuals")
+    yield _histogram(canvas, canvas.fit.ordered_residuals, "Histogram of the residuals")
 
 
 def qq_by_group(canvas: Canvas) -> Iterator[Drawing]:
@@ -36,7 +36,9 @@ def qq_by_group(canvas: Canvas) -> Iterator[Drawing]:
 
 def histogram_by_group(canvas: Canvas) -> Iterator[Drawing]:
     for variable, level, members in _subgroups(canvas):
-        drawing = _histogram(canvas, canvas.fit.reported_residuals[members], f"Residuals where {variable} is {level}")
+        drawing = _histogram(
+            canvas, np.sort(canvas.fit.reported_residuals[members]), f"Residuals where {variable} is {level}"
+        )
         yield replace(drawing, variable=variable, level=level)
 
 
@@ -93,10 +95,10 @@ def qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis,
     )
 
 
-def _histogram(canvas: Canvas, e: Floats, title: str) -> Drawing:
-    ordered, n = np.sort(e), len(e)
-    mean = float(e.sum()) / n
-    sd = math.sqrt(max(float(e @ e) / n - mean**2, 0)) or canvas.fit.sigma
+def _histogram(canvas: Canvas, ordered: Floats, title: str) -> Drawing:
+    n = len(ordered)
+    mean = float(ordered.sum()) / n
+    sd = math.sqrt(max(float(ordered @ ordered) / n - mean**2, 0)) or canvas.fit.sigma
     first, third = sorted_quantiles(ordered, QUARTILES)
     spread = min(sd, (third - first) / 1.349) if third - first > 0.05 * sd else sd
     low, high = (ordered[0], ordered[-1]) if ordered[-1] - ordered[0] > 1e-9 * sd else (mean - sd, mean + sd)
@@ -111,7 +113,7 @@ def _histogram(canvas: Canvas, e: Floats, title: str) -> Drawing:
     grid = x.domain[0] + (x.domain[1] - x.domain[0]) * CURVE_STEPS
     normal, smoothed = (
         np.exp(-0.5 * ((grid - mean) / sd) ** 2) / (sd * math.sqrt(2 * math.pi)),
-        density(e, spread, grid),
+        density(ordered, spread, grid),
     )
     y = Axis(
         label="density", domain=(0.0, float(max(heights.max(), normal.max(), smoothed.max())) * (1 + layers.MARGIN))

@@ -52,7 +52,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
             p_value=test.p_value if test else None,
         )
     aic, bic = fit.information_criteria(fit.log_likelihood)
-    low, q1, median, q3, high = sorted_quantiles(np.sort(fit.reported_residuals), FIVE_NUMBERS)
+    low, q1, median, q3, high = sorted_quantiles(fit.ordered_residuals, FIVE_NUMBERS)
     mean = float(fit.reported_residuals.sum() / fit.n)
     tests = zip(type_two_tests(fit).items(), fit.positions, strict=True)
     return schema.FitSummary(

@@ -13,20 +13,22 @@ with suppress(ImportError):
 WORTH_IT_FROM_BYTES = 4000
 # Beyond this a float could round an identifier.
 EXACT_BELOW = 1e15
-CHUNK = 2**18
+MOST_HOPS, CHUNK = 1000, 2**18
 
 
-def occurrences(body: bytes, characters: bytes) -> int:
-    """Ten times faster than `bytes.count`."""
+def occurrences(body: bytes, character: bytes) -> int:
+    """Many times faster than `bytes.count`: a rare character is hopped to, and a common one counted in bulk."""
+    at = -1
+    for found in range(MOST_HOPS):
+        if (at := body.find(character, at + 1)) < 0:
+            return found
     text = np.frombuffer(body, np.uint8)
-    return sum(
-        int(np.count_nonzero(text[at : at + CHUNK] == c)) for at in range(0, len(text), CHUNK) for c in characters
-    )
+    return sum(int(np.count_nonzero(text[at : at + CHUNK] == ord(character))) for at in range(0, len(text), CHUNK))
 
 
 def parse(body: bytes) -> tuple[dict[str, Any], bytes] | None:
     """The columns of `data`, and the rest of the request as JSON. None for any other body, or a doubtful one."""
-    if simdjson is None or len(body) < WORTH_IT_FROM_BYTES or occurrences(body, b"{") > 1000:
+    if simdjson is None or len(body) < WORTH_IT_FROM_BYTES or occurrences(body, b"{") >= MOST_HOPS:
         return None
     try:
         document = simdjson.Parser().parse(body)

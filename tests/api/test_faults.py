@@ -130,11 +130,11 @@ def is_running(pid):
 def test_an_abandoned_upload_and_a_large_answer_leave_no_file(api, rng):
     with socket.create_connection(("127.0.0.1", api.base_url.port)) as upload:
         upload.sendall(
-            b"POST /v1/diagnose HTTP/1.1\r\nHost: test\r\nContent-Length: 9000000\r\n\r\n" + b" " * 2_000_000
+            b"POST /v1/diagnose HTTP/1.1\r\nHost: test\r\nContent-Length: 9000000\r\n\r\n" + b" " * 3_000_000
         )
         wait_until(lambda: temporary_files(api))
     wait_until(lambda: not temporary_files(api))
-    x = rng.normal(size=40_000)
-    assert api.diagnose({"x": x, "y": x + np.sin(9 * x)}, observations="all")["observations"]["row"][-1] == 39_999
+    x = rng.normal(size=60_000)
+    assert api.diagnose({"x": x, "y": x + np.sin(9 * x)}, observations="all")["observations"]["row"][-1] == 59_999
     assert not temporary_files(api)
     assert "linecheck_held_bytes 0.0" in api.get("/metrics").text
