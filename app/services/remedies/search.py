@@ -130,6 +130,10 @@ class _Search:
         for trial in filter(self._is_useful, ranked):
             by_family.setdefault(trial.families, trial)
         useful = list(by_family.values())
+        if any(not trial.remaining for trial in useful):
+            # Beside a full repair, one that only fits better is noise.
+            problems = set(self.original.remaining)
+            useful = [t for t in useful if problems - set(t.remaining) or t.steps[0].kind == "exclude_rows"]
         always = [t for t in useful[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
         return useful[:MOST_REMEDIES] + always
 

@@ -85,7 +85,7 @@ def passing(assessment: Assessment, nearest: Finding) -> Words:
             f"{percent(leverage[top[0]])} of its own fitted value, so make sure that it is right."
         )
     if not isinstance(rows := assessment.outliers, Outliers):
-        notes += _strongest_pull(assessment)
+        notes += [] if assessment.causes("linearity") else _strongest_pull(assessment)
         return Words(
             f"None of the {count(fit.n, 'row')} stands out or pulls the fit more than chance allows", " ".join(notes)
         )

@@ -12,6 +12,7 @@ from app.verdict.wording.common import (
     SEEN_RELIABLY,
     Words,
     in_units,
+    kind_of_response,
     log_advice,
     name,
     place,
@@ -44,11 +45,13 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     axis = finding.parts[0]
     assert isinstance(axis, Predictor)
     miss = f"the fit is {_largest_miss(assessment, finding, axis)}, and the bend makes up {size}"
+    # A log of the response straightens only a curve that opens upward.
+    rescale = log_advice(fit) if finding.bend > 0 or kind_of_response(fit) else []
     if axis.node is None:
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
-            [*log_advice(fit), "Look for a missing square or interaction among the strongest predictors."],
+            [*rescale, "Look for a missing square or interaction among the strongest predictors."],
         )
     is_straight = not any(v.columns & axis.node.columns and v != axis.node for v in fit.formula.variables)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
@@ -57,7 +60,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     return Words(
         f"The relation of {response(fit)} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
-        [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *log_advice(fit)],
+        [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
     )
 
 
