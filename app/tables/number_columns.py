@@ -1,14 +1,14 @@
 """Large JSON bodies of numeric columns, parsed straight into arrays: three times faster than through Python floats."""
 
 from contextlib import suppress
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 # simdjson has no wheels for the newest Pythons, where every body takes the general parser.
-simdjson: Any = None
-with suppress(ImportError):
-    import simdjson
+simdjson: Any = import_module("simdjson") if find_spec("simdjson") else None
 
 WORTH_IT_FROM_BYTES = 4000
 # Beyond this a float could round an identifier.
