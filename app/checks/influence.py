@@ -12,6 +12,7 @@ from app.checks.evidence import Evidence, Finding, Probe
 from app.model.fit import Fit
 from app.model.view import View
 from app.stats.deletion import Deletion, largest
+from app.stats.groups import sorted_quantiles
 from app.stats.outcome import Outcome, f_test
 from app.tables.column import Category
 
@@ -23,6 +24,7 @@ FAR_OUT, SEPARATION = 3.0, 1.3
 # Rows stand apart when a tail like that of the other residuals would leave such a gap this rarely.
 GAP_LEVEL = 0.02
 TAIL_ROWS = 20
+GROSS_QUARTILE_RANGES, MOST_GROSS = 4, 500
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,9 +50,18 @@ class SoleSupport(Finding):
 
 def examine(view: View) -> Evidence:
     most = max(min(10 if view.n < 200 else 25, view.df // 4), 1)
-    found = [*_outliers(view, most), *_steering(view), *_far_group(view, most)]
+    with_gross = min(max(most, _gross_rows(view.context.fit) + 1), MOST_GROSS, max(view.df // 4, 1))
+    found = [*_outliers(view, with_gross), *_steering(view), *_far_group(view, most)]
     findings = sorted((finding for _, finding in found), key=lambda finding: finding.p)
     return Evidence([probe for probe, _ in found], [*findings, *_sole_support(view.context.fit)])
+
+
+def _gross_rows(fit: Fit) -> int:
+    """A code for "missing", such as -999, can fill far more rows than chance outliers ever do."""
+    first, third = sorted_quantiles(fit.ordered_residuals, (0.25, 0.75))
+    reach = GROSS_QUARTILE_RANGES * (third - first)
+    below, above = fit.ordered_residuals.searchsorted((first - reach, third + reach)).tolist()
+    return below + fit.n - above
 
 
 def _outliers(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:

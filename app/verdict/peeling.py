@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from app.checks import equal_variance, independence, influence, linearity, normality
 from app.checks.candidates import LeftOut
 from app.checks.clusters import SharedLevel
@@ -11,21 +9,17 @@ from app.checks.equal_variance import UnequalSpread
 from app.checks.evidence import Evidence, Finding
 from app.checks.influence import Outliers
 from app.checks.linearity import Misfit
-from app.checks.normality import Misshape
 from app.checks.serial import Autocorrelation
 from app.model.context import Context
 from app.model.view import View
 from app.schemas.base import CheckName
-from app.stats.normal import kurtosis_p, skewness_p
 from app.verdict import grading
+from app.verdict.tails import are_a_tail, are_modest
 from app.verdict.thresholds import (
     BENEFIT_OF_DOUBT,
-    CLEARLY_NORMAL_P,
     CURVE_LEAD,
     EFFECTS,
-    LEANING_P,
-    MODEST_OUTLIERS,
-    STEERING_SHIFT,
+    HINT_P,
     STRONG_EVIDENCE,
     SUSPECT_P,
 )
@@ -42,10 +36,6 @@ EXAMINERS: dict[CheckName, Callable[[View], Evidence]] = {
 REPAIRABLE: tuple[CheckName, ...] = ("influence", "linearity", "equal_variance", "independence")
 MOST_REPAIRS: dict[CheckName, int] = {"linearity": 3, "equal_variance": 2}
 MOST_SWEEPS = 3
-# Dependence is allowed for when a curve is confirmed, unless there is no hint of it at all.
-HINT_P = 0.5
-# With fewer rows, kurtosis is too far from normally distributed to test.
-KURTOSIS_FROM_ROWS = 100
 
 
 class Peeling:
@@ -65,7 +55,10 @@ class Peeling:
         self._prefer_curve()
         if self.causes or any(map(self.given_alarms, EXAMINERS)):
             self._sweep()
-        if self._are_rows_a_tail():
+        rows = self.causes.get("influence", [None])[0]
+        if isinstance(rows, Outliers) and are_a_tail(
+            context.fit, rows, self.final["normality"], self.levels["normality"]
+        ):
             self._tail = self.causes.pop("influence")
             self._examine("normality")
             if "normality" not in self.causes:
@@ -111,7 +104,7 @@ class Peeling:
         rows = self.causes.get("influence", [None])[0]
         if but == "influence" and isinstance(rows, Outliers) and rows.is_apart:
             # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
-            doubted = Misfit if _is_modest(rows) else Misfit | UnequalSpread
+            doubted = Misfit if are_modest(rows) else Misfit | UnequalSpread
             found = [f for f in found if not isinstance(f, doubted) or f.p < self.levels["linearity"] / STRONG_EVIDENCE]
         # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
         return [f for f in found if but == "normality" or not isinstance(f, Outliers) or f.is_apart]
@@ -177,30 +170,6 @@ class Peeling:
         self.causes[check] = found
         if not found:
             del self.causes[check]
-
-    def _are_rows_a_tail(self) -> bool:
-        """Skew and heavy tails make outliers too. They are the cause when the other rows are not normal either."""
-        rows = self.causes.get("influence", [None])[0]
-        if not isinstance(rows, Outliers) or rows.is_gross or rows.effects["coefficient_shift"] >= STEERING_SHIFT:
-            return False
-        level = self.levels["normality"]
-        if not rows.is_apart and len(rows.positions) > 1:
-            return True
-        # The less the rows matter, the less it takes to count them in with the rest.
-        rest, is_modest = self.final["normality"], _is_modest(rows)
-        level /= 1 if is_modest else BENEFIT_OF_DOUBT
-        if grading.alarms(rest, level if rows.is_apart else CLEARLY_NORMAL_P):
-            return True
-        if not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
-            return False
-        n, sides = self.base.n, set(np.sign(self.base.context.fit.residuals[rows.positions]).tolist())
-        leaning = [skewness_p(shape.skewness * side, n) for side in sides if len(sides) == 1]
-        leaning += [kurtosis_p(shape.kurtosis, n)] * (n >= KURTOSIS_FROM_ROWS)
-        return min(leaning, default=1) < (LEANING_P if is_modest else level)
-
-
-def _is_modest(rows: Outliers) -> bool:
-    return all(rows.effects[name] < limit for name, limit in MODEST_OUTLIERS.items())
 
 
 def _is_dependence(finding: Finding) -> bool:

@@ -1,4 +1,4 @@
-"""Every number that decides a status."""
+"""The sizes and levels that decide a status. How a check splits its share among its probes is beside them."""
 
 from typing import NamedTuple
 
@@ -46,6 +46,8 @@ OVERLAP = 1.15
 STRONG_EVIDENCE = 10
 # An alarm on the model as given outlives other repairs if its p-value is then within this many times the level.
 BENEFIT_OF_DOUBT = 3
+# When a curve is confirmed, dependence is allowed for from this p-value down.
+HINT_P = 0.5
 # Rows with a p-value below this are set aside on trial, in case they hide a curve.
 SUSPECT_P = 0.2
 # A curve is preferred to far-out rows when it lowers the sum of squares by this many variances for each column.
@@ -54,6 +56,8 @@ CURVE_LEAD = 4.5
 CLEARLY_NORMAL_P = 0.2
 # Outliers with effects below these are the end of a tail if the other rows lean their way at this level.
 MODEST_OUTLIERS, LEANING_P = {"sd_inflation": 1.5, "coefficient_shift": 2.5}, 0.07
+# With fewer rows, kurtosis is too far from normally distributed to test.
+KURTOSIS_FROM_ROWS = 100
 # Rows that move a coefficient by this many standard errors are a problem of their own, whatever the tails are like.
 STEERING_SHIFT = 3.5
 # Rows that multiply the residual SD by this much are to be looked at before anything else.

@@ -183,3 +183,17 @@ def test_extreme_skew_in_a_modest_sample_costs_the_intervals_too(api):
     e = np.random.default_rng(3).permutation(np.exp(1.3 * stats.norm.ppf(np.linspace(0.01, 0.99, 50))))
     trust = api.diagnose({"x": np.arange(50) % 2, "y": e})["verdict"]["trust"]
     assert (trust["estimates"], trust["recommended_intervals"]) == ("pass", "warn")
+
+
+def test_a_code_for_missing_in_many_rows_is_influence_and_the_list_is_capped(api, rng):
+    x, coded = rng.normal(size=3000), rng.choice(3000, 150, replace=False)
+    y = x + rng.normal(size=3000)
+    y[coded] = -999
+    report = api.diagnose({"x": x, "y": y})
+    influence = report["checks"]["influence"]
+    assert (report["verdict"]["primary_issue"], influence["row_count"], len(influence["rows"])) == (
+        "influence",
+        150,
+        100,
+    )
+    assert set(influence["rows"]) <= set(coded.tolist())
