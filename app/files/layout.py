@@ -16,6 +16,7 @@ Row = list[Any]
 SAMPLE_ROWS = 200
 FIGURE = re.compile(r"\W{0,2}\d[\d\W]*(?:[eE][+-]?\d+)?")
 UNIT = re.compile(r"\(.+\)|\[.+\]|(?:(?:[kcmµ][mgLlsAVWJ]|[gms%]|°[CF]|mph|min|k?Pa|Hz|ppm|years|days)[²³]?/?)+")
+NOTE = re.compile(r"^[*#(]|: |(?:\S+ ){4}")
 TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -101,8 +102,13 @@ def _without_footer(rows: list[Row], lines: list[int], header: list[str], readin
         is_total = (
             TOTAL.fullmatch(_text(filled[0])) and sum(_text(rows[i][0]) == _text(row[0]) for i in lines[-200:]) == 1
         )
-        # A lone cell is a note if it reads like one; otherwise it is a row whose other values are missing.
-        is_note = len(filled) == 1 < len(header) and not _is_figure(filled[0]) and " " in _text(filled[0])
+        is_set_off = lines[end - 1] - lines[max(end - 4, 0)] > min(end - 1, 3)
+        # A lone cell is a note if it reads like one or follows an empty row; otherwise it is a row whose other values are missing.
+        is_note = (
+            len(filled) == 1 < len(header)
+            and not _is_figure(filled[0])
+            and (is_set_off or NOTE.search(_text(filled[0])))
+        )
         if not (is_total or is_note or filled == ["\x1a"]):
             break
         reading.notes.append(

@@ -26,7 +26,7 @@ def rows(upload: Upload) -> tuple[list[list[Any]], FileReading]:
         sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in upload.file[:200])
         check_size(sheet.height - 100, sheet.width, "/file")
         found = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
         raise DataError(
             "The file is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV.", "/file"
         ) from None

@@ -51,6 +51,8 @@ def fit_model(table: Table, spec: ModelSpec) -> Fit:
                 "to explain."
             )
     times = None if spec.order_by is None else order_column(table, spec.order_by).take(rows)
+    if times is not None:
+        check_magnitudes(times.values[:, None], [str(spec.order_by)])
     clusters = _clusters(table, spec.cluster_by, rows)
     return Fit(
         table=table,

@@ -10,6 +10,7 @@ from app.errors import DataError, ModelError
 from app.formula.syntax import Call, Name, Node
 from app.memo import cached_property
 from app.model.fit import Fit
+from app.model.variables import check_magnitudes
 from app.prose import listing, quote, row_name, shorten
 from app.schemas.requests import Options
 from app.settings import get_settings
@@ -185,7 +186,10 @@ class Context:
 
     def _column(self, name: str) -> Column:
         column = self.fit.table.column(name, (self.fit.spec.column_types or {}).get(name)).take(self.fit.rows)
-        return column.compact() if isinstance(column, Category) else column
+        if isinstance(column, Category):
+            return column.compact()
+        check_magnitudes(np.nan_to_num(column.values)[:, None], [name])
+        return column
 
     def _named_grouping(self, name: str) -> Grouping:
         category = self.fit.table.category(name).take(self.fit.rows).compact()

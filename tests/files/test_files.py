@@ -112,6 +112,10 @@ def test_cells_merged_down_a_column_fill_their_rows(api):
     assert api.upload(content.getvalue(), "/v1/tables")["data"]["city"][:5] == ["Zürich"] * 4 + ["São Paulo"]
 
 
+def test_a_last_row_with_only_its_name_is_data(api):
+    assert api.upload("city,y\nLima,1\nOslo,2\nSan Diego,\n", "/v1/tables")["data"]["y"] == [1, 2, None]
+
+
 def test_a_named_sheet(api):
     book = workbook(("First", [HEADER, *ROWS]), ("Second", [HEADER, *ROWS[:9]]))
     assert [api.upload(book, "/v1/tables", **sheet)["rows"] for sheet in ({}, {"sheet": "Second"})] == [18, 9]

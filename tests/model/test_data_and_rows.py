@@ -101,6 +101,7 @@ def test_data_quality_follows_the_share_of_rows_lost(api, rng, lost, status):
         ([], {}, "invalid_data", "holds no table"),
         (LINE, {"weights": "x - 2"}, "invalid_data", "negative at index 0"),
         (LINE, {"exclude_rows": [12]}, "invalid_model", "from 0 to 11"),
+        (LINE | {"t": [1e300] * 12}, {"order_by": "t"}, "invalid_data", "'t' is too large"),
         (LINE, {"order_by": "time"}, "invalid_model", "no column 'time'"),
         (LINE, {"standard_errors": "cr2"}, "invalid_model", "cluster_by"),
         (LINE | {"g": ["a"] * 12}, {"cluster_by": "g"}, "invalid_model", "two clusters"),
