@@ -103,7 +103,7 @@ def _without_footer(rows: list[Row], lines: list[int], header: list[str], readin
             TOTAL.fullmatch(_text(filled[0])) and sum(_text(rows[i][0]) == _text(row[0]) for i in lines[-200:]) == 1
         )
         is_set_off = lines[end - 1] - lines[max(end - 4, 0)] > min(end - 1, 3)
-        # A lone cell is a note if it reads like one or follows an empty row; otherwise it is a row whose other values are missing.
+        # A lone cell is a note if it reads like one or follows an empty row; otherwise, a row with gaps.
         is_note = (
             len(filled) == 1 < len(header)
             and not _is_figure(filled[0])
