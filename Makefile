@@ -14,7 +14,7 @@ test: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q --ignore tests/system
 
-# Needs chromium, nginx, npm and Rscript (with httr and jsonlite) on the PATH.
+# Needs chromium, nginx, git, curl, jq, npm and Rscript (with httr and jsonlite) on the PATH.
 test-system: $(READY)
 	$(BIN)/pytest -q tests/system
 
