@@ -21,7 +21,6 @@ from app.settings import get_settings
 from app.tables import number_columns
 
 Request = TypeVar("Request", bound=BaseModel)
-JSON_FORM_FIELDS = ("model", "options")
 MOST_FORM_FIELDS = 50
 PARTS: dict[str, type[BaseModel]] = {"model": ModelSpec, "options": Options}
 
@@ -92,7 +91,7 @@ def form_document(body: bytes, content_type: str) -> dict[str, Any]:
 
 
 def _form_value(name: str, value: bytes) -> Any:
-    if name in JSON_FORM_FIELDS:
+    if name in PARTS:
         return json_document(value, f"/{name}")
     return value if name == "file" else value.decode(errors="replace")
 

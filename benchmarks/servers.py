@@ -69,11 +69,15 @@ def family(pid: int) -> list[int]:
     return [pid, *(member for child in children for member in family(child))]
 
 
-@contextmanager
-def running(name: str, **settings: object) -> Iterator[Server]:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(name: str, **settings: object) -> Iterator[Server]:
+    port = free_port()
     environment = os.environ | {f"LINECHECK_{key.upper()}": str(value) for key, value in settings.items()}
     process = subprocess.Popen(
         [*COMMANDS[name], str(port)], env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

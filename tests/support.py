@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pytest
+
+from benchmarks.servers import free_port
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = json.loads((ROOT / "tests/reference/models.json").read_text())
@@ -62,12 +63,6 @@ class Service(httpx.Client):
     @property
     def log(self):
         return (self.folder / "log").read_text()
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=60):

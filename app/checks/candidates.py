@@ -25,7 +25,7 @@ class LeftOut(Finding):
         if isinstance(column, Numeric):
             return view.adding(np.array([np.where(missing, 0, column.values - np.nanmean(column.values)), missing]))
         if len(column.levels) <= MAX_DUMMIES:
-            return view.adding((column.codes == np.arange(len(column.levels))[:, None]).astype(float))
+            return view.adding(column.indicators().astype(float))
         codes = view.take(column.codes + 1)
         return view.whitened(for_clusters(codes, view.root_weights, self.effects["left_out_effect"] ** 2))
 

@@ -209,7 +209,7 @@ def _width(part: Part) -> int:
 
 
 def _columns(part: Part) -> Floats:
-    return part.dummies() if isinstance(part, Grouping) else part.scores[None]
+    return part.category.indicators(1).astype(float) if isinstance(part, Grouping) else part.scores[None]
 
 
 def _products(columns: list[Floats], factors: np.ndarray, rows: slice) -> Floats:

@@ -1,6 +1,5 @@
 """An upload → a table, and an account of how it was read."""
 
-from collections import Counter
 from functools import partial
 
 from app.errors import DataError
@@ -8,7 +7,7 @@ from app.files import delimited, parquet, workbook
 from app.files.layout import find_table
 from app.files.spelling import Spelling
 from app.schemas.files import FileReading, Upload
-from app.tables.shapes import refuse_repeated
+from app.tables.shapes import by_name
 from app.tables.table import CellSource, Table
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -27,6 +26,4 @@ def read_file(upload: Upload) -> tuple[Table, FileReading]:
         names, columns = find_table(rows, upload.skip_rows, reading)
         spelling = Spelling(columns, upload, reading)
         sources = [partial(spelling.standard, name, cells) for name, cells in zip(names, columns, strict=True)]
-    uses = Counter(names)
-    named = zip(names, sources, strict=True)
-    return Table({n: s if uses[n] == 1 else partial(refuse_repeated, n, "/file") for n, s in named}, "/file"), reading
+    return Table(by_name(names, sources, "/file"), "/file"), reading

@@ -101,5 +101,5 @@ def _names(text: str, value: Value, first_level: int) -> Sequence[str]:
 
 def _columns(value: Value, first_level: int) -> np.ndarray:
     if isinstance(value, Category):
-        return value.codes == np.arange(first_level, len(value.levels))[:, None]
+        return value.indicators(first_level)
     return np.atleast_2d(value.values)

@@ -67,10 +67,6 @@ class Grouping:
     node: Node
     category: Category
 
-    def dummies(self) -> Floats:
-        """Shape (levels − 1, n)."""
-        return (self.category.codes == np.arange(1, len(self.category.levels))[:, None]).astype(float)
-
 
 @dataclass(frozen=True)
 class Context:

@@ -87,6 +87,15 @@ class Fit:
         """The residual SD of a row of average weight."""
         return math.sqrt(self.rss / self.df)
 
+    @property
+    def reported_sigma(self) -> float:
+        """On the scale of the weights as given, as R reports it."""
+        return self.sigma * math.sqrt(self.weight_unit)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        return bool(np.isin(self.observed, (self.observed.min(), self.observed.max())).all())
+
     @cached_property
     def is_perfect(self) -> bool:
         """Whether the residuals are only rounding noise."""

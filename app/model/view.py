@@ -100,12 +100,8 @@ class View:
         """This view's rows → positions among the fit's."""
         return rows if self.kept is None else self.kept[rows]
 
-    def prepared(self, columns: Floats) -> Floats:
-        """Columns for every row of the fit, shape (k, n), treated as this view treats the model's own."""
-        return self.treated(self.take(columns))
-
     def treated(self, columns: Floats, rows: slice = slice(None)) -> Floats:
-        """The same for columns already cut to this view's rows, or to a run of them if it is not whitened."""
+        """Weighted and whitened like the model's own. They are on this view's rows, or unwhitened on a run of them."""
         if self.root_weights is not None:
             columns = columns * self.root_weights[rows]
         for whitener in self.whiteners:
@@ -137,7 +133,7 @@ class View:
         return self._refitted(self.q.T.take(rows, axis=1), self.e[rows], weights, kept=self.positions(rows))
 
     def adding(self, columns: Floats) -> "View":
-        fresh = new_directions(self.q, self.prepared(columns))
+        fresh = new_directions(self.q, self.treated(self.take(columns)))
         return replace(self, q=np.vstack([self.q.T, fresh]).T, e=self.e - (fresh @ self.e) @ fresh)
 
     def rescaled(self, spread: Floats) -> "View":

@@ -68,12 +68,12 @@ def _qq(canvas: Canvas, members: Bools, title: str, is_pooled: bool = False) -> 
     firsts, steps = np.searchsorted(ordered, shown[order]), np.arange(len(order))
     ranks = np.empty(len(order))
     ranks[order] = np.minimum(np.maximum.accumulate(firsts - steps) + steps, n - 1)
-    x, y, drawn = qq_frame(ordered, canvas.context.options.confidence, is_pooled)
+    x, y, drawn = _qq_frame(ordered, canvas.context.options.confidence, is_pooled)
     drawn.append(canvas.points("residuals", qq.theoretical_quantiles(ranks, n), shown, only))
     return Drawing(title, x, y, drawn, n_total=n)
 
 
-def qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis, Axis, list[Layer]]:
+def _qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis, Axis, list[Layer]]:
     places, low, high = qq.simultaneous_band(len(ordered), confidence)
     if not is_pooled:
         # A subgroup's own level and spread are other checks' business.

@@ -29,6 +29,12 @@ def dot(count: int) -> tuple[float, float]:
     return (3.4, 0.8) if count <= 60 else (2.8, 0.65) if count <= 400 else (2.0, 0.4)
 
 
+def is_crowded(axis: Axis) -> bool:
+    """Whether the category names must be slanted to fit side by side."""
+    names = axis.categories or []
+    return len(names) * (max(map(len, names), default=0) + 2) > 50
+
+
 def box_edges(places: Floats, axis: Axis) -> tuple[Floats, Floats]:
     """Left and right, as wide as the nearest neighbours allow."""
     forward, back = (np.log, np.exp) if axis.scale == "log" else (np.positive, np.positive)

@@ -23,8 +23,7 @@ def _tag(name: str, text: str = "", **attributes: object) -> Markup:
 
 class _Frame:
     def __init__(self, plot: Plot) -> None:
-        self.plot, names = plot, plot.x.categories or []
-        self.is_crowded = len(names) * (max(map(len, names), default=0) + 2) > 50
+        self.plot, self.is_crowded = plot, style.is_crowded(plot.x)
         self.left = LEFT + 50 * bool(plot.y.categories)
         self.width = WIDTH - self.left - RIGHT
         self.height = max(HEIGHT - TOP - BOTTOM, 13 * len(plot.y.categories or ()))

@@ -64,7 +64,7 @@ def _channel(key: str, axis: Axis) -> Spec:
         scale = {"type": "utc", "domain": {"expr": str(list(axis.domain))}}
         return {"field": key, "type": "temporal", "title": axis.label, "scale": scale, "axis": guide}
     if axis.categories:
-        is_crowded = key == "x" and len(axis.categories) * (max(map(len, axis.categories)) + 2) > 50
+        is_crowded = key == "x" and style.is_crowded(axis)
         guide = {"values": list(range(len(axis.categories))), "labelExpr": f"{key}_names[datum.value]", "grid": False}
         guide |= {"labelAngle": -45 if is_crowded else 0, "labelOverlap": False, "labelFlush": False}
     else:

@@ -60,7 +60,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         n=fit.n,
         rank=fit.rank,
         df_residual=fit.df,
-        sigma=fit.sigma * math.sqrt(fit.weight_unit),
+        sigma=fit.reported_sigma,
         r_squared=r_squared,
         adj_r_squared=1 - (1 - r_squared) * (fit.n - intercept) / fit.df,
         f_test=overall,

@@ -79,6 +79,10 @@ class Category:
         position = {level: i for i, level in enumerate(levels)}
         return Category(np.array([*(position.get(level, -1) for level in self.levels), -1])[self.codes], tuple(levels))
 
+    def indicators(self, first_level: int = 0) -> Bools:
+        """Shape (levels − first_level, n)."""
+        return self.codes == np.arange(first_level, len(self.levels))[:, None]
+
     def texts(self) -> list[str]:
         return [self.levels[code] if code >= 0 else "" for code in self.codes.tolist()]
 

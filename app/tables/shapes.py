@@ -64,11 +64,16 @@ def _from_split(header: list[Any], rows: list[Any], pointer: str) -> dict[str, C
             f"The row at {row_name(row)} must be a list of {count(len(header), 'value')}, one for each column.",
             f"{pointer}/data/{row}",
         )
-    names = [str(name) for name in header]
+    sources: list[CellSource] = [partial(_by_position, rows, position) for position in range(len(header))]
+    return by_name([str(name) for name in header], sources, pointer)
+
+
+def by_name(names: list[str], sources: list[CellSource], pointer: str) -> dict[str, CellSource]:
+    """A name that is repeated is refused when it is used."""
     uses = Counter(names)
     return {
-        name: partial(_by_position, rows, position) if uses[name] == 1 else partial(refuse_repeated, name, pointer)
-        for position, name in enumerate(names)
+        name: source if uses[name] == 1 else partial(_refuse_repeated, name, pointer)
+        for name, source in zip(names, sources, strict=True)
     }
 
 
@@ -84,5 +89,5 @@ def _by_position(rows: list[list[Any]], position: int) -> list[Any]:
     return list(map(itemgetter(position), rows))
 
 
-def refuse_repeated(name: str, pointer: str) -> list[Any]:
+def _refuse_repeated(name: str, pointer: str) -> list[Any]:
     raise DataError(f"More than one column is named {quote(name)}. Rename all but one.", pointer)

@@ -8,7 +8,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from tests.support import LINE, ROOT, Service, answers, free_port, serving, wait_until
+from benchmarks.servers import free_port
+from tests.support import LINE, ROOT, Service, answers, serving, wait_until
 
 BODY = json.dumps({"data": LINE, "model": {"formula": "y ~ x"}})
 

@@ -14,7 +14,6 @@ from app.model.spread import SpreadAlong
 from app.services.remedies.step import Cost, Step, replacing, with_formula
 from app.stats.box_cox import profile
 from app.verdict.assessment import Assessment
-from app.verdict.wording.common import is_binary
 
 POWERS = np.array([-2, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3])
 # Over a narrower range a log is nearly a straight line.
@@ -23,7 +22,7 @@ LOG_MATTERS_FROM = 1.5
 
 def _can_transform_response(fit: Fit) -> bool:
     is_plain = isinstance(fit.formula.response, Name) and fit.offset is None
-    return is_plain and fit.observed.min() >= 0 and not is_binary(fit)
+    return is_plain and fit.observed.min() >= 0 and not fit.is_binary
 
 
 def _response_step(fit: Fit, response: Node, reading: str, cost: int) -> Step:

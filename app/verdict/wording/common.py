@@ -80,14 +80,10 @@ def most_misstated(fit: Fit, honest: np.ndarray, among: list[int] | None = None)
     return name(fit.names[j]), float(ratios[j])
 
 
-def is_binary(fit: Fit) -> bool:
-    return bool(np.isin(fit.observed, (fit.observed.min(), fit.observed.max())).all())
-
-
 def kind_of_response(fit: Fit) -> str | None:
     """Advice for a response that a linear model does not suit."""
     y = fit.observed
-    if is_binary(fit):
+    if fit.is_binary:
         return f"Use logistic regression: {response(fit)} has only two values. linecheck does not fit it."
     if y.min() == 0 and np.mean(y == 0) > 0.05 and (y == np.round(y)).all():
         return (

@@ -58,7 +58,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
             f"{number(shift.estimate_without)} ({number(moved, 2)} standard errors)"
         )
     if (inflation := finding.effects["sd_inflation"]) >= EFFECTS["sd_inflation"].warn_at or not changes:
-        sigma = assessment.fit.sigma * assessment.fit.weight_unit**0.5
+        sigma = assessment.fit.reported_sigma
         changes.append(
             f"the residual SD falls from {number(sigma, 2)} to {number(sigma / inflation * (inflation < 1e7), 2)}"
         )

@@ -3,7 +3,7 @@ from app.checks.normality import Misshape
 from app.prose import number, quote
 from app.verdict.assessment import Assessment
 from app.verdict.trust import leans_on_normality
-from app.verdict.wording.common import Words, is_binary, kind_of_response, log_advice, name, response
+from app.verdict.wording.common import Words, kind_of_response, log_advice, name, response
 
 # Below these row counts the test misses even a strong skew, and then a moderate one.
 BLIND_BELOW, WEAK_BELOW = 25, 80
@@ -38,7 +38,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     if shape.startswith("heavy"):
         advice.append("Check the most extreme rows for errors. If they are real, robust regression is more precise.")
     advice.append("For new rows, use the recommended bounds from /v1/predict, which follow the residuals' shape.")
-    if is_binary(fit):
+    if fit.is_binary:
         return Words(
             f"The response, {response(fit)}, has only two values, so the residuals cannot be normal",
             meaning,
