@@ -15,7 +15,8 @@ from app.tables.table import ROW_NAMES, check_size
 Row = list[Any]
 SAMPLE_ROWS = 200
 FIGURE = re.compile(r"\W{0,2}\d[\d\W]*(?:[eE][+-]?\d+)?")
-UNIT = re.compile(r"\(.+\)|\[.+\]|(?:(?:[kcmµ][mgLlsAVWJ]|[gms%]|°[CF]|mph|min|k?Pa|Hz|ppm|years|days)[²³]?/?)+")
+# The count is bounded because "mm" is one unit or two, and a long run of them would be tried every way.
+UNIT = re.compile(r"\(.+\)|\[.+\]|(?:(?:[kcmµ][mgLlsAVWJ]|[gms%]|°[CF]|mph|min|k?Pa|Hz|ppm|years|days)[²³]?/?){1,6}")
 NOTE = re.compile(r"^[*#(]|: |(?:\S+ ){4}")
 TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 

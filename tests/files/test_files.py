@@ -116,6 +116,10 @@ def test_a_last_row_with_only_its_name_is_data(api):
     assert api.upload("city,y\nLima,1\nOslo,2\nSan Diego,\n", "/v1/tables")["data"]["y"] == [1, 2, None]
 
 
+def test_a_long_run_of_unit_letters_is_an_ordinary_cell(api):
+    assert api.upload(f"code,y\n{'m' * 80}x,1\nab,2\ncd,3\n", "/v1/tables")["rows"] == 3
+
+
 def test_a_named_sheet(api):
     book = workbook(("First", [HEADER, *ROWS]), ("Second", [HEADER, *ROWS[:9]]))
     assert [api.upload(book, "/v1/tables", **sheet)["rows"] for sheet in ({}, {"sheet": "Second"})] == [18, 9]
