@@ -1,7 +1,7 @@
 """One worker process, on a socket of its own.
 
-General pools pass every job through shared pipes and helper threads, to whichever process wakes first. That cost a
-fifth of a small request's time, and a worker killed while holding the shared lock took the others with it.
+A general pool passes every job through shared pipes and helper threads, to whichever process wakes first. Here a job
+goes straight to a chosen worker, and workers share no lock that a killed one could leave held.
 """
 
 import asyncio
