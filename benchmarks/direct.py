@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 
-from app import jobs
+from linecheck.server import jobs
 
 
 def call(endpoint: str, request: dict[str, Any]) -> Any:

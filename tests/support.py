@@ -82,7 +82,7 @@ def answers(client, path="/readyz"):
 
 
 @contextmanager
-def serving(command=(sys.executable, "-c", "from app.cli import main; main()"), cwd=ROOT, **settings):
+def serving(command=(sys.executable, "-c", "from linecheck.cli import main; main()"), cwd=ROOT, **settings):
     """With warnings as errors, so that a silent NaN in NumPy shows as a 500."""
     port = free_port()
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from app.checks.reference import REFERENCES
-from app.plots.registry import KINDS
-from app.schemas.requests import ModelSpec, Options
-from app.settings import Settings
-from app.verdict.thresholds import EFFECTS
+from linecheck.checks.reference import REFERENCES
+from linecheck.plots.registry import KINDS
+from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.server.settings import Settings
+from linecheck.verdict.thresholds import EFFECTS
 from tests.support import ROOT
 
 

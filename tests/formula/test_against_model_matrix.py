@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from app.model.build import fit_model
-from app.schemas.requests import ModelSpec
-from app.tables.shapes import table_from_json
+from linecheck.data.shapes import table_from_json
+from linecheck.models.build import fit_model
+from linecheck.schemas.requests import ModelSpec
 from tests.support import BARE, REFERENCE, ROOT
 
 FORMULAS = json.loads((ROOT / "tests/reference/formulas.json").read_text())

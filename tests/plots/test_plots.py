@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from app.plots.registry import KINDS
-from app.stats.qq import simultaneous_band, theoretical_quantiles
+from linecheck.plots.registry import KINDS
+from linecheck.stats.qq import simultaneous_band, theoretical_quantiles
 from tests.support import LINE, REFERENCE, coefficient, find
 
 DATA = REFERENCE["datasets"]["large"]

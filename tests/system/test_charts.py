@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from app.plots.registry import KINDS
+from linecheck.plots.registry import KINDS
 from tests.support import REFERENCE, ROOT
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -51,7 +51,7 @@ def test_marks_are_counted_in_every_kind(api, page, names):
     )
     assert {plot["kind"] for plot in plots} == {*KINDS, "forest"}
     for name in ("vega", "vega-lite", "vega-embed"):
-        page.add_script_tag(path=ROOT / f"app/web/vendor/{name}.min.js")
+        page.add_script_tag(path=ROOT / f"app/linecheck/server/web/vendor/{name}.min.js")
     for plot in plots:
         drawn = page.evaluate(DRAW, plot["vega_lite"])
         assert Counter(kind for kind in drawn["kinds"] if kind != "mark-text") == expected_marks(plot), plot["id"]

@@ -1,1 +1,0 @@
-"""Evidence about each assumption. Nothing here decides a status: `app.verdict` does."""

@@ -1,0 +1,1 @@
+"""Evidence about each assumption. Nothing here decides a status: `linecheck.verdict` does."""

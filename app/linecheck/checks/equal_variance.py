@@ -1,0 +1,148 @@
+"""Is the spread the same everywhere? Probes absolute residuals along each axis, from its centre, and by group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.evidence import Evidence, Finding, Probe
+from linecheck.data.column import Numeric
+from linecheck.models.context import FEW_VALUES, Context, Grouping, Predictor
+from linecheck.models.fit import Fit
+from linecheck.models.spread import Spread, rough_spread_along, spread_along, spread_by_group
+from linecheck.models.view import View
+from linecheck.stats.added import row_chunks, sequential_gains
+from linecheck.stats.groups import one_way_anova
+from linecheck.stats.outcome import f_test, t_test
+from linecheck.stats.sandwich import Covariance, weighted_gram
+
+# Of one axis's share. The tests overlap, so they add to over 1.
+TREND_SHARE, SHAPE_SHARE = 0.85, 0.3
+# A far-out x must not let one residual decide.
+FARTHEST_SCORE = 2.5
+SMALLEST_GROUP = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UnequalSpread(Finding):
+    spread: Spread
+
+    def repair(self, view: View) -> View:
+        return view.rescaled(self.spread.relative)
+
+
+@dataclass
+class _Tried:
+    probes: list[Probe]
+    p: float
+    against: Predictor | Grouping
+    may_be_bow_tie: bool = False
+
+
+def examine(view: View) -> Evidence:
+    context, r = view.context, view.standardized
+    sizes = np.abs(r)
+    # Im's (2000) correction, without which skewed errors would pass for unequal ones.
+    centred = sizes - np.sign(r).sum() / view.n * r
+    centred -= centred.sum() / view.n
+    if centred @ centred < 1e-12:
+        return Evidence(obstacle="The residuals are all the same size.")
+    tried = [*_along_axes(view, centred), *_by_groups(view, centred)]
+    # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
+    shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
+    total = sum(shares)
+    ranked = sorted(
+        ((found.p * total / share, found) for found, share in zip(tried, shares, strict=True)), key=_support
+    )
+    measured = ranked[:1] + [item for item in ranked[1:3] if item[0] < context.options.alpha]
+    return Evidence(
+        [probe for _, found in ranked for probe in found.probes],
+        [_measure(view, sizes, min(p, 1.0), found) for p, found in measured],
+        "The model has no predictor, and no group large enough, along which the spread could differ.",
+    )
+
+
+def _support(item: tuple[float, _Tried]) -> tuple[float, float]:
+    outcome = item[1].probes[-1].outcome
+    return item[0], -abs(outcome.statistic) * outcome.df[0]
+
+
+def _axes(context: Context) -> list[Predictor]:
+    fit, axes = context.fit, list(context.axes)
+    if len(context.groupings) == 1 and not context.predictors and fit.rank <= FEW_VALUES and context.factors:
+        axes = []  # The fitted values only rename a few groups, which have a probe of their own.
+    if context.timeline and context.timeline.name not in {axis.name for axis in axes}:
+        axes.append(context.timeline)
+    if fit.root_weights is not None:
+        weights = Numeric(fit.root_weights**2 * fit.weight_unit)
+        axes.append(Predictor("the weight", fit.specification.weights, weights))
+    grouped = {grouping.name for grouping in context.groupings}
+    return [axis for axis in axes if axis.distinct > 1 + (axis.name in grouped)]
+
+
+def _along_axes(view: View, centred: Floats) -> Iterator[_Tried]:
+    if not (axes := _axes(view.context)):
+        return
+    scores = [view.take(axis.scores) for axis in axes]
+
+    def level_and_distance(rows: slice) -> Floats:
+        z = np.array([values[rows] for values in scores])
+        both = np.empty((len(z), 2, z.shape[1]))
+        np.abs(np.maximum(np.minimum(z, FARTHEST_SCORE), -FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
+        return both
+
+    chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(view.n, 2 * len(axes)))
+    gains = sequential_gains(np.full((view.n, 1), view.n**-0.5), centred, chunks)
+    # The sizes of residuals are correlated when the model uses up many df.
+    total, df = float(centred @ centred) * (view.n / view.df) ** 0.5, view.n - 2
+    for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
+        if not varies:
+            continue
+        slope = t_test(trend / (max(total - trend**2, 1e-12) / df) ** 0.5 * (1 if axis.unit > 0 else -1), df)
+        probes = [Probe("spread_trend", "t test of absolute residuals against the variable", slope, axis.name)]
+        if not bends:
+            yield _Tried(probes, slope.p, axis)
+            continue
+        both = f_test(trend**2 + bend**2, 2, total - trend**2 - bend**2, df - 1)
+        method = "F test of absolute residuals against the variable and the distance from its median"
+        probes.append(Probe("spread_shape", method, both, axis.name))
+        yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / SHAPE_SHARE), axis, bend**2 * df > 4 * total)
+
+
+def _by_groups(view: View, centred: Floats) -> Iterator[_Tried]:
+    for grouping in view.context.groupings:
+        codes = view.take(grouping.category.codes)
+        counts = np.bincount(codes)
+        is_large = counts >= SMALLEST_GROUP
+        if is_large.sum() < 2:
+            continue
+        rows = slice(None) if is_large.all() else is_large[codes]
+        plain = one_way_anova(centred[rows], codes[rows])
+        # Residuals about their own group's mean are alike in size, the more so the smaller the group.
+        alike = 1 + float(np.mean(1 / (counts[is_large] - 1)))
+        test = f_test(plain.statistic * plain.df[0] / alike, plain.df[0], plain.df[1], plain.df[1])
+        probe = Probe("spread_by_group", "F test of absolute residuals between groups", test, grouping.name)
+        yield _Tried([probe], test.p, grouping)
+
+
+def _measure(view: View, sizes: Floats, p: float, found: _Tried) -> UnequalSpread:
+    against, context = found.against, view.context
+    spread: Spread
+    if isinstance(against, Grouping):
+        spread = spread_by_group(against, view.take(against.category.codes), sizes)
+    elif p >= context.options.alpha:
+        spread = rough_spread_along(against, view.take(against.column.values), sizes)
+    else:
+        spread = spread_along(against, view.take(against.column.values), sizes, found.may_be_bow_tie)
+    effects = {"sd_ratio": spread.ratio}
+    if p < context.options.alpha:
+        ratios = _honest_over_reported(context.fit, spread.relative**2)
+        effects["standard_error_ratio"] = float(ratios[context.fit.slopes].max())
+    return UnequalSpread(key=("spread", against.name), p=p, effects=effects, spread=spread)
+
+
+def _honest_over_reported(fit: Fit, variances: Floats) -> Floats:
+    """Each coefficient's standard error if the rows have these relative variances, over its classical one."""
+    meat = weighted_gram(fit.solution.q, variances) * fit.rss / (variances @ (1 - fit.leverage))
+    return Covariance.with_df(meat, fit.df).standard_errors(fit.solution.contrasts) / fit.standard_errors

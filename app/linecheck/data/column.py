@@ -1,0 +1,111 @@
+"""A typed column."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
+BOOLEAN_LEVELS = ("FALSE", "TRUE")
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """Numbers, or dates as days since 1970. NaN is missing."""
+
+    values: Floats
+    is_date: bool = False
+
+    def missing(self) -> Bools:
+        return np.isnan(self.values)
+
+    def take(self, rows: Ints) -> "Numeric":
+        return Numeric(self.values[rows], self.is_date)
+
+    def text(self, value: float) -> str:
+        return date_text(value) if self.is_date else number_text(value)
+
+    def as_category(self) -> "Category":
+        present = ~self.missing()
+        distinct = np.unique(self.values[present])
+        codes = np.where(present, np.searchsorted(distinct, self.values), -1)
+        # As in R, numbers that print alike (0.3 and 0.1 + 0.2) are one level.
+        levels: dict[str, int] = {}
+        merged = [levels.setdefault(self.text(value), len(levels)) for value in distinct.tolist()]
+        return Category(np.array([*merged, -1])[codes], tuple(levels))
+
+
+@dataclass(frozen=True)
+class Category:
+    """Indices into `levels`. -1 is missing."""
+
+    codes: Ints
+    levels: Sequence[str]
+    is_boolean: bool = False
+
+    def missing(self) -> Bools:
+        return self.codes < 0
+
+    def take(self, rows: Ints) -> "Category":
+        return Category(self.codes[rows], self.levels, self.is_boolean)
+
+    def as_category(self) -> "Category":
+        return self
+
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    def compact(self) -> "Category":
+        """Without the levels that no row has."""
+        used = self.sizes() > 0
+        if used.all():
+            return self
+        renumbered = np.append(np.cumsum(used) - 1, -1)
+        return Category(renumbered[self.codes], tuple(self.levels[i] for i in np.flatnonzero(used).tolist()))
+
+    def with_missing_level(self) -> "Category":
+        if not self.missing().any():
+            return self
+        return Category(np.where(self.missing(), len(self.levels), self.codes), (*self.levels, "(missing)"))
+
+    def recoded(self, levels: Sequence[str]) -> "Category":
+        """On other levels. A row whose level is not among them becomes missing."""
+        position = {level: i for i, level in enumerate(levels)}
+        return Category(np.array([*(position.get(level, -1) for level in self.levels), -1])[self.codes], tuple(levels))
+
+    def indicators(self, first_level: int = 0) -> Bools:
+        """Shape (levels − first_level, n)."""
+        return self.codes == np.arange(first_level, len(self.levels))[:, None]
+
+    def texts(self) -> list[str]:
+        return [self.levels[code] if code >= 0 else "" for code in self.codes.tolist()]
+
+
+Column = Numeric | Category
+
+
+def alphabetical(text: str) -> tuple[str, str]:
+    """A sort key that ignores case and accents, as R's does in an English locale."""
+    letters = text if text.isascii() else COMBINING_ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return letters.casefold(), text.swapcase()
+
+
+def number_text(value: float) -> str:
+    """R's spelling: 15 significant digits, in fixed notation unless scientific is shorter."""
+    if value == int(value) and abs(value) < 1e5:
+        return str(int(value))
+    rounded = float(f"{value:.15g}")
+    fixed = np.format_float_positional(rounded, trim="-")
+    scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
+    return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def date_text(days: float) -> str:
+    moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    return moment.replace(tzinfo=None).isoformat().removesuffix("T00:00:00")

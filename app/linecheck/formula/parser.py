@@ -1,0 +1,165 @@
+"""Text → syntax tree, with R's precedence. statsmodels' spellings are read as R's."""
+
+import re
+from typing import NamedTuple
+
+from linecheck.errors import ModelError
+from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
+from linecheck.limits import current_limits
+from linecheck.prose import quote
+
+MAX_DEPTH = 50
+TOKEN = re.compile(
+    r"""\s*(?:
+      (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?L?)
+    | (?P<name>(?:[^\W\d]|\.)(?:[\w.]|[^\s\x00-\xbf\u00d7\u00f7\u2000-\u2bff])*)
+    | (?P<backticked>`(?:[^`\\]|\\.)*`)
+    | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
+    | (?P<symbol>\*\*|[<>=!]=|[-+*/^:~(),=<>!&|])
+    | (?P<other>\S))""",
+    re.VERBOSE | re.DOTALL,
+)
+ESCAPE = re.compile(r"\\(u[0-9a-cA-C][0-9a-fA-F]{3}|.)", re.DOTALL)
+ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+PRECEDENCE = {"|": 1, "&": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
+PREFIX_PRECEDENCE = {"!": 3, "+": 8, "-": 8}
+R_FUNCTIONS = {"C": "factor", "absolute": "abs", "minimum": "pmin", "maximum": "pmax", "where": "ifelse"}
+BOOLEANS = {"TRUE": True, "FALSE": False, "True": True, "False": False}
+BACKTICK_HINT = "Put a column name with spaces or symbols in backticks, such as `body mass`."
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    position: int
+
+
+def parse_formula(text: str) -> tuple[Node, Node]:
+    """The two sides of `response ~ terms`."""
+    parser = _Parser(text)
+    if not any(token.kind == "~" for token in parser.tokens[1:]):
+        raise ModelError("A formula needs a response, a ~ and predictors, such as y ~ x.")
+    response = parser.expression()
+    parser.expect("~")
+    terms = parser.expression()
+    parser.expect("end")
+    return response, terms
+
+
+def parse_expression(text: str) -> Node:
+    parser = _Parser(text)
+    node = parser.expression()
+    parser.expect("end")
+    return node
+
+
+def _tokens(text: str) -> list[Token]:
+    if len(text) > (limit := current_limits().max_formula_length):
+        raise ModelError(
+            f"The text has {len(text):,} characters; the limit is {limit:,} (LINECHECK_MAX_FORMULA_LENGTH). "
+            "Use y ~ . or model.predictors for many columns."
+        )
+    tokens = []
+    for match in TOKEN.finditer(text.rstrip()):
+        kind = str(match.lastgroup)
+        word, position = match[kind], match.start(kind)
+        if kind == "other":
+            if word in "`\"'":
+                raise FormulaError(f"The quote {word} is never closed", position)
+            raise FormulaError(f"Unexpected {quote(word)}", position, BACKTICK_HINT)
+        if kind == "symbol":
+            kind = "^" if word == "**" else word
+        tokens.append(Token(kind, word, position))
+    return [*tokens, Token("end", "", len(text))]
+
+
+def _unquote(word: str) -> str:
+    return ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else ESCAPED.get(m[1], m[1]), word[1:-1])
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.tokens = _tokens(text)
+        self.at = 0
+        self.depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.at]
+
+    def accept(self, kind: str) -> bool:
+        found = self.next.kind == kind
+        self.at += found
+        return found
+
+    def expect(self, kind: str) -> None:
+        if not self.accept(kind):
+            raise self.unexpected("an operator" if kind == "end" else quote(kind))
+
+    def unexpected(self, wanted: str) -> FormulaError:
+        token = self.next
+        found = "the end" if token.kind == "end" else quote(token.text)
+        hint = BACKTICK_HINT if token.kind in ("name", "number", "(") else ""
+        return FormulaError(f"Expected {wanted} but found {found}", token.position, hint)
+
+    def expression(self, above: int = 0) -> Node:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise FormulaError(f"The nesting is deeper than the limit of {MAX_DEPTH}", self.next.position)
+        node = self.operand()
+        while (level := PRECEDENCE.get(self.next.kind, 0)) > above:
+            position, rest = self.next.position, []
+            while PRECEDENCE.get(operator := self.next.kind) == level:
+                self.at += 1
+                # Powers group to the right.
+                rest.append((operator, self.expression(level - (operator == "^"))))
+            node = Chain(node, tuple(rest), position=position)
+        self.depth -= 1
+        return node
+
+    def operand(self) -> Node:
+        kind, word, position = self.next
+        if kind not in ("number", "string", "backticked", "name", "(", *PREFIX_PRECEDENCE):
+            raise self.unexpected("a column, number or function")
+        self.at += 1
+        if kind in PREFIX_PRECEDENCE:
+            return Unary(kind, self.expression(PREFIX_PRECEDENCE[kind]), position=position)
+        if kind == "(":
+            inner = self.expression()
+            self.expect(")")
+            return Unary("(", inner, position=position)
+        if kind == "number":
+            if (value := float(word.removesuffix("L"))) > 1e300:
+                raise FormulaError("The number is too large", position)
+            return Constant(value, position=position)
+        if kind == "string":
+            return Constant(_unquote(word), position=position)
+        if kind == "backticked":
+            return Name(_unquote(word), position=position)
+        if self.accept("("):
+            return self.call(word, position)
+        if word in BOOLEANS:
+            return Constant(BOOLEANS[word], position=position)
+        return Dot(position=position) if word == "." else Name("pi" if word == "np.pi" else word, position=position)
+
+    def call(self, word: str, position: int) -> Node:
+        arguments: list[tuple[str | None, Node]] = []
+        while not self.accept(")"):
+            if arguments and not self.accept(","):
+                raise self.unexpected("',' or ')'")
+            keyword = None
+            if self.next.kind == "name" and self.tokens[self.at + 1].kind == "=":
+                keyword = self.next.text
+                self.at += 2
+            argument = self.expression()
+            if keyword in ("raw", "center", "scale") and argument.text in ("T", "F"):
+                argument = Constant(argument.text == "T")
+            arguments.append((keyword, argument))
+        match word, arguments:
+            case "Q", [(None, Constant(str(name)))]:
+                return Name(name, position=position)
+            case "Q", _:
+                raise FormulaError("Q() takes one quoted column name", position)
+        function = word.removeprefix("np.").removeprefix("numpy.")
+        return Call(R_FUNCTIONS.get(function, function), tuple(arguments), position=position)

@@ -1,0 +1,129 @@
+"""The syntax tree of a formula. A node's `text` is how R would print it, and so names its coefficients."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from linecheck.data.column import number_text
+from linecheck.errors import ModelError
+from linecheck.memo import cached_property
+from linecheck.prose import shorten
+
+PLAIN_NAME = re.compile(r"(?:[^\W\d_]|\.(?!\d))[\w.]*")
+RESERVED = frozenset(
+    {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "NULL", "NA", "Inf", "NaN", "."}
+    | {"TRUE", "FALSE", "True", "False"}
+)
+UNSPACED = frozenset("/^:")
+
+
+class FormulaError(ModelError):
+    """A fault at one character of a formula or weights expression."""
+
+    def __init__(self, problem: str, position: int, way_out: str = "") -> None:
+        super().__init__(f"{problem}{f' at character {position + 1}' if position >= 0 else ''}. {way_out}".strip())
+
+
+@dataclass(frozen=True)
+class Node:
+    position: int = field(default=-1, kw_only=True, compare=False)
+
+    @cached_property
+    def text(self) -> str:
+        return _spell(self)
+
+    @property
+    def short(self) -> str:
+        return shorten(self.text, 80)
+
+    @property
+    def title(self) -> str:
+        """For prose and axes, where a column needs no backticks."""
+        return self.name if isinstance(self, Name) else self.text
+
+    def children(self) -> tuple["Node", ...]:
+        return ()
+
+    def names(self) -> Iterator["Name"]:
+        if isinstance(self, Name):
+            yield self
+        for child in self.children():
+            yield from child.names()
+
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        return frozenset(name.name for name in self.names())
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    name: str
+
+
+@dataclass(frozen=True)
+class Constant(Node):
+    value: float | str | bool
+
+
+@dataclass(frozen=True)
+class Dot(Node):
+    """Every column that is not in the response."""
+
+
+@dataclass(frozen=True)
+class Unary(Node):
+    """A sign, `!`, or parentheses (the operator `(`), which R keeps when it prints."""
+
+    operator: str
+    operand: Node
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.operand,)
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    """Operators of one precedence, applied left to right. Flat, so that a long sum is not a deep tree."""
+
+    first: Node
+    rest: tuple[tuple[str, Node], ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.first, *(operand for _, operand in self.rest))
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    function: str
+    arguments: tuple[tuple[str | None, Node], ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return tuple(argument for _, argument in self.arguments)
+
+
+def call(function: str, *arguments: Node) -> Call:
+    return Call(function, tuple((None, argument) for argument in arguments))
+
+
+def _spell(node: Node) -> str:
+    match node:
+        case Name(name):
+            if PLAIN_NAME.fullmatch(name) and name not in RESERVED:
+                return name
+            return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+        case Constant(bool(value)):
+            return "TRUE" if value else "FALSE"
+        case Constant(str(value)):
+            return json.dumps(value, ensure_ascii=False)
+        case Constant(value):
+            return number_text(float(value))
+        case Unary("(", operand):
+            return f"({operand.text})"
+        case Unary(operator, operand):
+            return operator + operand.text
+        case Chain(first, rest):
+            return first.text + "".join((op if op in UNSPACED else f" {op} ") + right.text for op, right in rest)
+        case Call(function, arguments):
+            return f"{function}({', '.join(f'{key} = {a.text}' if key else a.text for key, a in arguments)})"
+    return "."

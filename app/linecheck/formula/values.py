@@ -1,0 +1,91 @@
+"""What an expression evaluates to, and the operators on those values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats
+from linecheck.data.cells import read_date
+from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric, alphabetical
+from linecheck.formula.syntax import FormulaError, Node
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Several columns from one variable, shape (k, n)."""
+
+    values: Floats
+
+
+Value = Numeric | Category | Basis
+ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+}
+TESTS: dict[str, Callable[[Floats, Floats], Bools]] = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+    "&": np.logical_and,
+    "|": np.logical_or,
+}
+
+
+def numbers(value: Value, node: Node) -> Floats:
+    if isinstance(value, Numeric):
+        return value.values
+    if isinstance(value, Basis):
+        raise FormulaError(f"poly() must be a term of its own, not part of {node.short}", node.position)
+    if not value.is_boolean:
+        raise FormulaError(f"{node.short} needs numbers but is given a category", node.position)
+    return np.where(value.missing(), np.nan, value.codes)
+
+
+def truth(values: Bools, missing: Bools) -> Category:
+    return Category(np.where(missing, -1, values), BOOLEAN_LEVELS, is_boolean=True)
+
+
+def operate(operator: str, left: Value, right: Value, node: Node) -> Value:
+    if operator == ":":
+        raise FormulaError("':' joins terms and has no meaning inside a call", node.position, "Use * to multiply.")
+    if operator in ARITHMETIC:
+        return Numeric(ARITHMETIC[operator](numbers(left, node), numbers(right, node)))
+    left, right = _as_date(left, right), _as_date(right, left)
+    if operator in ("==", "!=") and (is_text(left) or is_text(right)):
+        first, second = on_shared_levels(left, right, node)
+        return truth((first.codes == second.codes) == (operator == "=="), first.missing() | second.missing())
+    a, b = numbers(left, node), numbers(right, node)
+    return truth(TESTS[operator](a, b), np.isnan(a) | np.isnan(b))
+
+
+def is_text(value: Value) -> bool:
+    return isinstance(value, Category) and not value.is_boolean
+
+
+def as_category(value: Value, node: Node) -> Category:
+    if isinstance(value, Category):
+        return value
+    values = numbers(value, node)
+    return Numeric(np.where(np.isfinite(values), values, np.nan), getattr(value, "is_date", False)).as_category()
+
+
+def on_shared_levels(left: Value, right: Value, node: Node) -> tuple[Category, Category]:
+    first, second = as_category(left, node), as_category(right, node)
+    levels = sorted({*first.levels, *second.levels}, key=alphabetical)
+    return first.recoded(levels), second.recoded(levels)
+
+
+def _as_date(value: Value, other: Value) -> Value:
+    """Lets a date be compared with text, as in day >= "2024-03-01"."""
+    if isinstance(other, Numeric) and other.is_date and isinstance(value, Category) and len(value.levels) == 1:
+        days = read_date(value.levels[0])
+        if days is not None:
+            return Numeric(np.full(len(value.codes), days), is_date=True)
+    return value

@@ -1,0 +1,142 @@
+"""Table + specification → Fit."""
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.column import Category, Column
+from linecheck.data.table import Table
+from linecheck.errors import DataError, ModelError
+from linecheck.formula.design import plan_design
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.functions import Learned
+from linecheck.formula.syntax import Call, Node
+from linecheck.models.fit import Fit
+from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
+from linecheck.models.specification import Specification, blaming, read_specification
+from linecheck.models.variables import check_magnitudes, checked_numbers, predictor_frame, weights_of
+from linecheck.prose import count, quote
+from linecheck.schemas.requests import ModelSpec
+from linecheck.stats.least_squares import least_squares
+
+WIDEST_WEIGHTS = 1e24
+
+
+def fit_model(table: Table, spec: ModelSpec) -> Fit:
+    specification = read_specification(table, spec)
+    formula = specification.formula
+    with blaming(specification.pointer):
+        selection, scope = _rows_and_columns(table, specification)
+        rows = selection.rows
+        observed = checked_numbers(formula.response, scope, rows, "response")
+        offset = total_offset(formula.offsets, scope, rows)
+        target = observed if offset is None else observed - offset
+        frame = predictor_frame(formula.variables, scope, rows, spec)
+        design = plan_design(formula, frame)
+        x = design.matrix(frame, len(rows))
+        check_magnitudes(x, list(design.names))
+        check_magnitudes(target[:, None], [formula.response.title])
+        root_weights, weight_unit = _root_weights(specification.weights, scope, rows)
+        solution = least_squares(x, target, root_weights, formula.intercept)
+        if not len(solution.kept):
+            raise ModelError("Every predictor is zero in every row, and the model has no intercept.")
+        if len(rows) <= len(solution.kept):
+            lost = f" Dropped: {selection.losses()}." if selection.dropped else ""
+            raise ModelError(
+                f"The model has {count(len(design.names), 'coefficient')} and needs more rows than that, but has "
+                f"{len(rows):,}. Add rows or remove terms.{lost}"
+            )
+        if (observed_range := float(observed.max() - observed.min())) <= 4e-16 * abs(observed[0]):
+            raise DataError(
+                f"The response, {quote(formula.response.title)}, is the same in every row used, so there is nothing "
+                "to explain."
+            )
+    times = None if spec.order_by is None else order_column(table, spec.order_by).take(rows)
+    if times is not None:
+        check_magnitudes(times.values[:, None], [str(spec.order_by)])
+    clusters = _clusters(table, spec.cluster_by, rows)
+    return Fit(
+        table=table,
+        specification=specification,
+        selection=selection,
+        scope=scope,
+        frame=frame,
+        design=design,
+        solution=solution,
+        observed=observed,
+        observed_range=observed_range,
+        offset=offset,
+        root_weights=root_weights,
+        weight_unit=weight_unit,
+        clusters=clusters,
+        times=times,
+    )
+
+
+def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats | None:
+    return np.sum([checked_numbers(node, scope, rows, "offset") for node in offsets], axis=0) if offsets else None
+
+
+def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope]:
+    spec, formula, weights = specification.spec, specification.formula, specification.weights
+    nodes = [formula.response, *formula.variables, *formula.offsets]
+    columns = specification.columns(table, nodes)
+    if weights is not None:
+        with blaming("/model/weights"):
+            columns = specification.columns(table, [weights]) | columns
+    needed: list[tuple[str, Column]] = list(columns.items())
+    needed += [(name, table.category(name)) for name in (spec.cluster_by, spec.one_per) if name is not None]
+    if spec.order_by is not None:
+        needed.append((spec.order_by, order_column(table, spec.order_by)))
+    selection = chosen_rows(table, spec)
+    learned: Learned = {}
+
+    def scope() -> Scope:
+        rows = selection.rows
+        if len(rows) == table.n_rows and spec.order_by is None:
+            return Scope(columns, len(rows), learned)
+        return Scope({name: column.take(rows) for name, column in columns.items()}, len(rows), learned)
+
+    # As in R, scale() and poly() learn from rows that are then dropped for a gap in another column.
+    if spec.one_per is None and spec.every_nth is None and (learners := list(filter(_learns, nodes))):
+        before_gaps = scope()
+        for node in learners:
+            before_gaps.evaluate(node)
+    for name, column in needed:
+        if (missing := column.missing()).any():
+            selection.drop(missing[selection.rows], "missing", name)
+    if weights is not None:
+        with blaming("/model/weights"):
+            selection.drop(weights_of(weights, scope(), selection.rows) == 0, "zero_weight")
+    sort_and_thin(selection, table, spec)
+    return selection, scope()
+
+
+def _learns(node: Node) -> bool:
+    return (isinstance(node, Call) and node.function in ("scale", "poly")) or any(map(_learns, node.children()))
+
+
+def _root_weights(node: Node | None, scope: Scope, rows: Ints) -> tuple[Floats | None, float]:
+    if node is None:
+        return None, 1.0
+    weights = weights_of(node, scope, rows)
+    check_magnitudes(weights[:, None], [node.title])
+    if weights.max() > WIDEST_WEIGHTS * weights.min():
+        raise DataError(
+            f"The largest of the weights, {node.short}, is over 1e24 times the smallest, which is more than the "
+            "arithmetic can hold. Set negligible weights to zero.",
+            "/model/weights",
+        )
+    unit = float(weights.mean())
+    return (None, float(weights[0])) if np.ptp(weights) == 0 else (np.sqrt(weights / unit), unit)
+
+
+def _clusters(table: Table, name: str | None, rows: Ints) -> Category | None:
+    if name is None:
+        return None
+    clusters = table.category(name).take(rows).compact()
+    if len(clusters.levels) < 2:
+        raise ModelError(
+            f"cluster_by needs at least two clusters, but {quote(name)} has one value in the rows used.",
+            "/model/cluster_by",
+        )
+    return clusters

@@ -1,0 +1,114 @@
+"""Which rows a model uses, and in what order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from linecheck.arrays import Bools, Ints
+from linecheck.data.cells import cell_text, read_boolean, read_date, read_number
+from linecheck.data.column import Numeric
+from linecheck.data.table import Table
+from linecheck.errors import ModelError, pointer_to
+from linecheck.prose import count, listing, quote, suggestion
+from linecheck.schemas.requests import Cell, ModelSpec
+
+
+@dataclass(frozen=True)
+class Drop:
+    reason: str
+    column: str | None
+    rows: Ints
+
+
+@dataclass
+class Selection:
+    """The rows still in, as positions in the data as sent, and those dropped so far."""
+
+    rows: Ints
+    dropped: list[Drop] = field(default_factory=list)
+
+    def drop(self, unwanted: Bools, reason: str, column: str | None = None) -> None:
+        if unwanted.any():
+            self.dropped.append(Drop(reason, column, np.sort(self.rows[unwanted])))
+            self.rows = self.rows[~unwanted]
+        if not len(self.rows):
+            raise ModelError(f"No rows are left to fit: {self.losses()}.", "/model")
+
+    def losses(self) -> str:
+        return listing([f"{count(len(drop.rows), 'row')} {describe_drop(drop)}" for drop in self.dropped])
+
+
+def describe_drop(drop: Drop) -> str:
+    column = quote(drop.column)
+    return {
+        "where": f"not matching the filter on {column}",
+        "excluded": "excluded",
+        "missing": f"missing {column}",
+        "zero_weight": "with zero weight",
+        "one_per": f"repeating a {column}",
+        "every_nth": "skipped by every_nth",
+    }[drop.reason]
+
+
+def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
+    """The rows that `where` and `exclude_rows` leave."""
+    selection = Selection(np.arange(table.n_rows))
+    for name, wanted in (spec.where or {}).items():
+        selection.drop(~_matches(table, name, wanted)[selection.rows], "where", name)
+    if spec.exclude_rows:
+        if (last := max(spec.exclude_rows)) >= table.n_rows:
+            raise ModelError(
+                f"exclude_rows has {last}, but rows are numbered from 0 to {table.n_rows - 1}.", "/model/exclude_rows"
+            )
+        selection.drop(np.isin(selection.rows, spec.exclude_rows), "excluded")
+    return selection
+
+
+def order_column(table: Table, name: str) -> Numeric:
+    column = table.column(name)
+    if not isinstance(column, Numeric):
+        raise ModelError(
+            f"order_by needs numbers or ISO dates (2024-03-01), but {quote(name)} holds text such as "
+            f"{quote(column.levels[0])}. If the rows are already in order, use rows_in_time_order.",
+            "/model/order_by",
+        )
+    return column
+
+
+def sort_and_thin(selection: Selection, table: Table, spec: ModelSpec) -> None:
+    if spec.order_by is not None:
+        times = order_column(table, spec.order_by).values[selection.rows]
+        selection.rows = selection.rows[np.argsort(times, kind="stable")]
+    if spec.one_per is not None:
+        repeats = np.ones(len(selection.rows), bool)
+        repeats[np.unique(table.category(spec.one_per).codes[selection.rows], return_index=True)[1]] = False
+        selection.drop(repeats, "one_per", spec.one_per)
+    if spec.every_nth is not None:
+        selection.drop(np.arange(len(selection.rows)) % spec.every_nth > 0, "every_nth")
+
+
+def find_level(value: Cell, levels: Sequence[str]) -> int | None:
+    """The level spelt like `value` or, failing that, equal to it as a number, date or boolean."""
+    text = cell_text(value)
+    if text in levels:
+        return levels.index(text)
+    for read in (read_number, read_date, read_boolean):
+        if (wanted := read(text)) is not None:
+            return next((i for i, level in enumerate(levels) if read(level) == wanted), None)
+    return None
+
+
+def _matches(table: Table, name: str, wanted: list[Cell]) -> Bools:
+    category = table.category(name)
+    exact: dict[str, int | None] = {level: i for i, level in enumerate(category.levels)}
+    exact[""] = -1 if category.missing().any() else None
+    codes = []
+    for value in wanted:
+        if (code := exact[text] if (text := cell_text(value)) in exact else find_level(value, category.levels)) is None:
+            raise ModelError(
+                f"No row has {quote(value)} in column {quote(name)}. {suggestion(text, category.levels, 'values')}",
+                pointer_to("model", "where", name),
+            )
+        codes.append(code)
+    return np.isin(category.codes, codes)

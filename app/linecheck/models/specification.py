@@ -1,0 +1,93 @@
+"""A model specification read against a table's columns."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from linecheck.data.column import Column
+from linecheck.data.table import AskedType, Table
+from linecheck.errors import ModelError, RequestError
+from linecheck.formula.evaluate import BUILT_IN
+from linecheck.formula.parser import parse_expression
+from linecheck.formula.syntax import Call, FormulaError, Name, Node
+from linecheck.formula.terms import Formula, plain_formula, read_formula
+from linecheck.prose import quote, suggestion
+from linecheck.schemas.requests import ModelSpec
+
+
+@dataclass(frozen=True)
+class Specification:
+    spec: ModelSpec
+    formula: Formula
+    weights: Node | None
+
+    @property
+    def pointer(self) -> str:
+        return "/model/formula" if self.spec.formula is not None else "/model/predictors"
+
+    def columns(self, table: Table, nodes: list[Node]) -> dict[str, Column]:
+        """The typed columns that `nodes` use."""
+        types, found = self.spec.column_types or {}, {}
+        for node in nodes:
+            for name in node.names():
+                if name.name in table:
+                    found[name.name] = table.column(name.name, types.get(name.name) or _wanted(node, table))
+                elif name.name not in BUILT_IN:
+                    hint = suggestion(name.name, table.names, "columns")
+                    raise FormulaError(f"There is no column {quote(name.name)}", name.position, hint)
+        return found
+
+
+def _wanted(node: Node, table: Table) -> AskedType:
+    """factor(size) may hold 1, 2, 3 and "4+" without the last being a stray word."""
+    match node:
+        case Call("factor" | "as.factor", ((_, Name(name)),)) if table.holds_text(name):
+            return "category"
+    return None
+
+
+@contextmanager
+def blaming(pointer: str) -> Iterator[None]:
+    """Gives errors that have no place of their own this one."""
+    try:
+        yield
+    except RequestError as error:
+        error.pointer = error.pointer or pointer
+        raise
+
+
+def read_specification(table: Table, spec: ModelSpec) -> Specification:
+    for field in ("order_by", "cluster_by", "one_per"):
+        if (name := getattr(spec, field)) is not None:
+            table.require(name, f"/model/{field}")
+    for field in ("where", "column_types"):
+        for name in getattr(spec, field) or ():
+            table.require(name, f"/model/{field}")
+    is_ordered = spec.order_by is not None or spec.rows_in_time_order
+    if spec.order_by is not None and spec.rows_in_time_order:
+        raise ModelError("Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order")
+    if spec.period is not None and not is_ordered:
+        raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
+    if spec.standard_errors == "cr2" and spec.cluster_by is None:
+        raise ModelError("cr2 standard errors need cluster_by.", "/model/standard_errors")
+    return Specification(spec, _formula(table, spec), _weights(table, spec.weights))
+
+
+def _formula(table: Table, spec: ModelSpec) -> Formula:
+    if spec.formula is not None:
+        if (spec.response, spec.predictors, spec.intercept) != (None, None, None):
+            raise ModelError("Give formula, or response, predictors and intercept, not both.", "/model/formula")
+        with blaming("/model/formula"):
+            return read_formula(spec.formula, table.names)
+    if spec.response is None or spec.predictors is None:
+        raise ModelError('The model needs a formula, such as "y ~ x", or both response and predictors.', "/model")
+    table.require(spec.response, "/model/response")
+    with blaming("/model/predictors"):
+        return plain_formula(spec.response, spec.predictors, spec.intercept is not False)
+
+
+def _weights(table: Table, text: str | None) -> Node | None:
+    if text is None:
+        return None
+    with blaming("/model/weights"):
+        return Name(text) if text in table else parse_expression(text)

@@ -1,0 +1,106 @@
+"""A formula's variables evaluated on chosen rows, and refused where they cannot be fitted."""
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.column import Category, Numeric
+from linecheck.errors import DataError, ModelError, pointer_to
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.syntax import Name, Node
+from linecheck.formula.values import Basis, Value, as_category, is_text, numbers
+from linecheck.limits import current_limits
+from linecheck.models.rows import find_level
+from linecheck.prose import count, quote, row_name, suggestion
+from linecheck.schemas.requests import ModelSpec
+
+# Beyond these, sums of squares of products overflow or vanish.
+LARGEST, SMALLEST = 1e70, 1e-70
+
+
+def checked(node: Node, scope: Scope, rows: Ints) -> Value:
+    value = scope.evaluate(node)
+    if isinstance(value, Category):
+        undefined = value.missing()
+    elif isinstance(node, Name):
+        return value  # Its gaps have been dropped, and a column holds no infinity.
+    else:
+        undefined = np.asarray(~np.isfinite(np.atleast_2d(value.values)).all(axis=0))
+    if undefined.any():
+        first, others = int(np.argmax(undefined)), int(undefined.sum()) - 1
+        source = scope.columns.get(name := min(node.columns, default=""))
+        cell = f", where {quote(name)} is {source.text(source.values[first])}" if isinstance(source, Numeric) else ""
+        raise DataError(
+            f"{node.short} has no finite value at {row_name(int(rows[first]))}{cell}"
+            f"{f', and in {others:,} more' if others else ''}. Change the expression (log1p allows zeros), "
+            "or leave such rows out with model.exclude_rows."
+        )
+    return value
+
+
+def checked_numbers(node: Node, scope: Scope, rows: Ints, role: str) -> Floats:
+    value = checked(node, scope, rows)
+    if is_text(value) or isinstance(value, Basis):
+        example = f" such as {quote(value.levels[0])}" if isinstance(value, Category) else ""
+        raise ModelError(f"The {role}, {node.short}, must be one column of numbers, not a category{example}.")
+    return numbers(value, node)
+
+
+def check_magnitudes(columns: Floats, names: list[str]) -> None:
+    """`columns` has shape (n, k)."""
+    sizes = np.maximum(columns.max(axis=0), -columns.min(axis=0))
+    if (extreme := ~(sizes < LARGEST) | ((sizes > 0) & (sizes < SMALLEST))).any():
+        raise DataError(
+            f"{quote(names[int(np.argmax(extreme))])} is too large or too small to square safely (beyond 1e±70). "
+            "Change its units."
+        )
+
+
+def weights_of(node: Node, scope: Scope, rows: Ints) -> Floats:
+    weights = checked_numbers(node, scope, rows, "weights")
+    if (negative := weights < 0).any():
+        raise DataError(
+            f"The weights, {node.short}, are negative at {row_name(int(rows[np.argmax(negative)]))}. "
+            "A weight is 1/variance; use zero to drop a row."
+        )
+    return weights
+
+
+def predictor_frame(variables: list[Node], scope: Scope, rows: Ints, spec: ModelSpec) -> dict[str, Value]:
+    frame = {node.text: checked(node, scope, rows) for node in variables}
+    categories = [(node, value) for node in variables if isinstance(value := frame[node.text], Category)]
+    for node, category in categories:
+        frame[node.text] = _usable_levels(node, category)
+    for name, wanted in (spec.reference_levels or {}).items():
+        pointer = pointer_to("model", "reference_levels", name)
+        named = [node for node, _ in categories if name in (node.title, node.text) or node.columns == {name}]
+        if not named:
+            hint = suggestion(name, [node.title for node, _ in categories], "categories")
+            raise ModelError(f"{quote(name)} is not a category in the model. {hint}".strip(), pointer)
+        node = min(named, key=lambda node: len(node.text))
+        category = as_category(frame[node.text], node)
+        if (first := find_level(wanted, category.levels)) is None:
+            hint = suggestion(str(wanted), category.levels, "levels")
+            raise ModelError(f"No row in the fit has {quote(wanted)} as its {quote(name)}. {hint}", pointer)
+        levels = list(category.levels)
+        frame[node.text] = category.recoded([levels.pop(first), *levels])
+    return frame
+
+
+def _usable_levels(node: Node, category: Category) -> Category:
+    if category.is_boolean:
+        return category
+    category = category.compact()
+    levels, limit = len(category.levels), current_limits().max_levels
+    if levels < 2:
+        raise ModelError(
+            f"{quote(node.title)} has only one level, {quote(category.levels[0])}, in the rows used. "
+            "Remove it from the model."
+        )
+    if levels > limit or levels == len(category.codes):
+        trouble = f"the limit is {limit:,} (LINECHECK_MAX_LEVELS)" if levels > limit else "that is one for every row"
+        raise ModelError(
+            f"{quote(node.title)} is read as a category with {count(levels, 'level')}, such as "
+            f"{quote(category.levels[0])}; {trouble}. If it names rows or clusters, take it out of the formula and use "
+            "options.label or model.cluster_by. Numbers need a decimal point and dates the form 2024-03-01."
+        )
+    return category

@@ -1,0 +1,43 @@
+"""Transforms that make dependent rows independent, as generalised least squares does."""
+
+import math
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.models.series import Series
+from linecheck.models.view import Whitener
+
+# Above this, a variable is taken to vary only slowly in time.
+SLOW = 0.8
+
+
+def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:
+    """Prais and Winsten's, at one lag."""
+    earlier, later = series.pairs(lag)
+
+    def apply(columns: Floats) -> Floats:
+        whitened = columns * math.sqrt(1 - rho**2)
+        whitened[..., later] = columns[..., later] - rho * columns[..., earlier]
+        return whitened
+
+    def df_along(values: Floats) -> float:
+        centred = values - values.mean()
+        is_slow = rho > 0 and centred[earlier] @ centred[later] > SLOW * (centred[later] @ centred[later])
+        return max(series.n * (1 - rho) / (1 + rho), 6) if is_slow else math.inf
+
+    return Whitener(apply, df_along)
+
+
+def for_clusters(codes: Ints, root_weights: Floats | None, variance_ratio: float) -> Whitener:
+    """Subtracts as much of each cluster's mean as a random intercept would take."""
+    roots = np.ones(len(codes)) if root_weights is None else root_weights
+    counts, sizes = np.bincount(codes), np.bincount(codes, roots**2)
+    taken = (1 - (1 + sizes * min(variance_ratio, 1e6)) ** -0.5) / np.where(counts, sizes, 1)
+
+    def apply(columns: Floats) -> Floats:
+        flat = columns.reshape(-1, len(codes))
+        means = np.array([np.bincount(codes, column * roots) for column in flat]) * taken
+        return (flat - means[:, codes] * roots).reshape(columns.shape)
+
+    return Whitener(apply)

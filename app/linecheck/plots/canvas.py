@@ -1,0 +1,196 @@
+"""What all plots of one fit share: the rows shown, those flagged, and which variables to draw."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.data.column import Category
+from linecheck.limits import check_answer_size
+from linecheck.memo import cached_property
+from linecheck.models.context import Context, Grouping, Predictor
+from linecheck.models.fit import Fit
+from linecheck.models.inference import Intervals
+from linecheck.plots import layers
+from linecheck.prose import listing, shorten
+from linecheck.schemas.base import Note
+from linecheck.schemas.plots import Axis, Layer, Line, Plot, Points
+from linecheck.stats.deletion import largest
+from linecheck.stats.groups import SortedGroups
+
+MOST_VARIABLES = 4
+MOST_BOXES = 30
+MOST_COLOURS = 8
+# Of `max_points`, for each kind of extreme.
+EXTREMES_SHARE = 0.02
+BYTES_A_POINT = {"arrays": 50, "vega_lite": 250}
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What the checks found, so that the plots can show it."""
+
+    flagged: Ints
+    outlying: Ints
+    """The flagged rows if they are a problem of their own, and so should not bend the smooths."""
+    recommended: Callable[[], Intervals]
+    variable_p: dict[str, float] = field(default_factory=dict)
+    level_p: dict[tuple[str, str], float] = field(default_factory=dict)
+    doubts_row_order: bool = False
+
+
+class Canvas:
+    def __init__(self, context: Context, emphasis: Emphasis) -> None:
+        self.context, self.emphasis = context, emphasis
+        self.fit: Fit = context.fit
+        self.notes: dict[str, Note] = {}
+        self._points_drawn = 0
+        self._smoothers: dict[Predictor, Callable[[Floats], list[Line]]] = {}
+
+    @cached_property
+    def shown(self) -> Ints:
+        """Positions among the fit's rows, in the order sent. One sample for all plots lets a row be followed."""
+        fit, most = self.fit, self.context.options.max_points
+        if fit.n <= most:
+            return np.argsort(fit.rows)
+        few, e = max(int(most * EXTREMES_SHARE), 1), fit.solution.residuals
+        wanted = [self.emphasis.flagged, *(largest(values, few) for values in (e, -e, fit.leverage))]
+        wanted.append(largest(np.nan_to_num(fit.cooks_distance), few))
+        ends = [fit.fitted, fit.observed, *(predictor.column.values for predictor in self.context.predictors[:20])]
+        wanted += [np.array([values.argmin(), values.argmax()]) for values in ends]
+        wanted.append(np.random.default_rng(self.context.options.seed).choice(fit.n, most, replace=False))
+        chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist()))[:most])
+        return chosen[np.argsort(fit.rows[chosen])]
+
+    @cached_property
+    def _identities(self) -> tuple[Ints, Bools, list[str] | None]:
+        rows, flagged = self.fit.rows[self.shown], np.zeros(self.fit.n, bool)
+        flagged[self.emphasis.flagged] = True
+        return rows, flagged[self.shown], self.context.labels(rows)
+
+    def points(self, name: str, x: Floats, y: Floats, only: Bools | None = None, by: Category | None = None) -> Points:
+        """`x`, `y` and `only` are for the rows shown; `by` is for every row of the fit."""
+        self._points_drawn += len(x)
+        check_answer_size(self._points_drawn * BYTES_A_POINT[self.context.options.plot_format])
+        (row, flagged, label), group = self._identities, by.take(self.shown).texts() if by else None
+        points = Points(role="data", name=name, x=x, y=y, row=row, flagged=flagged, group=group, label=label)
+        if only is not None and not only.all():
+            kept = np.flatnonzero(only).tolist()
+            for key, values in vars(points).items():
+                if isinstance(values, np.ndarray | list):
+                    setattr(points, key, values[only] if isinstance(values, np.ndarray) else [values[i] for i in kept])
+        return points
+
+    @cached_property
+    def colouring(self) -> Category | None:
+        """The model's one category, if it has one with few levels."""
+        factors = self.context.factors
+        return factors[0].category if len(factors) == 1 and len(factors[0].category.levels) <= MOST_COLOURS else None
+
+    @cached_property
+    def residual_label(self) -> str:
+        return "residual" if self.fit.specification.weights is None else "weighted residual"
+
+    @cached_property
+    def residual_axis(self) -> Axis:
+        return layers.axis_for(self.residual_label, self.fit.reported_residuals)
+
+    def against(
+        self, variable: Predictor | Grouping, y: Floats, name: str, smooth: bool = True
+    ) -> tuple[Axis, list[Layer]]:
+        """`y`, for every row, laid out along a number or by a category."""
+        if isinstance(variable, Grouping):
+            return self._by_group(variable.name, variable.category, y, name)
+        axis = layers.axis_along(variable)
+        x = layers.coordinates(variable, variable.column.values[self.shown])
+        drawn: list[Layer] = [self.points(name, x, y[self.shown], by=self.colouring)]
+        if variable.has_few_values:
+            ordered = variable.ordered
+            starts = ordered[np.append(True, np.diff(ordered) > 1e-9 * (ordered[-1] - ordered[0]))]
+            groups = SortedGroups.of(y, np.searchsorted(starts, variable.column.values, "right") - 1)
+            drawn.insert(0, layers.boxes(groups, layers.coordinates(variable, starts)))
+            if axis.scale == "linear":
+                room = float(layers.coordinates(variable, np.diff(starts)).min()) / 2
+                axis.domain = (axis.domain[0] - room, axis.domain[1] + room)
+        return axis, drawn + (list(self.smooth(variable, y)) if smooth else [])
+
+    def smooth(self, predictor: Predictor, y: Floats) -> list[Line]:
+        if predictor not in self._smoothers:
+            self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.outlying)
+        return self._smoothers[predictor](y)
+
+    def _by_group(self, label: str, category: Category, y: Floats, name: str) -> tuple[Axis, list[Layer]]:
+        category = category.with_missing_level().compact()
+        if (count := len(category.levels)) > MOST_BOXES:
+            by_mean = np.argsort(np.bincount(category.codes, y) / category.sizes(), kind="stable")
+            chosen = by_mean[np.linspace(0, count - 1, MOST_BOXES).astype(np.intp)]
+            category = category.recoded([category.levels[i] for i in chosen.tolist()])
+            self.notes[f"boxes {label}"] = Note(
+                code="levels_left_out",
+                message=f"Plots by {shorten(label)} show {MOST_BOXES} of its {count:,} levels, from lowest to highest.",
+            )
+        present, codes = category.codes >= 0, category.codes[self.shown]
+        groups = SortedGroups.of(y[present], category.codes[present])
+        points = self.points(name, codes.astype(float), y[self.shown], only=codes >= 0)
+        return layers.category_axis(label, list(category.levels)), [
+            layers.boxes(groups, groups.groups.astype(float)),
+            points,
+        ]
+
+    def telling(self, items: Sequence[Item], name: Callable[[Item], str]) -> list[Item]:
+        """Those asked for in `plot_variables`, or else the few with most evidence against them, in their own order."""
+        if (asked := self.context.options.plot_variables) is not None:
+            return [item for item in items if name(item) in asked]
+        ranked = sorted(range(len(items)), key=lambda i: self.emphasis.variable_p.get(name(items[i]), 1.0))
+        self.note_left_out("plot_variables", [name(items[i]) for i in ranked[MOST_VARIABLES:]])
+        return [items[i] for i in sorted(ranked[:MOST_VARIABLES])]
+
+    def note_left_out(self, option: str, names: list[str]) -> None:
+        if names:
+            message = (
+                f"To keep the answer small, some plots leave out {listing([shorten(name) for name in names], 8)}. "
+                f"Name any you want in options.{option}."
+            )
+            self.notes.setdefault(option, Note(code="plots_left_out", message=message))
+
+    @cached_property
+    def variables(self) -> list[Predictor | Grouping]:
+        """The model's variables to draw."""
+        every: list[Predictor | Grouping] = [*self.context.predictors, *self.context.factors]
+        return self.telling(every, lambda variable: variable.name)
+
+    @cached_property
+    def coefficients(self) -> list[int]:
+        """The coefficients to draw."""
+        return self.telling(range(self.fit.rank)[self.fit.slopes], self.fit.names.__getitem__)
+
+
+@dataclass
+class Drawing:
+    """A plot, short of what its kind supplies."""
+
+    title: str
+    x: Axis
+    y: Axis
+    layers: list[Layer]
+    variable: str | None = None
+    level: str | None = None
+    n_total: int | None = None
+
+    def as_plot(self, kind: str, how_to_read: str, n: int) -> Plot:
+        return Plot(
+            id=":".join(part for part in (kind, self.variable, self.level) if part is not None),
+            kind=kind,
+            variable=self.variable,
+            level=self.level,
+            title=shorten(self.title, 120),
+            how_to_read=how_to_read,
+            n_total=self.n_total or n,
+            x=self.x,
+            y=self.y,
+            layers=self.layers,
+        )

@@ -1,0 +1,63 @@
+"""Plots of estimates rather than rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+from linecheck.models.inference import t_intervals
+from linecheck.plots import layers
+from linecheck.plots.canvas import MOST_BOXES, Canvas, Drawing
+from linecheck.schemas.plots import Axis, Layer, Line, Points, Role, Segments
+from linecheck.stats.box_cox import profile
+
+POWERS = np.arange(-20, 21) / 10
+
+
+def box_cox(canvas: Canvas) -> Iterator[Drawing]:
+    fit = canvas.fit
+    if fit.observed.min() <= 0 or fit.offset is not None or not fit.spans_constant:
+        return
+    heights = profile(fit.solution.q, fit.observed, fit.root_weights, POWERS)
+    heights -= heights.max()
+    cut = -float(special.chdtri(1, 1 - canvas.context.options.confidence)) / 2
+    x, y = (
+        layers.axis_for("power of the response (0 is the log)", POWERS),
+        layers.framing("log-likelihood below the best", min(heights.min(), cut), 0),
+    )
+    drawn: list[Layer] = [
+        layers.level_line(x, [cut], "confidence limit", "threshold"),
+        Line(role="data", name="profile", x=POWERS, y=heights),
+    ]
+    yield Drawing("Box-Cox: which power of the response fits", x, y, drawn)
+
+
+def coefficients(canvas: Canvas) -> Iterator[Drawing]:
+    fit, recommended = canvas.fit, canvas.emphasis.recommended()
+    estimates = fit.solution.coefficients
+    classical = t_intervals(estimates, fit.standard_errors, np.array(fit.df), canvas.context.options.confidence)
+    every = list(range(fit.rank))[fit.slopes]
+    shown = sorted(sorted(every, key=lambda j: classical.p_values[j])[:MOST_BOXES], reverse=True)
+    places = np.arange(len(shown), dtype=float)
+    x = layers.axis_for(
+        "estimate", np.concatenate([[0], *(b[shown] for i in (classical, recommended) for b in (i.low, i.high))])
+    )
+    y = layers.category_axis("coefficient", [fit.names[j] for j in shown])
+    drawn: list[Layer] = [
+        upright_line(y, 0, "zero"),
+        intervals(classical.low[shown], classical.high[shown], places - 0.15, "classical interval", "data"),
+        intervals(recommended.low[shown], recommended.high[shown], places, "recommended interval", "fit"),
+        Points(role="data", name="estimates", x=estimates[shown], y=places, label=y.categories),
+    ]
+    yield Drawing("Coefficients and their intervals", x, y, drawn)
+
+
+def intervals(low: Floats, high: Floats, places: Floats, name: str, role: Role) -> Segments:
+    known = np.isfinite(low)
+    return Segments(role=role, name=name, x=low[known], y=places[known], x_end=high[known], y_end=places[known])
+
+
+def upright_line(y: Axis, at: float, name: str) -> Segments:
+    x, (bottom, top) = np.array([at], dtype=float), np.array(y.domain)[:, None]
+    return Segments(role="reference", name=name, x=x, y=bottom, x_end=x, y_end=top)

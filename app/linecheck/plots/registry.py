@@ -1,0 +1,169 @@
+"""Every plot kind. A new one is a function that yields drawings, and an entry here."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from linecheck.errors import RequestError
+from linecheck.models.context import Context
+from linecheck.plots import estimates, influence, order, relations, residuals, shape
+from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.prose import listing, quote, suggestion
+from linecheck.schemas.base import CheckName, Note
+from linecheck.schemas.plots import Plot
+
+
+@dataclass(frozen=True)
+class Kind:
+    draw: Callable[[Canvas], Iterator[Drawing]]
+    checks: tuple[CheckName, ...]
+    how_to_read: str
+    is_default: bool = True
+    needs_residuals: bool = True
+
+
+KINDS = {
+    "residuals_vs_fitted": Kind(
+        residuals.against_fitted,
+        ("linearity", "equal_variance", "influence"),
+        "A sound model gives an even band around zero. A bend in the smooth is a missed curve; a funnel is "
+        "unequal spread.",
+    ),
+    "response_vs_predictor": Kind(
+        relations.response_against_predictors,
+        ("linearity",),
+        "The data as they are. Look for a bend, a gap or a stray point. With several predictors, the others blur "
+        "the picture.",
+        needs_residuals=False,
+    ),
+    "residuals_vs_predictor": Kind(
+        residuals.against_predictors,
+        ("linearity", "equal_variance"),
+        "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
+        "robust errors.",
+    ),
+    "residuals_vs_order": Kind(
+        order.against_order,
+        ("independence",),
+        "Independent residuals jump above and below zero at random. Long runs, waves or clumps of one colour are "
+        "dependence.",
+    ),
+    "acf": Kind(
+        order.autocorrelations,
+        ("independence",),
+        "Each spike is the correlation of residuals that many rows apart. A few may pass the dashed lines by chance; "
+        "a tall first spike, or one at the season's length, is dependence.",
+    ),
+    "residuals_by_group": Kind(
+        residuals.by_group,
+        ("independence", "equal_variance"),
+        "Every group should centre on zero with a similar spread. Groups that sit apart share something the "
+        "model lacks.",
+    ),
+    "qq": Kind(
+        shape.pooled_qq,
+        ("normality",),
+        "Normal residuals follow the line and stay within the band. A bow is skew; both ends peeling away are "
+        "heavy tails.",
+    ),
+    "histogram": Kind(
+        shape.pooled_histogram,
+        ("normality",),
+        "The bars should roughly follow the dashed normal curve. Look for one long tail, or two humps.",
+    ),
+    "qq_by_group": Kind(
+        shape.qq_by_group,
+        ("normality",),
+        "This subgroup's residuals should stay within the band. Skews in opposite directions cancel when pooled.",
+    ),
+    "histogram_by_group": Kind(
+        shape.histogram_by_group,
+        ("normality",),
+        "This subgroup's residuals should roughly follow the dashed normal curve. Small groups look ragged by chance.",
+    ),
+    "scale_location": Kind(
+        residuals.scale_location,
+        ("equal_variance",),
+        "With equal spread the smooth is level. If it climbs, larger predictions have larger errors.",
+    ),
+    "residuals_vs_leverage": Kind(
+        influence.against_leverage,
+        ("influence",),
+        "Rows far to the right have unusual predictors; rows high or low fit badly. One beyond the dashed contours is "
+        "both, and pulls the fit.",
+    ),
+    "cooks_distance": Kind(
+        influence.cooks_distance,
+        ("influence",),
+        "How far all the coefficients move without each row. Look for a spike that towers over the rest.",
+        is_default=False,
+    ),
+    "dfbetas": Kind(
+        influence.dfbetas,
+        ("influence",),
+        "How far each row moves this coefficient. One in twenty passes the dashed lines by chance; near 1 matters.",
+        is_default=False,
+    ),
+    "added_variable": Kind(
+        relations.added_variable,
+        ("influence", "collinearity"),
+        "Both axes have the other predictors taken out, so the line's slope is the coefficient. See whether many "
+        "rows support it or a few.",
+        is_default=False,
+    ),
+    "component_residual": Kind(
+        relations.component_residual,
+        ("linearity",),
+        "The smooth shows the shape this predictor's effect really has. It should follow the fitted component.",
+        is_default=False,
+    ),
+    "pairs": Kind(
+        relations.pairs,
+        ("collinearity",),
+        "Two variables against each other. Predictors that lie along a line are hard to tell apart.",
+        is_default=False,
+        needs_residuals=False,
+    ),
+    "box_cox": Kind(
+        estimates.box_cox,
+        ("linearity", "normality"),
+        "Powers where the curve is above the dashed line suit the data. 1 is no change, 0.5 the root and 0 the log.",
+        is_default=False,
+    ),
+    "coefficients": Kind(
+        estimates.coefficients,
+        ("collinearity",),
+        "Each estimate with its recommended interval and, just below, the classical one. Units differ between lines.",
+        is_default=False,
+    ),
+}
+
+
+def wanted_kinds(context: Context) -> list[str]:
+    asked = context.options.plots
+    if isinstance(asked, str):
+        return [name for name, kind in KINDS.items() if kind.is_default or asked == "all"]
+    for name in asked:
+        if name not in KINDS:
+            raise RequestError(
+                f"There is no plot kind {quote(name)}. {suggestion(name, KINDS, 'kinds')}", "/options/plots"
+            )
+    return list(dict.fromkeys(asked))
+
+
+def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:
+    plots = [
+        drawing.as_plot(name, kind.how_to_read, canvas.fit.n)
+        for name, kind in ((name, KINDS[name]) for name in kinds)
+        if not (kind.needs_residuals and canvas.fit.is_perfect)
+        for drawing in kind.draw(canvas)
+    ]
+    options = canvas.context.options
+    absent = [name for name in kinds if isinstance(options.plots, list) and all(plot.kind != name for plot in plots)]
+    absent += [quote(name) for name in options.plot_variables or () if all(plot.variable != name for plot in plots)]
+    absent += [quote(name) for name in options.plot_levels or () if all(plot.level != name for plot in plots)]
+    if absent:
+        message = (
+            f"Nothing could be drawn for {listing(absent, 8)}: this model or these data do not have what it takes."
+        )
+        canvas.notes["absent"] = Note(code="plot_not_drawn", message=message)
+    return plots

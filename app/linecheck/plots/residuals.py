@@ -1,0 +1,73 @@
+"""Residuals against the fit, the predictors and groups."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linecheck.data.column import Category
+from linecheck.formula.syntax import Name
+from linecheck.models.context import Grouping, Predictor
+from linecheck.plots import layers
+from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.schemas.plots import Layer
+
+
+def _against(canvas: Canvas, variable: Predictor | Grouping, title: str, name: str | None) -> Drawing:
+    x, drawn = canvas.against(variable, canvas.fit.reported_residuals, "residuals")
+    return Drawing(title, x, canvas.residual_axis, [layers.level_line(x, [0], "zero"), *drawn], name)
+
+
+def against_fitted(canvas: Canvas) -> Iterator[Drawing]:
+    drawing = _against(canvas, canvas.context.fitted, "Residuals against fitted values", None)
+    drawing.x.label = "fitted value"
+    yield drawing
+
+
+def against_predictors(canvas: Canvas) -> Iterator[Drawing]:
+    # residuals_by_group draws the categories, unless the request picked its own kinds or groups.
+    options = canvas.context.options
+    by_group_too = options.group_by is None and isinstance(options.plots, str)
+    for variable in (v for v in canvas.variables if isinstance(v, Predictor) or not by_group_too):
+        yield _against(canvas, variable, f"Residuals against {variable.name}", variable.name)
+
+
+def by_group(canvas: Canvas) -> Iterator[Drawing]:
+    context, fit = canvas.context, canvas.fit
+    found: dict[str, Predictor | Grouping] = {grouping.name: grouping for grouping in context.groupings}
+    if fit.clusters is not None and (cluster_by := fit.spec.cluster_by) is not None:
+        found[cluster_by] = Grouping(cluster_by, Name(cluster_by), fit.clusters)
+    for name, column in context.candidates.items():
+        if isinstance(column, Category):
+            found[name] = Grouping(name, Name(name), column)
+        elif not column.missing().all():
+            found[name] = Predictor(name, Name(name), column)
+    for variable in canvas.telling(list(found.values()), lambda variable: variable.name):
+        if isinstance(variable, Predictor) and variable.column.missing().any():
+            yield _against_partly_missing(canvas, variable)
+        else:
+            yield _against(canvas, variable, f"Residuals by {variable.name}", variable.name)
+
+
+def _against_partly_missing(canvas: Canvas, variable: Predictor) -> Drawing:
+    e, present = canvas.fit.reported_residuals, np.flatnonzero(~variable.column.missing())
+    known = Predictor(variable.name, variable.node, variable.column.take(present))
+    x, values = layers.axis_along(known), layers.coordinates(variable, variable.column.values[canvas.shown])
+    points = canvas.points("residuals", values, e[canvas.shown], only=~np.isnan(values))
+    drawn: list[Layer] = [layers.level_line(x, [0], "zero"), points, *layers.smoother(known)(e[present])]
+    return Drawing(f"Residuals by {variable.name}", x, canvas.residual_axis, drawn, variable.name, n_total=len(present))
+
+
+def scale_location(canvas: Canvas) -> Iterator[Drawing]:
+    fit, fitted = canvas.fit, canvas.context.fitted
+    sizes = np.sqrt(np.abs(fit.standardized))
+    typical = float(sizes[fit.is_free].sum() / np.count_nonzero(fit.is_free))
+    x = layers.axis_along(fitted, "fitted value")
+    drawn: list[Layer] = [
+        layers.level_line(x, [typical], "average"),
+        canvas.points(
+            "residual sizes", fitted.column.values[canvas.shown], sizes[canvas.shown], fit.is_free[canvas.shown]
+        ),
+        *canvas.smooth(fitted, np.where(fit.is_free, sizes, typical)),
+    ]
+    y = layers.framing("√|standardized residual|", 0, np.fmax.reduce(sizes))
+    yield Drawing("Size of the residuals against fitted values", x, y, drawn)

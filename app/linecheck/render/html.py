@@ -1,0 +1,25 @@
+"""The report as one self-contained HTML file."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from linecheck.render import figures, svg
+from linecheck.schemas.plots import Plot
+from linecheck.schemas.report import Report
+
+TEMPLATES = Environment(
+    loader=PackageLoader("linecheck.render", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def html_report(report: Report) -> str:
+    unplaced: dict[str, Plot] = {plot.id: plot for plot in report.plots}
+    # A plot that shows two checks is drawn once, under the first.
+    sections = [
+        (title, check, [unplaced.pop(plot_id) for plot_id in check.plots if plot_id in unplaced])
+        for title, check in figures.titled_checks(report)
+    ]
+    return TEMPLATES.get_template("report.html").render(report=report, sections=sections, figures=figures, svg=svg)

@@ -1,0 +1,52 @@
+"""How plots look, in Vega-Lite and in SVG. The colours follow Okabe and Ito's colour-blind-safe set."""
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.schemas.plots import Axis, Boxes, Plot, Points, Role
+
+COLOURS: dict[Role, str] = {
+    "data": "#3b6285",
+    "fit": "#009e73",
+    "smooth": "#d55e00",
+    "reference": "#7a8594",
+    "threshold": "#b0588c",
+}
+DASHES: dict[Role, list[int]] = {"data": [], "fit": [], "smooth": [], "reference": [4, 3], "threshold": [6, 4]}
+WIDTHS: dict[Role, float] = {"data": 1.5, "fit": 2, "smooth": 2, "reference": 1.2, "threshold": 1.2}
+GROUP_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7f1c", "#444444"]
+FLAGGED = "#c1121f"
+# Flagged points are named in the plot when there are no more than this.
+FLAGGED_LABELS = 5
+BOX_FILL = "#dce6f0"
+INK, GRID = "#394452", "#e9edf2"
+GOLDEN_RATIO = 0.618
+BAND_OPACITY, BAR_OPACITY = 0.16, 0.45
+
+
+def dot(count: int) -> tuple[float, float]:
+    """A point's radius and opacity: smaller and fainter in a crowd."""
+    return (3.4, 0.8) if count <= 60 else (2.8, 0.65) if count <= 400 else (2.0, 0.4)
+
+
+def is_crowded(axis: Axis) -> bool:
+    """Whether the category names must be slanted to fit side by side."""
+    names = axis.categories or []
+    return len(names) * (max(map(len, names), default=0) + 2) > 50
+
+
+def box_edges(places: Floats, axis: Axis) -> tuple[Floats, Floats]:
+    """Left and right, as wide as the nearest neighbours allow."""
+    forward, back = (np.log, np.exp) if axis.scale == "log" else (np.positive, np.positive)
+    centres, span = forward(places), float(np.ptp(forward(axis.domain)))
+    half = min(0.3 * np.diff(np.sort(centres)).min(initial=span), span / 10)
+    return back(centres - half), back(centres + half)
+
+
+def spread_over_boxes(points: Points, plot: Plot) -> Floats:
+    """The points' x, moved sideways within their boxes so that they do not hide each other."""
+    boxes = next((layer for layer in plot.layers if isinstance(layer, Boxes)), None)
+    if boxes is None or plot.x.scale == "log":
+        return points.x
+    left, right = box_edges(boxes.x, plot.x)
+    return points.x + 0.7 * (right[0] - left[0]) * (np.arange(len(points.x)) * GOLDEN_RATIO % 1 - 0.5)

@@ -1,0 +1,142 @@
+"""A plot's layers → static SVG, so that a report needs no script to be read, mailed or printed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from markupsafe import Markup
+
+from linecheck.arrays import Floats
+from linecheck.prose import shorten
+from linecheck.render import style
+from linecheck.render.ticks import ticks
+from linecheck.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Plot, Points
+
+WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 290, 62, 22, 8, 42
+
+
+def _tag(name: str, text: str = "", **attributes: object) -> Markup:
+    pairs = Markup("").join(
+        Markup(' {}="{}"').format(key.replace("_", "-"), value) for key, value in attributes.items()
+    )
+    return Markup("<{0}{1}>{2}</{0}>").format(name, pairs, text)
+
+
+class _Frame:
+    def __init__(self, plot: Plot) -> None:
+        self.plot, self.is_crowded = plot, style.is_crowded(plot.x)
+        self.left = LEFT + 50 * bool(plot.y.categories)
+        self.width = WIDTH - self.left - RIGHT
+        self.height = max(HEIGHT - TOP - BOTTOM, 13 * len(plot.y.categories or ()))
+        self.bottom = BOTTOM + 45 * self.is_crowded
+
+    def x(self, values: Floats) -> list[float]:
+        return (_share(self.plot.x, values) * self.width).round(1).tolist()
+
+    def y(self, values: Floats) -> list[float]:
+        return ((1 - _share(self.plot.y, values)) * self.height).round(1).tolist()
+
+    def path(self, x: Floats, y: Floats) -> str:
+        return "M" + "L".join(f"{a},{b}" for a, b in zip(self.x(x), self.y(y), strict=True))
+
+    def segments(self, x: Floats, y: Floats, x_end: Floats, y_end: Floats) -> str:
+        ends = zip(self.x(x), self.y(y), self.x(x_end), self.y(y_end), strict=True)
+        return "".join(f"M{a},{b}L{c},{d}" for a, b, c, d in ends)
+
+    def rectangles(self, left: Floats, right: Floats, bottom: Floats, top: Floats) -> str:
+        corners = zip(self.x(left), self.x(right), self.y(bottom), self.y(top), strict=True)
+        return "".join(f"M{a},{c}H{b}V{d}H{a}Z" for a, b, c, d in corners)
+
+
+def _share(axis: Axis, values: Floats) -> Floats:
+    scale = np.log if axis.scale == "log" else np.positive
+    low, high = scale(axis.domain)
+    return (scale(values) - low) / (high - low)
+
+
+def svg(plot: Plot) -> Markup:
+    frame = _Frame(plot)
+    marks = Markup("").join(mark for layer in plot.layers for mark in _marks(layer, frame))
+    # A nested svg element clips the guides that run outside the domain.
+    body = Markup("").join([*_axes(frame), _tag("svg", marks, width=frame.width, height=frame.height)])
+    box = f"{-frame.left} {-TOP} {WIDTH} {frame.height + TOP + frame.bottom}"
+    return _tag("svg", body, viewBox=box, role="img", aria_label=plot.title, font_size=11, fill=style.INK)
+
+
+def legend(plot: Plot) -> list[tuple[str, str]]:
+    """Each group and its colour, where there are few enough to tell apart."""
+    groups = sorted({group for layer in plot.layers if isinstance(layer, Points) for group in layer.group or ()})
+    return list(zip(groups, style.GROUP_COLOURS, strict=False)) if len(groups) <= len(style.GROUP_COLOURS) else []
+
+
+def _axes(frame: _Frame) -> Iterator[Markup]:
+    plot, below = frame.plot, frame.height + 15
+    for at, label in ticks(plot.x):
+        x = frame.x(np.array([at]))[0]
+        yield _tag("path", d=f"M{x},0V{frame.height}", stroke=style.GRID)
+        turn = f"rotate(-45 {x} {below})" if frame.is_crowded else "rotate(0)"
+        yield _tag("text", label, x=x, y=below, text_anchor="end" if frame.is_crowded else "middle", transform=turn)
+    for at, label in ticks(plot.y):
+        y = frame.y(np.array([at]))[0]
+        yield _tag("path", d=f"M0,{y}H{frame.width}", stroke=style.GRID)
+        yield _tag("text", label, x=-6, y=y + 4, text_anchor="end")
+    yield _tag("path", d=f"M0,0V{frame.height}H{frame.width}", stroke=style.COLOURS["reference"], fill="none")
+    yield _tag(
+        "text", shorten(plot.x.label, 55), x=frame.width / 2, y=frame.height + frame.bottom - 7, text_anchor="middle"
+    )
+    turn = f"translate({12 - frame.left} {frame.height / 2}) rotate(-90)"
+    yield _tag("text", shorten(plot.y.label), transform=turn, text_anchor="middle")
+
+
+def _marks(layer: Layer, frame: _Frame) -> Iterator[Markup]:
+    colour, grey = style.COLOURS[layer.role], style.COLOURS["reference"]
+    match layer:
+        case Points():
+            yield from _points(layer, frame)
+        case Band():
+            outline = frame.path(np.append(layer.x, layer.x[::-1]), np.append(layer.y_low, layer.y_high[::-1]))
+            yield _tag("path", d=outline, fill=colour, opacity=style.BAND_OPACITY)
+        case Bars():
+            outline = frame.rectangles(layer.x_low, layer.x_high, 0 * layer.y, layer.y)
+            yield _tag("path", d=outline, fill=colour, fill_opacity=style.BAR_OPACITY, stroke="white")
+        case Boxes():
+            left, right = style.box_edges(layer.x, frame.plot.x)
+            yield _tag("path", d=frame.segments(layer.x, layer.low, layer.x, layer.high), stroke=grey)
+            yield _tag("path", d=frame.rectangles(left, right, layer.q1, layer.q3), fill=style.BOX_FILL, stroke=grey)
+            yield _tag(
+                "path", d=frame.segments(left, layer.median, right, layer.median), stroke=style.INK, stroke_width=2
+            )
+        case _:
+            course = (
+                frame.path(layer.x, layer.y)
+                if isinstance(layer, Line)
+                else frame.segments(layer.x, layer.y, layer.x_end, layer.y_end)
+            )
+            dashes = " ".join(map(str, style.DASHES[layer.role])) or "none"
+            yield _tag(
+                "path",
+                d=course,
+                fill="none",
+                stroke=colour,
+                stroke_width=style.WIDTHS[layer.role],
+                stroke_dasharray=dashes,
+            )
+
+
+def _points(layer: Points, frame: _Frame) -> Iterator[Markup]:
+    (radius, opacity), xs, ys = (
+        style.dot(len(layer.x)),
+        frame.x(style.spread_over_boxes(layer, frame.plot)),
+        frame.y(layer.y),
+    )
+    groups = sorted(set(layer.group or ()))
+    palette = {group: style.GROUP_COLOURS[i % len(style.GROUP_COLOURS)] for i, group in enumerate(groups)}
+    fills = [f' fill="{palette[group]}"' for group in layer.group] if layer.group else [""] * len(xs)
+    dots = "".join(f'<circle cx="{x}" cy="{y}" r="{radius}"{fill}/>' for x, y, fill in zip(xs, ys, fills, strict=True))
+    yield _tag("g", Markup(dots), fill=style.COLOURS[layer.role], fill_opacity=opacity)
+    flagged = [] if layer.flagged is None else np.flatnonzero(layer.flagged).tolist()
+    for i in flagged:
+        yield _tag("circle", cx=xs[i], cy=ys[i], r=6, fill="none", stroke=style.FLAGGED, stroke_width=1.8)
+        if len(flagged) <= style.FLAGGED_LABELS and (names := layer.label or layer.row) is not None:
+            is_right = xs[i] > frame.width / 2
+            x, anchor = (xs[i] - 9, "end") if is_right else (xs[i] + 9, "start")
+            yield _tag("text", shorten(str(names[i]), 20), x=x, y=ys[i] + 4, text_anchor=anchor, fill=style.FLAGGED)

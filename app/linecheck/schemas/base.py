@@ -1,0 +1,58 @@
+"""What all schemas share.
+
+Requests are strict pydantic models. Answers are plain dataclasses holding NumPy arrays, which orjson writes without
+copying; pydantic only describes them.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+
+from linecheck import __version__
+from linecheck.arrays import Bools, Floats, Ints
+
+Status = Literal["pass", "warn", "fail", "not_assessed"]
+CheckName = Literal[
+    "linearity", "independence", "equal_variance", "normality", "influence", "collinearity", "data_quality"
+]
+ColumnType = Literal["number", "category", "boolean", "date"]
+
+
+def described_as(shape: Any) -> GetPydanticSchema:
+    return GetPydanticSchema(lambda _, handler: handler(shape))
+
+
+# NaN and infinity are written as null.
+Numbers = Annotated[Floats, described_as(list[float])]
+NumbersWithGaps = Annotated[Floats, described_as(list[float | None])]
+Integers = Annotated[Ints, described_as(list[int])]
+Flags = Annotated[Bools, described_as(list[bool])]
+
+
+class RequestPart(BaseModel):
+    model_config = ConfigDict(
+        strict=True, extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+class AnswerPart:
+    __pydantic_config__ = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
+
+
+@dataclass(kw_only=True)
+class Meta(AnswerPart):
+    """What produced the answer."""
+
+    version: str = __version__
+    """The version of linecheck."""
+
+
+@dataclass(kw_only=True)
+class Note(AnswerPart):
+    """Something worth knowing that is not a verdict."""
+
+    code: str
+    """A stable name for this kind of note. New codes may appear."""
+    message: str
+    """The note, as a sentence."""

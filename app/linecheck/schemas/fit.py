@@ -1,0 +1,193 @@
+"""The data used and the fitted model, as reported."""
+
+from dataclasses import dataclass
+
+from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Numbers, NumbersWithGaps
+from linecheck.schemas.files import FileReading
+from linecheck.schemas.requests import StandardErrorMethod
+
+
+@dataclass(kw_only=True)
+class Dropped(AnswerPart):
+    """Rows left out for one reason."""
+
+    reason: str
+    """`where`, `excluded`, `missing`, `zero_weight`, `one_per` or `every_nth`."""
+    column: str | None
+    """The column responsible, if one is."""
+    count: int
+    """How many rows. A row is counted under the first reason that drops it."""
+    rows: list[int]
+    """The first of them, at most 100."""
+    labels: list[str] | None
+    """Their names, with `options.label`."""
+
+
+@dataclass(kw_only=True)
+class DataSummary(AnswerPart):
+    """Which rows were used and how the columns were read."""
+
+    rows_received: int
+    """Rows in the data as sent."""
+    rows_used: int
+    """Rows in the fit."""
+    dropped: list[Dropped]
+    """The rest, by reason."""
+    types: dict[str, ColumnType]
+    """The type of each column that the model uses."""
+    file: FileReading | None = None
+    """How an uploaded file was read."""
+
+
+@dataclass(kw_only=True)
+class FTest(AnswerPart):
+    """An F test."""
+
+    statistic: float | None
+    """The F ratio."""
+    df: list[int]
+    """Numerator and denominator degrees of freedom."""
+    p_value: float | None
+    """The upper-tail probability."""
+
+
+@dataclass(kw_only=True)
+class TermTest(FTest):
+    """A type II F test of one term, as `car::Anova` gives it."""
+
+    term: str
+    """The term's name."""
+
+
+@dataclass(kw_only=True)
+class Recommended(AnswerPart):
+    """Inference by the method in `fit.standard_errors`."""
+
+    std_error: float | None = None
+    """The standard error."""
+    df: float | None = None
+    """Degrees of freedom of its t distribution."""
+    p_value: float | None = None
+    """Two-sided, against zero."""
+    ci_low: float | None = None
+    """The interval's lower bound."""
+    ci_high: float | None = None
+    """The interval's upper bound."""
+    conclusion_changes: bool | None = None
+    """True where one of this and the classical interval holds zero and the other does not."""
+
+
+@dataclass(kw_only=True)
+class Coefficient(AnswerPart):
+    """One row of R's `summary(lm)`, with robust inference beside it."""
+
+    term: str
+    """R's name for the coefficient."""
+    aliased: bool = False
+    """True if the data cannot tell it from earlier coefficients; every number is then null."""
+    estimate: float | None = None
+    """The least-squares estimate."""
+    std_error: float | None = None
+    """The classical standard error."""
+    statistic: float | None = None
+    """The classical t statistic."""
+    p_value: float | None = None
+    """Classical and two-sided."""
+    ci_low: float | None = None
+    """The classical interval's lower bound."""
+    ci_high: float | None = None
+    """The classical interval's upper bound."""
+    recommended: Recommended
+    """The inference to report."""
+
+
+@dataclass(kw_only=True)
+class ResidualSummary(AnswerPart):
+    """The residuals' range and quartiles, each residual times the root of its weight."""
+
+    min: float
+    """The smallest."""
+    q1: float
+    """The lower quartile."""
+    median: float
+    """The median."""
+    q3: float
+    """The upper quartile."""
+    max: float
+    """The largest."""
+    mean: float
+    """The mean."""
+
+
+@dataclass(kw_only=True)
+class StandardErrorChoice(AnswerPart):
+    """The method behind `recommended`."""
+
+    method: StandardErrorMethod
+    """Its name, as `model.standard_errors` takes it."""
+    reason: str
+    """Why it was used and what it allows for."""
+
+
+@dataclass(kw_only=True)
+class FitSummary(AnswerPart):
+    """The fitted model. Every number equals R's."""
+
+    formula: str
+    """The formula in R's spelling."""
+    n: int
+    """Rows used."""
+    rank: int
+    """Coefficients estimated."""
+    df_residual: int
+    """`n` minus `rank`."""
+    sigma: float
+    """The residual standard deviation."""
+    r_squared: float | None
+    """The share of variation explained: about the mean, or about zero without an intercept."""
+    adj_r_squared: float | None
+    """`r_squared`, adjusted for the number of coefficients."""
+    f_test: FTest | None
+    """All predictors against none; null without predictors."""
+    log_likelihood: float | None
+    """R's `logLik`."""
+    aic: float | None
+    """R's `AIC`."""
+    bic: float | None
+    """R's `BIC`."""
+    residual_summary: ResidualSummary
+    """The residuals' range and quartiles."""
+    standard_errors: StandardErrorChoice
+    """The method behind each coefficient's `recommended`."""
+    coefficients: list[Coefficient]
+    """In R's order."""
+    terms: list[TermTest]
+    """A test of each term."""
+
+
+@dataclass(kw_only=True)
+class Observations(AnswerPart):
+    """Measures for each row, as parallel arrays in row order."""
+
+    sampled: bool
+    """True if rows were left out to stay within `max_points`."""
+    row: Integers
+    """The position in the data as sent."""
+    label: list[str] | None
+    """The row's name, with `options.label`."""
+    observed: Numbers
+    """The response, on the formula's scale."""
+    fitted: Numbers
+    """The fitted value."""
+    residual: Numbers
+    """Observed minus fitted."""
+    standardized: NumbersWithGaps
+    """R's `rstandard`; null at leverage 1."""
+    studentized: NumbersWithGaps
+    """R's `rstudent`; null at leverage 1."""
+    leverage: Numbers
+    """R's `hatvalues`."""
+    cooks_distance: NumbersWithGaps
+    """R's `cooks.distance`; null at leverage 1."""
+    dffits: NumbersWithGaps
+    """R's `dffits`; null at leverage 1."""

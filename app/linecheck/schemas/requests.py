@@ -1,0 +1,159 @@
+"""What callers send."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from linecheck.schemas.base import RequestPart
+
+Cell = bool | int | float | str | None
+RowIndex = Annotated[int, Field(ge=0, le=2**53)]
+Names = Annotated[list[str], Field(max_length=2_000)]
+WeightType = Literal["precision", "sampling", "frequency"]
+StandardErrorMethod = Literal["classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr2", "newey_west", "ar_hac"]
+
+_CELL = {"type": ["number", "string", "boolean", "null"]}
+_CELLS = {"type": "array", "items": _CELL}
+_RECORD = {"type": "object", "additionalProperties": _CELL}
+
+# Validating millions of cells through pydantic doubles time and memory, so linecheck.data checks them instead.
+Data = Annotated[
+    Any,
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"title": "Columns", "type": "object", "additionalProperties": _CELLS},
+                {"title": "Records", "type": "array", "items": _RECORD},
+                {"title": "pandas to_json()", "type": "object", "additionalProperties": _RECORD},
+                {
+                    "title": "pandas to_json(orient='split')",
+                    "type": "object",
+                    "required": ["columns", "data"],
+                    "properties": {"columns": _CELLS, "index": _CELLS, "data": {"type": "array", "items": _CELLS}},
+                },
+            ]
+        }
+    ),
+]
+
+
+class ModelSpec(RequestPart):
+    """Everything that decides the fit and its inference. Give `formula`, or `response` and `predictors`."""
+
+    formula: str | None = None
+    """The model in R's syntax, such as `log(price) ~ area * district`."""
+    response: str | None = None
+    """Instead of `formula`: the response's column name, never parsed."""
+    predictors: Names | None = None
+    """With `response`: the predictors' column names, never parsed."""
+    intercept: bool | None = None
+    """With `response`: false fits no intercept."""
+    weights: str | None = None
+    """A column or an expression, read as `weight_type` says. Zero drops the row."""
+    weight_type: WeightType = "precision"
+    """`precision`: each row's 1/variance. `sampling`: survey weights, which say nothing of spread. `frequency`: how
+    many times each row was seen."""
+    where: dict[str, Annotated[list[Cell], Field(min_length=1)]] | None = None
+    """Keep only rows whose column holds one of these values."""
+    exclude_rows: list[RowIndex] | None = None
+    """Rows to leave out, by 0-based position in the data as sent."""
+    order_by: str | None = None
+    """A column of numbers or dates giving the order of collection."""
+    rows_in_time_order: bool = False
+    """True if the rows were sent in the order of collection."""
+    period: Annotated[int, Field(ge=2, le=10_000)] | None = None
+    """Rows per season (12 for months). Worked out from dates when not given."""
+    cluster_by: str | None = None
+    """A column naming the person, household or site that rows share."""
+    one_per: str | None = None
+    """Keep only the first row of each value of this column."""
+    every_nth: Annotated[int, Field(ge=1, le=10**9)] | None = None
+    """Keep every nth row, in order."""
+    reference_levels: dict[str, bool | int | float | str] | None = None
+    """The level that each category's coefficients are compared with. Otherwise the first, alphabetically."""
+    column_types: dict[str, Literal["category", "number"]] | None = None
+    """Read these columns as the given type, whatever they look like."""
+    standard_errors: Literal["auto", StandardErrorMethod] = "auto"
+    """The method behind `recommended`. `auto` follows the design: `cr2` for clusters, `ar_hac` for an order,
+    otherwise `hc2_bm`."""
+
+
+class Options(RequestPart):
+    """What to report and how strictly to judge. No option changes the fit."""
+
+    alpha: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
+    """About how often data that meet every assumption raise any alarm in the whole report."""
+    fail_on: Literal["warn", "fail"] = "fail"
+    """The status from which `verdict.ok` is false."""
+    confidence: Annotated[float, Field(ge=0.01, le=0.999999)] = 0.95
+    """The level of intervals and bands."""
+    tests: Literal["default", "all"] = "default"
+    """`all` adds the slower and less used reference tests."""
+    group_by: Names | None = None
+    """Columns whose subgroups are checked separately. Otherwise the model's categories and few-valued numbers."""
+    candidates: Names | Literal["all"] = []  # noqa: RUF012
+    """Columns outside the model to test and plot the residuals against."""
+    label: str | None = None
+    """A column that names rows in text and plots."""
+    variance_split: float | None = None
+    """The fitted value at which `variance_ratio` splits the rows. Otherwise the median."""
+    plots: Names | Literal["default", "all"] = "default"
+    """Which plot kinds to return; `[]` for none."""
+    plot_variables: Annotated[list[str], Field(max_length=50)] | None = None
+    """For kinds drawn per variable: draw these instead of the few most telling."""
+    plot_levels: Annotated[list[str], Field(max_length=50)] | None = None
+    """For kinds drawn per level: draw these instead of the few most telling."""
+    plot_format: Literal["arrays", "vega_lite"] = "arrays"
+    """`vega_lite` adds a finished Vega-Lite spec to each plot."""
+    observations: Literal["sample", "all", "none"] = "sample"
+    """Which rows `observations` holds. `sample` is every row up to `max_points`."""
+    max_points: Annotated[int, Field(ge=10, le=1_000_000)] = 2000
+    """The most points in a plot. Thinning keeps flagged rows and extremes; statistics always use every row."""
+    bins: Annotated[int, Field(ge=1, le=1000)] | None = None
+    """The number of histogram bins. Otherwise chosen from the data."""
+    seed: Annotated[int, Field(ge=0, le=2**53)] = 0
+    """The seed for anything simulated."""
+
+
+class DataRequest(RequestPart):
+    data: Data
+    """The table: columns, records, or what pandas' `to_json` writes. `null` is a missing value."""
+    options: Options = Field(default_factory=Options)
+    """What to report and how strictly to judge."""
+
+
+class DiagnoseRequest(DataRequest):
+    """Data and one model."""
+
+    model: ModelSpec
+    """The model to fit."""
+
+
+class CompareRequest(DataRequest):
+    """Data and several models."""
+
+    models: Annotated[list[ModelSpec], Field(min_length=1, max_length=10)]
+    """The models to set side by side."""
+
+
+class PredictRequest(DiagnoseRequest):
+    """Data, a model, and the rows to predict."""
+
+    new_data: Data
+    """The predictors' values, in any shape that `data` takes."""
+
+
+class CoverageRequest(DiagnoseRequest):
+    """Data, a model, and the groups to fit it in."""
+
+    by: str
+    """The column whose values form the groups."""
+    term: str | None = None
+    """The coefficient to compare, as the report names it. Otherwise the first after the intercept."""
+
+
+class LineupRequest(DiagnoseRequest):
+    """Data, a model, and the plot to hide among decoys."""
+
+    kind: Literal["residuals_vs_fitted", "qq"] = "residuals_vs_fitted"
+    """The plot that every panel shows."""

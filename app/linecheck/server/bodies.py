@@ -1,0 +1,62 @@
+"""Receives a body within the limits: in memory if small, else in a file that lasts as long as the request."""
+
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from starlette.requests import ClientDisconnect, Request
+
+from linecheck.errors import Busy, UnreadableBody
+from linecheck.limits import check_limit, limited_to
+from linecheck.server.jobs import LARGEST_PIPED
+from linecheck.server.settings import get_settings
+from linecheck.server.workers import Workers
+
+# Small bodies are always let in: the queue bounds them, and they must not wait for large ones.
+ALWAYS_HELD = 100_000
+
+
+@dataclass(frozen=True)
+class Body:
+    content: bytes | Path
+    size: int
+
+
+@asynccontextmanager
+async def received(request: Request, workers: Workers) -> AsyncIterator[Body]:
+    declared = int(request.headers.get("content-length", 0))
+    _check(declared, workers.held_bytes + declared, workers)
+    chunks: list[bytes] = []
+    size, file = 0, None
+    with ExitStack() as stack:
+        try:
+            async for chunk in request.stream():
+                size += len(chunk)
+                workers.held_bytes += len(chunk)
+                _check(size, workers.held_bytes, workers)
+                chunks.append(chunk)
+                if size > LARGEST_PIPED:
+                    file = file or _spool(stack)
+                    file.writelines(chunks)
+                    chunks.clear()
+            if file:
+                file.flush()
+            yield Body(Path(file.name) if file else b"".join(chunks), size)
+        except ClientDisconnect:
+            raise UnreadableBody("The connection closed before the body was complete.") from None
+        finally:
+            workers.held_bytes -= size
+
+
+def _spool(stack: ExitStack) -> IO[bytes]:
+    return stack.enter_context(tempfile.NamedTemporaryFile(prefix="linecheck-"))
+
+
+def _check(size: int, held: int, workers: Workers) -> None:
+    with limited_to(get_settings()):
+        check_limit("max_body_bytes", size, "bytes in the body")
+    if size > ALWAYS_HELD and held > max(workers.settings.max_held_bytes, size):
+        raise Busy("Too many bytes of other requests are waiting (LINECHECK_MAX_HELD_BYTES). Try again shortly.")

@@ -1,0 +1,112 @@
+"""The OpenAPI document: FastAPI's, plus the bodies, errors and examples that it cannot see."""
+
+from itertools import product
+from typing import Any
+
+import orjson
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from pydantic import TypeAdapter
+from pydantic.json_schema import models_json_schema
+
+from linecheck import errors
+from linecheck.schemas.base import AnswerPart
+from linecheck.schemas.problem import Problem
+from linecheck.server.jobs import BUG, ENDPOINTS
+from linecheck.server.problems import MEDIA_TYPE
+from linecheck.server.samples import SAMPLE_REQUESTS, sample_answer
+
+Json = dict[str, Any]
+REF = "#/components/schemas/{model}"
+REFUSALS: list[errors.RequestError] = [
+    errors.UnreadableBody("The body is not JSON: EOF while parsing an object at line 1 column 9."),
+    errors.Unauthorized("Send a valid key as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."),
+    errors.LimitError(
+        "Too many rows: 3,000,000, where the limit is 2,000,000 (LINECHECK_MAX_ROWS). Send less.", "/data"
+    ),
+    errors.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
+    errors.ModelError("There is no column 'sped' at character 8. Did you mean 'speed'?", "/model/formula"),
+    errors.Failure(BUG),
+    errors.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
+    errors.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
+]
+KEYS = {
+    "bearer": {"type": "http", "scheme": "bearer", "description": "Needed only if LINECHECK_API_KEYS is set."},
+    "header": {"type": "apiKey", "in": "header", "name": "X-API-Key", "description": "The same keys."},
+}
+
+
+def document(app: FastAPI) -> Json:
+    spec = get_openapi(title=app.title, version=app.version, description=app.description, routes=app.routes)
+    schemas = spec["components"]["schemas"]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        del schemas[unused]
+    requests = models_json_schema([(e.schema, "validation") for e in ENDPOINTS.values()], ref_template=REF)[1]["$defs"]
+    problem = TypeAdapter(Problem).json_schema(ref_template=REF, mode="serialization")
+    schemas |= {name: _defaults_in_words(schema) for name, schema in requests.items()} | problem.pop("$defs")
+    schemas["Problem"] = problem
+    _inherit_descriptions(schemas)
+    spec["components"] |= {
+        "schemas": dict(sorted(schemas.items())),
+        "responses": {f"Problem{refusal.status}": _problem(refusal) for refusal in REFUSALS},
+        "securitySchemes": KEYS,
+    }
+    for operations in spec["paths"].values():
+        for operation in operations.values():
+            _complete(operation)
+    return spec
+
+
+def _complete(operation: Json) -> None:
+    name, responses = operation["operationId"], operation["responses"]
+    responses.pop("422", None)
+    responses["200"]["description"] = "The answer."
+    content = responses["200"]["content"]
+    if (sample := sample_answer(name)) is not None:
+        content["application/json"]["example"] = sample
+    if name == "get_example":
+        content["application/json"]["schema"] = {"$ref": REF.format(model="DiagnoseRequest")}
+        missing = errors.RequestError("There is no such example. Did you mean 'curved'?")
+        missing.status, missing.code, missing.title = 404, "not_found", "Not Found"
+        responses["404"] = _problem(missing)
+    if name == "readyz":
+        responses["503"] = {"$ref": "#/components/responses/Problem503"}
+    if name not in ENDPOINTS:
+        return
+    if name.startswith("diagnose"):
+        content |= {media: {"schema": {"type": "string"}} for media in ("text/plain", "text/html")}
+    endpoint = ENDPOINTS[name]
+    body: Json = {"schema": {"$ref": REF.format(model=endpoint.schema.__name__)}, "example": SAMPLE_REQUESTS[name]}
+    media = "multipart/form-data" if endpoint.takes_form else "application/json"
+    operation["requestBody"] = {"required": True, "content": {media: body}}
+    operation["security"] = [{}, *({scheme: []} for scheme in KEYS)]
+    responses |= {str(r.status): {"$ref": f"#/components/responses/Problem{r.status}"} for r in REFUSALS}
+
+
+def _problem(refusal: errors.RequestError) -> Json:
+    example = orjson.loads(orjson.dumps(Problem.of(refusal)))
+    content = {MEDIA_TYPE: {"schema": {"$ref": REF.format(model="Problem")}, "example": example}}
+    retry = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
+    title = "The data, model or options cannot be used" if refusal.status == 422 else refusal.title
+    return {"description": f"{title}.", "content": content} | ({"headers": retry} if refusal.status == 503 else {})
+
+
+def _defaults_in_words(schema: Json) -> Json:
+    """Client generators make a field with a `default` required."""
+    for field in schema.get("properties", {}).values():
+        if (default := field.pop("default", None)) is not None and not isinstance(default, dict):
+            field["description"] += f" Default: `{orjson.dumps(default).decode()}`."
+    return schema
+
+
+def _inherit_descriptions(schemas: Json) -> None:
+    """pydantic reads a dataclass's own field docstrings, but not those of its parents."""
+    parents = [AnswerPart]
+    while parents:
+        parent = parents.pop()
+        parents += parent.__subclasses__()
+        heirs = [child.__name__ for child in parent.__subclasses__() if child.__name__ in schemas]
+        if heirs and parent is not AnswerPart:
+            known = schemas.get(parent.__name__) or TypeAdapter(parent).json_schema()
+            for heir, (field, about) in product(heirs, known["properties"].items()):
+                schemas[heir]["properties"][field].setdefault("description", about["description"])

@@ -1,0 +1,48 @@
+"""Every error as application/problem+json."""
+
+from http import HTTPStatus
+
+import orjson
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from linecheck.errors import RequestError
+from linecheck.schemas.problem import Problem
+
+MEDIA_TYPE = "application/problem+json"
+HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
+DETAILS = {
+    404: "There is nothing at this address. /docs lists the endpoints.",
+    405: "This address does not take that method.",
+}
+
+
+def problem_response(problem: Problem) -> Response:
+    return Response(orjson.dumps(problem), problem.status, HEADERS.get(problem.status), MEDIA_TYPE)
+
+
+async def _refused(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        error = RequestError(f"The parameter {first['loc'][-1]}{first['msg'].removeprefix('Input')}.")
+    assert isinstance(error, RequestError)
+    return problem_response(Problem.of(error))
+
+
+async def _not_routed(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    status = HTTPStatus(error.status_code)
+    refusal = RequestError(DETAILS.get(status, error.detail) if error.detail == status.phrase else error.detail)
+    refusal.status, refusal.code, refusal.title = status.value, status.name.lower(), status.phrase
+    response = problem_response(Problem.of(refusal))
+    response.headers.update(error.headers or {})
+    return response
+
+
+def install(app: FastAPI) -> None:
+    app.add_exception_handler(RequestError, _refused)
+    app.add_exception_handler(RequestValidationError, _refused)
+    app.add_exception_handler(HTTPException, _not_routed)

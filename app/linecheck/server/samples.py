@@ -1,0 +1,57 @@
+"""The examples in the OpenAPI document. The answers are the service's own, shortened."""
+
+from typing import Any
+
+import orjson
+
+from linecheck import examples
+from linecheck.server import jobs
+
+# The first twelve of Ezekiel's (1930) stopping distances, and a made-up grouping.
+CARS = {"speed": [4, 4, 7, 7, 8, 9, 10, 10, 10, 11, 11, 12], "dist": [2, 10, 4, 22, 16, 10, 18, 26, 34, 17, 28, 14]}
+CSV = "speed,dist\n" + "".join(f"{speed},{dist}\n" for speed, dist in zip(*CARS.values(), strict=True))
+PLAIN: dict[str, Any] = {"data": CARS, "model": {"formula": "dist ~ speed"}}
+SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
+    "diagnose": PLAIN,
+    "diagnose_file": {"file": CSV, "formula": "dist ~ speed"},
+    "check": PLAIN,
+    "remedies": {
+        "data": {
+            "dose": list(range(1, 13)),
+            "growth": [5.1, 8.8, 12.3, 14.1, 16.2, 17.0, 17.4, 17.9, 16.8, 15.9, 13.7, 11.2],
+        },
+        "model": {"formula": "growth ~ dose"},
+    },
+    "compare": {"data": CARS, "models": [PLAIN["model"], {"formula": "sqrt(dist) ~ speed"}]},
+    "predict": PLAIN | {"new_data": {"speed": [6, 20]}},
+    "coverage": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
+    "lineup": PLAIN,
+    "tables": {"file": CSV},
+}
+MOST_ITEMS, DIGITS = 2, 4
+
+
+def sample_answer(operation: str) -> Any:
+    if operation == "list_examples":
+        return _shortened(orjson.loads(orjson.dumps({"examples": list(examples.catalogue().values())})))
+    if operation not in SAMPLE_REQUESTS:
+        return {"get_example": PLAIN, "healthz": {"status": "ok"}, "readyz": {"status": "ok"}}.get(operation)
+    request = SAMPLE_REQUESTS[operation]
+    job = jobs.Job(operation, orjson.dumps(request))
+    if jobs.ENDPOINTS[operation].takes_form:
+        parts = [
+            f'--_\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{text}\r\n' for name, text in request.items()
+        ]
+        job = jobs.Job(operation, "".join([*parts, "--_--\r\n"]).encode(), "multipart/form-data; boundary=_")
+    body = jobs.answer(job).body
+    assert isinstance(body, bytes)
+    return _shortened(orjson.loads(body))
+
+
+def _shortened(value: Any) -> Any:
+    """Rounded too, so that the document is the same on every machine."""
+    if isinstance(value, dict):
+        return {key: _shortened(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item) for item in value[:MOST_ITEMS]]
+    return float(f"{round(value, 9) + 0.0:.{DIGITS}g}") if isinstance(value, float) else value

@@ -1,0 +1,143 @@
+"""Do groups behave like random samples of one population?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.table import Table
+from linecheck.errors import ModelError
+from linecheck.limits import check_limit
+from linecheck.models.build import fit_model
+from linecheck.models.fit import Fit
+from linecheck.plots.forest import forest
+from linecheck.prose import count, listing, number, percent, quote, shorten, suggestion
+from linecheck.render.vega_lite import with_specs
+from linecheck.schemas.base import Note, Status
+from linecheck.schemas.coverage import Coverage, GroupEstimate
+from linecheck.schemas.requests import CoverageRequest
+from linecheck.stats.groups import group_order
+from linecheck.stats.regrouping import GroupFits, group_fits
+from linecheck.verdict.thresholds import COVERAGE_SHORTFALL, STRONG_EVIDENCE
+
+FEWEST_DEALS, MOST_DEALS = 199, 999
+# Multiplications to spend on random regroupings, and cells to hold at a time.
+WORK, BATCH_CELLS = 1e8, 2_000_000
+
+
+@dataclass(frozen=True)
+class _Agreement:
+    """For each deal."""
+
+    coverage: Floats
+    disagreement: Floats
+    """The mean of −log p over the groups, which also sees by how much an interval misses."""
+
+    @classmethod
+    def of(cls, fits: GroupFits, confidence: float) -> "_Agreement":
+        p = 2 * special.stdtr(fits.df, -np.abs(fits.departures / fits.standard_errors))
+        usable = np.isfinite(p).sum(axis=1)
+        groups = np.where(usable, usable, np.nan)
+        return cls((p >= 1 - confidence).sum(axis=1) / groups, -np.nansum(np.log(p + 1e-300), axis=1) / groups)
+
+
+def coverage(table: Table, request: CoverageRequest) -> Coverage:
+    fit, options = fit_model(table, request.model), request.options
+    j = _coefficient(fit, request.term)
+    table.require(request.by, "/by")
+    category = table.category(request.by).take(fit.rows).compact().with_missing_level()
+    if len(category.levels) < 2:
+        raise ModelError(f"{quote(request.by)} has one value in the rows used, so there are no groups.", "/by")
+    check_limit("max_levels", len(category.levels), "groups", "/by", "Group by a column with fewer values.")
+    check_limit("max_design_cells", len(category.levels) * fit.rank**2, "design cells in all groups' fits", "/by")
+    sizes, contrast, pooled = category.sizes(), fit.solution.contrasts[j], float(fit.solution.coefficients[j])
+    q_and_e = np.ascontiguousarray(np.column_stack([fit.solution.q, fit.solution.residuals * (not fit.is_perfect)]))
+    fits = group_fits(q_and_e, contrast, group_order(category.codes)[None], sizes)
+    estimates = pooled + fits.departures[0]
+    margins = special.stdtrit(fits.df[0], (1 + options.confidence) / 2) * fits.standard_errors[0]
+    groups = [
+        GroupEstimate(
+            level=level, n=n, estimate=b, ci_low=b - m, ci_high=b + m, covers=abs(b - pooled) <= m if m == m else None
+        )
+        for level, n, b, m in zip(category.levels, sizes.tolist(), estimates.tolist(), margins.tolist(), strict=True)
+    ]
+    plots, notes = forest(groups, request.by, fit.names[j], pooled, fit.n) if options.plots != [] else ([], [])
+    answer = Coverage(
+        status="not_assessed",
+        summary=f"Fewer than two groups can estimate {shorten(fit.names[j])} with an error: each needs more rows than "
+        "coefficients, a predictor that varies within it, and an imperfect fit.",
+        term=fit.names[j],
+        pooled_estimate=pooled,
+        groups=groups,
+        coverage=None,
+        random_coverage=None,
+        p_value=None,
+        plots=with_specs(plots, options),
+        notes=notes + _notes(fit, groups),
+    )
+    if np.isfinite(margins).sum() >= 2:
+        random = _random_deals(q_and_e, contrast, sizes, request)
+        _judge(answer, _Agreement.of(fits, options.confidence), random, request)
+    return answer
+
+
+def _coefficient(fit: Fit, term: str | None) -> int:
+    if term is None:
+        return int(fit.slopes.start)
+    if term not in fit.names:
+        raise ModelError(
+            f"The fit has no coefficient {quote(term)}. {suggestion(term, fit.names, 'coefficients')}", "/term"
+        )
+    return fit.names.index(term)
+
+
+def _random_deals(q_and_e: Floats, contrast: Floats, sizes: Ints, request: CoverageRequest) -> _Agreement:
+    (n, width), rng = q_and_e.shape, np.random.default_rng(request.options.seed)
+    total = int(np.clip(WORK / (width**2 * (n + 100 * len(sizes) * width)), FEWEST_DEALS, MOST_DEALS))
+    batch, parts = max(BATCH_CELLS // (width * (n + len(sizes) * width)), 1), []
+    for start in range(0, total, batch):
+        deals = rng.permuted(np.tile(np.arange(n), (min(batch, total - start), 1)), axis=1)
+        parts.append(_Agreement.of(group_fits(q_and_e, contrast, deals, sizes), request.options.confidence))
+    shares, scores = np.concatenate([p.coverage for p in parts]), np.concatenate([p.disagreement for p in parts])
+    return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])
+
+
+def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: CoverageRequest) -> None:
+    if not len(random.coverage):
+        return
+    alpha, share, expected = request.options.alpha, float(real.coverage[0]), float(random.coverage.mean())
+    p = (1 + int(np.sum(random.disagreement >= real.disagreement[0] - 1e-12))) / (1 + len(random.disagreement))
+    # A p-value from deals cannot fall below one over their number.
+    floor = 1 / (1 + FEWEST_DEALS)
+    status: Status = "warn" if p <= max(alpha, floor) and share < expected else "pass"
+    if status == "warn" and p <= max(alpha / STRONG_EVIDENCE, floor) and expected - share >= COVERAGE_SHORTFALL:
+        status = "fail"
+    usable = [group for group in answer.groups if group.covers is not None]
+    missing = [quote(group.level) for group in usable if not group.covers]
+    seen = (
+        f"The intervals of {len(usable) - len(missing):,} of the {count(len(usable), 'group')} ({percent(share)}) "
+        "hold the "
+        f"pooled estimate of {shorten(answer.term)}, {number(answer.pooled_estimate)}; with rows dealt at random, "
+        f"{percent(expected)} do."
+    )
+    if status == "pass":
+        meaning = "That is within chance, so the groups could be random samples of one population."
+    else:
+        meaning = (
+            f"That is beyond chance (it is missed by {listing(missing)}), so the groups are not random samples of one "
+            f"population. Let the effect differ by {shorten(request.by)}, or name it in model.cluster_by."
+        )
+    answer.status, answer.summary = status, f"{seen} {meaning}"
+    answer.coverage, answer.random_coverage, answer.p_value = share, expected, p
+
+
+def _notes(fit: Fit, groups: list[GroupEstimate]) -> list[Note]:
+    notes = []
+    if unusable := [quote(group.level) for group in groups if group.covers is None]:
+        message = f"No interval for {listing(unusable)}: too few rows, no variation in the predictor, or an exact fit."
+        notes.append(Note(code="groups_not_fitted", message=message))
+    if fit.clusters is not None or fit.is_ordered:
+        message = "Each group's interval is the classical one, so dependence within a group also shows as disagreement."
+        notes.append(Note(code="classical_intervals", message=message))
+    return notes

@@ -1,0 +1,108 @@
+"""The classical, recommended and back-transformed predictions."""
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+from linecheck.data.shapes import table_from_json
+from linecheck.data.table import Table
+from linecheck.models.response_scale import back_transform
+from linecheck.prose import count
+from linecheck.schemas.base import Note
+from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predictions
+from linecheck.schemas.requests import PredictRequest
+from linecheck.services.diagnose import assess
+from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
+from linecheck.services.predict.new_data import NewData
+from linecheck.stats.added import row_chunks
+from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.overall import verdict_on
+
+
+def predict(table: Table, request: PredictRequest) -> Prediction:
+    assessment = assess(table, request.model, request.options)
+    fit, tail = assessment.fit, (1 + request.options.confidence) / 2
+    new = NewData(assessment.context, table_from_json(request.new_data, "/new_data"))
+    estimates, out = new.design.estimates, new.spread_out
+    weight_scale = _weight_scale(assessment, new)
+    unit = special.stdtrit(fit.df, tail) * fit.sigma
+    to_mean, to_row = unit * np.sqrt(new.leverage), unit * np.sqrt(new.leverage + weight_scale**2)
+    extrapolated = out(new.is_extrapolated().astype(float)) == 1
+    classical = Predictions(
+        estimate=out(estimates),
+        ci_low=out(estimates - to_mean),
+        ci_high=out(estimates + to_mean),
+        pi_low=out(estimates - to_row),
+        pi_high=out(estimates + to_row),
+        extrapolated=extrapolated,
+    )
+    errors, margin = errors_ahead(assessment, new, weight_scale), _robust_margin(assessment, new, tail)
+    pi_low, pi_high = (estimates + np.copysign(np.hypot(side, margin), side) for side in (errors.low, errors.high))
+    bounds = np.array([estimates - margin, estimates + margin, pi_low, pi_high])
+    return Prediction(
+        verdict=verdict_on(assessment),
+        predictions=classical,
+        recommended=Bounds(
+            ci_low=out(bounds[0]), ci_high=out(bounds[1]), pi_low=out(bounds[2]), pi_high=out(bounds[3])
+        ),
+        original_scale=_original_scale(assessment, new, bounds, errors),
+        notes=_notes(new, int(extrapolated.sum()), int(np.isnan(weight_scale).sum())) + errors.notes,
+    )
+
+
+def _weight_scale(assessment: Assessment, new: NewData) -> Floats:
+    """Each new row's SD over that of a fitted row of average weight; NaN where its weight is unknown."""
+    fit, node = assessment.fit, assessment.fit.specification.weights
+    weights = np.ones(len(new.rows)) if node is None else new.numbers(node)
+    if weights is None:
+        return np.full(len(new.rows), np.nan)
+    return np.sqrt(fit.weight_unit / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
+
+
+def _robust_margin(assessment: Assessment, new: NewData, tail: float) -> Floats:
+    """A row's df is the harmonic mean of those of the basis directions, each weighted by its part in the row."""
+    covariance, coordinates = assessment.covariance, new.design.coordinates
+    basis_df = np.nan_to_num(covariance.df(np.eye(assessment.fit.rank)), nan=1)
+    df = (new.leverage + 1e-300) / (coordinates**2 @ (1 / basis_df) + 1e-300)
+    return special.stdtrit(df, tail) * covariance.standard_errors(coordinates)
+
+
+def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
+    for name in assessment.fit.formula.response.names():
+        new.value(name)
+    if (undo := back_transform(assessment.fit, new.scope)) is None:
+        return None
+    estimates, out = new.design.estimates, new.spread_out
+    parts = row_chunks(len(errors.sample), len(estimates), fewest=1)
+    with np.errstate(all="ignore"):
+        total = sum(undo(estimates + errors.sample[part, None] * errors.scale).sum(axis=0) for part in parts)
+    ci, pi = undo(bounds[:2]), undo(bounds[2:])
+    # A falling transform, such as 1/y, swaps the ends.
+    return OriginalScale(
+        median=out(undo(estimates)),
+        mean=out(np.asarray(total) / len(errors.sample)),
+        ci_low=out(ci.min(axis=0)),
+        ci_high=out(ci.max(axis=0)),
+        pi_low=out(pi.min(axis=0)),
+        pi_high=out(pi.max(axis=0)),
+    )
+
+
+def _notes(new: NewData, extrapolated: int, unweighted: int) -> list[Note]:
+    notes = []
+    if incomplete := new.table.n_rows - len(new.rows):
+        notes.append(
+            Note(code="missing_values", message=f"No prediction for {count(incomplete, 'row')} with a missing value.")
+        )
+    if extrapolated:
+        message = (
+            f"The fitted data hold nothing like {count(extrapolated, 'new row')}; no check vouches for the model there."
+        )
+        notes.append(Note(code="extrapolation", message=message))
+    if unweighted:
+        message = (
+            f"The weights have no positive value for {count(unweighted, 'new row')}, whose prediction bounds are null. "
+            "Add the columns that the weights use to new_data."
+        )
+        notes.append(Note(code="weights_unknown", message=message))
+    return notes

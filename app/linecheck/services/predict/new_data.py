@@ -1,0 +1,108 @@
+"""`new_data`, read as the fitted data were."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.table import Table, type_of
+from linecheck.errors import DataError, RequestError
+from linecheck.formula.evaluate import BUILT_IN, Scope
+from linecheck.formula.syntax import Node
+from linecheck.formula.values import Value, as_category, numbers
+from linecheck.limits import check_answer_size
+from linecheck.memo import cached_property
+from linecheck.models.context import Context, Grouping
+from linecheck.models.new_rows import new_rows
+from linecheck.models.rows import find_level
+from linecheck.models.specification import blaming
+from linecheck.prose import quote, suggestion
+
+BYTES_A_PREDICTION = 200
+
+
+class NewData:
+    """Arrays here are for the complete rows only; `spread_out` gives them back their places."""
+
+    def __init__(self, context: Context, table: Table) -> None:
+        self.context, self.table, fit = context, table, context.fit
+        nodes = [*fit.formula.variables, *fit.formula.offsets]
+        names = dict.fromkeys(name.name for node in nodes for name in node.names() if name.name in fit.scope.columns)
+        for name in names:
+            if name not in table:
+                hint = suggestion(name, table.names, "columns given")
+                raise DataError(f"new_data has no column {quote(name)}, which the model needs. {hint}", "/new_data")
+        columns = {name: self._column(name) for name in names}
+        check_answer_size(table.n_rows * BYTES_A_PREDICTION)
+        missing = np.zeros(table.n_rows, bool)
+        for column in columns.values():
+            missing |= column.missing()
+        self.rows: Ints = np.flatnonzero(~missing)
+        if not len(self.rows):
+            raise DataError("Every row of new_data lacks a value that the model needs.", "/new_data")
+        self._columns = {name: column.take(self.rows) for name, column in columns.items()}
+        self.scope = Scope(self._columns, len(self.rows), fit.scope.learned)
+        with blaming("/new_data"):
+            self.design = new_rows(fit, self.scope, self.rows)
+
+    def _column(self, name: str) -> Column:
+        fit = self.context.fit
+        fitted = fit.scope.columns.get(name) or fit.table.column(name)
+        if isinstance(fitted, Category) and not fitted.is_boolean:
+            return self.table.category(name)
+        column = self.table.column(name, "number" if isinstance(fitted, Numeric) else None)
+        if type_of(column) != type_of(fitted) and not column.missing().all():
+            raise DataError(
+                f"{quote(name)} is a {type_of(fitted)} in data but a {type_of(column)} in new_data.", "/new_data"
+            )
+        return column
+
+    def value(self, node: Node | None) -> Value | None:
+        """An expression that the model's terms may not need; None if `new_data` lacks its columns."""
+        if node is None:
+            return None
+        with suppress(RequestError):
+            for name in node.columns - self._columns.keys():
+                if name in self.table:
+                    self._columns[name] = self._column(name).take(self.rows)
+                elif name not in BUILT_IN:
+                    return None
+            return self.scope.evaluate(node)
+        return None
+
+    def numbers(self, node: Node | None) -> Floats | None:
+        value = self.value(node)
+        return None if node is None or value is None else numbers(value, node)
+
+    def codes(self, grouping: Grouping) -> Ints | None:
+        """On the grouping's fitted levels, with -1 for any other."""
+        if (value := self.value(grouping.node)) is None:
+            return None
+        given = as_category(value, grouping.node)
+        known = [find_level(level, grouping.category.levels) for level in given.levels]
+        return np.array([-1 if code is None else code for code in [*known, None]])[given.codes]
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.einsum("ij,ij->i", self.design.coordinates, self.design.coordinates)
+
+    def is_extrapolated(self) -> Bools:
+        fit = self.context.fit
+        outside = self.leverage > (fit.leverage / fit.weighted(np.ones(fit.n)) ** 2).max() * (1 + 1e-9)
+        for predictor in self.context.predictors:
+            if (x := self.numbers(predictor.node)) is not None:
+                outside |= (x < predictor.low) | (x > predictor.high)
+        if aliased := sorted(set(range(len(fit.design.names))) - set(fit.solution.kept.tolist())):
+            # A row that breaks the tie between aliased columns, such as an empty cell's, is not estimable at all.
+            fitted = fit.design.matrix(fit.frame, fit.n)[:, aliased]
+            implied = self.design.coordinates @ (fit.weighted(fitted.T) @ fit.solution.q).T
+            outside |= (
+                np.abs(self.design.design[:, aliased] - implied) > 1e-6 * (np.abs(fitted).max(axis=0) + 1e-6)
+            ).any(axis=1)
+        return outside
+
+    def spread_out(self, values: Floats) -> Floats:
+        every = np.full(self.table.n_rows, np.nan)
+        every[self.rows] = values
+        return every

@@ -1,0 +1,5 @@
+"""Repairs for the problems found, each refitted and checked again."""
+
+from linecheck.services.remedies.search import remedies
+
+__all__ = ["remedies"]

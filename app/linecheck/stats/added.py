@@ -1,0 +1,101 @@
+"""What adding columns to a fit would gain, without refitting."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.stats.groups import group_sums
+from linecheck.stats.outcome import Outcome, f_test
+
+CHUNK_CELLS = 120_000
+RIDGE = 1e-11
+# The share of a column's sum of squares that must be new for it to count.
+NEW_SHARE = 1e-8
+
+
+@dataclass(frozen=True)
+class Gains:
+    """For each block, its columns added one after another. Both have shape (blocks, columns)."""
+
+    scores: Floats
+    """Signed roots of the fall in the residual sum of squares."""
+    is_new: Bools
+
+
+def row_chunks(n: int, width: int, fewest: int = 512) -> Iterator[slice]:
+    """Slices of rows small enough that a temporary of this width stays in cache."""
+    step = max(CHUNK_CELLS // max(width, 1), fewest)
+    return (slice(start, start + step) for start in range(0, n, step))
+
+
+def sequential_gains(q: Floats, e: Floats, chunks: Iterable[tuple[slice, Floats]]) -> Gains:
+    """Each chunk is a run of rows and the candidates on them, with shape (blocks, columns, rows)."""
+    sums = None
+    for rows, z in chunks:
+        count, width, _ = z.shape
+        flat = z.reshape(count * width, -1)
+        own = np.vecdot(z, z)[:, :, None] if width == 1 else z @ z.mT, flat @ q[rows], flat @ e[rows]
+        sums = own if sums is None else (sums[0] + own[0], sums[1] + own[1], sums[2] + own[2])
+    assert sums is not None
+    gram, overlap, pulls = sums[0], sums[1].reshape(count, width, -1), sums[2].reshape(count, width)
+    squares = gram.diagonal(0, 1, 2) + 1e-280
+    if width == 1:
+        fresh = gram[:, 0] - np.vecdot(overlap, overlap)
+        is_new = fresh > NEW_SHARE * squares
+        return Gains(pulls / np.sqrt(np.where(is_new, fresh, np.inf)), is_new)
+    # With the residuals as a last column, one batched Cholesky gives the scores as its last row. The ridge lets it
+    # pass over aliased columns, which then show as tiny pivots.
+    bordered = np.empty((count, width + 1, width + 1))
+    np.subtract(gram, overlap @ overlap.mT, out=bordered[:, :-1, :-1])
+    bordered[:, -1, :-1] = bordered[:, :-1, -1] = pulls
+    bordered[:, -1, -1] = 1e100
+    bordered.reshape(count, -1)[:, : -1 : width + 2] += RIDGE * squares
+    factor = np.linalg.cholesky(bordered)
+    is_new = factor.diagonal(0, 1, 2)[:, :-1] ** 2 > NEW_SHARE * squares
+    return Gains(factor[:, -1, :-1] * is_new, is_new)
+
+
+def new_directions(q: Floats, columns: Floats) -> Floats:
+    """An orthonormal basis, shape (rank, n), of what `columns`, shape (k, n), add to `q`."""
+    fresh = columns / (np.sqrt(np.einsum("ij,ij->i", columns, columns))[:, None] + 1e-150)
+    for _ in range(2):
+        fresh -= (fresh @ q) @ q.T
+        values, vectors = np.linalg.eigh(fresh @ fresh.T)
+        is_new = values > NEW_SHARE / 100
+        fresh = (vectors[:, is_new] / np.sqrt(values[is_new])).T @ fresh
+        if values.min(initial=1) > 0.05:
+            break
+    return fresh
+
+
+def added_columns_test(q: Floats, e: Floats, columns: Floats) -> Outcome:
+    gains = sequential_gains(q, e, [(slice(None), columns[None])])
+    gain, added = float(gains.scores[0] @ gains.scores[0]), int(np.count_nonzero(gains.is_new))
+    return f_test(gain, added, float(e @ e) - gain, len(e) - q.shape[1] - added)
+
+
+@dataclass(frozen=True)
+class GroupEffect:
+    """The gain from giving each group its own intercept."""
+
+    test: Outcome
+    variance_ratio: float
+    """Between-group over within-group variance, by Henderson's method III."""
+
+
+def added_groups(q: Floats, e: Floats, codes: Ints, root_weights: Floats | None) -> GroupEffect:
+    """Works through group means, so the number of groups costs nothing."""
+    n, p = q.shape
+    sizes = np.bincount(codes, None if root_weights is None else root_weights**2)
+    roots = np.sqrt(np.where(sizes > 0, sizes, 1))
+    q_means = group_sums(q, codes, root_weights) / roots[:, None]
+    e_means = np.bincount(codes, e if root_weights is None else e * root_weights) / roots
+    within, directions = np.linalg.eigh(np.eye(p) - q_means.T @ q_means)
+    varies = within > NEW_SHARE
+    gain = e_means @ e_means + np.sum((e_means @ q_means @ directions[:, varies]) ** 2 / within[varies])
+    df_gain = int(np.count_nonzero(sizes) + varies.sum() - p)
+    test = f_test(gain, df_gain, e @ e - gain, n - p - df_gain)
+    unexplained = sizes @ (1 - np.einsum("ij,ij->i", q_means, q_means))
+    return GroupEffect(test, max((test.statistic - 1) * df_gain / unexplained, 0.0))

@@ -1,0 +1,55 @@
+"""Leaving out a few rows, without refitting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """Rows left out one after another. Stops before a row without which some coefficient could not be estimated."""
+
+    rows: Ints
+    q: Floats
+    inverse_factor: Floats
+    """Of I − H on these rows."""
+    scores: Floats
+    """Signed roots of the fall in the residual sum of squares as each row goes."""
+
+    @classmethod
+    def of(cls, q: Floats, e: Floats, rows: Ints) -> "Deletion":
+        own = q[rows]
+        factor, failed = lapack.dpotrf(np.eye(len(rows)) - own @ own.T, lower=True)
+        is_lost = factor.diagonal()[: failed - 1 if failed else None] < 1e-5
+        count = int(is_lost.argmax()) if is_lost.any() else len(is_lost)
+        inverse = lapack.dtrtri(factor[:count, :count], lower=True)[0] if count else np.zeros((0, 0))
+        return cls(rows[:count], own[:count], inverse, inverse @ e[rows[:count]])
+
+    def first(self, count: int) -> "Deletion":
+        return Deletion(self.rows[:count], self.q[:count], self.inverse_factor[:count, :count], self.scores[:count])
+
+    @property
+    def misses(self) -> Floats:
+        """Each row's distance from the fit made without any of them."""
+        return self.scores @ self.inverse_factor
+
+    @property
+    def standardized_misses(self) -> Floats:
+        """On the scale of a residual, whatever the row's leverage."""
+        return self.misses / np.sqrt(np.einsum("ij,ij->j", self.inverse_factor, self.inverse_factor))
+
+    @property
+    def pull(self) -> Floats:
+        """How much the rows add to q'y, beyond the fit made without them."""
+        return self.misses @ self.q
+
+
+def largest(values: Floats, count: int) -> Ints:
+    """Positions of the largest values, largest first."""
+    if len(values) <= max(count, 256):
+        return (-values).argsort()[:count]
+    top = np.argpartition(values, -count)[-count:]
+    return top[np.argsort(-values[top], kind="stable")]

@@ -1,0 +1,76 @@
+"""Covariances for independent rows of unequal variance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.stats.added import row_chunks
+
+# A row this close to leverage 1 has a residual of zero whatever its error was.
+FULL_LEVERAGE = 1 - 1e-10
+EXACT_BELOW_DF, EXACT_OPERATIONS = 30, 5e8
+
+
+@dataclass(frozen=True)
+class Covariance:
+    meat: Floats
+    """Shape (p, p): the covariance of q'y."""
+    df: Callable[[Floats], Floats]
+    """Degrees of freedom for each of some contrasts, shape (k, p)."""
+
+    @classmethod
+    def with_df(cls, meat: Floats, df: float) -> "Covariance":
+        return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)))
+
+    def standard_errors(self, contrasts: Floats) -> Floats:
+        return np.sqrt(np.maximum(np.vecdot(contrasts @ self.meat, contrasts), 0))
+
+
+def weighted_gram(q: Floats, weights: Floats) -> Floats:
+    gram = np.zeros((q.shape[1],) * 2)
+    for rows in row_chunks(*q.shape):
+        scaled = q[rows] * np.sqrt(weights[rows])[:, None]
+        gram += scaled.T @ scaled
+    return gram
+
+
+def row_variances(e: Floats, leverage: Floats, power: int, df: int) -> Floats:
+    """e² / (1 − h)^power (MacKinnon and White 1985). A row of leverage 1 is given the pooled variance."""
+    if power == 0:
+        return e * e
+    free = leverage < FULL_LEVERAGE
+    return np.where(free, e * e / np.where(free, 1 - leverage, 1) ** power, e @ e / df)
+
+
+def heteroskedastic(q: Floats, e: Floats, leverage: Floats, variant: int) -> Covariance:
+    """HC0 to HC3."""
+    n, p = q.shape
+    meat = weighted_gram(q, row_variances(e, leverage, max(variant - 1, 0), n - p))
+    return Covariance.with_df(meat * (n / (n - p) if variant == 1 else 1), n - p)
+
+
+def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats) -> Covariance:
+    return Covariance(heteroskedastic(q, e, leverage, 2).meat, lambda c: bell_mccaffrey_df(q, leverage, c))
+
+
+def bell_mccaffrey_df(q: Floats, leverage: Floats, contrasts: Floats) -> Floats:
+    """Bell and McCaffrey's (2002) df. Exact where few; otherwise a cheap lower bound, itself exact for a group mean."""
+    n, p = q.shape
+    unit = contrasts / np.sqrt(np.vecdot(contrasts, contrasts))[:, None]
+    is_free = leverage < FULL_LEVERAGE
+    noise = 1 / np.where(is_free, 1 - leverage, n - p)
+    total = np.zeros(len(unit))
+    for rows in row_chunks(n, len(unit)):
+        influence = unit @ q[rows].T
+        influence *= influence
+        influence *= influence
+        total += influence @ noise[rows]
+    few = np.flatnonzero(total > 1 / EXACT_BELOW_DF)
+    for j in few.tolist() if len(few) * n * p * p < EXACT_OPERATIONS else ():
+        shares = (q @ unit[j]) ** 2
+        weights = shares * noise * is_free
+        pooled = shares[~is_free].sum() ** 2 / (n - p)
+        total[j] = weights**2 @ (1 - 2 * leverage) + np.sum(weighted_gram(q, weights) ** 2) + pooled
+    return np.clip(1 / np.maximum(total, 1e-300), 1, n - p)

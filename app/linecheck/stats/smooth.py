@@ -1,0 +1,58 @@
+"""Smoothers and densities for plots."""
+
+import math
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+
+GRID = np.linspace(0, 1, 25)
+FEWEST_BINS, MOST_BINS = 60, 400
+SPAN, FEWEST_NEIGHBOURS = 2 / 3, 20
+
+
+class Lowess:
+    """Local lines with tricube weights over the nearest two thirds of the rows, on a grid, from binned rows.
+
+    `ordered` is `x`, sorted. Leaving out the `ignored` rows stands in for Cleveland's robustness steps.
+    """
+
+    def __init__(self, x: Floats, ordered: Floats, ignored: Ints) -> None:
+        n, low, high = len(x), ordered.item(0), ordered.item(-1)
+        window, count = max(int(SPAN * n), min(n - 1, FEWEST_NEIGHBOURS)), min(max(n // 10, FEWEST_BINS), MOST_BINS)
+        # Half the grid follows the data, so that a long tail does not take every point.
+        self.grid = grid = (low + (high - low) * GRID + ordered[(GRID * (n - 1)).astype(np.intp)]) / 2
+        first = (ordered[: n - window - 1] + ordered[window:-1]).searchsorted(2 * grid)
+        unit = count / (high - low)
+        reach = np.maximum(grid - ordered[first], ordered[first + window] - grid) * (1.05 * unit) + 1
+        u = (x - low) * unit
+        self._bins = bins = u.astype(np.intp)
+        bins[ignored] = count + 1
+        self._count = count + 1
+        sizes = np.bincount(bins, minlength=count + 1)[: count + 1]
+        offsets = np.bincount(bins, u, count + 1)[: count + 1] / (sizes + 1e-300) - ((grid - low) * unit)[:, None]
+        offsets /= reach[:, None]
+        squares = offsets * offsets
+        weights = np.maximum(1 - squares * np.abs(offsets), 1e-3)
+        weights *= weights * weights
+        tilted = weights * offsets
+        total, lean, spread = weights @ sizes, tilted @ sizes, (weights * squares) @ sizes
+        spread += 1e-3 * total
+        self._operator = (weights * spread[:, None] - tilted * lean[:, None]) / (total * spread - lean * lean + 1e-300)[
+            :, None
+        ]
+
+    def heights(self, y: Floats) -> Floats:
+        return self._operator @ np.bincount(self._bins, y, self._count)[: self._count]
+
+
+def density(values: Floats, spread: float, grid: Floats) -> Floats:
+    """A Gaussian kernel density on an even grid, with Silverman's bandwidth."""
+    step = grid[1] - grid[0]
+    position = np.clip((values - grid[0]) / step, 0, len(grid) - 1.000001)
+    below = position.astype(np.intp)
+    share = position - below
+    mass = np.bincount(below, 1 - share, len(grid)) + np.bincount(below + 1, share, len(grid))
+    bandwidth = max(0.9 * spread * len(values) ** -0.2 / step, 0.8)
+    kernel = np.exp(-0.5 * (np.arange(1 - len(grid), len(grid)) / bandwidth) ** 2)
+    return np.convolve(mass, kernel, "valid") / (len(values) * bandwidth * step * math.sqrt(2 * math.pi))

@@ -1,0 +1,32 @@
+from linecheck.checks.collinearity import inflations
+from linecheck.prose import listing, number
+from linecheck.schemas.checks import Check
+from linecheck.verdict import grading
+from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.wording.common import fold, name
+
+
+def check(assessment: Assessment) -> Check:
+    if not (found := inflations(assessment.fit)):
+        return Check(
+            status="pass",
+            summary="The model has no two separate predictors that could overlap.",
+            effect=grading.effect("variance_inflation", 1.0),
+        )
+    top = found[0]
+    status, effect = grading.size_status("variance_inflation", top.vif), grading.effect("variance_inflation", top.vif)
+    if status == "pass":
+        summary = (
+            f"The predictors' effects can be told apart: the largest VIF is {number(top.vif, 2)}, for {name(top.name)}."
+        )
+        return Check(status=status, summary=summary, effect=effect)
+    partner = top.partner()
+    others = [name(f.name) for f in found[1:] if f.vif >= effect.warn_at and f.name != partner]
+    summary = (
+        f"The other predictors, above all {name(partner)}, nearly determine {name(top.name)} (VIF "
+        f"{number(top.vif, 2)}), which widens its interval {fold(top.vif**0.5)}"
+        f"{f'; the same goes for {listing(others)}' * bool(others)}. The intervals are honest about this, and "
+        "predictions are unharmed, but the separate effects are poorly known."
+    )
+    advice = [f"If separate effects matter, drop or combine {name(top.name)} and {name(partner)}."]
+    return Check(status=status, summary=summary, effect=effect, advice=advice)

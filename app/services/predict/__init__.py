@@ -1,5 +1,0 @@
-"""Estimates and intervals for new rows."""
-
-from app.services.predict.answer import predict
-
-__all__ = ["predict"]

@@ -1,5 +1,0 @@
-"""Repairs for the problems found, each refitted and checked again."""
-
-from app.services.remedies.search import remedies
-
-__all__ = ["remedies"]
