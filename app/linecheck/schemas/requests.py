@@ -71,8 +71,9 @@ class ModelSpec(RequestPart):
     """Keep every nth row, in order."""
     reference_levels: dict[str, bool | int | float | str] | None = None
     """The level that each category's coefficients are compared with. Otherwise the first, alphabetically."""
-    column_types: dict[str, Literal["category", "number"]] | None = None
-    """Read these columns as the given type, whatever they look like."""
+    column_types: dict[str, Literal["category", "number", "date"]] | None = None
+    """Read these columns as the given type, whatever they look like. A `date` is ISO text, or pandas' milliseconds
+    since 1970."""
     standard_errors: Literal["auto", StandardErrorMethod] = "auto"
     """The method behind `recommended`. `auto` follows the design: `cr2` for clusters, `ar_hac` for an order,
     otherwise `hc2_bm`."""
