@@ -10,13 +10,20 @@ import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, alphabetical
+from linecheck.data.periods import period_start
 from linecheck.errors import DataError
-from linecheck.prose import quote, row_name
+from linecheck.prose import quote
 
-# Missing among numbers, dates and booleans. In a text column only the empty cell is.
-MISSING_WORDS = frozenset(
-    {"", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "#n/a", "<na>", "\\n", "missing"}
-    | {".", "-", "--", "–", "—", "?"}
+# What only a program writes, and so is missing in any column.
+PROGRAM_GAPS = frozenset(
+    {"", "..", "<na>", "\\n", "#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!"}
+    | {"#error!", "#nv", "#wert!", "#zahl!", "#bezug!", "#n/d", "#n/b", "#valeur!", "#¡div/0!", "#¡valor!"}
+)
+# Every gap mark, in lower case. Among words most can be an answer (NA is North America), so there they are levels.
+MISSING_WORDS = PROGRAM_GAPS.union(
+    ("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "nd", "n.d.", "n.d", "n/d", "k.a."),
+    (".", "...", "....", "…", ":", "-", "--", "---", "–", "—", "?", "(na)", "(x)", "(d)", "[x]", "[c]", "[z]"),
+    ("*" * length for length in range(1, 9)),
 )
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 NUMBER_CHARACTERS = re.compile(r"[0-9.eE+-]*")
@@ -36,14 +43,20 @@ def cell_text(cell: Any) -> str:
     return str(cell).removesuffix(".0")
 
 
+def is_gap(text: str) -> bool:
+    """Whether `text` stands for a missing value among numbers or dates."""
+    return text.strip().lower() in MISSING_WORDS
+
+
 def read_number(text: str) -> float | None:
     return float(text) if NUMBER.fullmatch(text) else None
 
 
 def read_date(text: str) -> float | None:
-    """Days since 1970 for an ISO date, month or timestamp."""
+    """Days since 1970 for an ISO date, month or timestamp, or for the first day of a period such as 2019-Q1."""
     if not ISO_DATE.fullmatch(text):
-        return None
+        start = period_start(text)
+        return None if start is None else float((start - EPOCH.date()).days)
     try:
         moment = datetime.fromisoformat(text + "-01" if len(text) == 7 else text)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -59,8 +72,8 @@ def read_boolean(text: str) -> float | None:
 class Cells:
     """One column's cells, with where they came from for error messages."""
 
-    def __init__(self, cells: Sequence[Any], name: str, pointer: str) -> None:
-        self.cells, self.name, self.pointer = cells, name, pointer
+    def __init__(self, cells: Sequence[Any], name: str, pointer: str, row_name: Callable[[int], str]) -> None:
+        self.cells, self.name, self.pointer, self.row_name = cells, name, pointer, row_name
         self.types = set(map(type, cells))
         if not self.types <= CELL_TYPES:
             row = next(i for i, cell in enumerate(cells) if type(cell) not in CELL_TYPES)
@@ -115,7 +128,7 @@ class Cells:
         )
 
     def _error(self, row: int, what: str, way_out: str) -> DataError:
-        return DataError(f"Column {quote(self.name)} has {what} at {row_name(row)}. {way_out}", self.pointer)
+        return DataError(f"Column {quote(self.name)} has {what} at {self.row_name(row)}. {way_out}", self.pointer)
 
 
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:

@@ -11,6 +11,9 @@ import numpy as np
 from linecheck.arrays import Bools, Floats, Ints
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MILLISECONDS_A_DAY = 86_400_000
+# The years 1 to 9999, which is all that a date can be printed in.
+FIRST_DAY, LAST_DAY = -719_162, 2_932_897
 COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
 BOOLEAN_LEVELS = ("FALSE", "TRUE")
 
@@ -107,5 +110,5 @@ def number_text(value: float) -> str:
 
 
 def date_text(days: float) -> str:
-    moment = EPOCH + timedelta(milliseconds=round(days * 86_400_000))
+    moment = EPOCH + timedelta(milliseconds=round(days * MILLISECONDS_A_DAY))
     return moment.replace(tzinfo=None).isoformat().removesuffix("T00:00:00")
