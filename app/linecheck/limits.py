@@ -23,6 +23,10 @@ class Limits(BaseModel):
     max_formula_length: PositiveInt = 20_000
     max_workbook_bytes: PositiveInt = 200_000_000
 
+    def name_of(self, setting: str) -> str:
+        """Return a limit's name as whoever set it would write it."""
+        return setting
+
 
 DEFAULT_LIMITS = Limits()
 _in_force = ContextVar("limits", default=DEFAULT_LIMITS)
@@ -42,12 +46,15 @@ def limited_to(limits: Limits) -> Iterator[None]:
         _in_force.reset(token)
 
 
-def check_limit(setting: str, found: int, what: str, pointer: str = "", way_out: str = "Send less.") -> None:
+def limit_name(setting: str) -> str:
+    """Name a limit for a message: an environment variable in the server, a keyword in the library."""
+    return current_limits().name_of(setting)
+
+
+def check_limit(setting: str, found: int, what: str, pointer: str = "", way_out: str = "Use less data.") -> None:
     if found > (limit := getattr(current_limits(), setting)):
-        raise LimitError(
-            f"Too many {what}: {found:,}, where the limit is {limit:,} (LINECHECK_{setting.upper()}). {way_out}",
-            pointer,
-        )
+        passed = f"Too many {what}: {found:,}, where the limit is {limit:,} ({limit_name(setting)})."
+        raise LimitError(f"{passed} {way_out}", pointer)
 
 
 def check_answer_size(size: int) -> None:

@@ -9,9 +9,9 @@ from typing import IO
 
 from starlette.requests import ClientDisconnect, Request
 
-from linecheck.errors import Busy, UnreadableBody
 from linecheck.limits import check_limit, limited_to
 from linecheck.server.jobs import LARGEST_PIPED
+from linecheck.server.refusals import Busy, UnreadableBody
 from linecheck.server.settings import get_settings
 from linecheck.server.workers import Workers
 

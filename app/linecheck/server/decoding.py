@@ -1,28 +1,25 @@
-"""Request bytes → a validated request."""
+"""Request bytes → plain values."""
 
 import codecs
 import io
 import logging
 from functools import partial
-from typing import Any, TypeVar, get_args
+from typing import Any
 
 import jiter
 import python_multipart
 from isal import igzip
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from python_multipart.exceptions import FormParserError
 
 from linecheck.data import number_columns
-from linecheck.errors import FieldErrors, RequestError, UnreadableBody, pointer_to
+from linecheck.errors import InputError, pointer_to
 from linecheck.limits import check_limit
-from linecheck.prose import listing, printable, quote, shorten, suggestion
-from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.prose import printable, quote, shorten
+from linecheck.schemas.validation import PARTS
+from linecheck.server.refusals import UnreadableBody
 from linecheck.server.settings import get_settings
 
-Request = TypeVar("Request", bound=BaseModel)
 MOST_FORM_FIELDS = 50
-PARTS: dict[str, type[BaseModel]] = {"model": ModelSpec, "options": Options}
 
 # Its warnings quote the body.
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
@@ -56,9 +53,7 @@ def json_document(body: bytes, pointer: str = "") -> Any:
     except ValueError as error:
         what = f"The field {pointer[1:]}" if pointer else "The body"
         if "duplicate key" in str(error):
-            raise RequestError(
-                f"{what} names one thing twice: {printable(shorten(str(error), 120))}.", pointer
-            ) from None
+            raise InputError(f"{what} names one thing twice: {printable(shorten(str(error), 120))}.", pointer) from None
         hint = "" if pointer else " Send JSON in UTF-8, or upload a file to /v1/diagnose/file."
         raise UnreadableBody(f"{what} is not JSON: {shorten(str(error), 120)}.{hint}", pointer) from None
 
@@ -69,7 +64,7 @@ def form_document(body: bytes, content_type: str) -> dict[str, Any]:
     def keep(name: bytes | None, value: bytes | None) -> None:
         key = (name or b"").decode(errors="replace")
         if key in fields or len(fields) > MOST_FORM_FIELDS:
-            raise RequestError(f"The form has too many fields, or {quote(key)} twice.", pointer_to(key))
+            raise InputError(f"The form has too many fields, or {quote(key)} twice.", pointer_to(key))
         fields[key] = value or b""
 
     files: list[Any] = []
@@ -94,51 +89,3 @@ def _form_value(name: str, value: bytes) -> Any:
     if name in PARTS:
         return json_document(value, f"/{name}")
     return value if name == "file" else value.decode(errors="replace")
-
-
-def validated(schema: type[Request], document: Any) -> Request:
-    if not isinstance(document, dict):
-        raise RequestError('The body must be a JSON object, such as {"data": {…}, "model": {"formula": "y ~ x"}}.')
-    try:
-        return schema.model_validate(document)
-    except ValidationError as invalid:
-        errors = invalid.errors(include_url=False, include_input=False)[:50]
-    # A union reports each of its branches; one fault for each field is enough.
-    by_path: dict[tuple[str | int, ...], list[ErrorDetails]] = {}
-    for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
-        by_path.setdefault(_path(document, error), []).append(error)
-    raise FieldErrors([(pointer_to(*path), _explain(schema, path, own)) for path, own in list(by_path.items())[:10]])
-
-
-def _path(document: Any, error: ErrorDetails) -> tuple[str | int, ...]:
-    """The error's location without the names of union branches."""
-    path = []
-    for step in error["loc"]:
-        if (isinstance(document, dict) and step in document) or (isinstance(document, list) and isinstance(step, int)):
-            document = document[step]  # type: ignore[index]
-            path.append(step)
-        elif error["type"] == "missing":
-            path.append(step)
-    return tuple(path)
-
-
-def _explain(schema: type[BaseModel], path: tuple[str | int, ...], errors: list[ErrorDetails]) -> str:
-    place = ".".join(quote(step)[1:-1] for step in path)
-    if errors[0]["type"] == "missing":
-        return f"The field {place} is missing."
-    if errors[0]["type"] == "extra_forbidden":
-        field, owner = str(path[-1]), schema
-        if len(path) > 1:
-            annotation = schema.model_fields[str(path[0])].annotation
-            owner = next(part for part in PARTS.values() if part in (annotation, *get_args(annotation)))
-        home = next(
-            (name for name, part in PARTS.items() if field in part.model_fields and name in schema.model_fields), None
-        )
-        hint = f"It belongs in {home}." if home else suggestion(field, owner.model_fields, "fields")
-        return f"There is no field {place}. {hint}"
-    if errors[0]["type"] == "model_type":
-        return f"{place} should be an object" + (', such as {"formula": "y ~ x"}.' if path[0] != "options" else ".")
-    if not errors[0]["msg"].startswith("Input should be "):
-        return f"{place}: {errors[0]['msg']}."
-    wants = dict.fromkeys(error["msg"].removeprefix("Input should be ") for error in errors)
-    return f"{place} should be {listing(list(wants), last='or')}."

@@ -9,12 +9,12 @@ from typing import IO
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from linecheck.errors import PastDeadline, Unauthorized, UnsupportedMedia
 from linecheck.prose import number, quote
 from linecheck.schemas.base import CheckName
 from linecheck.server import jobs
 from linecheck.server.bodies import received
 from linecheck.server.problems import problem_response
+from linecheck.server.refusals import PastDeadline, Unauthorized, UnsupportedMedia
 from linecheck.server.workers import Workers
 
 LARGE_BYTES = 4_000_000

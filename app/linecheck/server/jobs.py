@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from linecheck.data.files.reading import read_file
 from linecheck.data.shapes import table_from_json
 from linecheck.data.table import Table
-from linecheck.errors import Failure, ModelError, RequestError
+from linecheck.errors import InputError, ModelError
 from linecheck.limits import check_answer_size, limited_to
 from linecheck.render.html import html_report
 from linecheck.render.text import text_report
@@ -22,7 +22,9 @@ from linecheck.schemas.base import CheckName
 from linecheck.schemas.files import DiagnoseUpload, Upload
 from linecheck.schemas.problem import Problem
 from linecheck.schemas.report import Report
+from linecheck.schemas.validation import validated
 from linecheck.server import decoding
+from linecheck.server.refusals import Failure, problem_of
 from linecheck.server.settings import get_settings
 from linecheck.services.compare import compare
 from linecheck.services.coverage import coverage
@@ -124,21 +126,21 @@ def run(job: Job) -> Answer | Refusal:
     try:
         with limited_to(get_settings()):
             return answer(job)
-    except RequestError as error:
-        return Refusal(Problem.of(error))
+    except InputError as error:
+        return Refusal(problem_of(error))
     except Exception as error:
         return crash(error)
 
 
 def crash(error: Exception) -> Refusal:
     frames = [f"{Path(f.filename).name}:{f.lineno} in {f.name}" for f in traceback.extract_tb(error.__traceback__)]
-    problem = Problem.of(Failure(BUG))
+    problem = problem_of(Failure(BUG))
     return Refusal(problem, [*frames, type(error).__name__])
 
 
 def answer(job: Job) -> Answer:
     endpoint = ENDPOINTS[job.endpoint]
-    body = _encoded(endpoint.serve(decoding.validated(endpoint.schema, _document(job, endpoint)), job), job.format)
+    body = _encoded(endpoint.serve(validated(endpoint.schema, _document(job, endpoint)), job), job.format)
     check_answer_size(len(body))
     if is_gzipped := job.accepts_gzip and len(body) >= SMALLEST_COMPRESSED:
         body = igzip.compress(body, compresslevel=1, mtime=0)
@@ -154,7 +156,10 @@ def _document(job: Job, endpoint: Endpoint) -> Any:
     """A function of its own, so that the raw bytes are freed before the fit."""
     body = job.body.read_bytes() if isinstance(job.body, Path) else job.body
     body = decoding.inflated(body) if job.is_gzipped else body
-    return decoding.form_document(body, job.content_type) if endpoint.takes_form else decoding.json_document(body)
+    document = decoding.form_document(body, job.content_type) if endpoint.takes_form else decoding.json_document(body)
+    if not isinstance(document, dict):
+        raise InputError('The body must be a JSON object, such as {"data": {…}, "model": {"formula": "y ~ x"}}.')
+    return document
 
 
 def _encoded(result: Any, answer_format: Format) -> bytes:

@@ -12,24 +12,26 @@ from pydantic.json_schema import models_json_schema
 from linecheck import errors
 from linecheck.schemas.base import AnswerPart
 from linecheck.schemas.problem import Problem
+from linecheck.server import refusals
 from linecheck.server.jobs import BUG, ENDPOINTS
 from linecheck.server.problems import MEDIA_TYPE
 from linecheck.server.samples import SAMPLE_REQUESTS, sample_answer
 
 Json = dict[str, Any]
 REF = "#/components/schemas/{model}"
-REFUSALS: list[errors.RequestError] = [
-    errors.UnreadableBody("The body is not JSON: EOF while parsing an object at line 1 column 9."),
-    errors.Unauthorized("Send a valid key as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."),
+ERRORS: list[errors.InputError | refusals.ServerError] = [
+    refusals.UnreadableBody("The body is not JSON: EOF while parsing an object at line 1 column 9."),
+    refusals.Unauthorized("Send a valid key as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."),
     errors.LimitError(
-        "Too many rows: 3,000,000, where the limit is 2,000,000 (LINECHECK_MAX_ROWS). Send less.", "/data"
+        "Too many rows: 3,000,000, where the limit is 2,000,000 (LINECHECK_MAX_ROWS). Use less data.", "/data"
     ),
-    errors.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
+    refusals.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
     errors.ModelError("There is no column 'sped' at character 8. Did you mean 'speed'?", "/model/formula"),
-    errors.Failure(BUG),
-    errors.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
-    errors.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
+    refusals.Failure(BUG),
+    refusals.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
+    refusals.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
 ]
+REFUSALS = [refusals.problem_of(error) for error in ERRORS]
 KEYS = {
     "bearer": {"type": "http", "scheme": "bearer", "description": "Needed only if LINECHECK_API_KEYS is set."},
     "header": {"type": "apiKey", "in": "header", "name": "X-API-Key", "description": "The same keys."},
@@ -66,9 +68,8 @@ def _complete(operation: Json) -> None:
         content["application/json"]["example"] = sample
     if name == "get_example":
         content["application/json"]["schema"] = {"$ref": REF.format(model="DiagnoseRequest")}
-        missing = errors.RequestError("There is no such example. Did you mean 'curved'?")
-        missing.status, missing.code, missing.title = 404, "not_found", "Not Found"
-        responses["404"] = _problem(missing)
+        missing = refusals.Kind(404, "not_found", "Not Found")
+        responses["404"] = _problem(missing.problem("There is no such example. Did you mean 'curved'?"))
     if name == "readyz":
         responses["503"] = {"$ref": "#/components/responses/Problem503"}
     if name not in ENDPOINTS:
@@ -83,8 +84,8 @@ def _complete(operation: Json) -> None:
     responses |= {str(r.status): {"$ref": f"#/components/responses/Problem{r.status}"} for r in REFUSALS}
 
 
-def _problem(refusal: errors.RequestError) -> Json:
-    example = orjson.loads(orjson.dumps(Problem.of(refusal)))
+def _problem(refusal: Problem) -> Json:
+    example = orjson.loads(orjson.dumps(refusal))
     content = {MEDIA_TYPE: {"schema": {"$ref": REF.format(model="Problem")}, "example": example}}
     retry = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
     title = "The data, model or options cannot be used" if refusal.status == 422 else refusal.title

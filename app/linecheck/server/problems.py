@@ -9,8 +9,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from linecheck.errors import RequestError
+from linecheck.errors import InputError
 from linecheck.schemas.problem import Problem
+from linecheck.server.refusals import Kind, ServerError, problem_of
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
@@ -27,22 +28,22 @@ def problem_response(problem: Problem) -> Response:
 async def _refused(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        error = RequestError(f"The parameter {first['loc'][-1]}{first['msg'].removeprefix('Input')}.")
-    assert isinstance(error, RequestError)
-    return problem_response(Problem.of(error))
+        error = InputError(f"The parameter {first['loc'][-1]}{first['msg'].removeprefix('Input')}.")
+    assert isinstance(error, InputError | ServerError)
+    return problem_response(problem_of(error))
 
 
 async def _not_routed(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     status = HTTPStatus(error.status_code)
-    refusal = RequestError(DETAILS.get(status, error.detail) if error.detail == status.phrase else error.detail)
-    refusal.status, refusal.code, refusal.title = status.value, status.name.lower(), status.phrase
-    response = problem_response(Problem.of(refusal))
+    detail = DETAILS.get(status, error.detail) if error.detail == status.phrase else error.detail
+    response = problem_response(Kind(status.value, status.name.lower(), status.phrase).problem(detail))
     response.headers.update(error.headers or {})
     return response
 
 
 def install(app: FastAPI) -> None:
-    app.add_exception_handler(RequestError, _refused)
+    app.add_exception_handler(InputError, _refused)
+    app.add_exception_handler(ServerError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
     app.add_exception_handler(HTTPException, _not_routed)

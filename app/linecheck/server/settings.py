@@ -30,6 +30,9 @@ class Settings(Limits, BaseSettings):
     max_held_bytes: PositiveInt = 1_000_000_000
     deadline_seconds: PositiveFloat = 120
 
+    def name_of(self, setting: str) -> str:
+        return f"LINECHECK_{setting.upper()}"
+
 
 @cache
 def get_settings() -> Settings:

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, nullcontext
 
 import loky
 
-from linecheck.errors import Busy, WorkerLost
 from linecheck.server import jobs
+from linecheck.server.refusals import Busy, WorkerLost
 from linecheck.server.settings import Settings
 from linecheck.server.worker import Worker
 
