@@ -6,20 +6,25 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 QUOTE_LENGTH = 40
+# Unprintable to Python but part of ordinary writing: wide and no-break spaces, and the joiners of Persian and emoji.
+HARMLESS = frozenset("\u00a0\u2009\u202f\u3000\u200c\u200d")
 
 
 def shorten(text: str, length: int = QUOTE_LENGTH) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    """A caller's text, cut short and safe to put in a sentence."""
+    return printable(text if len(text) <= length else text[: length - 1] + "…")
 
 
 def printable(text: str) -> str:
-    """With control characters made visible, so that they cannot drive a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    """With control characters made visible, so that they can neither drive a terminal nor reverse a sentence."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in HARMLESS else repr(c)[1:-1] for c in text)
 
 
 def quote(value: object) -> str:
     """A caller's cell or name, cut short."""
-    return f"'{printable(shorten(str(value)))}'"
+    return f"'{shorten(str(value))}'"
 
 
 def number(value: float, digits: int = 3) -> str:

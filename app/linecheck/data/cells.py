@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
-from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, alphabetical
+from linecheck.data.collation import alphabetical
+from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric
 from linecheck.data.periods import period_start
+from linecheck.data.spellings import spellings_of_one_word
 from linecheck.errors import DataError
-from linecheck.prose import quote
+from linecheck.prose import count, listing, quote
+from linecheck.schemas.base import Note
 
 # What only a program writes, and so is missing in any column.
 PROGRAM_GAPS = frozenset(
@@ -25,6 +28,12 @@ MISSING_WORDS = PROGRAM_GAPS.union(
     (".", "...", "....", "…", ":", "-", "--", "---", "–", "—", "?", "(na)", "(x)", "(d)", "[x]", "[c]", "[z]"),
     ("*" * length for length in range(1, 9)),
 )
+# Marks that mean nothing else, so that reading them as gaps is no guess.
+PLAIN_GAPS = frozenset({"", "na", "n/a", "nan", "nat", "null", "<na>"})
+# In a category these answer "how many?" or "which?", even beside numbers.
+ANSWERS = frozenset({"none", "nil"})
+# With this many different numbers for each different word, a column is numbers however often the words appear.
+NUMBERS_A_WORD = 10
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 NUMBER_CHARACTERS = re.compile(r"[0-9.eE+-]*")
 ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?", re.ASCII)
@@ -40,7 +49,7 @@ def cell_text(cell: Any) -> str:
         return BOOLEAN_LEVELS[cell]
     if cell is None or cell != cell:
         return ""
-    return str(cell).removesuffix(".0")
+    return "0" if cell == 0 else str(cell).removesuffix(".0")  # -0.0 is 0.
 
 
 def is_gap(text: str) -> bool:
@@ -70,10 +79,11 @@ def read_boolean(text: str) -> float | None:
 
 
 class Cells:
-    """One column's cells, with where they came from for error messages."""
+    """One column's cells, with where they came from for error messages, and notes on what was guessed about them."""
 
     def __init__(self, cells: Sequence[Any], name: str, pointer: str, row_name: Callable[[int], str]) -> None:
         self.cells, self.name, self.pointer, self.row_name = cells, name, pointer, row_name
+        self.notes: list[Note] = []
         self.types = set(map(type, cells))
         if not self.types <= CELL_TYPES:
             row = next(i for i, cell in enumerate(cells) if type(cell) not in CELL_TYPES)
@@ -92,21 +102,81 @@ class Cells:
         blank = np.array([text.lower() in MISSING_WORDS for text in texts])
         booleans, unread = _read_all(read_boolean, texts, blank)
         if not unread.any() and not blank.all():
+            self._note_gaps(codes, texts, blank)
             if as_number:
                 return Numeric(booleans[codes])
             return Category(np.nan_to_num(booleans, nan=-1).astype(np.intp)[codes], BOOLEAN_LEVELS, is_boolean=True)
+        if blank.all() and not as_number and not PROGRAM_GAPS.issuperset(map(str.lower, texts)):
+            return self._category(codes, texts)
+        readings = [_read_all(read_number, texts, blank)]
+        if readings[0][1].any():
+            readings.append(_read_all(read_date, texts, blank))
+        values, unread = min(readings, key=lambda reading: np.count_nonzero(reading[1]))
+        is_date = values is not readings[0][0]
+        if not unread.any():
+            self._note_gaps(codes, texts, blank)
+            return self._finite(values[codes], is_date)
         sizes = np.bincount(codes) * ~blank
-        for read, noun in ((read_number, "numbers"), (read_date, "ISO dates")):
-            values, unread = _read_all(read, texts, blank)
-            if not unread.any() and (sizes.any() or as_number or texts == [""]):
-                return self._finite(values[codes], is_date=read is read_date)
-            if unread.any() and (as_number or 2 * sizes[unread].sum() < sizes.sum()):
-                raise self._stray(int(np.argmax(unread[codes])), noun)
-        return _category(codes, texts)
+        is_mostly_read = 2 * sizes[unread].sum() < sizes.sum()
+        if as_number or is_mostly_read or np.count_nonzero(~np.isnan(values)) >= NUMBERS_A_WORD * unread.sum():
+            raise self._stray(int(np.argmax(unread[codes])), "ISO dates" if is_date else "numbers")
+        return self._category(codes, texts)
 
     def category(self) -> Category:
         """Every distinct cell as a level, however it looks: identifiers keep their zeros and all their digits."""
-        return _category(*self._distinct())
+        return self._category(*self._distinct())
+
+    def as_written(self) -> Category:
+        """A level for each text, with no spellings merged, in no particular order."""
+        codes, texts = self._distinct()
+        return Category(codes, texts).renamed(["" if text.lower() in PROGRAM_GAPS else text for text in texts])
+
+    def holds_answer(self) -> bool:
+        """Whether a cell such as None would be a gap among numbers but a level in a category."""
+        return str in self.types and any(cell_text(cell).lower() in ANSWERS for cell in set(self.cells))
+
+    def _category(self, codes: Ints, texts: list[str]) -> Category:
+        numbers = {text: value for text in texts if (value := read_number(text)) is not None}
+        words = [text for text in texts if text not in numbers and text.lower() not in PROGRAM_GAPS]
+        is_numbered = bool(numbers) and all(word.lower() in MISSING_WORDS for word in words)
+        if is_numbered:
+            words = [word for word in words if word.lower() in ANSWERS]
+        elif doubtful := [quote(word) for word in words if word.lower() in MISSING_WORDS - ANSWERS]:
+            self._note(
+                "gap_mark_kept",
+                f"In column {quote(self.name)}, which holds text, {listing(doubtful)} counts as a level. "
+                "If it means missing, leave those cells empty.",
+            )
+        kept = {*numbers, *words}
+        self._note_gaps(codes, texts, np.array([text not in kept for text in texts]))
+        usual = self._usual_spellings(dict(zip(texts, np.bincount(codes).tolist(), strict=True)), words)
+        words = [word for word in words if usual.get(word, word) == word]
+        if is_numbered:
+            levels = sorted(numbers, key=lambda text: (numbers[text], text)) + words
+        else:
+            levels = sorted([*numbers, *words], key=alphabetical)
+        return Category(codes, [usual.get(text, text) for text in texts]).recoded(levels)
+
+    def _usual_spellings(self, counts: dict[str, int], words: list[str]) -> dict[str, str]:
+        groups = spellings_of_one_word({word: counts[word] for word in words})
+        if groups:
+            merged = [f"{listing(list(map(quote, others)), 3)} as {quote(usual)}" for usual, *others in groups[:3]]
+            merged += [f"and {count(len(groups) - 3, 'more word')} likewise"] * (len(groups) > 3)
+            self._note(
+                "spellings_merged",
+                f"In column {quote(self.name)}, spellings of one word were read as one level: {'; '.join(merged)}.",
+            )
+        return {text: group[0] for group in groups for text in group}
+
+    def _note_gaps(self, codes: Ints, texts: list[str], blank: Bools) -> None:
+        if marks := [i for i in np.flatnonzero(blank).tolist() if texts[i].lower() not in PLAIN_GAPS]:
+            cells = count(int(np.bincount(codes)[marks].sum()), "cell")
+            spelt = listing([quote(texts[i]) for i in marks], last="or")
+            self._note("gap_marks", f"In column {quote(self.name)}, {spelt} was read as missing ({cells}).")
+
+    def _note(self, code: str, message: str) -> None:
+        if (note := Note(code=code, message=message)) not in self.notes:
+            self.notes.append(note)
 
     def _distinct(self) -> tuple[Ints, list[str]]:
         # True equals 1 as a key and NaN equals nothing, so those columns go through their text.
@@ -134,12 +204,3 @@ class Cells:
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:
     values = np.array(list(map(read, texts)), dtype=float)
     return values, np.isnan(values) & ~blank
-
-
-def _category(codes: Ints, texts: list[str]) -> Category:
-    numbers = {text: value for text in texts if (value := read_number(text)) is not None}
-    if numbers and all(text in numbers or text.lower() in MISSING_WORDS for text in texts):
-        levels = sorted(numbers, key=lambda text: (numbers[text], text))
-    else:
-        levels = sorted(filter(None, texts), key=alphabetical)
-    return Category(codes, texts).recoded(levels)

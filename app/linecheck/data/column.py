@@ -1,7 +1,5 @@
 """A typed column."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -14,7 +12,6 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECONDS_A_DAY = 86_400_000
 # The years 1 to 9999, which is all that a date can be printed in.
 FIRST_DAY, LAST_DAY = -719_162, 2_932_897
-COMBINING_ACCENT = re.compile(r"[\u0300-\u036f]")
 BOOLEAN_LEVELS = ("FALSE", "TRUE")
 
 
@@ -24,6 +21,10 @@ class Numeric:
 
     values: Floats
     is_date: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
 
     def missing(self) -> Bools:
         return np.isnan(self.values)
@@ -51,6 +52,10 @@ class Category:
     codes: Ints
     levels: Sequence[str]
     is_boolean: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.codes)
 
     def missing(self) -> Bools:
         return self.codes < 0
@@ -82,6 +87,10 @@ class Category:
         position = {level: i for i, level in enumerate(levels)}
         return Category(np.array([*(position.get(level, -1) for level in self.levels), -1])[self.codes], tuple(levels))
 
+    def renamed(self, names: Sequence[str]) -> "Category":
+        """With a new name for each level. Levels that get one name become one, and those that get none are missing."""
+        return Category(self.codes, names).recoded(list(dict.fromkeys(filter(None, names))))
+
     def indicators(self, first_level: int = 0) -> Bools:
         """Shape (levels − first_level, n)."""
         return self.codes == np.arange(first_level, len(self.levels))[:, None]
@@ -91,12 +100,6 @@ class Category:
 
 
 Column = Numeric | Category
-
-
-def alphabetical(text: str) -> tuple[str, str]:
-    """A sort key that ignores case and accents, as R's does in an English locale."""
-    letters = text if text.isascii() else COMBINING_ACCENT.sub("", unicodedata.normalize("NFD", text))
-    return letters.casefold(), text.swapcase()
 
 
 def number_text(value: float) -> str:

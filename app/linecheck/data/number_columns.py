@@ -1,5 +1,6 @@
 """Large JSON bodies of numeric columns, parsed straight into arrays: three times faster than through Python floats."""
 
+import re
 from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +15,8 @@ WORTH_IT_FROM_BYTES = 4000
 # Beyond this a float could round an identifier.
 EXACT_BELOW = 1e15
 MOST_HOPS, CHUNK = 1000, 2**18
+# simdjson looks a key up only as far as a NUL, and an escaped bracket would upset the count of brackets.
+MISLEADING_ESCAPE = re.compile(rb"\\u00(?:00|5[bB])")
 
 
 def occurrences(body: bytes, character: bytes) -> int:
@@ -29,6 +32,8 @@ def occurrences(body: bytes, character: bytes) -> int:
 def parse(body: bytes) -> tuple[dict[str, Any], bytes] | None:
     """The columns of `data`, and the rest of the request as JSON. None for any other body, or a doubtful one."""
     if simdjson is None or len(body) < WORTH_IT_FROM_BYTES or occurrences(body, b"{") >= MOST_HOPS:
+        return None
+    if b"\\" in body and MISLEADING_ESCAPE.search(body):
         return None
     try:
         document = simdjson.Parser().parse(body)

@@ -6,22 +6,29 @@ from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
-from linecheck.data.table import CellSource, Table, check_size
+from linecheck.data.table import ROW_NAMES, CellSource, Table, check_size
 from linecheck.errors import DataError
 from linecheck.prose import count, quote, row_name
 
 
 def table_from_json(data: Any, pointer: str = "/data") -> Table:
     """Takes ownership of `data`: columns are moved out of it, so that each is freed once typed."""
+    if isinstance(data, Table):
+        return data
+    columns: dict[str, CellSource]
     if isinstance(data, list):
         columns = _from_records(data, pointer)
     elif not isinstance(data, dict):
         columns = {}
     elif _is_split(data):
         columns = _from_split(data["columns"], data["data"], pointer)
+        if columns and "index" in data:
+            columns.setdefault(ROW_NAMES, data["index"])
     elif all(isinstance(cells, dict) for cells in data.values()):
         index = list(dict.fromkeys(chain.from_iterable(data.values())))
         columns = {name: partial(_by_index, cells, index) for name, cells in data.items()}
+        if columns:
+            columns.setdefault(ROW_NAMES, index)
     else:
         columns = dict(data)
         data.clear()

@@ -1,8 +1,10 @@
 """A table whose columns are typed on first use, so that unused ones can never cause an error."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -19,37 +21,86 @@ from linecheck.schemas.base import ColumnType, Note
 LABEL_LENGTH = 200
 LEADING_COLUMNS = 2
 LETTER = re.compile(r"[^\W\d_]")
-# The name given to a file's unnamed first column. It can label rows, but `y ~ .` leaves it out.
+# The name given to row names that have none: a file's unnamed first column, or a pandas index.
 ROW_NAMES = "row_names"
+JSONLITE_ROW_NAMES = "_row"
 AskedType = Literal["category", "number", "date"] | None
-# A column's JSON cells, its finite numbers, or a function that makes the cells (or raises) on first use.
-CellSource = Sequence[Any] | Floats | Callable[[], Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A column from a format that stores its type, so that nothing about it need be guessed."""
+
+    column: Column
+    codes: Numeric | None = None
+    """The numbers that the levels stand for, in a file with value labels."""
+    notes: Sequence[Note] = ()
+
+
+@dataclass(frozen=True)
+class WrittenNumbers:
+    """Numbers that a fast parser has read. Their text is fetched only if it is wanted, as for a category."""
+
+    values: Floats
+    """NaN for gaps, and otherwise finite."""
+    cells: Callable[[], Sequence[Any]]
+
+
+# A column's JSON cells, its finite numbers or its typed values; or a function that makes them (or raises) on first use.
+Content = Sequence[Any] | Floats | WrittenNumbers | Category | Typed
+CellSource = Content | Callable[[], Content]
 
 
 class Table:
     def __init__(
-        self, columns: Mapping[str, CellSource], pointer: str = "/data", source_rows: Sequence[int] | Ints | None = None
+        self,
+        columns: Mapping[str, CellSource],
+        pointer: str = "/data",
+        source_rows: Sequence[int] | Ints | None = None,
+        index: Sequence[str] = (),
     ) -> None:
-        """For a file, `source_rows` is each row's number in the user's spreadsheet, counted from 1."""
-        check_size(columns=len(columns), pointer=pointer)
-        self.names = [name for name in columns if name != ROW_NAMES] or list(columns)
+        """For a file, `source_rows` is each row's number in the user's spreadsheet, counted from 1.
+
+        The columns in `index` identify rows. They can be used by name but are not among `names`, so `y ~ .` and the
+        search for a missing variable leave them out.
+        """
+        self.index = [name for name in dict.fromkeys([*index, ROW_NAMES, JSONLITE_ROW_NAMES]) if name in columns]
+        self.names = [name for name in columns if name not in self.index] or list(columns)
+        check_size(columns=len(self.names), pointer=pointer)
         self.pointer = pointer
         self.source_rows: Ints | None = None if source_rows is None else np.asarray(source_rows, np.intp)
         self._notes: dict[str, dict[str, Note]] = {}
-        self._sources: dict[str, CellSource | Cells | Numeric] = dict(columns)
+        self._unread: dict[str, CellSource] = dict(columns)
+        self._read: dict[str, Cells | Typed] = {}
         self._typed: dict[tuple[str, AskedType], Column] = {}
         self._first: tuple[str, int] | None = None
 
     def __contains__(self, name: str) -> bool:
-        return name in self._sources
+        return name in self._unread or name in self._read
 
     @property
     def n_rows(self) -> int:
-        """The length of the columns read so far."""
+        """For JSON, the length of the columns read so far."""
+        if self.source_rows is not None:
+            return len(self.source_rows)
         if self._first is None:
             self._cells(self.names[0])
         assert self._first is not None
         return self._first[1]
+
+    def find(self, name: str) -> str | None:
+        """The column called `name` or, failing that, the only one that differs from it just in case or spaces."""
+        if name in self:
+            return name
+        alike = self._by_loose_name.get(_loose(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_loose_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in dict.fromkeys(self.index + self.names):
+            names.setdefault(_loose(name), []).append(name)
+        return names
 
     def require(self, name: str, pointer: str) -> None:
         if name not in self:
@@ -57,16 +108,23 @@ class Table:
 
     def column(self, name: str, as_type: AskedType = None) -> Column:
         if (name, as_type) not in self._typed:
-            self._typed[name, as_type] = self._read(name, as_type)
+            self._typed[name, as_type] = self._as_type(name, as_type)
         return self._typed[name, as_type]
 
     def category(self, name: str) -> Category:
         return self.column(name, "category").as_category()
 
+    def as_written(self, name: str) -> Category:
+        """The column as a category in which no spellings have been merged."""
+        cells = self._cells(name)
+        return cells.as_written() if isinstance(cells, Cells) else self.category(name)
+
     def texts(self, name: str, rows: Ints) -> list[str]:
         """A few cells as written, without typing the whole column."""
         cells = self._cells(name)
-        chosen = cells.values[rows].tolist() if isinstance(cells, Numeric) else [cells.cells[i] for i in rows.tolist()]
+        chosen = (
+            _as_cells(cells.column.take(rows)) if isinstance(cells, Typed) else [cells.cells[i] for i in rows.tolist()]
+        )
         return [shorten(cell_text(cell), LABEL_LENGTH) for cell in chosen]
 
     def row_name(self, row: int) -> str:
@@ -97,9 +155,9 @@ class Table:
     def label(self) -> str | None:
         """The column that plainly names the rows: their row names or, in a file, one of the first few columns."""
         leading = [] if self.source_rows is None else self.names[:LEADING_COLUMNS]
-        for name in [ROW_NAMES] * (ROW_NAMES in self) + leading:
+        for name in self.index + leading:
             with suppress(DataError):
-                if _holds_names(self._raw(name)) and self._cells(name):
+                if _holds_names(self._content(name)) and self._cells(name):
                     return name
         return None
 
@@ -109,40 +167,58 @@ class Table:
 
     def notes_on(self, names: Iterable[str]) -> list[Note]:
         """What was guessed about these columns. Others may have been read only to look for a repair."""
-        return [note for name in dict.fromkeys(names) for note in self._notes.get(name, {}).values()]
+        notes: list[Note] = []
+        for name in dict.fromkeys(names):
+            notes += self._notes.get(name, {}).values()
+            notes += self._read[name].notes if name in self._read else ()
+        return notes
 
     def cells(self, name: str) -> Sequence[Any]:
         """As sent, before typing."""
         cells = self._cells(name)
-        return cells.values.tolist() if isinstance(cells, Numeric) else cells.cells
+        return _as_cells(cells.column) if isinstance(cells, Typed) else cells.cells
 
     def holds_text(self, name: str) -> bool:
-        """Whether the column is anything but numbers or dates throughout."""
+        """Whether the column is anything but numbers or dates and gaps throughout."""
         try:
-            return not isinstance(self.column(name), Numeric)
+            if isinstance(content := self._content(name), WrittenNumbers) and not np.isnan(content.values).any():
+                return False
+            cells = self._cells(name)
+            return (isinstance(cells, Cells) and cells.holds_answer()) or not isinstance(self.column(name), Numeric)
         except DataError:
             return True
 
-    def _read(self, name: str, as_type: AskedType) -> Column:
-        cells = self._cells(name)
+    def _as_type(self, name: str, as_type: AskedType) -> Column:
         if as_type == "date":
             return self._dates(name)
-        if isinstance(cells, Numeric):
-            if as_type != "category":
-                return cells
-            distinct, codes = np.unique(cells.values, return_inverse=True)
-            return Cells(distinct.tolist(), name, self.pointer, self.row_name).category().take(codes)
+        if as_type != "category" and isinstance(content := self._content(name), WrittenNumbers):
+            return Numeric(content.values)
+        cells = self._cells(name)
+        if isinstance(cells, Typed):
+            return self._retyped(name, cells, as_type)
         if as_type == "category":
             return cells.category()
         column = cells.typed(as_number=as_type == "number")
         if isinstance(column, Numeric) and cells.types <= {float, type(None)}:
-            self._sources[name] = column  # Frees the Python floats, which take four times the memory.
+            self._read[name] = Typed(column)  # Frees the Python floats, which take four times the memory.
+        return column
+
+    def _retyped(self, name: str, typed: Typed, as_type: AskedType) -> Column:
+        column = typed.column
+        if isinstance(column, Category) and as_type == "number":
+            return typed.codes or self._checked(name, column.texts()).typed(as_number=True)
+        if isinstance(column, Numeric) and as_type == "category":
+            # Through the cells' text, so that the levels are those of the same numbers sent as JSON.
+            distinct, codes = np.unique(column.values, return_inverse=True)
+            return self._checked(name, _as_cells(Numeric(distinct, column.is_date))).category().take(codes)
         return column
 
     def _dates(self, name: str) -> Numeric:
         """ISO text, or the milliseconds since 1970 that pandas writes."""
         column, pointer = self.column(name), self.pointer + pointer_to(name)
         way_out = "Write dates as 2024-03-01, or as milliseconds since 1970."
+        if isinstance(column, Category) and not column.is_boolean:
+            column = self._checked(name, column.texts()).typed()  # Dates can be stored as a category.
         if isinstance(column, Category):
             raise DataError(
                 f"Column {quote(name)} holds {quote(column.levels[0])}, which is no date. {way_out}", pointer
@@ -162,43 +238,65 @@ class Table:
             )
         return Numeric(days, is_date=True)
 
-    def _raw(self, name: str) -> object:
-        """Unchecked, so that naming a row in an error cannot raise another."""
-        source = self._sources[name]
-        if callable(source):
-            source = self._sources[name] = source()
-        return source.cells if isinstance(source, Cells) else source
+    def _content(self, name: str) -> Content:
+        """Unchecked, so that naming a row in one error cannot raise another."""
+        if name in self._read:
+            read = self._read[name]
+            return read.cells if isinstance(read, Cells) else read
+        source = self._unread[name]
+        content = self._unread[name] = source() if callable(source) else source
+        return content
 
-    def _cells(self, name: str) -> Cells | Numeric:
-        source = self._sources[name]
-        if isinstance(source, Cells | Numeric):
-            return source
-        pointer = self.pointer + pointer_to(name)
-        cells = self._raw(name)
-        if not isinstance(cells, list | tuple | np.ndarray):
+    def _cells(self, name: str) -> Cells | Typed:
+        if name in self._read:
+            return self._read[name]
+        content, pointer = self._content(name), self.pointer + pointer_to(name)
+        if isinstance(content, np.ndarray):
+            content = Typed(Numeric(content))
+        elif isinstance(content, Category):
+            content = Typed(content)
+        elif isinstance(content, WrittenNumbers):
+            content = content.cells()
+        if not isinstance(content, list | tuple | Typed):
             raise DataError(f"Column {quote(name)} must be a list of values, such as [1, 2, 3].", pointer)
-        check_size(rows=len(cells), pointer=pointer)
-        first, length = self._first = self._first or (name, len(cells))
-        if len(cells) != length:
+        size = content.column.size if isinstance(content, Typed) else len(content)
+        check_size(rows=size, pointer=pointer)
+        first, length = self._first = self._first or (name, size)
+        if size != length:
             raise DataError(
-                f"Column {quote(name)} has {count(len(cells), 'value')} but {quote(first)} has {length:,}. "
+                f"Column {quote(name)} has {count(size, 'value')} but {quote(first)} has {length:,}. "
                 "Give every column one value for each row, with null where it is missing.",
                 pointer,
             )
-        if not len(cells):
+        if not size:
             raise DataError(f"Column {quote(name)} has no rows.", pointer)
-        checked = Numeric(cells) if isinstance(cells, np.ndarray) else Cells(cells, name, pointer, self.row_name)
-        self._sources[name] = checked
-        return checked
+        self._read[name] = content if isinstance(content, Typed) else self._checked(name, content)
+        del self._unread[name]
+        return self._read[name]
+
+    def _checked(self, name: str, cells: Sequence[Any]) -> Cells:
+        return Cells(cells, name, self.pointer + pointer_to(name), self.row_name)
 
 
-def _holds_names(cells: object) -> bool:
+def _as_cells(column: Column) -> list[Any]:
+    if isinstance(column, Category) or column.is_date:
+        return column.as_category().texts()
+    return column.values.tolist()
+
+
+def _loose(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def _holds_names(content: Content) -> bool:
     """Whether every cell is a different piece of text, and not a number or a date."""
-    if not isinstance(cells, list | tuple) or not all(isinstance(cell, str) for cell in cells):
+    if isinstance(column := content.column if isinstance(content, Typed) else content, Category):
+        content = column.texts()
+    if not isinstance(content, list | tuple) or not all(isinstance(cell, str) for cell in content):
         return False
-    sample = [cell.strip() for cell in cells[:100]]
+    sample = [cell.strip() for cell in content[:100]]
     is_words = all(LETTER.search(text) and read_number(text) is None and read_date(text) is None for text in sample)
-    return is_words and len(set(cells)) == len(cells)
+    return is_words and len(set(content)) == len(content)
 
 
 def type_of(column: Column) -> ColumnType:

@@ -1,15 +1,17 @@
 """Evaluates a syntax tree on columns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from linecheck.arrays import Bools
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.formula import functions
 from linecheck.formula.syntax import Call, Chain, Constant, FormulaError, Name, Node, Unary
-from linecheck.formula.values import Value, numbers, operate, truth
+from linecheck.formula.values import Value, is_missing, numbers, operate, truth
+from linecheck.prose import row_name
 
 # Names with a value of their own unless the data have such a column.
 BUILT_IN = {"pi": math.pi}
@@ -20,6 +22,19 @@ class Scope:
     columns: Mapping[str, Column]
     n: int
     learned: functions.Learned = field(default_factory=dict)
+    row_name: Callable[[int], str] = row_name
+    """How errors name a row of the table that these columns came from."""
+
+    def gaps(self, node: Node) -> Iterator[tuple[str, Bools]]:
+        """Each column whose gaps leave `node` without a value, and in which rows.
+
+        As in R, a gap that the value does not depend on costs nothing: ifelse(late > 0, w, 0) needs w only when late.
+        """
+        names = dict.fromkeys(name.name for name in node.names() if name.name in self.columns)
+        gappy = {name: missing for name in names if (missing := self.columns[name].missing()).any()}
+        if gappy:
+            undefined = is_missing(self.evaluate(node))
+            yield from ((name, missing & undefined) for name, missing in gappy.items())
 
     def evaluate(self, node: Node) -> Value:
         """Values outside a function's domain come back as NaN or infinity, for the caller to report by row."""

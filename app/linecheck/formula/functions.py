@@ -10,7 +10,7 @@ from linecheck.arrays import Floats
 from linecheck.data.column import Category, Numeric
 from linecheck.formula.learned import OrthogonalPolynomials, Scaling
 from linecheck.formula.syntax import Call, Constant, FormulaError, Node
-from linecheck.formula.values import Basis, Value, as_category, is_text, numbers, on_shared_levels
+from linecheck.formula.values import Basis, Value, as_category, is_missing, is_text, numbers, on_shared_levels, truth
 from linecheck.prose import quote, suggestion
 
 MAX_DEGREE = 20
@@ -69,6 +69,11 @@ def _ifelse(arguments: Arguments) -> Value:
     return Numeric(np.where(np.isnan(test), np.nan, chosen))
 
 
+def _is_na(arguments: Arguments) -> Value:
+    missing = is_missing(arguments.value())
+    return truth(missing, np.zeros_like(missing))
+
+
 def _scale(arguments: Arguments) -> Value:
     x, key = arguments.numbers(), arguments.call.text
     if key not in arguments.learned:
@@ -105,11 +110,18 @@ FUNCTIONS = {
     "pmin": Function(partial(_elementwise, np.minimum), ("x", "y")),
     "pmax": Function(partial(_elementwise, np.maximum), ("x", "y")),
     "ifelse": Function(_ifelse, ("test", "yes", "no")),
+    "is.na": Function(_is_na),
     "scale": Function(_scale, optional=("center", "scale")),
     "poly": Function(_poly, optional=("degree", "raw")),
     "factor": Function(_factor),
     "as.factor": Function(_factor),
     "offset": Function(partial(_elementwise, np.asarray)),
+}
+CHOOSING_A_REFERENCE = "To choose the reference level, use model.reference_levels."
+# What to do in place of functions that people paste from R and statsmodels.
+INSTEAD_OF = {
+    **dict.fromkeys(("relevel", "fct_relevel", "Treatment"), CHOOSING_A_REFERENCE),
+    **dict.fromkeys(("ordered", "as.character"), "Use factor()."),
 }
 
 
@@ -118,7 +130,7 @@ def apply(call: Call, evaluate: Callable[[Node], Value], learned: Learned) -> Va
         raise FormulaError(
             f"There is no function {quote(call.function)}",
             call.position,
-            suggestion(call.function, FUNCTIONS, "functions"),
+            INSTEAD_OF.get(call.function) or suggestion(call.function, FUNCTIONS, "functions"),
         )
     function = FUNCTIONS[call.function]
     parameters = function.required + function.optional
@@ -129,6 +141,6 @@ def apply(call: Call, evaluate: Callable[[Node], Value], learned: Learned) -> Va
         raise FormulaError(
             f"The arguments do not fit {call.function}({', '.join(parameters)})",
             call.position,
-            "To choose the reference level, use model.reference_levels." if function.compute is _factor else "",
+            CHOOSING_A_REFERENCE if function.compute is _factor else "",
         )
     return function.compute(Arguments(call, nodes, evaluate, learned))

@@ -1,6 +1,7 @@
 """Text → syntax tree, with R's precedence. statsmodels' spellings are read as R's."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from linecheck.errors import ModelError
@@ -27,6 +28,18 @@ PREFIX_PRECEDENCE = {"!": 3, "+": 8, "-": 8}
 R_FUNCTIONS = {"C": "factor", "absolute": "abs", "minimum": "pmin", "maximum": "pmax", "where": "ifelse"}
 BOOLEANS = {"TRUE": True, "FALSE": False, "True": True, "False": False}
 BACKTICK_HINT = "Put a column name with spaces or symbols in backticks, such as `body mass`."
+SYMBOL_HINTS = {
+    "$": f"Name a column alone, without its data frame: y, not trial$y. {BACKTICK_HINT}",
+    "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, use model.where. {BACKTICK_HINT}',
+    **dict.fromkeys("“”‘’", 'Use straight quotes, such as "placebo".'),
+    **dict.fromkeys("−–∼˜", "Type - and ~ from the keyboard: text copied from a document has look-alikes."),
+}
+# Such as lm(y ~ x, data = trial) or fit <- y ~ x.
+WHOLE_CALL = re.compile(r"""\s*[\w.]+\s*(?:<-|=(?!=)|\([^()`~]*~)""")
+# These are never taken for a column that differs in case: pi is not the column PI, nor T the column t.
+R_CONSTANTS = frozenset({"pi", "T", "F", "NA", "NaN", "Inf", "NULL"})
+ColumnName = Callable[[str], str]
+"""From a name as it was typed to the column that it means."""
 
 
 class Token(NamedTuple):
@@ -35,9 +48,11 @@ class Token(NamedTuple):
     position: int
 
 
-def parse_formula(text: str) -> tuple[Node, Node]:
+def parse_formula(text: str, column_name: ColumnName = str) -> tuple[Node, Node]:
     """The two sides of `response ~ terms`."""
-    parser = _Parser(text)
+    if WHOLE_CALL.match(text):
+        raise ModelError("Give only the formula, such as y ~ x, without the call or assignment around it.")
+    parser = _Parser(text, column_name)
     if not any(token.kind == "~" for token in parser.tokens[1:]):
         raise ModelError("A formula needs a response, a ~ and predictors, such as y ~ x.")
     response = parser.expression()
@@ -47,8 +62,8 @@ def parse_formula(text: str) -> tuple[Node, Node]:
     return response, terms
 
 
-def parse_expression(text: str) -> Node:
-    parser = _Parser(text)
+def parse_expression(text: str, column_name: ColumnName = str) -> Node:
+    parser = _Parser(text, column_name)
     node = parser.expression()
     parser.expect("end")
     return node
@@ -67,7 +82,7 @@ def _tokens(text: str) -> list[Token]:
         if kind == "other":
             if word in "`\"'":
                 raise FormulaError(f"The quote {word} is never closed", position)
-            raise FormulaError(f"Unexpected {quote(word)}", position, BACKTICK_HINT)
+            raise FormulaError(f"Unexpected {quote(word)}", position, SYMBOL_HINTS.get(word, BACKTICK_HINT))
         if kind == "symbol":
             kind = "^" if word == "**" else word
         tokens.append(Token(kind, word, position))
@@ -79,8 +94,9 @@ def _unquote(word: str) -> str:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, column_name: ColumnName) -> None:
         self.tokens = _tokens(text)
+        self.column_name = column_name
         self.at = 0
         self.depth = 0
 
@@ -136,12 +152,15 @@ class _Parser:
         if kind == "string":
             return Constant(_unquote(word), position=position)
         if kind == "backticked":
-            return Name(_unquote(word), position=position)
+            return Name(self.column_name(_unquote(word)), position=position)
         if self.accept("("):
             return self.call(word, position)
         if word in BOOLEANS:
             return Constant(BOOLEANS[word], position=position)
-        return Dot(position=position) if word == "." else Name("pi" if word == "np.pi" else word, position=position)
+        if word == ".":
+            return Dot(position=position)
+        word = "pi" if word == "np.pi" else word
+        return Name(word if word in R_CONSTANTS else self.column_name(word), position=position)
 
     def call(self, word: str, position: int) -> Node:
         arguments: list[tuple[str | None, Node]] = []
@@ -158,7 +177,7 @@ class _Parser:
             arguments.append((keyword, argument))
         match word, arguments:
             case "Q", [(None, Constant(str(name)))]:
-                return Name(name, position=position)
+                return Name(self.column_name(name), position=position)
             case "Q", _:
                 raise FormulaError("Q() takes one quoted column name", position)
         function = word.removeprefix("np.").removeprefix("numpy.")

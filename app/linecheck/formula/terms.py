@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from linecheck.errors import ModelError
-from linecheck.formula.parser import COMPARISONS, parse_formula
+from linecheck.formula.parser import COMPARISONS, ColumnName, parse_formula
 from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
 from linecheck.limits import current_limits
 from linecheck.memo import cached_property
@@ -45,8 +45,8 @@ def term_label(term: Term) -> str:
     return ":".join(variable.text for variable in term)
 
 
-def read_formula(text: str, columns: Sequence[str]) -> Formula:
-    response, right = parse_formula(text)
+def read_formula(text: str, columns: Sequence[str], column_name: ColumnName = str) -> Formula:
+    response, right = parse_formula(text, column_name)
     response = _unwrap(response)
     if not response.columns:
         raise ModelError("The left side of the formula must use a column, such as y ~ x.")

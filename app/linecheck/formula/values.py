@@ -7,7 +7,9 @@ import numpy as np
 
 from linecheck.arrays import Bools, Floats
 from linecheck.data.cells import read_date
-from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric, alphabetical
+from linecheck.data.collation import alphabetical
+from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric
+from linecheck.data.spellings import respelt
 from linecheck.formula.syntax import FormulaError, Node
 
 
@@ -59,10 +61,22 @@ def operate(operator: str, left: Value, right: Value, node: Node) -> Value:
         return Numeric(ARITHMETIC[operator](numbers(left, node), numbers(right, node)))
     left, right = _as_date(left, right), _as_date(right, left)
     if operator in ("==", "!=") and (is_text(left) or is_text(right)):
+        right = _spelt_as(right, left)
+        left = _spelt_as(left, right)
         first, second = on_shared_levels(left, right, node)
         return truth((first.codes == second.codes) == (operator == "=="), first.missing() | second.missing())
     a, b = numbers(left, node), numbers(right, node)
-    return truth(TESTS[operator](a, b), np.isnan(a) | np.isnan(b))
+    missing = np.isnan(a) | np.isnan(b)
+    # As in R, FALSE & NA is FALSE and TRUE | NA is TRUE.
+    if operator == "&":
+        missing &= (a != 0) & (b != 0)
+    elif operator == "|":
+        missing &= ~(np.abs(a) > 0) & ~(np.abs(b) > 0)
+    return truth(TESTS[operator](a, b), missing)
+
+
+def is_missing(value: Value) -> Bools:
+    return np.asarray(np.isnan(value.values).any(axis=0)) if isinstance(value, Basis) else value.missing()
 
 
 def is_text(value: Value) -> bool:
@@ -80,6 +94,13 @@ def on_shared_levels(left: Value, right: Value, node: Node) -> tuple[Category, C
     first, second = as_category(left, node), as_category(right, node)
     levels = sorted({*first.levels, *second.levels}, key=alphabetical)
     return first.recoded(levels), second.recoded(levels)
+
+
+def _spelt_as(value: Value, other: Value) -> Value:
+    """Lets site == "NORTH" find the level North, which that spelling has become part of."""
+    if isinstance(value, Category) and isinstance(other, Category) and len(value.levels) == 1:
+        return value.renamed(respelt(value.levels, other.levels))
+    return value
 
 
 def _as_date(value: Value, other: Value) -> Value:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Category, Column
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError
@@ -10,10 +10,18 @@ from linecheck.formula.design import plan_design
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import Learned
 from linecheck.formula.syntax import Call, Node
+from linecheck.limits import check_limit
 from linecheck.models.fit import Fit
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming, read_specification
-from linecheck.models.variables import check_magnitudes, checked_numbers, predictor_frame, weights_of
+from linecheck.models.variables import (
+    check_magnitudes,
+    checked_numbers,
+    frequencies_of,
+    predictor_frame,
+    response_numbers,
+    weights_of,
+)
 from linecheck.prose import count, quote
 from linecheck.schemas.requests import ModelSpec
 from linecheck.stats.least_squares import least_squares
@@ -23,14 +31,14 @@ WIDEST_WEIGHTS = 1e24
 
 def fit_model(table: Table, spec: ModelSpec) -> Fit:
     specification = read_specification(table, spec)
-    formula = specification.formula
+    spec, formula = specification.spec, specification.formula
     with blaming(specification.pointer):
         selection, scope = _rows_and_columns(table, specification)
         rows = selection.rows
-        observed = checked_numbers(formula.response, scope, rows, "response")
+        observed = response_numbers(formula.response, scope, rows, spec)
         offset = total_offset(formula.offsets, scope, rows)
         target = observed if offset is None else observed - offset
-        frame = predictor_frame(formula.variables, scope, rows, spec)
+        frame = predictor_frame(formula, scope, rows, spec)
         design = plan_design(formula, frame)
         x = design.matrix(frame, len(rows))
         check_magnitudes(x, list(design.names))
@@ -50,7 +58,7 @@ def fit_model(table: Table, spec: ModelSpec) -> Fit:
                 f"The response, {quote(formula.response.title)}, is the same in every row used, so there is nothing "
                 "to explain."
             )
-    times = None if spec.order_by is None else order_column(table, spec.order_by).take(rows)
+    times = None if spec.order_by is None else order_column(table, spec, spec.order_by).take(rows)
     if times is not None:
         check_magnitudes(times.values[:, None], [str(spec.order_by)])
     clusters = _clusters(table, spec.cluster_by, rows)
@@ -77,38 +85,68 @@ def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats 
 
 
 def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope]:
-    spec, formula, weights = specification.spec, specification.formula, specification.weights
+    spec, formula = specification.spec, specification.formula
     nodes = [formula.response, *formula.variables, *formula.offsets]
     columns = specification.columns(table, nodes)
+    weights = specification.weights or specification.frequencies
     if weights is not None:
         with blaming("/model/weights"):
             columns = specification.columns(table, [weights]) | columns
-    needed: list[tuple[str, Column]] = list(columns.items())
-    needed += [(name, table.category(name)) for name in (spec.cluster_by, spec.one_per) if name is not None]
+    structure: dict[str, Column] = {
+        name: table.category(name) for name in (spec.cluster_by, spec.one_per) if name is not None
+    }
     if spec.order_by is not None:
-        needed.append((spec.order_by, order_column(table, spec.order_by)))
+        structure[spec.order_by] = order_column(table, spec, spec.order_by)
     selection = chosen_rows(table, spec)
-    learned: Learned = {}
 
-    def scope() -> Scope:
+    def scope(learned: Learned) -> Scope:
         rows = selection.rows
-        if len(rows) == table.n_rows and spec.order_by is None:
-            return Scope(columns, len(rows), learned)
-        return Scope({name: column.take(rows) for name, column in columns.items()}, len(rows), learned)
+        if len(rows) == table.n_rows and spec.order_by is None and not selection.has_repeats:
+            return Scope(columns, len(rows), learned, table.row_name)
+        return Scope({name: column.take(rows) for name, column in columns.items()}, len(rows), learned, table.row_name)
 
-    # As in R, scale() and poly() learn from rows that are then dropped for a gap in another column.
-    if spec.one_per is None and spec.every_nth is None and (learners := list(filter(_learns, nodes))):
-        before_gaps = scope()
-        for node in learners:
-            before_gaps.evaluate(node)
-    for name, column in needed:
-        if (missing := column.missing()).any():
-            selection.drop(missing[selection.rows], "missing", name)
-    if weights is not None:
+    if specification.frequencies is not None:
         with blaming("/model/weights"):
-            selection.drop(weights_of(weights, scope(), selection.rows) == 0, "zero_weight")
+            _drop_gaps(selection, scope({}), [specification.frequencies])
+            _repeat_rows(selection, frequencies_of(specification.frequencies, scope({}), selection.rows), table)
+    before_gaps = scope({})
+    # As in R, scale() and poly() learn from rows that are then dropped for a gap in another column.
+    for node in filter(_learns, nodes):
+        before_gaps.evaluate(node)
+    if specification.weights is not None:
+        with blaming("/model/weights"):
+            _drop_gaps(selection, before_gaps, [specification.weights])
+    _drop_gaps(selection, before_gaps if before_gaps.n == len(selection.rows) else scope(before_gaps.learned), nodes)
+    for name, column in structure.items():
+        selection.drop(column.missing()[selection.rows], "missing", name)
+    learned = before_gaps.learned if spec.one_per is None and spec.every_nth is None else {}
+    if specification.weights is not None:
+        with blaming("/model/weights"):
+            selection.drop(weights_of(specification.weights, scope(learned), selection.rows) == 0, "zero_weight")
     sort_and_thin(selection, table, spec)
-    return selection, scope()
+    return selection, scope(learned)
+
+
+def _drop_gaps(selection: Selection, scope: Scope, nodes: list[Node]) -> None:
+    """`scope` holds the rows of `selection`."""
+    gaps: dict[str, Bools] = {}
+    for node in nodes:
+        for name, missing in scope.gaps(node):
+            gaps[name] = missing | gaps.get(name, False)
+    kept = np.ones(scope.n, bool)
+    for name, missing in gaps.items():
+        selection.drop(missing[kept], "missing", name)
+        kept &= ~missing
+
+
+def _repeat_rows(selection: Selection, counts: Floats, table: Table) -> None:
+    """Frequency weights are repeated rows, under the limits that those rows would meet if they were sent."""
+    total = int(np.minimum(counts, 1e18).sum())
+    way_out = "Frequency weights repeat rows. If they are survey weights, set weight_type to sampling."
+    check_limit("max_rows", total, "rows", way_out=way_out)
+    check_limit("max_values", total * len(table.names), "values", way_out=way_out)
+    selection.drop(counts == 0, "zero_weight")
+    selection.repeat(counts[counts > 0].astype(np.intp))
 
 
 def _learns(node: Node) -> bool:

@@ -14,7 +14,7 @@ from linecheck.models.build import total_offset
 from linecheck.models.fit import Fit
 from linecheck.models.rows import find_level
 from linecheck.models.variables import check_magnitudes, checked
-from linecheck.prose import quote, row_name, suggestion
+from linecheck.prose import quote, suggestion
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class NewRows:
 
 def new_rows(fit: Fit, scope: Scope, rows: Ints) -> NewRows:
     """`rows` are their positions as sent, for error messages."""
-    frame = {node.text: _as_fitted(fit, node, checked(node, scope, rows), rows) for node in fit.formula.variables}
+    frame = {node.text: _as_fitted(fit, node, scope, rows) for node in fit.formula.variables}
     design = fit.design.matrix(frame, scope.n)
     check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(fit.design.names))
     coordinates = fit.solution.coordinates(design)
@@ -38,16 +38,17 @@ def new_rows(fit: Fit, scope: Scope, rows: Ints) -> NewRows:
     return NewRows(scope, design, coordinates, estimates if offset is None else estimates + offset)
 
 
-def _as_fitted(fit: Fit, node: Node, value: Value, rows: Ints) -> Value:
-    fitted = fit.frame[node.text]
+def _as_fitted(fit: Fit, node: Node, scope: Scope, rows: Ints) -> Value:
+    value, fitted = checked(node, scope, rows), fit.frame[node.text]
     if not isinstance(fitted, Category):
         return value
     given = as_category(value, node).compact()
     codes = []
     for code, level in enumerate(given.levels):
         if (known := find_level(level, fitted.levels)) is None:
+            row = scope.row_name(int(rows[np.argmax(given.codes == code)]))
             raise DataError(
-                f"{quote(node.title)} is {quote(level)} at {row_name(int(rows[np.argmax(given.codes == code)]))} of "
+                f"{quote(node.title)} is {quote(level)} at {row} of "
                 f"new_data, a level that the fit has not seen. {suggestion(level, fitted.levels, 'levels')}"
             )
         codes.append(known)

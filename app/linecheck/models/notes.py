@@ -1,10 +1,30 @@
-"""What was guessed in reading the columns that a model uses."""
+"""What was guessed in reading a model and the columns that it uses."""
 
 from linecheck.models.fit import Fit
+from linecheck.models.variables import two_valued_response
+from linecheck.prose import count, quote
 from linecheck.schemas.base import Note
 
 
 def reading_notes(fit: Fit) -> list[Note]:
-    spec = fit.spec
+    spec, response, frequencies = fit.spec, fit.formula.response, fit.specification.frequencies
+    notes = [
+        Note(code="name_matched", message=f"There is no column {quote(typed)}, so {quote(found)} was used.")
+        for typed, found in fit.specification.matched_names.items()
+    ]
     named = [*fit.scope.columns, spec.order_by, spec.cluster_by, spec.one_per, *(spec.where or ())]
-    return fit.table.notes_on(name for name in named if name is not None)
+    notes += fit.table.notes_on(name for name in named if name is not None)
+    if (outcomes := two_valued_response(response, fit.scope, spec)) and list(outcomes.levels) != ["FALSE", "TRUE"]:
+        zero, one = map(quote, outcomes.levels)
+        message = (
+            f"The response, {quote(response.title)}, is 1 for {one} and 0 for {zero}. "
+            "To swap them, name the other in model.reference_levels."
+        )
+        notes.append(Note(code="response_coded", message=message))
+    if frequencies is not None:
+        message = (
+            f"Each row is repeated as often as {quote(frequencies.title)} says, so "
+            f"{count(fit.selection.distinct_rows, 'row')} stand for {fit.n:,} observations."
+        )
+        notes.append(Note(code="rows_repeated", message=message))
+    return notes

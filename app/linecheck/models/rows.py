@@ -1,15 +1,17 @@
 """Which rows a model uses, and in what order."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from linecheck.arrays import Bools, Ints
 from linecheck.data.cells import cell_text, read_boolean, read_date, read_number
-from linecheck.data.column import Numeric
+from linecheck.data.column import Category, Numeric
+from linecheck.data.spellings import respelt
 from linecheck.data.table import Table
-from linecheck.errors import ModelError, pointer_to
+from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.prose import count, listing, quote, suggestion
 from linecheck.schemas.requests import Cell, ModelSpec
 
@@ -19,6 +21,8 @@ class Drop:
     reason: str
     column: str | None
     rows: Ints
+    observations: int
+    """How many observations the rows stand for: more than there are rows only under frequency weights."""
 
 
 @dataclass
@@ -27,10 +31,26 @@ class Selection:
 
     rows: Ints
     dropped: list[Drop] = field(default_factory=list)
+    has_repeats: bool = False
+    """Whether frequency weights have put a row into `rows` more than once."""
+
+    @property
+    def distinct_rows(self) -> int:
+        return len(np.unique(self.rows)) if self.has_repeats else len(self.rows)
+
+    def without_repeats(self, positions: Ints) -> Ints:
+        """Of these positions in `rows`, the first of each row's copies."""
+        if not self.has_repeats:
+            return positions
+        return positions[np.sort(np.unique(self.rows[positions], return_index=True)[1])]
+
+    def repeat(self, times: Ints) -> None:
+        self.rows, self.has_repeats = np.repeat(self.rows, times), bool((times > 1).any())
 
     def drop(self, unwanted: Bools, reason: str, column: str | None = None) -> None:
         if unwanted.any():
-            self.dropped.append(Drop(reason, column, np.sort(self.rows[unwanted])))
+            rows = self.rows[unwanted]
+            self.dropped.append(Drop(reason, column, np.unique(rows) if self.has_repeats else np.sort(rows), len(rows)))
             self.rows = self.rows[~unwanted]
         if not len(self.rows):
             raise ModelError(f"No rows are left to fit: {self.losses()}.", "/model")
@@ -55,7 +75,7 @@ def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
     """The rows that `where` and `exclude_rows` leave."""
     selection = Selection(np.arange(table.n_rows))
     for name, wanted in (spec.where or {}).items():
-        selection.drop(~_matches(table, name, wanted)[selection.rows], "where", name)
+        selection.drop(~_matches(table, spec, name, wanted)[selection.rows], "where", name)
     if spec.exclude_rows:
         if (last := max(spec.exclude_rows)) >= table.n_rows:
             raise ModelError(
@@ -65,12 +85,16 @@ def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
     return selection
 
 
-def order_column(table: Table, name: str) -> Numeric:
-    column = table.column(name)
+def order_column(table: Table, spec: ModelSpec, name: str) -> Numeric:
+    declared = (spec.column_types or {}).get(name)
+    column = table.column(name, None if declared == "category" else declared)
+    if isinstance(column, Category) and not column.is_boolean:
+        with suppress(DataError):  # Years and waves are often stored as a category, or with value labels.
+            column = table.column(name, "number")
     if not isinstance(column, Numeric):
         raise ModelError(
-            f"order_by needs numbers or ISO dates (2024-03-01), but {quote(name)} holds text such as "
-            f"{quote(column.levels[0])}. If the rows are already in order, use rows_in_time_order.",
+            f"order_by needs numbers, ISO dates (2024-03-01) or periods (2024-Q1), but {quote(name)} holds text "
+            f"such as {quote(column.levels[0])}. If the rows are already in order, use rows_in_time_order.",
             "/model/order_by",
         )
     return column
@@ -78,7 +102,7 @@ def order_column(table: Table, name: str) -> Numeric:
 
 def sort_and_thin(selection: Selection, table: Table, spec: ModelSpec) -> None:
     if spec.order_by is not None:
-        times = order_column(table, spec.order_by).values[selection.rows]
+        times = order_column(table, spec, spec.order_by).values[selection.rows]
         selection.rows = selection.rows[np.argsort(times, kind="stable")]
     if spec.one_per is not None:
         repeats = np.ones(len(selection.rows), bool)
@@ -91,7 +115,7 @@ def sort_and_thin(selection: Selection, table: Table, spec: ModelSpec) -> None:
 def find_level(value: Cell, levels: Sequence[str]) -> int | None:
     """The level spelt like `value` or, failing that, equal to it as a number, date or boolean."""
     text = cell_text(value)
-    if text in levels:
+    if text in levels or (text := respelt([text], levels)[0]) in levels:
         return levels.index(text)
     for read in (read_number, read_date, read_boolean):
         if (wanted := read(text)) is not None:
@@ -99,8 +123,9 @@ def find_level(value: Cell, levels: Sequence[str]) -> int | None:
     return None
 
 
-def _matches(table: Table, name: str, wanted: list[Cell]) -> Bools:
-    category = table.category(name)
+def _matches(table: Table, spec: ModelSpec, name: str, wanted: list[Cell]) -> Bools:
+    is_date = (spec.column_types or {}).get(name) == "date"
+    category = table.column(name, "date").as_category() if is_date else table.category(name)
     exact: dict[str, int | None] = {level: i for i, level in enumerate(category.levels)}
     exact[""] = -1 if category.missing().any() else None
     codes = []

@@ -8,7 +8,7 @@ from linecheck.data.column import Column
 from linecheck.data.table import AskedType, Table
 from linecheck.errors import ModelError, RequestError
 from linecheck.formula.evaluate import BUILT_IN
-from linecheck.formula.parser import parse_expression
+from linecheck.formula.parser import ColumnName, parse_expression
 from linecheck.formula.syntax import Call, FormulaError, Name, Node
 from linecheck.formula.terms import Formula, plain_formula, read_formula
 from linecheck.prose import quote, suggestion
@@ -20,6 +20,10 @@ class Specification:
     spec: ModelSpec
     formula: Formula
     weights: Node | None
+    """Those that the fit is weighted by. Frequency weights are not among them, as they repeat rows."""
+    frequencies: Node | None
+    matched_names: dict[str, str]
+    """Names that no column has, each with the column that it was taken for."""
 
     @property
     def pointer(self) -> str:
@@ -57,6 +61,14 @@ def blaming(pointer: str) -> Iterator[None]:
 
 
 def read_specification(table: Table, spec: ModelSpec) -> Specification:
+    matched: dict[str, str] = {}
+
+    def column_name(typed: str) -> str:
+        if (found := table.find(typed) or typed) != typed:
+            matched[typed] = found
+        return found
+
+    spec = _with_column_names(spec, column_name)
     for field in ("order_by", "cluster_by", "one_per"):
         if (name := getattr(spec, field)) is not None:
             table.require(name, f"/model/{field}")
@@ -70,15 +82,36 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
     if spec.standard_errors == "cr2" and spec.cluster_by is None:
         raise ModelError("cr2 standard errors need cluster_by.", "/model/standard_errors")
-    return Specification(spec, _formula(table, spec), _weights(table, spec.weights))
+    formula, weights = _formula(table, spec, column_name), _weights(table, spec.weights, column_name)
+    if spec.weight_type != "frequency":
+        return Specification(spec, formula, weights, None, matched)
+    if weights is None:
+        raise ModelError("Frequency weights need model.weights, the column of counts.", "/model/weight_type")
+    return Specification(spec, formula, None, weights, matched)
 
 
-def _formula(table: Table, spec: ModelSpec) -> Formula:
+def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
+    """With every column named as the table spells it."""
+    changes: dict[str, object] = {}
+    for field in ("response", "order_by", "cluster_by", "one_per"):
+        if (name := getattr(spec, field)) is not None:
+            changes[field] = column_name(name)
+    if spec.predictors is not None:
+        changes["predictors"] = list(map(column_name, spec.predictors))
+    for field in ("where", "column_types", "reference_levels"):
+        if (by_column := getattr(spec, field)) is not None:
+            changes[field] = renamed = {column_name(name): value for name, value in by_column.items()}
+            if len(renamed) < len(by_column):
+                raise ModelError(f"{field} names one column twice, in different spellings.", f"/model/{field}")
+    return spec.model_copy(update=changes)
+
+
+def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
     if spec.formula is not None:
         if (spec.response, spec.predictors, spec.intercept) != (None, None, None):
             raise ModelError("Give formula, or response, predictors and intercept, not both.", "/model/formula")
         with blaming("/model/formula"):
-            return read_formula(spec.formula, table.names)
+            return read_formula(spec.formula, table.names, column_name)
     if spec.response is None or spec.predictors is None:
         raise ModelError('The model needs a formula, such as "y ~ x", or both response and predictors.', "/model")
     table.require(spec.response, "/model/response")
@@ -86,8 +119,8 @@ def _formula(table: Table, spec: ModelSpec) -> Formula:
         return plain_formula(spec.response, spec.predictors, spec.intercept is not False)
 
 
-def _weights(table: Table, text: str | None) -> Node | None:
+def _weights(table: Table, text: str | None, column_name: ColumnName) -> Node | None:
     if text is None:
         return None
     with blaming("/model/weights"):
-        return Name(text) if text in table else parse_expression(text)
+        return Name(column_name(text)) if table.find(text) else parse_expression(text, column_name)

@@ -6,12 +6,13 @@ from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Numeric
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.formula.evaluate import Scope
-from linecheck.formula.syntax import Name, Node
+from linecheck.formula.syntax import Constant, Name, Node
+from linecheck.formula.terms import Formula
 from linecheck.formula.values import Basis, Value, as_category, is_text, numbers
 from linecheck.limits import current_limits
 from linecheck.models.rows import find_level
-from linecheck.prose import count, quote, row_name, suggestion
-from linecheck.schemas.requests import ModelSpec
+from linecheck.prose import count, listing, quote, suggestion
+from linecheck.schemas.requests import Cell, ModelSpec
 
 # Beyond these, sums of squares of products overflow or vanish.
 LARGEST, SMALLEST = 1e70, 1e-70
@@ -28,9 +29,11 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
     if undefined.any():
         first, others = int(np.argmax(undefined)), int(undefined.sum()) - 1
         source = scope.columns.get(name := min(node.columns, default=""))
-        cell = f", where {quote(name)} is {source.text(source.values[first])}" if isinstance(source, Numeric) else ""
+        cell = ""
+        if isinstance(source, Numeric) and not np.isnan(source.values[first]):
+            cell = f", where {quote(name)} is {source.text(source.values[first])}"
         raise DataError(
-            f"{node.short} has no finite value at {row_name(int(rows[first]))}{cell}"
+            f"{node.short} has no finite value at {scope.row_name(int(rows[first]))}{cell}"
             f"{f', and in {others:,} more' if others else ''}. Change the expression (log1p allows zeros), "
             "or leave such rows out with model.exclude_rows."
         )
@@ -43,6 +46,32 @@ def checked_numbers(node: Node, scope: Scope, rows: Ints, role: str) -> Floats:
         example = f" such as {quote(value.levels[0])}" if isinstance(value, Category) else ""
         raise ModelError(f"The {role}, {node.short}, must be one column of numbers, not a category{example}.")
     return numbers(value, node)
+
+
+def response_numbers(node: Node, scope: Scope, rows: Ints, spec: ModelSpec) -> Floats:
+    value = checked(node, scope, rows)
+    if outcomes := two_valued_response(node, scope, spec):
+        return outcomes.codes.astype(float)
+    if isinstance(value, Category) and is_text(value):
+        levels = value.compact().levels
+        raise ModelError(
+            f"The response, {node.short}, must be numbers or take two values, not a category of "
+            f"{count(len(levels), 'level')} ({listing(list(map(quote, levels)), 3)}). Compare it with "
+            f"one level, as in I({node.short} == {Constant(levels[-1]).short}); or if the levels are labelled "
+            "numbers, declare it a number in model.column_types."
+        )
+    return checked_numbers(node, scope, rows, "response")
+
+
+def two_valued_response(node: Node, scope: Scope, spec: ModelSpec) -> Category | None:
+    """The response if it is a category of two levels. The first, its reference level, counts as 0."""
+    value = scope.evaluate(node)
+    if not isinstance(value, Category) or len((outcomes := value.compact()).levels) != 2:
+        return None
+    for name, wanted in (spec.reference_levels or {}).items():
+        if _is_called(node, name):
+            outcomes = _with_reference(outcomes, name, wanted)
+    return outcomes
 
 
 def check_magnitudes(columns: Floats, names: list[str]) -> None:
@@ -59,31 +88,56 @@ def weights_of(node: Node, scope: Scope, rows: Ints) -> Floats:
     weights = checked_numbers(node, scope, rows, "weights")
     if (negative := weights < 0).any():
         raise DataError(
-            f"The weights, {node.short}, are negative at {row_name(int(rows[np.argmax(negative)]))}. "
-            "A weight is 1/variance; use zero to drop a row."
+            f"The weights, {node.short}, are negative at {scope.row_name(int(rows[np.argmax(negative)]))}. "
+            "Use zero to drop a row."
         )
     return weights
 
 
-def predictor_frame(variables: list[Node], scope: Scope, rows: Ints, spec: ModelSpec) -> dict[str, Value]:
-    frame = {node.text: checked(node, scope, rows) for node in variables}
-    categories = [(node, value) for node in variables if isinstance(value := frame[node.text], Category)]
+def frequencies_of(node: Node, scope: Scope, rows: Ints) -> Floats:
+    given = weights_of(node, scope, rows)
+    counts = given.round()
+    if (fractional := np.abs(given - counts) > 1e-12 * given).any():
+        first = int(np.argmax(fractional))
+        raise DataError(
+            f"Frequency weights count rows, but {node.short} is {given[first]:.12g} at "
+            f"{scope.row_name(int(rows[first]))}. For survey weights set weight_type to sampling, and for "
+            "1/variance to precision."
+        )
+    return counts
+
+
+def predictor_frame(formula: Formula, scope: Scope, rows: Ints, spec: ModelSpec) -> dict[str, Value]:
+    frame = {node.text: checked(node, scope, rows) for node in formula.variables}
+    categories = [(node, value) for node in formula.variables if isinstance(value := frame[node.text], Category)]
     for node, category in categories:
         frame[node.text] = _usable_levels(node, category)
     for name, wanted in (spec.reference_levels or {}).items():
-        pointer = pointer_to("model", "reference_levels", name)
-        named = [node for node, _ in categories if name in (node.title, node.text) or node.columns == {name}]
-        if not named:
+        if named := [node for node, _ in categories if _is_called(node, name)]:
+            node = min(named, key=lambda node: len(node.text))
+            frame[node.text] = _with_reference(as_category(frame[node.text], node), name, wanted)
+        elif not (_is_called(formula.response, name) and two_valued_response(formula.response, scope, spec)):
             hint = suggestion(name, [node.title for node, _ in categories], "categories")
-            raise ModelError(f"{quote(name)} is not a category in the model. {hint}".strip(), pointer)
-        node = min(named, key=lambda node: len(node.text))
-        category = as_category(frame[node.text], node)
-        if (first := find_level(wanted, category.levels)) is None:
-            hint = suggestion(str(wanted), category.levels, "levels")
-            raise ModelError(f"No row in the fit has {quote(wanted)} as its {quote(name)}. {hint}", pointer)
-        levels = list(category.levels)
-        frame[node.text] = category.recoded([levels.pop(first), *levels])
+            raise ModelError(
+                f"{quote(name)} is not a category in the model. {hint}".strip(),
+                pointer_to("model", "reference_levels", name),
+            )
     return frame
+
+
+def _is_called(node: Node, name: str) -> bool:
+    return name in (node.title, node.text) or node.columns == {name}
+
+
+def _with_reference(category: Category, name: str, wanted: Cell) -> Category:
+    if (first := find_level(wanted, category.levels)) is None:
+        hint = suggestion(str(wanted), category.levels, "levels")
+        raise ModelError(
+            f"No row in the fit has {quote(wanted)} as its {quote(name)}. {hint}",
+            pointer_to("model", "reference_levels", name),
+        )
+    levels = list(category.levels)
+    return category.recoded([levels.pop(first), *levels])
 
 
 def _usable_levels(node: Node, category: Category) -> Category:

@@ -1,11 +1,14 @@
 """`new_data`, read as the fitted data were."""
 
 from contextlib import suppress
+from itertools import chain
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.data.cells import ANSWERS, is_gap
 from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.spellings import respelt
 from linecheck.data.table import Table, type_of
 from linecheck.errors import DataError, RequestError
 from linecheck.formula.evaluate import BUILT_IN, Scope
@@ -30,28 +33,34 @@ class NewData:
         nodes = [*fit.formula.variables, *fit.formula.offsets]
         names = dict.fromkeys(name.name for node in nodes for name in node.names() if name.name in fit.scope.columns)
         for name in names:
-            if name not in table:
+            if table.find(name) is None:
                 hint = suggestion(name, table.names, "columns given")
                 raise DataError(f"new_data has no column {quote(name)}, which the model needs. {hint}", "/new_data")
         columns = {name: self._column(name) for name in names}
         check_answer_size(table.n_rows * BYTES_A_PREDICTION)
         missing = np.zeros(table.n_rows, bool)
-        for column in columns.values():
-            missing |= column.missing()
+        with blaming("/new_data"):
+            every_row = Scope(columns, table.n_rows, fit.scope.learned)
+            for _, gaps in chain.from_iterable(map(every_row.gaps, nodes)):
+                missing |= gaps
         self.rows: Ints = np.flatnonzero(~missing)
         if not len(self.rows):
             raise DataError("Every row of new_data lacks a value that the model needs.", "/new_data")
         self._columns = {name: column.take(self.rows) for name, column in columns.items()}
-        self.scope = Scope(self._columns, len(self.rows), fit.scope.learned)
+        self.scope = Scope(self._columns, len(self.rows), fit.scope.learned, table.row_name)
         with blaming("/new_data"):
             self.design = new_rows(fit, self.scope, self.rows)
 
     def _column(self, name: str) -> Column:
         fit = self.context.fit
-        fitted = fit.scope.columns.get(name) or fit.table.column(name)
+        declared = (fit.spec.column_types or {}).get(name)
+        fitted, given = fit.scope.columns.get(name) or fit.table.column(name, declared), self.table.find(name) or name
         if isinstance(fitted, Category) and not fitted.is_boolean:
-            return self.table.category(name)
-        column = self.table.column(name, "number" if isinstance(fitted, Numeric) else None)
+            return _on_fitted_levels(self.table.as_written(given), fitted)
+        if isinstance(fitted, Numeric) and fitted.is_date:
+            column = self.table.column(given, declared)
+        else:
+            column = self.table.column(given, "number" if isinstance(fitted, Numeric) else None)
         if type_of(column) != type_of(fitted) and not column.missing().all():
             raise DataError(
                 f"{quote(name)} is a {type_of(fitted)} in data but a {type_of(column)} in new_data.", "/new_data"
@@ -64,7 +73,7 @@ class NewData:
             return None
         with suppress(RequestError):
             for name in node.columns - self._columns.keys():
-                if name in self.table:
+                if name in self.context.fit.table and self.table.find(name) is not None:
                     self._columns[name] = self._column(name).take(self.rows)
                 elif name not in BUILT_IN:
                     return None
@@ -106,3 +115,12 @@ class NewData:
         every = np.full(self.table.n_rows, np.nan)
         every[self.rows] = values
         return every
+
+
+def _on_fitted_levels(given: Category, fitted: Category) -> Category:
+    """Spelt as the fitted levels are. A gap mark is missing unless it is one of them."""
+    known = set(fitted.levels)
+    names = respelt(given.levels, fitted.levels)
+    return given.renamed(
+        ["" if name not in known and is_gap(name) and name.lower() not in ANSWERS else name for name in names]
+    )
