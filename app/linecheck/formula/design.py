@@ -12,7 +12,7 @@ from linecheck.data.column import Category
 from linecheck.errors import ModelError
 from linecheck.formula.terms import Formula, Term
 from linecheck.formula.values import Basis, Value
-from linecheck.limits import check_limit, current_limits
+from linecheck.limits import check_limit, current_limits, limit_name
 
 INTERCEPT = "(Intercept)"
 Frame = Mapping[str, Value]
@@ -56,7 +56,7 @@ def plan_design(formula: Formula, frame: Frame) -> Design:
         start = len(names)
         if start + math.prod(map(len, parts)) > (limit := current_limits().max_coefficients):
             raise ModelError(
-                f"The model has more coefficients than the limit of {limit:,} (LINECHECK_MAX_COEFFICIENTS). "
+                f"The model has more coefficients than the limit of {limit:,} ({limit_name('max_coefficients')}). "
                 "Use fewer terms, interactions or levels."
             )
         # The first variable varies fastest.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from linecheck.errors import ModelError
 from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
-from linecheck.limits import current_limits
+from linecheck.limits import current_limits, limit_name
 from linecheck.prose import quote
 
 MAX_DEPTH = 50
@@ -72,7 +72,7 @@ def parse_expression(text: str, column_name: ColumnName = str) -> Node:
 def _tokens(text: str) -> list[Token]:
     if len(text) > (limit := current_limits().max_formula_length):
         raise ModelError(
-            f"The text has {len(text):,} characters; the limit is {limit:,} (LINECHECK_MAX_FORMULA_LENGTH). "
+            f"The text has {len(text):,} characters; the limit is {limit:,} ({limit_name('max_formula_length')}). "
             "Use y ~ . or model.predictors for many columns."
         )
     tokens = []

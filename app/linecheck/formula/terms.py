@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from linecheck.errors import ModelError
 from linecheck.formula.parser import COMPARISONS, ColumnName, parse_formula
 from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
-from linecheck.limits import current_limits
+from linecheck.limits import current_limits, limit_name
 from linecheck.memo import cached_property
 from linecheck.prose import quote
 
@@ -176,5 +176,5 @@ class _Expander:
 def _too_many_terms() -> ModelError:
     return ModelError(
         f"The formula expands past the limit of {current_limits().max_coefficients:,} terms "
-        "(LINECHECK_MAX_COEFFICIENTS). Use fewer interactions: (a + b + c)^2 keeps only pairs."
+        f"({limit_name('max_coefficients')}). Use fewer interactions: (a + b + c)^2 keeps only pairs."
     )

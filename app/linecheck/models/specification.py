@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from linecheck.data.column import Column
 from linecheck.data.table import AskedType, Table
-from linecheck.errors import ModelError, RequestError
+from linecheck.errors import InputError, ModelError
 from linecheck.formula.evaluate import BUILT_IN
 from linecheck.formula.parser import ColumnName, parse_expression
 from linecheck.formula.syntax import Call, FormulaError, Name, Node
@@ -55,7 +55,7 @@ def blaming(pointer: str) -> Iterator[None]:
     """Gives errors that have no place of their own this one."""
     try:
         yield
-    except RequestError as error:
+    except InputError as error:
         error.pointer = error.pointer or pointer
         raise
 

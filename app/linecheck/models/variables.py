@@ -9,7 +9,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Constant, Name, Node
 from linecheck.formula.terms import Formula
 from linecheck.formula.values import Basis, Value, as_category, is_text, numbers
-from linecheck.limits import current_limits
+from linecheck.limits import current_limits, limit_name
 from linecheck.models.rows import find_level
 from linecheck.prose import count, listing, quote, suggestion
 from linecheck.schemas.requests import Cell, ModelSpec
@@ -151,7 +151,9 @@ def _usable_levels(node: Node, category: Category) -> Category:
             "Remove it from the model."
         )
     if levels > limit or levels == len(category.codes):
-        trouble = f"the limit is {limit:,} (LINECHECK_MAX_LEVELS)" if levels > limit else "that is one for every row"
+        trouble = (
+            f"the limit is {limit:,} ({limit_name('max_levels')})" if levels > limit else "that is one for every row"
+        )
         raise ModelError(
             f"{quote(node.title)} is read as a category with {count(levels, 'level')}, such as "
             f"{quote(category.levels[0])}; {trouble}. If it names rows or clusters, take it out of the formula and use "

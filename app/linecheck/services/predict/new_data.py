@@ -10,7 +10,7 @@ from linecheck.data.cells import ANSWERS, is_gap
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.data.spellings import respelt
 from linecheck.data.table import Table, type_of
-from linecheck.errors import DataError, RequestError
+from linecheck.errors import DataError, InputError
 from linecheck.formula.evaluate import BUILT_IN, Scope
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category, numbers
@@ -71,7 +71,7 @@ class NewData:
         """An expression that the model's terms may not need; None if `new_data` lacks its columns."""
         if node is None:
             return None
-        with suppress(RequestError):
+        with suppress(InputError):
             for name in node.columns - self._columns.keys():
                 if name in self.context.fit.table and self.table.find(name) is not None:
                     self._columns[name] = self._column(name).take(self.rows)
