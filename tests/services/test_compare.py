@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.support import BARE, REFERENCE, assert_holds, coefficient, find
@@ -49,3 +50,25 @@ def test_the_summary_prefers_the_sound_model(api):
 def test_errors_name_the_model(api):
     assert compare(api, "y ~ x", "y ~ q", status=422)["errors"][0]["pointer"] == "/models/1/formula"
     assert "at most 10" in compare(api, *["y ~ x"] * 11, status=422)["detail"]
+
+
+@pytest.mark.parametrize("nearest", [1e-2, 1e-5, 1e-8])
+def test_a_shifted_log_has_its_likelihood_however_near_the_shift_a_row_lies(api, rng, nearest):
+    x = rng.uniform(0, 2, 60)
+    y = 1000 + np.append(nearest, np.exp(x[1:] + rng.normal(size=59)))
+    answer = compare(api, "y ~ x", "log(y - 1000) ~ x", data={"x": x, "y": y})
+    expected = answer["reports"][1]["fit"]["aic"] + 2 * np.log(y - 1000).sum()
+    assert answer["table"][1]["aic"] == pytest.approx(expected)
+
+
+def test_the_root_of_zero_has_no_likelihood(api):
+    data = {"x": list(range(12)), "y": [0, 1, 3, 2, 6, 5, 9, 8, 14, 12, 19, 17]}
+    assert "unbounded" in compare(api, "y ~ x", "sqrt(y) ~ x", data=data)["table"][1]["reason"]
+
+
+def test_the_summary_names_a_failed_check_that_the_verdict_does_not_count(api, rng):
+    x = rng.normal(size=100)
+    z = x + 0.1 * rng.normal(size=100)
+    answer = compare(api, "y ~ x", "y ~ x + z", data={"x": x, "z": z, "y": 20 * (z - x) + rng.normal(size=100)})
+    assert answer["summary"].startswith("Prefer models[1]")
+    assert answer["summary"].endswith("It still has a problem with collinearity.")

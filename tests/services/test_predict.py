@@ -87,3 +87,60 @@ def test_recommended_bounds_miss_equally_on_both_sides_everywhere(api, rng, erro
     y = ahead + errors(rng, ahead)
     misses = np.array([y < bounds["pi_low"], y > bounds["pi_high"]]).reshape(6, -1).mean(axis=1)
     assert misses == pytest.approx([0.025] * 6, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("response", "sign"),
+    [("I(y^3)", -1), ("I(y^2)", -1), ("I(-1/y)", 1), ("I(1/y)", -1), ("I(y^-2)", -1), ("I(-2/y)", -1), ("log(-y)", -1)],
+)
+def test_a_transform_is_undone_on_the_side_of_zero_where_the_data_lie(api, rng, response, sign):
+    x = rng.uniform(1, 2, 200)
+    data = {"x": x, "y": sign * (4 + x + 0.05 * rng.normal(size=200))}
+    back = predict(api, f"{response} ~ x", {"x": [1.5]}, data)["original_scale"]
+    assert back["median"] + back["mean"] == pytest.approx([sign * 5.5] * 2, abs=0.05)
+    assert back["pi_low"] < back["ci_low"] < back["median"] < back["ci_high"] < back["pi_high"]
+
+
+def test_a_cube_is_undone_across_zero_and_a_square_is_not(api, rng):
+    x = rng.uniform(-9, 9, 100)
+    data = {"x": x, "y": np.cbrt(x + 0.1 * rng.normal(size=100))}
+    back = predict(api, "I(y^3) ~ x", {"x": [-8, 8]}, data)["original_scale"]
+    assert back["median"] == pytest.approx([-2, 2], abs=0.02)
+    answer = predict(api, "I(y^2) ~ x", {"x": [-8]}, data)
+    assert answer["original_scale"] is None
+    assert "I(y^2)" in find(answer["notes"], code="transform_not_undone")["message"]
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster_by": "site"}, {"rows_in_time_order": True}])
+def test_recommended_bounds_do_not_depend_on_the_coding(api, rng, design):
+    g = rng.permutation(np.repeat(["a", "b", "c"], [5, 15, 60]))
+    data = {"g": g, "x": rng.normal(size=80), "site": np.arange(80) % 10, "y": rng.normal(size=80)}
+    codings = [
+        {"formula": "y ~ g + x"},
+        {"formula": "y ~ 0 + g + x"},
+        {"formula": "y ~ x + g", "reference_levels": {"g": "c"}},
+    ]
+    for rows in (3, 5100):
+        new = {"g": np.resize(["a", "b", "c"], rows), "x": np.linspace(-1, 1, rows)}
+        first, *others = (predict(api, coding | design, new, data)["recommended"]["ci_high"] for coding in codings)
+        assert others == [pytest.approx(first, rel=1e-6)] * 2
+
+
+def test_a_group_mean_gets_its_own_t_interval(api, rng):
+    y = rng.normal(size=45)
+    bounds = predict(api, "y ~ g", {"g": ["b"]}, {"g": ["a"] * 40 + ["b"] * 5, "y": y})["recommended"]
+    assert bounds["ci_high"] == pytest.approx([y[40:].mean() + 2.776445 * y[40:].std(ddof=1) / 5**0.5])
+
+
+def test_spread_that_grows_over_the_rows_is_taken_from_the_last_ones(api, rng):
+    data = {"x": rng.normal(size=400), "y": np.linspace(1, 5, 400) * rng.normal(size=400)}
+    answer = predict(api, {"formula": "y ~ x", "rows_in_time_order": True}, {"x": [0]}, data)
+    assert answer["recommended"]["pi_high"] == pytest.approx([1.96 * 5], rel=0.3)
+    assert not any("new_data" in note["message"] for note in answer["notes"])
+
+
+@pytest.mark.parametrize("weight_type", ["sampling", "frequency"])
+def test_a_new_row_needs_no_weight_unless_weights_are_precisions(api, rng, weight_type):
+    data = {"x": rng.normal(size=900), "w": rng.integers(1, 6, 900), "y": 2 * rng.normal(size=900)}
+    answer = predict(api, {"formula": "y ~ x", "weights": "w", "weight_type": weight_type}, {"x": [0]}, data)
+    assert answer["predictions"]["pi_high"] == pytest.approx([1.96 * 2], rel=0.15)

@@ -14,10 +14,26 @@ from linecheck.models.fit import Fit
 
 Undo = Callable[[Floats], Floats]
 
+# Slopes are taken over ever shorter steps, until two in a row agree this closely.
+FIRST_STEP, SHORTER_BY, MOST_STEPS, AGREEMENT = 1e-3, 10, 24, 1e-4
 
-def _root(power: Floats | float, z: Floats) -> Floats:
-    """A bound below zero on a power's scale stands for the end of the column's range."""
-    return np.maximum(z, 0) ** (1 / power)
+
+def _root(power: Floats | float, side: int, z: Floats) -> Floats:
+    """Undoes a power of values whose sign is `side`. A bound that no such value gives stands for the range's end."""
+    size = np.maximum(z * np.power(float(side), power), 0) + 0.0
+    return np.asarray(side * size ** (1 / power))
+
+
+def _odd_root(power: Floats, z: Floats) -> Floats:
+    return np.asarray(np.sign(z) * np.abs(z) ** (1 / power))
+
+
+def _divisor(numerator: Floats, side: int, z: Floats) -> Floats:
+    return _root(-1.0, side, z / numerator)
+
+
+def _log(z: Floats) -> Floats:
+    return np.log(np.maximum(z, 0))
 
 
 INVERSES: dict[str, Undo] = {
@@ -25,8 +41,8 @@ INVERSES: dict[str, Undo] = {
     "log2": np.exp2,
     "log10": partial(np.power, 10.0),
     "log1p": np.expm1,
-    "sqrt": partial(_root, 0.5),
-    "exp": np.log,
+    "sqrt": partial(_root, 0.5, 1),
+    "exp": _log,
     "I": np.positive,
     "(": np.positive,
     "+": np.positive,
@@ -38,13 +54,12 @@ ON_THE_LEFT: dict[str, Callable[[Floats, Floats], Floats]] = {
     "-": lambda other, z: z + other,
     "*": lambda other, z: z / other,
     "/": lambda other, z: z * other,
-    "^": _root,
 }
 ON_THE_RIGHT: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": ON_THE_LEFT["+"],
     "-": lambda other, z: other - z,
     "*": ON_THE_LEFT["*"],
-    "/": lambda other, z: other / np.maximum(z, 0),
+    "^": lambda other, z: _log(z) / np.log(other),
 }
 
 
@@ -60,21 +75,33 @@ def log_jacobian(fit: Fit, name: str) -> float:
         return 0.0
     if not isinstance(column, Numeric):
         return np.nan
-    step = 1e-5 * np.where(column.values == 0, np.abs(column.values).mean(), np.abs(column.values))
+    values, sizes = column.values, np.abs(column.values)
 
-    def moved(by: Floats) -> Floats:
-        scope = Scope({**fit.scope.columns, name: Numeric(column.values + by)}, fit.n, fit.scope.learned)
+    def at(moved: Floats) -> Floats:
+        scope = Scope({**fit.scope.columns, name: Numeric(moved)}, fit.n, fit.scope.learned)
         return numbers(scope.evaluate(node), node)
 
+    # No one step suits every row: log(y - 1000) bends sharply just above 1000, and is undefined below.
+    step = FIRST_STEP * np.maximum(sizes, np.median(sizes) or sizes.mean())
+    slopes, coarse = np.full(fit.n, np.nan), np.full(fit.n, np.nan)
     with np.errstate(all="ignore"):
-        return float(np.log(np.abs(moved(step) - moved(-step)) / (2 * step)).sum())
+        for _ in range(MOST_STEPS):
+            above, below = values + step, values - step
+            fine = (at(above) - at(below)) / (above - below)
+            has_settled = np.isnan(slopes) & (np.abs(fine - coarse) < AGREEMENT * np.abs(fine))
+            # Richardson's extrapolation takes out the error that is left.
+            slopes = np.where(has_settled, fine + (fine - coarse) / (SHORTER_BY**2 - 1), slopes)
+            if not np.isnan(slopes).any():
+                break
+            coarse, step = fine, step / SHORTER_BY
+        return float(np.log(np.abs(slopes)).sum())
 
 
 def back_transform(fit: Fit, scope: Scope) -> Undo | None:
     """For the rows of `scope`. None for a plain response, or one that cannot be undone there."""
     name, node, steps = response_column(fit), fit.formula.response, list[Undo]()
     while not isinstance(node, Name):
-        if (step := _outermost_step(node, name, scope)) is None:
+        if (step := _outermost_step(fit, node, name, scope)) is None:
             return None
         steps.append(step[0])
         node = step[1]
@@ -88,7 +115,7 @@ def back_transform(fit: Fit, scope: Scope) -> Undo | None:
     return undo if steps and isinstance(fit.scope.columns[name], Numeric) else None
 
 
-def _outermost_step(node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:
+def _outermost_step(fit: Fit, node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:
     def is_known(other: Node) -> bool:
         return name not in other.columns and other.columns - {"pi"} <= scope.columns.keys()
 
@@ -99,8 +126,22 @@ def _outermost_step(node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | 
             return partial(np.power, numbers(scope.evaluate(base), base)), inner
         case Chain(first, (*earlier, (operator, last))):
             left = Chain(first, tuple(earlier)) if earlier else first
+            if is_known(last) and operator == "^":
+                power = numbers(scope.evaluate(last), last)
+                if ((power > 0) & (power % 2 == 1)).all():
+                    return partial(_odd_root, power), left
+                return (partial(_root, power, side), left) if (side := _side(fit, left)) else None
+            if is_known(left) and operator == "/":
+                numerator = numbers(scope.evaluate(left), left)
+                return (partial(_divisor, numerator, side), last) if (side := _side(fit, last)) else None
             if is_known(last) and operator in ON_THE_LEFT:
                 return partial(ON_THE_LEFT[operator], numbers(scope.evaluate(last), last)), left
             if is_known(left) and operator in ON_THE_RIGHT:
                 return partial(ON_THE_RIGHT[operator], numbers(scope.evaluate(left), left)), last
     return None
+
+
+def _side(fit: Fit, node: Node) -> int:
+    """Returns its sign in the fitted rows, or 0 for both: a square or a reciprocal then has no one way back."""
+    values = numbers(fit.scope.evaluate(node), node)
+    return 1 if values.min() >= 0 else -1 if values.max() <= 0 else 0

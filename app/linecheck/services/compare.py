@@ -7,7 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.table import Table
-from linecheck.errors import RequestError
+from linecheck.errors import InputError
 from linecheck.formula.design import check_cells
 from linecheck.models.fit import Fit
 from linecheck.models.response_scale import log_jacobian, response_column
@@ -18,7 +18,7 @@ from linecheck.schemas.report import Report
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.diagnose import assess, report_on
 from linecheck.stats.outcome import f_test
-from linecheck.verdict.grading import SEVERITY
+from linecheck.verdict.grading import SEVERITY, is_alarm
 from linecheck.verdict.wording.common import TITLES
 
 # Models within this of the lowest AIC fit about equally well.
@@ -45,7 +45,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
         try:
             assessment = assess(table, model, options)
             reports.append(report_on(assessment))
-        except RequestError as error:
+        except InputError as error:
             error.detail = f"In models[{i}]: {error.detail}"
             error.pointer = error.pointer.replace("/model", f"/models/{i}", error.pointer.startswith("/model"))
             raise
@@ -73,7 +73,11 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
         if line.reason
     ]
     return Comparison(
-        summary=_summary(lines), table=lines, coefficients=_paths(reports, spaces), reports=reports, notes=notes
+        summary=_summary(lines, reports),
+        table=lines,
+        coefficients=_paths(reports, spaces),
+        reports=reports,
+        notes=notes,
     )
 
 
@@ -148,7 +152,7 @@ def _paths(reports: list[Report], spaces: list[_Space]) -> list[CoefficientPath]
     return paths
 
 
-def _summary(lines: list[ComparedModel]) -> str:
+def _summary(lines: list[ComparedModel], reports: list[Report]) -> str:
     """Assumptions first: an AIC means little for a model that fails them."""
 
     def named(i: int) -> str:
@@ -169,7 +173,18 @@ def _summary(lines: list[ComparedModel]) -> str:
         why = f"its AIC is within {CLOSE_AIC} of the lowest, with fewer coefficients"
     else:
         why = f"it does best in the checks, although the AIC of {named(lowest)} is lower by {number(gaps[best], 2)}"
-    issue = lines[best].primary_issue
-    state = f"It still has a problem with {TITLES[issue]}." if issue else "It passes every check."
-    state = "Its assumptions cannot be checked." if lines[best].status == "not_assessed" else state
-    return f"Prefer {named(best)}: {why}. {state}{aside}"
+    return f"Prefer {named(best)}: {why}. {_state(reports[best])}{aside}"
+
+
+def _state(report: Report) -> str:
+    """Says what the checks found. Collinearity is no assumption, so it can fail while the verdict passes."""
+    verdict = report.verdict
+    if verdict.status == "not_assessed":
+        return "Its assumptions cannot be checked."
+    statuses = {name: getattr(report.checks, name).status for name in TITLES}
+    if alarms := [name for name, status in statuses.items() if is_alarm(status)]:
+        alarms.sort(key=lambda name: name != verdict.primary_issue)
+        return f"It still has a problem with {listing([TITLES[name] for name in alarms], len(alarms))}."
+    if unassessed := [TITLES[name] for name, status in statuses.items() if status == "not_assessed"]:
+        return f"It raises no alarm, but {listing(unassessed, len(unassessed))} could not be checked."
+    return "It passes every check."

@@ -6,6 +6,7 @@ from scipy import special
 from linecheck.arrays import Floats
 from linecheck.data.shapes import table_from_json
 from linecheck.data.table import Table
+from linecheck.formula.syntax import Name, Node
 from linecheck.models.response_scale import back_transform
 from linecheck.prose import count
 from linecheck.schemas.base import Note
@@ -15,8 +16,12 @@ from linecheck.services.diagnose import assess
 from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.added import row_chunks
+from linecheck.stats.sandwich import Covariance
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
+
+# Each row's own df take a pass over the fitted rows.
+MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8
 
 
 def predict(table: Table, request: PredictRequest) -> Prediction:
@@ -39,32 +44,47 @@ def predict(table: Table, request: PredictRequest) -> Prediction:
     errors, margin = errors_ahead(assessment, new, weight_scale), _robust_margin(assessment, new, tail)
     pi_low, pi_high = (estimates + np.copysign(np.hypot(side, margin), side) for side in (errors.low, errors.high))
     bounds = np.array([estimates - margin, estimates + margin, pi_low, pi_high])
+    original = _original_scale(assessment, new, bounds, errors)
+    notes = _notes(new, int(extrapolated.sum()), int(np.isnan(weight_scale).sum())) + errors.notes
     return Prediction(
         verdict=verdict_on(assessment),
         predictions=classical,
         recommended=Bounds(
             ci_low=out(bounds[0]), ci_high=out(bounds[1]), pi_low=out(bounds[2]), pi_high=out(bounds[3])
         ),
-        original_scale=_original_scale(assessment, new, bounds, errors),
-        notes=_notes(new, int(extrapolated.sum()), int(np.isnan(weight_scale).sum())) + errors.notes,
+        original_scale=original,
+        notes=notes + _notes_on_scale(assessment.fit.formula.response, original),
     )
 
 
 def _weight_scale(assessment: Assessment, new: NewData) -> Floats:
     """Each new row's SD over that of a fitted row of average weight; NaN where its weight is unknown."""
     fit, node = assessment.fit, assessment.fit.specification.weights
-    weights = np.ones(len(new.rows)) if node is None else new.numbers(node)
-    if weights is None:
+    if node is None or fit.spec.weight_type != "precision":
+        return np.ones(len(new.rows))  # Other weights say nothing of a row's spread.
+    if (weights := new.numbers(node)) is None:
         return np.full(len(new.rows), np.nan)
     return np.sqrt(fit.weight_unit / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
 
 
 def _robust_margin(assessment: Assessment, new: NewData, tail: float) -> Floats:
-    """A row's df is the harmonic mean of those of the basis directions, each weighted by its part in the row."""
     covariance, coordinates = assessment.covariance, new.design.coordinates
-    basis_df = np.nan_to_num(covariance.df(np.eye(assessment.fit.rank)), nan=1)
-    df = (new.leverage + 1e-300) / (coordinates**2 @ (1 / basis_df) + 1e-300)
+    df = np.ones(len(coordinates))
+    # At the origin of a model without an intercept the mean is known exactly.
+    varies = new.leverage > 0
+    df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.fit.n)
     return special.stdtrit(df, tail) * covariance.standard_errors(coordinates)
+
+
+def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows: int) -> Floats:
+    """Returns each new row's own df, which no coding of the model can change, or a blend if there are very many."""
+    distinct, places = np.unique(coordinates, axis=0, return_inverse=True)
+    if len(distinct) <= MOST_OWN_DF and distinct.size * fitted_rows <= MOST_OWN_DF_OPERATIONS:
+        return np.nan_to_num(covariance.df(distinct), nan=1)[places]
+    # The covariance's principal axes, unlike the design's columns, are the same under any coding.
+    axes = np.linalg.eigh(covariance.meat)[1].T
+    shares = (coordinates @ axes.T) ** 2
+    return np.asarray(shares.sum(axis=1) / (shares @ (1 / np.nan_to_num(covariance.df(axes), nan=1))))
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
@@ -86,6 +106,18 @@ def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors
         pi_low=out(pi.min(axis=0)),
         pi_high=out(pi.max(axis=0)),
     )
+
+
+def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note]:
+    if isinstance(response, Name):
+        return []
+    if original is None:
+        message = f"Predictions are of {response.short}, which cannot be undone to one value from new_data."
+        return [Note(code="transform_not_undone", message=message)]
+    if np.isinf([original.mean, original.pi_low, original.pi_high]).any():
+        message = f"Some intervals reach values that {response.short} never takes. A null there means no finite limit."
+        return [Note(code="unbounded", message=message)]
+    return []
 
 
 def _notes(new: NewData, extrapolated: int, unweighted: int) -> list[Note]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Bools, Floats
 from linecheck.checks.equal_variance import UnequalSpread
 from linecheck.checks.normality import Misshape
+from linecheck.models.context import Context
 from linecheck.models.spread import Spread, SpreadByGroup
-from linecheck.prose import shorten
+from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Note
 from linecheck.services.predict.new_data import NewData
 from linecheck.verdict.assessment import Assessment
@@ -33,34 +34,37 @@ class ErrorsAhead:
 
 def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> ErrorsAhead:
     fit, judgements, confidence = assessment.fit, assessment.judgements, assessment.context.options.confidence
-    fitted_scale, scale, notes = np.ones(fit.n), weight_scale, []
+    fitted_scale, scale, notes, followed = np.ones(fit.n), weight_scale, [], 0
     for finding in judgements["equal_variance"].findings if is_alarm(judgements["equal_variance"].status) else ():
         assert isinstance(finding, UnequalSpread)
-        name = shorten(str(finding.key[-1]))
-        if (ahead := _spread_ahead(assessment, finding.spread, new)) is None:
-            message = f"The spread changes with {name}. Add it to new_data, and the recommended bounds will follow it."
-            notes.append(Note(code="spread_not_followed", message=message))
-        else:
-            fitted_scale, scale = fitted_scale * finding.spread.relative, scale * ahead
-            notes.append(
-                Note(code="spread_followed", message=f"The recommended bounds follow the spread along {name}.")
-            )
+        ahead, note = _spread_ahead(assessment.context, finding.spread, new)
+        notes.append(note)
+        if ahead is not None:
+            fitted_scale, scale, followed = fitted_scale * finding.spread.relative, scale * ahead, followed + 1
     errors = fit.solution.residuals / fitted_scale
-    standard = errors / np.sqrt(np.where(fit.is_free, 1 - fit.leverage, 1))
     sd = np.sqrt(errors @ errors / fit.df)
+    # A survey weight says how many rows of the population an error stands for, and nothing of its size.
+    counts = None
+    if fit.root_weights is not None and fit.spec.weight_type != "precision":
+        errors, counts = errors / fit.root_weights, fit.root_weights**2
+    standard = errors / np.sqrt(np.where(fit.is_free, 1 - fit.leverage, 1))
+
+    def quantiles(rows: Bools) -> tuple[float, float]:
+        return _quantiles(_in_order(standard[rows], None if counts is None else counts[rows]), confidence, margin)
+
     # Each fitted spread costs df, and more than one, as rows at its ends carry it.
-    df = fit.df / (1 + 2 * sum(note.code == "spread_followed" for note in notes))
+    df = fit.df / (1 + 2 * followed)
     margin = special.stdtrit(max(df, 1), (1 + confidence) / 2) * sd
     bounds = np.tile([-margin, margin], (len(scale), 1))
     if is_alarm(judgements["normality"].status) or is_alarm(judgements["influence"].status):
-        bounds[:] = _quantiles(standard[fit.is_free], confidence, margin)
+        bounds[:] = quantiles(fit.is_free)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))
         shapes = [f.variable for f in judgements["normality"].evidence.findings if isinstance(f, Misshape)]
         grouping = next((g for g in assessment.context.groupings if g.name in shapes), None)
         if grouping and (codes := new.codes(grouping)) is not None:
             for code in np.flatnonzero(grouping.category.sizes() >= FEWEST_FOR_OWN_QUANTILES):
-                bounds[codes == code] = _quantiles(standard[grouping.category.codes == code], confidence, margin)
-    ordered = np.sort(errors)
+                bounds[codes == code] = quantiles(grouping.category.codes == code)
+    ordered = _in_order(errors, counts)
     sample = (
         np.array([part.mean() for part in np.array_split(ordered, SMEARING_POINTS)])
         if fit.n > 4 * SMEARING_POINTS
@@ -69,12 +73,36 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     return ErrorsAhead(scale, bounds[:, 0] * scale, bounds[:, 1] * scale, sample, notes)
 
 
-def _spread_ahead(assessment: Assessment, spread: Spread, new: NewData) -> Floats | None:
+def _spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats | None, Note]:
+    """Returns each new row's relative SD, or None if `new_data` does not say, with a note on which."""
+    along = spread.grouping if isinstance(spread, SpreadByGroup) else spread.axis
+    message, ahead = f"The recommended bounds follow the spread along {shorten(along.name)}.", None
     if isinstance(spread, SpreadByGroup):
-        codes = new.codes(spread.grouping)
-        return None if codes is None else np.append(spread.by_level, np.sqrt(np.mean(spread.relative**2)))[codes]
-    x = new.design.estimates if spread.axis is assessment.context.fitted else new.numbers(spread.axis.node)
-    return None if x is None or np.isnan(x).any() else spread.at(x)
+        if (codes := new.codes(spread.grouping)) is not None:
+            ahead = np.append(spread.by_level, np.sqrt(np.mean(spread.relative**2)))[codes]
+    elif spread.axis is context.fitted:
+        ahead = spread.at(new.design.estimates)
+    elif spread.axis.node is None:
+        ahead = spread.at(np.full(len(new.rows), spread.axis.high))
+        message = (
+            "The spread changes over time. The recommended bounds use that of the last rows, which new ones follow."
+        )
+    elif (x := new.numbers(spread.axis.node)) is not None and not np.isnan(x).any():
+        ahead = spread.at(x)
+    if ahead is not None:
+        return ahead, Note(code="spread_followed", message=message)
+    needed = listing([shorten(name) for name in sorted(along.node.columns if along.node else ())])
+    message = f"The spread changes with {shorten(along.name)}. Add {needed} to new_data, and the bounds will follow it."
+    return None, Note(code="spread_not_followed", message=message)
+
+
+def _in_order(errors: Floats, counts: Floats | None) -> Floats:
+    """Sorts the errors. With `counts`, each is repeated or skipped so that it fills its share of the places."""
+    if counts is None:
+        return np.sort(errors)
+    order = np.argsort(errors)
+    reached = np.cumsum(counts[order])
+    return errors[order[reached.searchsorted((np.arange(len(errors)) + 0.5) / len(errors) * reached[-1])]]
 
 
 def _quantiles(errors: Floats, confidence: float, normal_margin: float) -> tuple[float, float]:
