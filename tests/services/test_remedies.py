@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.scenarios import SCENARIOS, wander
-from tests.support import BARE, LINE
+from linecheck.services.remedies import search
+from tests.support import BARE, LINE, coefficient, find
 
 
 def remedies(api, data, model="y ~ x", **options):
@@ -11,7 +12,7 @@ def remedies(api, data, model="y ~ x", **options):
     for remedy in answer["remedies"]:
         assert api.diagnose(data, remedy["model"], **options, **BARE)["verdict"] == remedy["verdict"]
         assert "after seeing the data" in remedy["interpretation"]
-    assert [len(r["remaining"]) for r in answer["remedies"]] == sorted(len(r["remaining"]) for r in answer["remedies"])
+        assert len(remedy["model"]["weights"] or "") <= 80
     return answer["remedies"]
 
 
@@ -45,13 +46,28 @@ def test_a_column_the_data_have_is_added_without_being_named(api, rng):
     }
     best = remedies(api, data | {"id": np.arange(100)}, "height ~ age")[0]
     assert (best["kind"], best["model"]["formula"]) == ("add_variable", "height ~ age + country")
+    assert best["summary"].startswith("Should rows be compared at the same country? If so, add country.")
 
 
 def test_repeated_measures_get_clustered_errors_and_then_a_subset(api):
-    first, second = of_example(api, "clustered")
+    request = api.example("clustered")
+    first, *_, last = remedies(api, request["data"], request["model"] | {"standard_errors": "classical"})
     assert (first["model"]["standard_errors"], first["verdict"]["trust"]["recommended_intervals"]) == ("cr2", "pass")
-    assert (second["model"]["one_per"], second["rows_lost"]) == ("school", 128)
-    assert "loses 128" in second["summary"]
+    assert (last["model"]["one_per"], last["rows_lost"]) == ("school", 128)
+    assert "loses 128" in last["summary"]
+
+
+def test_errors_already_in_use_are_a_note_and_rows_are_not_thrown_away_instead(api):
+    answer = api.send_json("/v1/remedies", api.example("clustered")).json()
+    assert answer["remedies"] == []
+    assert "independence" in find(answer["notes"], code="already_allowed_for")["message"]
+
+
+def test_clusters_get_their_own_intercepts_where_slopes_survive_that(api, rng):
+    firm, x = np.repeat(np.arange(12), 15), rng.normal(size=180)
+    data = {"firm": firm, "x": x, "y": x + 2 * rng.normal(size=12)[firm] + rng.normal(size=180)}
+    best = remedies(api, data, {"formula": "y ~ x", "cluster_by": "firm"})[0]
+    assert (best["model"]["formula"], best["rows_lost"], best["remaining"]) == ("y ~ x + factor(firm)", 0, [])
 
 
 def test_an_influential_row_is_left_out_only_as_a_sensitivity_check(api, rng):
@@ -88,7 +104,7 @@ def test_a_season_gets_waves(api, rng):
 
 def test_a_long_series_can_be_thinned(api, rng):
     data = {"x": rng.normal(size=600), "y": wander(rng, 600, 0.6)}
-    found = remedies(api, data, {"formula": "y ~ x", "rows_in_time_order": True})
+    found = remedies(api, data, {"formula": "y ~ x", "rows_in_time_order": True, "standard_errors": "classical"})
     assert [remedy["kind"] for remedy in found] == ["standard_errors", "subset"]
 
 
@@ -107,29 +123,176 @@ def test_an_exact_parabola_gets_its_square(api):
 @pytest.mark.parametrize(
     "scenario", [s for s in SCENARIOS if s.faults and s.n < 5000], ids=lambda s: f"{s.name}, {s.n}"
 )
-def test_the_search_is_bounded_and_every_remedy_keeps_its_promise(api, scenario):
+def test_every_remedy_keeps_its_promise_and_changes_something(api, scenario):
     request = scenario.request(0, 0)
-    remedies(api, request["data"], request["model"])
-    notes = {note["code"]: note["message"] for note in api.call("remedies", request["data"], request["model"])["notes"]}
-    assert "nothing_to_repair" in notes or int(notes["search"].split()[3]) <= 19
+    before = api.diagnose(request["data"], request["model"], **BARE)
+    for remedy in remedies(api, request["data"], request["model"]):
+        after = api.diagnose(request["data"], remedy["model"], **BARE)
+        assert after["fit"]["coefficients"] != before["fit"]["coefficients"]
+        alarms = {name for name, check in after["checks"].items() if is_cause(check)} - {"collinearity"}
+        assert set(remedy["remaining"]) <= alarms
+        if remedy["model"]["standard_errors"] == "auto":
+            assert set(remedy["remaining"]) == alarms
+            assert not alarms & set(remedy["repairs"])
+        assert all(is_cause(before["checks"][name]) for name in remedy["repairs"])
+
+
+def is_cause(check):
+    return check["status"] in ("warn", "fail") and not check.get("explained_by")
+
+
+def test_the_search_stops_at_its_budget_when_far_more_could_be_tried(api, rng):
+    columns = {name: np.exp(rng.normal(size=500)) for name in "abcdef"}
+    a, b, c, d, *_ = columns.values()
+    y = 20 + 3 * np.sin(3 * a) + 3 * np.cos(2 * b) + np.minimum(c * d, 6) + np.sqrt(a) * rng.exponential(size=500)
+    notes = api.call("remedies", columns | {"y": y}, "y ~ .")["notes"]
+    refits = int(find(notes, code="search")["message"].split()[3])
+    assert search.FIRST_STEPS < refits <= search.FIRST_STEPS + search.STEPS_BUILT_ON * search.SECOND_STEPS
 
 
 def test_season_terms_are_offered_although_autocorrelation_stays(api, rng):
     t = np.arange(144)
     data = {"t": t, "x": rng.normal(size=144), "y": 3 * np.cos(t * np.pi / 6) + wander(rng, 144, 0.7)}
     found = remedies(api, data, {"formula": "y ~ x", "order_by": "t", "period": 12})
-    assert any("cos(" in remedy["model"]["formula"] and not remedy["remaining"] for remedy in found)
+    assert "cos(" in found[0]["model"]["formula"]
+    assert found[0]["remaining"] == ["independence"]
+    assert "recommended intervals allow for" in found[0]["summary"]
 
 
 def test_no_subset_that_makes_a_term_constant(api, rng):
     tree, age = np.repeat(np.arange(14), 6), np.tile([3, 5, 10, 15, 20, 25], 14)
     data = {"tree": tree, "age": age, "y": 2 * age + 3 * rng.normal(size=14)[tree] + rng.normal(size=84)}
-    assert [remedy["kind"] for remedy in remedies(api, data, {"formula": "y ~ age", "cluster_by": "tree"})] == [
-        "standard_errors"
-    ]
+    found = remedies(api, data, {"formula": "y ~ age", "cluster_by": "tree"})
+    assert [remedy["model"]["formula"] for remedy in found] == ["y ~ age + factor(tree)"]
 
 
 def test_three_missing_terms_are_added_at_once(api, rng):
     a, b, c, d, e = rng.normal(size=(5, 400))
     best = remedies(api, {"a": a, "b": b, "c": c, "d": d, "y": a**2 - b**2 + c * d + e}, "y ~ .")[0]
     assert best["verdict"]["status"] == "pass"
+
+
+def formulas(found):
+    return [remedy["model"]["formula"] for remedy in found]
+
+
+def offered_columns(api, data, model, **options):
+    """Those in a remedy, or in the note on a sound model."""
+    answer = api.call("remedies", data, model, options)
+    return " ".join(formulas(answer["remedies"]) + [note["message"] for note in answer["notes"]])
+
+
+@pytest.mark.parametrize(
+    "made",
+    [
+        lambda y, size: np.exp(y).round(2),
+        lambda y, size: -3 * y,
+        lambda y, size: (y - y.mean()) ** 2,
+        lambda y, size: np.exp(y) / size,
+        lambda y, size: y - size,
+        lambda y, size: 1 * (y > 5),
+        lambda y, size: np.array(["low", "middle", "high"])[np.digitize(y, [4.5, 5.5])],
+    ],
+    ids=["unlogged", "rescaled", "squared", "a rate", "a change", "a flag", "bands"],
+)
+def test_a_column_made_from_the_response_is_never_offered_but_a_real_cause_is(api, rng, made):
+    x, cause, size = rng.normal(size=300), rng.normal(size=300), rng.uniform(1, 3, 300)
+    y = 5 + 0.3 * x + 0.5 * cause + 0.4 * rng.normal(size=300)
+    data = {"x": x, "cause": cause, "size": size, "y": y, "leak": made(y, size)}
+    offered = offered_columns(api, data, "y ~ x", candidates=["cause"]) + offered_columns(api, data, "y ~ x")
+    assert "leak" not in offered
+    assert "y ~ x + cause" in offered
+
+
+def test_not_even_a_named_candidate_may_restate_the_response(api, rng):
+    x = rng.normal(size=200)
+    y = x + rng.normal(size=200)
+    assert "+ pay" not in offered_columns(api, {"x": x, "y": y, "pay": np.exp(y / 2)}, "y ~ x", candidates=["pay"])
+
+
+def test_a_new_column_ranks_below_a_log_unless_it_was_named(api, rng):
+    x, skill = rng.uniform(0, 2, 300), np.exp(0.6 * rng.normal(size=300))
+    data = {"x": x, "skill": skill, "y": 0.5 * x + 2 * skill + 2 + 0.5 * rng.normal(size=300)}
+    unnamed, named = remedies(api, data), remedies(api, data, candidates=["skill"])
+    assert formulas(unnamed)[0] == "log(y) ~ x"
+    assert "?" in find(unnamed, kind="add_variable")["summary"]
+    assert named[0]["summary"].startswith("Add skill.")
+
+
+@pytest.mark.parametrize("weight_type", ["sampling", "frequency"])
+def test_weights_that_say_whom_rows_stand_for_are_kept(api, rng, weight_type):
+    x, w = rng.uniform(1, 9, 300), rng.integers(1, 4, 300)
+    data = {"x": x, "w": w, "y": (x - 5) ** 2 - 9 + 0.4 * x * rng.normal(size=300)}
+    found = remedies(api, data, {"formula": "y ~ x", "weights": "w", "weight_type": weight_type})
+    assert {(remedy["model"]["weights"], remedy["model"]["weight_type"]) for remedy in found} == {("w", weight_type)}
+
+
+def test_undeclared_survey_weights_are_not_cancelled(api, rng):
+    x, w = rng.normal(size=400), np.exp(rng.normal(size=400))
+    answer = api.call("remedies", {"x": x, "w": w, "y": x + rng.normal(size=400)}, {"formula": "y ~ x", "weights": "w"})
+    assert answer["verdict"]["primary_issue"] == "equal_variance"
+    assert {remedy["model"]["weights"] for remedy in answer["remedies"]} <= {"w"}
+
+
+def test_weights_that_move_a_slope_are_evidence_and_no_repair(api, rng):
+    """The slope differs between a quiet and a noisy period, so weights would estimate the quiet one's alone."""
+    t, x = np.arange(600), rng.normal(size=600)
+    is_noisy = t >= 300
+    data = {"t": t, "x": x, "y": np.where(is_noisy, 2 * x + 3 * rng.normal(size=600), 0.3 * rng.normal(size=600))}
+    answer = api.call("remedies", data, {"formula": "y ~ x", "order_by": "t"})
+    before = coefficient(api.diagnose(data, **BARE))
+    assert "coefficient of x" in find(answer["notes"], code="weights_move_estimates")["message"]
+    for remedy in answer["remedies"]:
+        after = coefficient(api.diagnose(data, remedy["model"], **BARE))
+        assert not remedy["model"]["weights"] or after["estimate"] == pytest.approx(before["estimate"], abs=0.3)
+
+
+def test_a_funnel_gets_the_weights_of_a_textbook(api, rng):
+    x = rng.uniform(1, 9, 2000)
+    best = remedies(api, {"x": x, "y": x - 5 + x * rng.normal(size=2000)})[0]
+    assert best["summary"].startswith("Weight the rows by 1/x^2.")
+
+
+def test_weights_for_many_groups_are_not_written_out(api, rng):
+    group = rng.integers(0, 30, 900)
+    data = {"g": np.char.add("group ", group.astype(str)), "y": np.exp(group / 12) * rng.normal(size=900)}
+    answer = api.call("remedies", data, "y ~ g")
+    assert not any(remedy["model"]["weights"] for remedy in answer["remedies"])
+    assert "equal variance" in find(answer["notes"], code="already_allowed_for")["message"]
+
+
+def test_a_curve_that_levels_off_gets_a_log_and_no_cubic(api, rng):
+    dose = np.repeat([0.02, 0.06, 0.11, 0.22, 0.56, 1.1], 5)
+    found = remedies(api, {"x": dose, "y": 200 * dose / (0.06 + dose) + 8 * rng.normal(size=30)})
+    assert "~ log(x)" in formulas(found)[0]
+    assert "I(x^3)" not in " ".join(formulas(found))
+
+
+def test_no_polynomial_goes_beyond_a_cubic(api, rng):
+    x = rng.uniform(-6, 6, 200)
+    offered = " ".join(formulas(remedies(api, {"x": x, "y": x**5 / 300 + x**3 / 8 - 4 * x + rng.normal(size=200)})))
+    assert "I(x^3)" in offered
+    assert not any(f"^{degree}" in offered or f", {degree})" in offered for degree in (4, 5, 6))
+
+
+def test_a_code_for_groups_becomes_a_factor_and_is_never_logged(api, rng):
+    diet = np.repeat([1, 2, 3, 4], 30)
+    found = remedies(api, {"diet": diet, "y": 10 + 6 * np.log(diet) + 0.5 * rng.normal(size=120)}, "y ~ diet")
+    assert formulas(found)[0] == "y ~ factor(diet)"
+    assert not any("log(diet)" in formula or "diet^" in formula for formula in formulas(found))
+
+
+def test_logs_of_both_sides_name_what_was_logged(api, rng):
+    mass, rooms = np.exp(rng.uniform(0, 5, 150)), rng.integers(1, 4, 150)
+    data = {"mass": mass, "rooms": rooms, "y": mass**0.7 * np.exp(0.2 * rooms + 0.3 * rng.normal(size=150))}
+    best = remedies(api, data, "y ~ mass + rooms")[0]
+    assert best["model"]["formula"] == "log(y) ~ log(mass) + rooms"
+    assert best["summary"].startswith("Take logs of y and mass.")
+
+
+@pytest.mark.parametrize("errors", ["auto", "classical"])
+def test_a_growing_seasonal_series_gets_its_log_first(api, rng, errors):
+    t = np.arange(144)
+    y = np.exp(4.8 + 0.012 * t + 0.15 * np.sin(t * np.pi / 6) + 0.04 * wander(rng, 144, 0.7))
+    found = remedies(api, {"t": t, "y": y}, {"formula": "y ~ t", "order_by": "t", "standard_errors": errors})
+    assert formulas(found)[0].startswith("log(y) ~ t")

@@ -12,8 +12,8 @@ class Remedy(AnswerPart):
     """A changed model, refitted and checked again."""
 
     kind: str
-    """`transform_response`, `transform_predictor`, `add_term`, `add_variable`, `weights`, `standard_errors`,
-    `subset`, `exclude_rows` or `combined`. New kinds may appear."""
+    """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `weights`,
+    `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may appear."""
     summary: str
     """What changes, what that repairs, and what is left."""
     model: ModelSpec
@@ -39,6 +39,7 @@ class Remedies(AnswerPart):
     verdict: Verdict
     """The verdict on the model as given."""
     remedies: list[Remedy]
-    """Best first: fewest problems left, then simplest to interpret. Empty for a sound model."""
+    """Best first: those that keep the question and the rows, by problems left and ease of reading. Empty for a sound
+    model, and where nothing helps or the recommended standard errors already do."""
     notes: list[Note]
     """Anything else worth knowing."""

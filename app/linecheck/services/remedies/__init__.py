@@ -1,5 +1,5 @@
 """Repairs for the problems found, each refitted and checked again."""
 
-from linecheck.services.remedies.search import remedies
+from linecheck.services.remedies.answer import remedies
 
 __all__ = ["remedies"]

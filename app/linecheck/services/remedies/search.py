@@ -1,106 +1,101 @@
 """Tries single steps, then builds on the best of them, within a fixed number of refits."""
 
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
 from linecheck.data.table import Table
-from linecheck.errors import RequestError
-from linecheck.prose import count, listing, shorten
-from linecheck.schemas.base import Note
-from linecheck.schemas.remedies import Remedies
+from linecheck.errors import InputError
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.diagnose import assess
 from linecheck.services.remedies.proposals import proposals
-from linecheck.services.remedies.step import Cost, Step
-from linecheck.services.remedies.terms import spare_columns
-from linecheck.services.remedies.trial import MUCH_BETTER_AIC, Trial, as_remedy, trial_of
-from linecheck.verdict.assessment import Assessment
+from linecheck.services.remedies.ranking import score
+from linecheck.services.remedies.step import Cost, Kind, Premise, Step
+from linecheck.services.remedies.trial import Slopes, Trial, trial_of
 from linecheck.verdict.thresholds import FEWEST_RESIDUAL_DF
 
-FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 11, 2, 4
-MOST_REMEDIES = 6
+FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
+# These are made for the model as it stands, so no other step may follow them.
+LAST_STEPS: tuple[Kind, ...] = ("weights", "standard_errors", "subset", "exclude_rows")
+# A move is beyond chance from this many SDs of the difference, held within these many of the estimate's own errors.
+CHANCE_SDS, SLIGHTEST_MOVE, LARGEST_MOVE = 3.0, 1.0, 2.75
 
 
-def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
-    assessment = assess(table, spec, options)
-    original = trial_of(assessment, ())
-    if not original.remaining:
-        return Remedies(verdict=original.verdict, remedies=[], notes=_notes_on_sound(assessment))
-    search, first_steps = _Search(table, options, original), proposals(assessment)
-    del assessment
-    search.extend(original, first_steps, FIRST_STEPS)
-    if not any(not trial.remaining and trial.cost < Cost.STANDARD_ERRORS for trial in search.trials):
-        unfinished = [trial for trial in search.trials if trial.remaining and trial.cost < Cost.STANDARD_ERRORS]
-        unfinished.sort(key=lambda t: (t.badness, not t.fits_better_than(original), t.size, t.cost))
-        for trial in unfinished[:STEPS_BUILT_ON]:
-            search.extend(trial, proposals(assess(table, trial.spec, options)), SECOND_STEPS)
-    found = [as_remedy(trial, original) for trial in search.best()]
-    notes = [Note(code="search", message=f"Refitted and checked {count(len(search.trials), 'changed model')}.")]
-    if not found or found[0].remaining:
-        message = "No change that linecheck can make ends every problem. Each check's advice names other ways."
-        notes.append(Note(code="no_full_remedy", message=message))
-    return Remedies(verdict=original.verdict, remedies=found, notes=notes)
+@dataclass(frozen=True)
+class Move:
+    """What new weights did to a coefficient."""
+
+    term: str
+    before: float
+    after: float
 
 
-def _notes_on_sound(assessment: Assessment) -> list[Note]:
-    message = assessment.obstacle or "No problem that matters was found, so there is nothing to repair."
-    notes = [Note(code="nothing_to_repair", message=message)]
-    if not assessment.obstacle and (spare := [shorten(finding.name) for finding in spare_columns(assessment)]):
-        message = f"The residuals are related to {listing(spare)}, outside the model. Use options.candidates to look."
-        notes.append(Note(code="spare_columns", message=message))
-    return notes
-
-
-class _Search:
+class Search:
     def __init__(self, table: Table, options: Options, original: Trial) -> None:
         self.table, self.options, self.original = table, options, original
         self.trials: list[Trial] = []
-        self._tried: list[ModelSpec] = []
+        self.tried: list[ModelSpec] = []
+        self.moves: list[Move] = []
+        """Why weights for the model as given were turned down."""
 
-    def extend(self, start: Trial, steps: list[Step], most: int) -> None:
+    def run(self, steps: list[Step], new_columns: list[Step]) -> None:
+        self._extend(self.original, steps, FIRST_STEPS)
+        self._extend(self.original, new_columns, len(new_columns))
+        open_ended = [trial for trial in self.trials if _can_build_on(trial)]
+        finished = [trial.cost for trial in open_ended if not trial.alarms]
+        # A second step is worth trying only where the two could still be simpler than a full repair.
+        unfinished = [t for t in open_ended if t.alarms and t.cost + Cost.SQUARE < min(finished, default=math.inf)]
+        for trial in sorted(unfinished, key=lambda t: score(t, self.original))[:STEPS_BUILT_ON]:
+            further = proposals(assess(self.table, trial.spec, self.options))
+            self._extend(trial, [s for s in further if s.premise is Premise.NONE], SECOND_STEPS)
+
+    def _extend(self, start: Trial, steps: list[Step], most: int) -> None:
+        limit = len(self.tried) + most
         for step in steps:
             spec = step.applied_to(start.spec)
-            if spec in self._tried or not most or step.family in start.families:
+            if len(self.tried) == limit or spec in self.tried or step.subject in start.subjects:
                 continue
-            most -= 1
-            self._tried.append(spec)
+            self.tried.append(spec)
             try:
                 assessment = assess(self.table, spec, self.options)
-            except RequestError:
-                continue  # Too few rows for it, or past a limit.
-            trial = trial_of(assessment, (*start.steps, step))
-            # A transform that fits worse can pass only by drowning the problem in noise.
-            hides_it = trial.rows == start.rows and trial.aic > start.aic + WORSE_AIC
-            if assessment.fit.df >= FEWEST_RESIDUAL_DF and not hides_it and trial.aliased <= start.aliased:
+            except InputError:
+                continue  # There are too few rows for it, or it is past a limit.
+            trial = trial_of(assessment, start, step)
+            if assessment.fit.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
+                continue
+            if step.kind == "weights" and (move := _move_beyond_chance(start.slopes, trial.slopes)):
+                self.moves += [move] * (start is self.original)
+            elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial)):
                 self.trials.append(trial)
 
-    def best(self) -> list[Trial]:
-        """Fewest problems left, the first ended, fewest failures, best fit if the first is left, then simplest."""
-        first = self.original.remaining[0]
 
-        def rank(trial: Trial) -> tuple[float, ...]:
-            is_left = first in trial.remaining
-            gain = self.original.aic - trial.aic if is_left and trial.fits_better_than(self.original) else 0
-            return len(trial.remaining), is_left, trial.failures, -(gain // MUCH_BETTER_AIC), trial.cost
+def _can_build_on(trial: Trial) -> bool:
+    return all(step.kind not in LAST_STEPS and step.premise is Premise.NONE for step in trial.steps)
 
-        ranked = sorted(self.trials, key=rank)
-        by_family: dict[frozenset[str], Trial] = {}
-        for trial in filter(self._is_useful, ranked):
-            by_family.setdefault(trial.families, trial)
-        useful = list(by_family.values())
-        if any(not trial.remaining for trial in useful):
-            # Beside a full repair, one that only fits better is noise.
-            problems = set(self.original.remaining)
-            useful = [t for t in useful if problems - set(t.remaining) or t.steps[0].kind == "exclude_rows"]
-        always = [t for t in useful[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
-        return useful[:MOST_REMEDIES] + always
 
-    def _is_useful(self, trial: Trial) -> bool:
-        """No worse overall, it ends a problem or follows the mean better, and beats its steps alone."""
-        if trial.steps[0].kind == "exclude_rows":
-            return True
-        before = self.original
-        parts = [t for t in self.trials if t.families < trial.families]
-        gains = bool(set(before.remaining) - set(trial.remaining)) or trial.fits_better_than(before)
-        beats_parts = all(
-            trial.badness < t.badness or (trial.badness == t.badness and trial.fits_better_than(t)) for t in parts
-        )
-        return gains and trial.badness <= before.badness and beats_parts
+def _is_unfit_for_weights(trial: Trial) -> bool:
+    """Weights gain precision only where the mean is right and the rows are independent."""
+    return any(check in ("linearity", "independence") and not alarm.is_hint for check, alarm in trial.alarms.items())
+
+
+def _only_hides(trial: Trial, start: Trial) -> bool:
+    """A change that fits worse can pass only by drowning the problem in noise."""
+    return trial.rows == start.rows and trial.aic > start.aic + WORSE_AIC and not trial.has("standard_errors")
+
+
+def _move_beyond_chance(before: Slopes, after: Slopes) -> Move | None:
+    """If the mean is right, any weights estimate the same coefficients (DuMouchel and Duncan 1983).
+
+    With efficient weights, the variance of the difference is the difference of the variances (Hausman 1978).
+    """
+    if before.names != after.names:
+        return None
+    chance = CHANCE_SDS * np.sqrt(np.abs(before.errors**2 - after.errors**2))
+    allowed = np.clip(chance, SLIGHTEST_MOVE * before.errors, LARGEST_MOVE * before.errors)
+    excess = np.abs(after.estimates - before.estimates) / (allowed + 1e-300 + 1e-9 * np.abs(before.estimates))
+    if not len(excess) or excess.max() <= 1:
+        return None
+    j = int(excess.argmax())
+    return Move(before.names[j], float(before.estimates[j]), float(after.estimates[j]))

@@ -1,60 +1,88 @@
-"""One change to a model."""
+"""What a proposer is given, and the changes to a model that it answers with."""
 
-from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Any
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from typing import Any, Literal
 
-from linecheck.formula.syntax import Node
-from linecheck.formula.terms import Formula, Term
+from linecheck.checks.evidence import Finding
+from linecheck.models.context import Context
 from linecheck.models.fit import Fit
 from linecheck.schemas.requests import ModelSpec
 
+Kind = Literal[
+    "transform_response",
+    "transform_predictor",
+    "add_term",
+    "drop_term",
+    "add_variable",
+    "weights",
+    "standard_errors",
+    "subset",
+    "exclude_rows",
+    "combined",
+]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One check's alarm on a model."""
+
+    context: Context
+    causes: list[Finding]
+    """The findings that raised the alarm, worst first."""
+    runners_up: list[Finding]
+    """The check's other findings that are beyond chance, best supported first."""
+
+    @property
+    def fit(self) -> Fit:
+        return self.context.fit
+
 
 class Cost(IntEnum):
-    """How much harder a change makes the model to interpret. Costs of two steps add up."""
+    """How much harder a change makes the model to read, in the points that `ranking` gives to problems left."""
 
-    TIDY = 5
-    LOG = 10
-    NEW_VARIABLE = 11
-    SQUARE = 12
-    LOG_LOG = 13
+    TIDY = 2
+    LOG = 5
+    LOG_LOG = 8
+    NEW_VARIABLE = 9
+    SEASON = TREND = 10
+    SHIFTED_LOG = 11
+    SQUARE = CATEGORY = 12
     INTERACTION = 14
-    SEASON = 15
+    STANDARD_ERRORS = 15
+    WEIGHTS = CLUSTER_INTERCEPTS = 16
     ROOT = 17
-    CUBIC = 18
-    RATIO = CATEGORY = 19
-    WEIGHTS = 20
-    POWER = 22
-    POLYNOMIAL = 24
-    STANDARD_ERRORS = 26
+    RATIO = DROP = 22
+    POWER = 26
+    CUBIC = 32
+    EXCLUSION = 36
     SUBSET = 70
-    EXCLUSION = 150
+
+
+class Premise(Enum):
+    """What must be true, beyond anything the data can show, for a step to be right."""
+
+    NONE = auto()
+    HOW_ROWS_WERE_COLLECTED = auto()
+    ANOTHER_QUESTION = auto()
 
 
 @dataclass(frozen=True)
 class Step:
-    kind: str
+    """One change to a model."""
+
+    kind: Kind
     action: str
-    """What to do, in the imperative and in lower case."""
+    """Exactly what changes, in the imperative and in lower case."""
     reading: str
     """How the coefficients are then read, in whole sentences."""
     cost: int
     changes: dict[str, Any]
-    family: str = ""
-    """Of steps in one family, such as a square and a cubic of one variable, only the best is offered."""
+    subject: tuple[str, ...]
+    """What the step acts on. Of steps with one subject, such as a log and a root of x, only the best is offered."""
+    premise: Premise = Premise.NONE
+    question: str = ""
+    """The premise, put to the caller."""
 
     def applied_to(self, spec: ModelSpec) -> ModelSpec:
         return spec.model_copy(update=self.changes)
-
-
-def with_formula(formula: Formula) -> dict[str, Any]:
-    return {"formula": formula.text, "response": None, "predictors": None, "intercept": None}
-
-
-def with_terms(fit: Fit, *added: str) -> dict[str, Any]:
-    return with_formula(replace(fit.formula, written=" + ".join([fit.formula.right_side, *added])))
-
-
-def replacing(formula: Formula, swaps: dict[Node, Node]) -> Formula:
-    terms: tuple[Term, ...] = tuple(tuple(swaps.get(variable, variable) for variable in term) for term in formula.terms)
-    return replace(formula, terms=terms, written=None)

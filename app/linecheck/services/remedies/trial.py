@@ -1,23 +1,43 @@
-"""One changed model, refitted and checked, and how it is reported."""
+"""One changed model, refitted and checked."""
 
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.serial import Autocorrelation
 from linecheck.models.response_scale import log_jacobian, response_column
-from linecheck.prose import count, listing, sentence
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Verdict
-from linecheck.schemas.remedies import Remedy
 from linecheck.schemas.requests import ModelSpec
-from linecheck.services.remedies.step import Step
+from linecheck.services.remedies.step import Kind, Premise, Step
 from linecheck.verdict import grading
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
-from linecheck.verdict.wording.common import TITLES
+from linecheck.verdict.trust import is_allowed_for
 
-MUCH_BETTER_AIC = 10
-CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
-ALLOWED_FOR: tuple[CheckName, ...] = ("equal_variance", "independence")
+# A fit is much better when AIC falls by this much, and by this much for each row (about 2% of the variance).
+MUCH_BETTER_AIC, MUCH_BETTER_A_ROW = 10, 0.02
+
+
+@dataclass(frozen=True)
+class Alarm:
+    size: float
+    """The size of the problem, over the size from which it warns."""
+    is_allowed_for: bool
+    """Whether the recommended standard errors allow for it."""
+    is_hint: bool
+    """Whether it is only a pattern in the bare order of the rows, which sorting alone can make."""
+
+
+@dataclass(frozen=True)
+class Slopes:
+    """The coefficients other than the intercept, with their recommended standard errors."""
+
+    names: list[str]
+    estimates: Floats
+    errors: Floats
 
 
 @dataclass(frozen=True)
@@ -27,80 +47,68 @@ class Trial:
     steps: tuple[Step, ...]
     spec: ModelSpec
     verdict: Verdict
-    remaining: list[CheckName]
-    failures: int
-    size: float
-    """Of the first remaining problem, over the size from which it warns."""
+    alarms: dict[CheckName, Alarm]
+    """The problems left, in the order in which to repair them."""
+    excused: dict[CheckName, Alarm]
+    """The problems that stay in the model, but which this trial's new standard errors allow for."""
     rows: int
     aliased: int
     aic: float
     """On the scale of the untransformed response."""
+    slopes: Slopes
+
+    @property
+    def remaining(self) -> list[CheckName]:
+        return list(self.alarms)
+
+    @property
+    def subjects(self) -> frozenset[tuple[str, ...]]:
+        return frozenset(step.subject for step in self.steps)
 
     @property
     def cost(self) -> int:
         return sum(step.cost for step in self.steps)
 
-    @property
-    def families(self) -> frozenset[str]:
-        return frozenset(step.family or step.action for step in self.steps)
+    def has(self, kind: Kind) -> bool:
+        return any(step.kind == kind for step in self.steps)
 
-    @property
-    def badness(self) -> tuple[int, int]:
-        return len(self.remaining), self.failures
+    def assumes(self, premise: Premise) -> bool:
+        return any(step.premise is premise for step in self.steps)
 
-    def fits_better_than(self, other: "Trial") -> bool:
-        """A better fit is progress only on a missed curve or season, not on the spread or shape."""
-        is_about_mean = other.verdict.primary_issue in ("linearity", "independence") or "linearity" in other.remaining
-        return is_about_mean and self.rows == other.rows and self.aic < other.aic - MUCH_BETTER_AIC
+    def repairs(self, other: "Trial") -> list[CheckName]:
+        return [problem for problem in other.alarms if problem not in self.alarms]
+
+    def gain_over(self, other: "Trial") -> float:
+        """Returns the fall in AIC for each row, or 0 if it is slight. Weights fit the spread, so theirs is no gain."""
+        fall = other.aic - self.aic
+        is_much = fall > max(MUCH_BETTER_AIC, MUCH_BETTER_A_ROW * self.rows)
+        return fall / self.rows if is_much and self.rows == other.rows and not self.has("weights") else 0.0
 
 
-def trial_of(assessment: Assessment, steps: tuple[Step, ...]) -> Trial:
-    verdict, remaining = verdict_on(assessment), assessment.problems
-    if any(step.kind == "standard_errors" for step in steps) and not grading.is_alarm(
-        verdict.trust.recommended_intervals
-    ):
-        remaining = [problem for problem in remaining if problem not in ALLOWED_FOR]
-    failures = sum(assessment.judgements[problem].status == "fail" for problem in remaining)
-    sizes = [grading.deciding_effect(f) for problem in remaining[:1] for f in assessment.causes(problem)[:1]]
-    size = max(((effect.value or 0) / effect.warn_at for effect in sizes), default=0.0)
-    fit = assessment.fit
+def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | None = None) -> Trial:
+    """`assessment` is of the model as given, or else of `start` after `step`."""
+    steps = (*start.steps, step) if start and step else ()
+    fit, verdict = assessment.fit, verdict_on(assessment)
+    alarms = {check: _alarm(assessment, check) for check in assessment.problems}
+    excused = {}
+    if start and step and step.kind == "standard_errors":
+        # Other errors leave every status as it was, and repair a problem by being the first to allow for it.
+        open_before = {check for check, alarm in start.alarms.items() if not alarm.is_allowed_for}
+        excused = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
     likelihood = fit.log_likelihood + log_jacobian(fit, response_column(fit))
     aic = fit.information_criteria(likelihood)[0] if math.isfinite(likelihood) else math.nan
-    return Trial(steps, fit.spec, verdict, remaining, failures, size, fit.n, len(fit.design.names) - fit.rank, aic)
+    errors = np.nan_to_num(assessment.recommended.standard_errors)
+    slopes = Slopes(fit.names[fit.slopes], fit.solution.coefficients[fit.slopes], errors[fit.slopes])
+    return Trial(steps, fit.spec, verdict, alarms, excused, fit.n, len(fit.design.names) - fit.rank, aic, slopes)
 
 
-def as_remedy(trial: Trial, original: Trial) -> Remedy:
-    repairs = [problem for problem in original.remaining if problem not in trial.remaining]
-    lost, last = max(original.rows - trial.rows, 0), trial.steps[-1]
-    titles = listing([TITLES[problem] for problem in repairs], 5)
-    sentences = [sentence(", and ".join(step.action for step in trial.steps)) + "."]
-    if trial.verdict.status == "not_assessed":
-        sentences.append("The model then fits every row exactly.")
-    elif not repairs:
-        better = (
-            f"That fits better (AIC falls by {original.aic - trial.aic:,.0f}), but"
-            if trial.fits_better_than(original)
-            else "Even so,"
-        )
-        sentences.append(f"{better} the alarm on {listing([TITLES[problem] for problem in trial.remaining], 5)} stays.")
-    elif trial.remaining:
-        left = listing([TITLES[problem] for problem in trial.remaining], 5)
-        sentences.append(f"That ends the alarm on {titles}, but leaves one on {left}.")
-    elif last.kind == "standard_errors":
-        sentences.append(
-            "The statuses describe the model and so an alarm stays, but the recommended intervals can be trusted."
-        )
+def _alarm(assessment: Assessment, check: CheckName) -> Alarm:
+    causes = assessment.causes(check)
+    effects = [grading.deciding_effect(finding) for finding in causes if finding.effects]
+    size = max(((effect.value or 0) / effect.warn_at for effect in effects), default=1.0)
+    if check == "independence":
+        is_allowed = all(is_allowed_for(assessment, finding) for finding in causes)
     else:
-        sentences.append(f"That ends the alarm on {titles}, and no other is raised.")
-    if lost:
-        sentences.append(f"It loses {lost:,} of the {count(original.rows, 'row')}.")
-    return Remedy(
-        kind=last.kind if len(trial.steps) == 1 else "combined",
-        summary=" ".join(sentences),
-        model=trial.spec,
-        verdict=trial.verdict,
-        interpretation=" ".join([*dict.fromkeys(step.reading for step in trial.steps), CHOSEN_AFTER]),
-        repairs=repairs,
-        remaining=trial.remaining,
-        rows_lost=lost,
-    )
+        is_allowed = check == "equal_variance" and assessment.method[0] != "classical"
+    is_hint = bool(causes) and all(isinstance(f, Autocorrelation) and not f.is_declared for f in causes)
+    return Alarm(size, is_allowed, is_hint)

@@ -1,0 +1,108 @@
+"""The remedies for a model, and the words for them."""
+
+from linecheck.data.table import Table
+from linecheck.prose import count, listing, number, sentence, shorten
+from linecheck.schemas.base import CheckName, Note
+from linecheck.schemas.remedies import Remedies, Remedy
+from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.services.diagnose import assess
+from linecheck.services.remedies.edits.columns import additions, related_columns
+from linecheck.services.remedies.proposals import proposals
+from linecheck.services.remedies.ranking import best
+from linecheck.services.remedies.search import Search
+from linecheck.services.remedies.trial import Trial, trial_of
+from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.wording.common import TITLES
+
+CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
+
+
+def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
+    assessment = assess(table, spec, options)
+    original = trial_of(assessment)
+    if not original.alarms:
+        return Remedies(verdict=original.verdict, remedies=[], notes=_notes_on_sound(assessment))
+    steps = proposals(assessment)
+    new_columns = list(additions(assessment.context)) if original.remaining != ["data_quality"] else []
+    del assessment
+    search = Search(table, options, original)
+    search.run(steps, new_columns)
+    found = best(search.trials, original)
+    return Remedies(
+        verdict=original.verdict, remedies=[_remedy(trial, original) for trial in found], notes=_notes(search, found)
+    )
+
+
+def _notes_on_sound(assessment: Assessment) -> list[Note]:
+    message = assessment.obstacle or "No problem that matters was found, so there is nothing to repair."
+    notes = [Note(code="nothing_to_repair", message=message)]
+    if not assessment.obstacle and (spare := [shorten(f.name) for f in related_columns(assessment.context)]):
+        message = f"The residuals are related to {listing(spare)}, outside the model. Use options.candidates to look."
+        notes.append(Note(code="spare_columns", message=message))
+    return notes
+
+
+def _notes(search: Search, found: list[Trial]) -> list[Note]:
+    notes = [Note(code="search", message=f"Refitted and checked {count(len(search.tried), 'changed model')}.")]
+    if allowed := _allowed_for(search.original):
+        message = f"The recommended standard errors already allow for the problem with {_titles(allowed)}."
+        notes.append(Note(code="already_allowed_for", message=message))
+    if search.moves and not any(trial.steps[0].kind == "weights" for trial in found):
+        move = search.moves[0]
+        message = (
+            f"Weights for the spread would move the coefficient of {shorten(move.term)} from {number(move.before)} to "
+            f"{number(move.after)}, which is beyond chance. That points to a wrong mean, so they are not offered."
+        )
+        notes.append(Note(code="weights_move_estimates", message=message))
+    if all(trial.alarms for trial in found):
+        message = "No change that linecheck can make ends every problem. Each check's advice names other ways."
+        notes.append(Note(code="no_full_remedy", message=message))
+    return notes
+
+
+def _remedy(trial: Trial, original: Trial) -> Remedy:
+    lost = max(original.rows - trial.rows, 0)
+    questions = [step.question for step in trial.steps if step.question]
+    actions = ", and ".join(step.action for step in trial.steps)
+    sentences = [*questions, f"If so, {actions}." if questions else f"{sentence(actions)}.", *_outcome(trial, original)]
+    if lost:
+        sentences.append(f"It loses {lost:,} of the {count(original.rows, 'row')}.")
+    return Remedy(
+        kind=trial.steps[0].kind if len(trial.steps) == 1 else "combined",
+        summary=" ".join(sentences),
+        model=trial.spec,
+        verdict=trial.verdict,
+        interpretation=" ".join([*dict.fromkeys(step.reading for step in trial.steps), CHOSEN_AFTER]),
+        repairs=trial.repairs(original),
+        remaining=trial.remaining,
+        rows_lost=lost,
+    )
+
+
+def _outcome(trial: Trial, original: Trial) -> list[str]:
+    """Says which alarms end, which stay and which are new."""
+    if trial.verdict.status == "not_assessed":
+        return ["The model then fits every row exactly."]
+    ended = _titles(trial.repairs(original))
+    stay = _titles([check for check in trial.alarms if check in original.alarms])
+    new = _titles([check for check in trial.alarms if check not in original.alarms])
+    if ended and trial.has("standard_errors"):
+        sentences = [f"That deals with {ended}: the statuses describe the model, but the intervals now allow for it."]
+    elif ended:
+        sentences = [f"That ends the alarm on {ended}{', and no other is raised' * (not trial.alarms)}."]
+    elif trial.gain_over(original):
+        sentences = [f"That fits better: AIC falls by {original.aic - trial.aic:,.0f}."]
+    else:
+        sentences = []
+    sentences += [f"The alarm on {stay} stays."] * bool(stay) + [f"It brings up an alarm on {new}."] * bool(new)
+    if allowed := _allowed_for(trial):
+        sentences.append(f"The recommended intervals allow for the problem with {_titles(allowed)}.")
+    return sentences
+
+
+def _allowed_for(trial: Trial) -> list[CheckName]:
+    return [check for check, alarm in trial.alarms.items() if alarm.is_allowed_for]
+
+
+def _titles(checks: list[CheckName]) -> str:
+    return listing([TITLES[check] for check in checks], len(TITLES))

@@ -1,0 +1,31 @@
+"""Other standard errors for the same estimates."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from linecheck.models.fit import Fit
+from linecheck.models.inference import choose_method
+from linecheck.prose import shorten
+from linecheck.services.remedies.step import Cost, Premise, Step
+
+READING = "The estimates and their meaning are unchanged; report each coefficient's recommended interval."
+SUBJECT = ("standard errors",)
+
+
+def errors_step(action: str, changes: dict[str, Any], question: str = "") -> Step:
+    premise = Premise.HOW_ROWS_WERE_COLLECTED if question else Premise.NONE
+    return Step("standard_errors", action, READING, Cost.STANDARD_ERRORS, changes, SUBJECT, premise, question)
+
+
+def for_design(fit: Fit) -> Iterator[Step]:
+    """Yields the errors that suit the declared clusters or order, where the caller has asked for others."""
+    if fit.spec.standard_errors == "auto":
+        return
+    if fit.clusters is not None:
+        method, action = "cr2", f"use standard errors clustered by {shorten(str(fit.spec.cluster_by))}"
+    elif fit.has_usable_order:
+        method, action = "ar_hac", "use standard errors that allow for autocorrelation"
+    else:
+        method, action = "hc2_bm", "use standard errors that allow for unequal variance"
+    if method != choose_method(fit)[0]:
+        yield errors_step(f"{action} ({method})", {"standard_errors": method})

@@ -1,0 +1,71 @@
+"""Steps for unequal spread: logs, then weights, other scales and other standard errors."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from linecheck.checks.equal_variance import UnequalSpread
+from linecheck.formula.parser import parse_expression
+from linecheck.formula.syntax import Name
+from linecheck.models.context import Context
+from linecheck.models.spread import Spread, SpreadAlong
+from linecheck.services.remedies.edits import errors, scales
+from linecheck.services.remedies.edits.weights import LONGEST_WEIGHTS, spellings
+from linecheck.services.remedies.step import Cost, Premise, Problem, Step
+
+READING = "The coefficients are read as before. Noisy rows count for less, so the estimates are more precise."
+MOST_WEIGHTINGS = 3
+# The SD is about proportional to a predictor when it grows at least as this power of it.
+NEARLY_PROPORTIONAL = 0.6
+
+
+def propose(problem: Problem) -> Iterator[Step]:
+    context = problem.context
+    spreads = [finding.spread for finding in problem.causes if isinstance(finding, UnequalSpread)]
+    yield from scales.logs(context)
+    # Sampling and frequency weights say whom the rows stand for, so any other weights would change the population.
+    if problem.fit.spec.weight_type == "precision" or problem.fit.specification.weights is None:
+        yield from _weights(problem, spreads)
+    yield from errors.for_design(problem.fit)
+    yield from scales.powers_of_response(context)
+    for spread in spreads:
+        yield from _ratio(context, spread)
+
+
+def _weights(problem: Problem, spreads: list[Spread]) -> Iterator[Step]:
+    context, given = problem.context, problem.fit.specification.weights
+    if given is not None and any(_follows_weights(context, spread) for spread in spreads):
+        # To even out this spread would be to cancel the caller's weights.
+        question = f"Is {given.short} a survey weight, rather than 1/variance?"
+        yield errors.errors_step("set weight_type to sampling", {"weight_type": "sampling"}, question)
+        return
+    own = [spellings(context, spread) for spread in spreads]
+    choices = [[texts[min(i, len(texts) - 1)] for texts in own if texts] for i in range(2)]
+    choices += [texts[:1] for texts in own]
+    choices += [spellings(context, f.spread)[:1] for f in problem.runners_up if isinstance(f, UnequalSpread)]
+    products = dict.fromkeys(_product([given.text, *c] if given else c) for c in choices if c)
+    for weights in [text for text in products if len(text) <= LONGEST_WEIGHTS][:MOST_WEIGHTINGS]:
+        action = f"weight the rows by {weights}" + (f" in place of {given.short}" if given else "")
+        changes = {"weights": weights, "weight_type": "precision"}
+        yield Step("weights", action, READING, Cost.WEIGHTS + len(weights) // 20, changes, ("weights",))
+
+
+def _follows_weights(context: Context, spread: Spread) -> bool:
+    return isinstance(spread, SpreadAlong) and spread.axis.node == context.fit.specification.weights
+
+
+def _product(factors: list[str]) -> str:
+    return factors[0] if len(factors) == 1 else " * ".join(f"({factor})" for factor in factors)
+
+
+def _ratio(context: Context, spread: Spread) -> Iterator[Step]:
+    """Yields the response for each unit of a predictor, where the spread is proportional to it, as it is for totals."""
+    y = context.fit.formula.response
+    if not isinstance(y, Name) or context.fit.offset is not None or not isinstance(spread, SpreadAlong):
+        return
+    least, most = spread.ends
+    x = spread.axis.node
+    if x and scales.can_log(context, spread.axis) and 1 < (most / least) ** NEARLY_PROPORTIONAL < spread.ratio:
+        reading = f"Coefficients are changes in {y.short} for each unit of {x.short}, which is another question."
+        step = scales.response_step(context, parse_expression(f"I({y.text}/{x.text})"), reading, Cost.RATIO)
+        question = f"Is {y.short} for each unit of {x.short} what you want to explain?"
+        yield replace(step, subject=("ratio",), premise=Premise.ANOTHER_QUESTION, question=question)

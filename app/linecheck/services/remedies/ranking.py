@@ -1,0 +1,123 @@
+"""Which trials to offer, and in what order.
+
+A remedy that keeps the question and the rows comes first. Within that, a trial scores the harm of the problems it
+leaves plus the cost of reading its steps, so that a step must remove more harm than it adds in difficulty.
+"""
+
+import math
+from enum import IntEnum, auto
+
+from linecheck.schemas.base import CheckName
+from linecheck.services.remedies.step import Premise
+from linecheck.services.remedies.trial import Alarm, Trial
+
+MOST_REMEDIES = 6
+# The harm of a problem just large enough to warn. What biases the estimates counts most, and shape least.
+HARM: dict[CheckName, float] = {
+    "linearity": 24,
+    "influence": 22,
+    "independence": 20,
+    "data_quality": 20,
+    "equal_variance": 17,
+    "normality": 9,
+}
+HARM_OF_HINT = 4
+# Other standard errors mend the intervals of coefficients, but not the precision or the predictions.
+SHARE_LEFT_BY_ERRORS = 0.5
+# The verdict's primary issue is the one that the caller was told to repair.
+HARM_OF_LEAVING_MAIN = 15
+# Harm grows by half with each doubling of a problem's size, up to this size.
+HARM_PER_DOUBLING, LARGEST_SIZE = 0.5, 64
+# Sizes are in residual SDs, so they hide progress when the residuals shrink. A better fit earns up to this much.
+CREDIT_FOR_FIT = 15
+MOST_ROWS_LOST = 0.25
+
+
+class Standing(IntEnum):
+    KEEPS_THE_QUESTION = auto()
+    ASKS_ABOUT_THE_DESIGN = auto()
+    ONLY_A_CHECK = auto()
+    ASKS_ANOTHER_QUESTION = auto()
+    DISCARDS_ROWS = auto()
+
+
+def harm(trial: Trial) -> float:
+    left, excused = (sum(_harm(*item) for item in alarms.items()) for alarms in (trial.alarms, trial.excused))
+    return left + SHARE_LEFT_BY_ERRORS * excused
+
+
+def _harm(check: CheckName, alarm: Alarm) -> float:
+    size = min(max(alarm.size, 1), LARGEST_SIZE)
+    return (HARM_OF_HINT if alarm.is_hint else HARM[check]) * (1 + HARM_PER_DOUBLING * math.log2(size))
+
+
+def score(trial: Trial, original: Trial) -> float:
+    """Lower is better."""
+    leaves_main = original.verdict.primary_issue in trial.alarms
+    credit = CREDIT_FOR_FIT * min(trial.gain_over(original), 1)
+    return harm(trial) + HARM_OF_LEAVING_MAIN * leaves_main + trial.cost - credit
+
+
+def best(trials: list[Trial], original: Trial) -> list[Trial]:
+    trials = [trial for trial in trials if not _is_outdone(trial, trials)]
+    useful = [trial for trial in trials if _is_useful(trial, original, trials)]
+    has_full_repair = any(not trial.alarms and _keeps_everything(trial, original) for trial in useful)
+    by_subjects: dict[frozenset[tuple[str, ...]], Trial] = {}
+    for trial in sorted(useful, key=lambda t: (_standing(t, original, has_full_repair), score(t, original), t.aic)):
+        # Beside a full repair, one that only fits better is noise.
+        if not has_full_repair or trial.repairs(original) or trial.has("exclude_rows"):
+            by_subjects.setdefault(trial.subjects, trial)
+    ranked = list(by_subjects.values())
+    standings = [_standing(trial, original, has_full_repair) for trial in ranked]
+    if Standing.KEEPS_THE_QUESTION not in standings and Standing.ASKS_ABOUT_THE_DESIGN not in standings:
+        # With nothing to set it beside, it would read as advice to throw most of the data away.
+        ranked = [t for t, standing in zip(ranked, standings, strict=True) if standing is not Standing.DISCARDS_ROWS]
+    always = [t for t in ranked[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
+    return ranked[:MOST_REMEDIES] + always
+
+
+def _standing(trial: Trial, original: Trial, has_full_repair: bool) -> Standing:
+    if trial.has("exclude_rows"):
+        # Leaving rows out competes only where they are the main problem, and no model that keeps them passes.
+        is_main = original.verdict.primary_issue == "influence" and len(trial.steps) == 1
+        if has_full_repair or not is_main or harm(trial) >= harm(original):
+            return Standing.ONLY_A_CHECK
+    elif trial.rows < (1 - MOST_ROWS_LOST) * original.rows:
+        return Standing.DISCARDS_ROWS
+    if trial.assumes(Premise.ANOTHER_QUESTION):
+        return Standing.ASKS_ANOTHER_QUESTION
+    if trial.assumes(Premise.HOW_ROWS_WERE_COLLECTED):
+        return Standing.ASKS_ABOUT_THE_DESIGN
+    return Standing.KEEPS_THE_QUESTION
+
+
+def _keeps_everything(trial: Trial, original: Trial) -> bool:
+    return trial.rows >= original.rows and all(step.premise is Premise.NONE for step in trial.steps)
+
+
+def _is_outdone(trial: Trial, trials: list[Trial]) -> bool:
+    """Whether a simpler change to the same thing fits better, as a log does where a cubic must turn to pass."""
+    return not trial.has("weights") and any(
+        other.subjects == trial.subjects
+        and other.rows == trial.rows
+        and other.cost < trial.cost
+        and other.aic < trial.aic
+        and other.alarms.keys() <= {*trial.alarms, "linearity"}
+        for other in trials
+    )
+
+
+def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
+    """Whether it improves on the original, and on each of its steps alone."""
+    if trial.steps[0].kind == "exclude_rows":
+        return True
+    parts = [other for other in trials if other.subjects < trial.subjects]
+    return all(_improves_on(trial, other) for other in (original, *parts))
+
+
+def _improves_on(trial: Trial, other: Trial) -> bool:
+    # To end a mere hint is no progress while real problems remain.
+    repairs = [check for check in trial.repairs(other) if not (other.alarms[check].is_hint and trial.alarms)]
+    # Almost any further column fits better, so another question must end a problem to be worth asking.
+    gain = 0 if trial.assumes(Premise.ANOTHER_QUESTION) else trial.gain_over(other)
+    return bool(repairs or gain) and harm(other) > max(harm(trial) - CREDIT_FOR_FIT * min(gain, 1), 0)
