@@ -147,7 +147,7 @@ def test_collinearity_is_judged_between_variables_and_stays_out_of_the_verdict(a
 def test_a_yes_or_no_response_is_sent_to_logistic_regression(api, rng):
     x = rng.normal(size=200)
     report = api.diagnose({"x": x, "y": x + rng.normal(size=200) > 0})
-    assert "logistic" in " ".join(report["checks"][report["verdict"]["primary_issue"]]["advice"])
+    assert "Logistic regression" in report["verdict"]["summary"]
 
 
 def test_one_check_equals_its_part_of_the_report(api):
@@ -185,10 +185,10 @@ def test_extreme_skew_in_a_modest_sample_costs_the_intervals_too(api):
     assert (trust["estimates"], trust["recommended_intervals"]) == ("pass", "warn")
 
 
-def test_a_code_for_missing_in_many_rows_is_influence_and_the_list_is_capped(api, rng):
+def test_many_gross_errors_are_influence_and_the_list_is_capped(api, rng):
     x, coded = rng.normal(size=3000), rng.choice(3000, 150, replace=False)
     y = x + rng.normal(size=3000)
-    y[coded] = -999
+    y[coded] = -500
     report = api.diagnose({"x": x, "y": y})
     influence = report["checks"]["influence"]
     assert (report["verdict"]["primary_issue"], influence["row_count"], len(influence["rows"])) == (

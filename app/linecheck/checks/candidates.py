@@ -20,6 +20,10 @@ class LeftOut(Finding):
     name: str
     column: Column
 
+    @property
+    def allowance(self) -> str:
+        return self.name
+
     def repair(self, view: View) -> View:
         column, missing = self.column, self.column.missing()
         if isinstance(column, Numeric):

@@ -13,8 +13,6 @@ from linecheck.models.whitening import for_clusters
 from linecheck.stats.added import added_groups
 from linecheck.stats.outcome import CannotRun, f_test
 
-MAX_SLOPES = 5
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SharedLevel(Finding):
@@ -26,6 +24,10 @@ class SharedLevel(Finding):
     @property
     def intraclass_correlation(self) -> float:
         return self.variance_ratio / (1 + self.variance_ratio)
+
+    @property
+    def allowance(self) -> str:
+        return f"the level of each {self.name}"
 
     def repair(self, view: View) -> View:
         return view.whitened(for_clusters(view.take(self.codes), view.root_weights, self.variance_ratio))
@@ -64,9 +66,10 @@ def shared_slopes(view: View, name: str, codes: Ints, share: float) -> Iterator[
     roots, counts = np.sqrt(weights), np.bincount(codes)
     totals = np.where(counts, np.bincount(codes, weights), 1)
     e = view.e - roots * (np.bincount(codes, roots * view.e) / totals)[codes]
-    predictors = view.context.predictors[:MAX_SLOPES]
-    for predictor in predictors:
-        x = view.take(predictor.scores)
+    predictors = {predictor.name: predictor.scores for predictor in view.context.predictors}
+    predictors |= {f.name: f.category.codes.astype(float) for f in view.context.factors if len(f.category.levels) == 2}
+    for predictor, values in predictors.items():
+        x = view.take(values)
         x = roots * (x - (np.bincount(codes, weights * x) / totals)[codes])
         squares, products = np.bincount(codes, x * x), np.bincount(codes, x * e)
         varies = squares > 1e-9
@@ -79,12 +82,12 @@ def shared_slopes(view: View, name: str, codes: Ints, share: float) -> Iterator[
         test = f_test(own - products.sum() ** 2 / squares.sum(), slopes - 1, float(e @ e) - own, df)
         excess = max(test.statistic - 1, 0) * slopes / view.n
         yield (
-            Probe("shared_slope", "F test of giving each cluster its own slope", test, predictor.name),
+            Probe("shared_slope", "F test of giving each cluster its own slope", test, predictor),
             SharedSlope(
-                key=("slope", predictor.name),
+                key=("slope", predictor),
                 p=min(test.p * len(predictors) / share, 1.0),
                 effects={"standard_error_inflation": math.sqrt(max(test.statistic / (1 + excess), 1))},
                 name=name,
-                predictor=predictor.name,
+                predictor=predictor,
             ),
         )

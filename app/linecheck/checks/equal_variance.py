@@ -9,8 +9,7 @@ from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.data.column import Numeric
 from linecheck.models.context import FEW_VALUES, Context, Grouping, Predictor
-from linecheck.models.fit import Fit
-from linecheck.models.spread import Spread, rough_spread_along, spread_along, spread_by_group
+from linecheck.models.spread import Spread, SpreadByGroup, rough_spread_along, spread_along, spread_by_group
 from linecheck.models.view import View
 from linecheck.stats.added import row_chunks, sequential_gains
 from linecheck.stats.groups import one_way_anova
@@ -27,6 +26,19 @@ SMALLEST_GROUP = 4
 @dataclass(frozen=True, kw_only=True, eq=False)
 class UnequalSpread(Finding):
     spread: Spread
+    group_sds: Floats | None = None
+    """The residual SD in each group, where the spread is by group and beyond chance."""
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        spread = self.spread
+        if isinstance(spread, SpreadByGroup):
+            return *self.key, spread.by_level.argmin(), spread.by_level.argmax()
+        return *self.key, spread.feature.is_bow_tie, spread.ends[0] < spread.ends[1]
+
+    @property
+    def allowance(self) -> str:
+        return "the unequal spread"
 
     def repair(self, view: View) -> View:
         return view.rescaled(self.spread.relative)
@@ -74,7 +86,7 @@ def _axes(context: Context) -> list[Predictor]:
         axes = []  # The fitted values only rename a few groups, which have a probe of their own.
     if context.timeline and context.timeline.name not in {axis.name for axis in axes}:
         axes.append(context.timeline)
-    if fit.root_weights is not None:
+    if fit.root_weights is not None and fit.spec.weight_type == "precision":
         weights = Numeric(fit.root_weights**2 * fit.weight_unit)
         axes.append(Predictor("the weight", fit.specification.weights, weights))
     grouped = {grouping.name for grouping in context.groupings}
@@ -128,21 +140,29 @@ def _by_groups(view: View, centred: Floats) -> Iterator[_Tried]:
 
 def _measure(view: View, sizes: Floats, p: float, found: _Tried) -> UnequalSpread:
     against, context = found.against, view.context
+    is_real = p < context.options.alpha
+    # Where most rows share one value, a typical residual says little about the SD; only its square does.
+    power = 2 if context.response_kind.is_lumpy else 1
     spread: Spread
+    group_sds = None
     if isinstance(against, Grouping):
-        spread = spread_by_group(against, view.take(against.category.codes), sizes)
-    elif p >= context.options.alpha:
-        spread = rough_spread_along(against, view.take(against.column.values), sizes)
+        codes, levels = view.take(against.category.codes), len(against.category.levels)
+        spread = spread_by_group(against, codes, sizes**power).root(power)
+        if is_real:
+            df = np.maximum(np.bincount(codes, 1 - view.leverage, levels), 1e-9)
+            group_sds = np.sqrt(np.bincount(codes, view.e**2, levels) / df) * context.fit.reported_sigma
+    elif is_real:
+        spread = spread_along(against, view.take(against.column.values), sizes**power, found.may_be_bow_tie).root(power)
     else:
-        spread = spread_along(against, view.take(against.column.values), sizes, found.may_be_bow_tie)
+        spread = rough_spread_along(against, view.take(against.column.values), sizes)
     effects = {"sd_ratio": spread.ratio}
-    if p < context.options.alpha:
-        ratios = _honest_over_reported(context.fit, spread.relative**2)
-        effects["standard_error_ratio"] = float(ratios[context.fit.slopes].max())
-    return UnequalSpread(key=("spread", against.name), p=p, effects=effects, spread=spread)
+    if is_real:
+        effects["standard_error_ratio"] = float(_honest_over_reported(context, spread.relative**2).max())
+    return UnequalSpread(key=("spread", against.name), p=p, effects=effects, spread=spread, group_sds=group_sds)
 
 
-def _honest_over_reported(fit: Fit, variances: Floats) -> Floats:
-    """Each coefficient's standard error if the rows have these relative variances, over its classical one."""
-    meat = weighted_gram(fit.solution.q, variances) * fit.rss / (variances @ (1 - fit.leverage))
-    return Covariance.with_df(meat, fit.df).standard_errors(fit.solution.contrasts) / fit.standard_errors
+def _honest_over_reported(context: Context, variances: Floats) -> Floats:
+    """Each effect's standard error if the rows have these relative variances, over its classical one."""
+    fit = context.fit
+    meat = weighted_gram(fit.solution.q, variances) * fit.df / (variances @ (1 - fit.leverage))
+    return Covariance.with_df(meat, fit.df).standard_errors(context.effects.directions)

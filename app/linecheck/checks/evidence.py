@@ -27,6 +27,18 @@ class Finding:
     """After allowing for the check's other probes."""
     effects: dict[str, float]
     """Sizes, by their names in `verdict.thresholds`."""
+    after: tuple["Finding", ...] = ()
+    """The repairs that were in place when this was measured."""
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        """Equal for two findings that would be told in the same words, figures aside."""
+        return self.key
+
+    @property
+    def allowance(self) -> str:
+        """What the repair allows for, as a noun phrase. Empty where it changes nothing."""
+        return ""
 
     def repair(self, view: View) -> View:
         """The residuals as they would be if the model allowed for this."""

@@ -1,5 +1,7 @@
 """Does each row bring its own information? Probes whatever the request declares, or else bare row order."""
 
+from dataclasses import replace
+
 from linecheck.checks import candidates, clusters, serial
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.models.context import Context
@@ -21,8 +23,11 @@ def examine(view: View) -> Evidence:
     found: list[tuple[Probe, Finding]] = candidates.left_out(view, context.candidates, share)
     best = min((finding for _, finding in found), key=lambda finding: finding.p, default=None)
     # Rows that share a left-out column often lie together too, which is no second problem.
+    after: tuple[Finding, ...] = ()
     if best and best.p < context.options.alpha and not (rest := best.repair(view)).is_spent:
-        view = rest
+        view, after = rest, (best,)
+    of_candidates, found, lagged = found, [], list[tuple[Probe, Finding]]()
+    after_level = after
     obstacle = "There are too few neighbouring rows to compare."
     if fit.clusters is not None and fit.spec.cluster_by is not None:
         name, codes = fit.spec.cluster_by, fit.clusters.codes
@@ -31,7 +36,7 @@ def examine(view: View) -> Evidence:
             found.append(level)
             # A shared level makes neighbours alike too, so lags are judged on what it leaves.
             if fit.has_usable_order and level[1].p < context.options.alpha:
-                view = level[1].repair(view)
+                view, after_level = level[1].repair(view), (*after, level[1])
         obstacle = f"The model already gives each {name} its own level, or each has one row, so no likeness can show."
     elif fit.times is not None and not fit.has_usable_order:
         name = str(fit.spec.order_by)
@@ -46,6 +51,11 @@ def examine(view: View) -> Evidence:
     elif not fit.is_ordered:
         found += serial.row_order(view, ROW_ORDER_SHARE if context.candidates else 1)
     if fit.has_usable_order and not view.is_spent:
-        found += serial.lags(view, share)
+        lagged = serial.lags(view, share)
+    found = of_candidates + [
+        (probe, replace(finding, after=(*repairs, *finding.after)))
+        for repairs, part in ((after, found), (after_level, lagged))
+        for probe, finding in part
+    ]
     found.sort(key=lambda item: (item[1].p, -max(item[1].effects.values())))
     return Evidence([probe for probe, _ in found], [finding for _, finding in found], obstacle)

@@ -10,6 +10,7 @@ from scipy import special
 from linecheck.arrays import Floats, Ints
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.data.column import Category
+from linecheck.models.context import Context
 from linecheck.models.fit import Fit
 from linecheck.models.view import View
 from linecheck.stats.deletion import Deletion, largest
@@ -18,7 +19,8 @@ from linecheck.stats.outcome import Outcome, f_test
 
 # The three probes mostly see the same rows, and the last two apply only to designs with far-out rows.
 OUTLIERS_SHARE, GROUP_SHARE = 0.8, 0.3
-STEERING_COOKS_DISTANCE = 1.0
+# A row steers from this Cook's distance up if that is beyond chance, and from the second whatever made it so.
+STEERING_COOKS_DISTANCE, DECISIVE_COOKS_DISTANCE = 1.0, 2.0
 # A far-out group starts this many robust SDs out, and this many times as far out as the next row.
 FAR_OUT, SEPARATION = 3.0, 1.3
 # Rows stand apart when a tail like that of the other residuals would leave such a gap this rarely.
@@ -30,11 +32,15 @@ GROSS_QUARTILE_RANGES, MOST_GROSS = 4, 500
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outliers(Finding):
     positions: Ints
-    """Among the fit's rows, worst first."""
+    """Among the fit's rows, most influential first."""
     is_apart: bool
     """A gap that an exponential tail would not leave, or a position that steers the fit, sets them off."""
     is_gross: bool = False
     """Not even a power-law tail would leave that gap."""
+
+    @property
+    def allowance(self) -> str:
+        return "the flagged row" + "s" * (len(self.positions) > 1)
 
     def repair(self, view: View) -> View:
         return view.without(self.positions)
@@ -51,9 +57,24 @@ class SoleSupport(Finding):
 def examine(view: View) -> Evidence:
     most = max(min(10 if view.n < 200 else 25, view.df // 4), 1)
     with_gross = min(max(most, _gross_rows(view.context.fit) + 1), MOST_GROSS, max(view.df // 4, 1))
-    found = [*_outliers(view, with_gross), *_steering(view), *_far_group(view, most)]
+    if view.context.response_kind.is_lumpy:
+        found = [*_outliers_off_pile(view, most), *_steering(view)]
+    else:
+        found = [*_outliers(view, with_gross), *_steering(view), *_far_group(view, most)]
     findings = sorted((finding for _, finding in found), key=lambda finding: finding.p)
+    if not findings:
+        findings = [measure(view, np.array([cooks_distances(view).argmax()]), 1.0, False)]
     return Evidence([probe for probe, _ in found], [*findings, *_sole_support(view.context.fit)])
+
+
+def _outliers_off_pile(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
+    """Leaving the pile is in the response's nature, so a row must lie grossly beyond the others that left it."""
+    fit = view.context.fit
+    if (pile := fit.response_kind.pile) is None:
+        return
+    off_pile = view.without(np.flatnonzero(fit.observed == pile.value))
+    if off_pile.df >= TAIL_ROWS // 2 and not off_pile.is_spent:
+        yield from ((probe, rows) for probe, rows in _outliers(off_pile, min(most, off_pile.df // 10)) if rows.is_gross)
 
 
 def _gross_rows(fit: Fit) -> int:
@@ -64,7 +85,7 @@ def _gross_rows(fit: Fit) -> int:
     return below + fit.n - above
 
 
-def _outliers(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
+def _outliers(view: View, most: int) -> Iterator[tuple[Probe, Outliers]]:
     """Rosner's generalised ESD: each row is judged with all larger ones gone, so they cannot hide each other."""
     deletion = Deletion.of(view.q, view.e, largest(np.abs(view.standardized), most))
     if not len(deletion.rows):
@@ -82,7 +103,7 @@ def _outliers(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
     if is_clear.any():
         rows, is_apart, is_gross = _set_off(view, deletion)
     probe = Probe("outliers", "Generalised ESD test on studentized residuals, Bonferroni-adjusted", test)
-    yield probe, _measure(view, rows, test.p / OUTLIERS_SHARE, is_apart, is_gross)
+    yield probe, measure(view, rows, test.p / OUTLIERS_SHARE, is_apart, is_gross)
 
 
 def _set_off(view: View, deletion: Deletion) -> tuple[Ints, bool, bool]:
@@ -104,9 +125,24 @@ def _set_off(view: View, deletion: Deletion) -> tuple[Ints, bool, bool]:
     return deletion.rows[order[: apart or None]], apart > 0, apart > 0 and gross > 0
 
 
+def _leverage_odds(view: View) -> Floats:
+    return view.leverage / np.maximum(1 - view.leverage, 1e-9)
+
+
+def cooks_distances(view: View) -> Floats:
+    return view.standardized**2 * _leverage_odds(view) / max(view.q.shape[1], 1)
+
+
+def steering_rows(fit: Fit, given: Evidence, level: float) -> Ints:
+    """Rows on which the estimates hang, whatever the reason. `given` is the evidence on the model as given."""
+    is_beyond_chance = any(probe.name == "steering" and probe.outcome.p < level for probe in given.probes)
+    return np.flatnonzero(
+        fit.cooks_distance >= (STEERING_COOKS_DISTANCE if is_beyond_chance else DECISIVE_COOKS_DISTANCE)
+    )
+
+
 def _steering(view: View) -> Iterator[tuple[Probe, Finding]]:
-    odds = view.leverage / np.maximum(1 - view.leverage, 1e-9)
-    distances = view.standardized**2 * odds / max(view.q.shape[1], 1)
+    odds, distances = _leverage_odds(view), cooks_distances(view)
     row = int(distances.argmax())
     if distances[row] < STEERING_COOKS_DISTANCE:
         return
@@ -114,7 +150,7 @@ def _steering(view: View) -> Iterator[tuple[Probe, Finding]]:
     needed = distances[row] * view.q.shape[1] / view.df
     p = min(float(special.betaincc(0.5, (view.df - 1) / 2, needed / odds[odds > needed]).sum()), 1.0)
     method = "The largest Cook's distance, against its null distribution for this design"
-    yield Probe("steering", method, Outcome(float(distances[row]), p)), _measure(view, np.array([row]), p, True)
+    yield Probe("steering", method, Outcome(float(distances[row]), p)), measure(view, np.array([row]), p, True)
 
 
 def _far_group(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
@@ -147,18 +183,25 @@ def _far_group(view: View, most: int) -> Iterator[tuple[Probe, Finding]]:
             int(np.count_nonzero(misses > 2 * math.sqrt(max(view.rss - gains[count - 1], 0) / (view.df - count)))), 1
         )
         probe = Probe("far_group", "F test of letting a separate, far-out group of rows leave the line", tests[count])
-        yield probe, _measure(view, rows[order[:off_line]], tests[count].p * len(tests) / GROUP_SHARE, True)
+        yield probe, measure(view, rows[order[:off_line]], tests[count].p * len(tests) / GROUP_SHARE, True)
 
 
-def _measure(view: View, rows: Ints, p: float, is_apart: bool, is_gross: bool = False) -> Outliers:
+def measure(view: View, rows: Ints, p: float, is_apart: bool, is_gross: bool = False) -> Outliers:
     fit, positions = view.context.fit, view.positions(rows)
     if view.whiteners:
         # Whitening spreads an outlier to its neighbours, and makes a mere jump look like one.
         stands_out = (np.abs(fit.studentized[positions]) > 2) | (fit.cooks_distance[positions] > 0.5)
         positions, p = (positions[stands_out], p) if stands_out.any() else (positions, 1.0)
-    moves, sd_ratio = without_rows(fit, positions)
+    return outlying(view.context, positions, p, is_apart, is_gross)
+
+
+def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gross: bool = False) -> Outliers:
+    """The finding on these rows of the fit. Its sizes are those of the model as given, whatever repairs found it."""
+    fit = context.fit
+    positions = positions[np.argsort(-np.nan_to_num(fit.cooks_distance[positions]), kind="stable")]
+    pull, sd_ratio = without_rows(fit, positions)
     effects = {
-        "coefficient_shift": float(np.abs(moves / fit.standard_errors)[fit.slopes].max()),
+        "coefficient_shift": float(np.abs(context.effects.directions @ pull).max()) / fit.sigma,
         "sd_inflation": sd_ratio,
     }
     key = ("rows", *sorted(positions.tolist()))
@@ -166,10 +209,16 @@ def _measure(view: View, rows: Ints, p: float, is_apart: bool, is_gross: bool = 
 
 
 def without_rows(fit: Fit, positions: Ints) -> tuple[Floats, float]:
-    """How the coefficients change without these rows, and the residual SD with them over that without."""
-    deletion = Deletion.of(fit.solution.q, fit.solution.residuals, positions)
-    left = max(fit.rss - float(deletion.scores @ deletion.scores), 1e-16 * fit.rss)
-    return -fit.solution.contrasts @ deletion.pull, fit.sigma / math.sqrt(left / max(fit.df - len(deletion.rows), 1))
+    """How q'y changes without these rows, and the residual SD with them over that without."""
+    if len(positions) > MOST_GROSS:
+        others = np.delete(np.arange(fit.n), positions)
+        q, e = fit.solution.q[others], fit.solution.residuals[others]
+        change: Floats = np.linalg.pinv(q.T @ q, 1e-10, hermitian=True) @ (e @ q)
+        left, gone = float(np.sum((e - q @ change) ** 2)), len(positions)
+    else:
+        deletion = Deletion.of(fit.solution.q, fit.solution.residuals, positions)
+        change, left, gone = -deletion.pull, fit.rss - float(deletion.scores @ deletion.scores), len(deletion.rows)
+    return change, fit.sigma / math.sqrt(max(left, 1e-16 * fit.rss) / max(fit.df - gone, 1))
 
 
 def _sole_support(fit: Fit) -> list[Finding]:

@@ -13,6 +13,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.models.context import Context, Grouping, Predictor
+from linecheck.models.terms import type_two_test
 from linecheck.models.view import View
 from linecheck.stats.outcome import Outcome, f_test
 
@@ -20,6 +21,7 @@ CURVES_SHARE = 0.7
 # Of one axis's share: for one added bend, for two, and for the whole spline. The tests overlap, so they add to over 1.
 DEPTH_SHARES = (0.8, 0.25, 0.25)
 NEARLY_AS_LARGE = 0.7
+TIED = 1e-6
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
 # Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
@@ -36,6 +38,17 @@ class Misfit(Finding):
     """What the model lacks, shape (k, n)."""
     bend: int = 0
     """1 or -1 where the curve is mostly a square that opens upward or downward."""
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        return self.kind, frozenset(part.name for part in self.parts)
+
+    @property
+    def allowance(self) -> str:
+        names = " and ".join(part.name for part in self.parts)
+        return {"curve": f"the curve along {names}", "interaction": f"the interaction of {names}"}.get(
+            self.kind, "an intercept"
+        )
 
     def repair(self, view: View) -> View:
         return view.adding(self.columns())
@@ -74,7 +87,7 @@ class _Tried:
 
     def finding(self, share: float) -> Misfit:
         return Misfit(
-            key=(self.kind, self.probe.variable, self.probe.outcome.df[0]),
+            key=(self.kind, frozenset(part.name for part in self.parts), self.probe.outcome.df[0]),
             p=min(self.p / share, 1.0),
             effects={"missed_curve": self.size},
             kind=self.kind,
@@ -146,7 +159,8 @@ def _splines(scores: list[Floats], knots: Floats, has_constant: bool, rows: slic
     basis[:, first] = u
     np.multiply(u, u, out=basis[:, first + 1])
     np.multiply(u, basis[:, first + 1], out=basis[:, first + 2])
-    pieces = knots[:, :, None] - u[:, None]
+    # Rows tied at a knot differ by rounding, which must not pass for a shape of its own.
+    pieces = (knots[:, :, None] - TIED) - u[:, None]
     np.maximum(pieces, 0, out=pieces)
     np.multiply(pieces * pieces, pieces, out=basis[:, first + 3 :])
     return basis
@@ -192,11 +206,11 @@ def _interacting(context: Context) -> list[Part]:
     if len(parts) <= MAX_INTERACTING:
         return parts
     fit = context.fit
-    t = np.abs(fit.solution.coefficients / fit.standard_errors)
     strength: dict[str, float] = defaultdict(float)
-    for block, own in fit.positions:
-        for name in {name for variable in block.term for name in variable.columns}:
-            strength[name] = max(strength[name], t[own].max(initial=0))
+    for space in context.terms:
+        if test := type_two_test(fit, space):
+            for name in {name for variable in space.block.term for name in variable.columns}:
+                strength[name] = max(strength[name], test.statistic)
     return sorted(parts, key=lambda part: -max(strength[name] for name in _sources(part)))[:MAX_INTERACTING]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from linecheck.stats.outcome import CannotRun, Outcome
 
 POOLED_SHARE = 0.7
 SMALLEST_GROUP = 10
+Shape = Literal["right_skew", "left_skew", "heavy_tails", "flat", "clumps"]
 METHOD = f"Shapiro-Wilk on standardized residuals; Jarque-Bera above {normal.SHAPIRO_MAX_ROWS:,} rows"
 
 
@@ -24,6 +26,25 @@ class Misshape(Finding):
     skewness: float
     kurtosis: float
 
+    @property
+    def shape(self) -> Shape:
+        """Whichever of skew and tails contributes more to the departure."""
+        # To first order, this is how much of the squared gap from the Q-Q line the two moments account for.
+        if self.skewness**2 / 18 + self.kurtosis**2 / 96 < self.effects["quantile_gap"] ** 2 / 4:
+            return "clumps"
+        if self.skewness**2 >= abs(self.kurtosis) / 3 and abs(self.skewness) > 0.2:
+            return "right_skew" if self.skewness > 0 else "left_skew"
+        return "heavy_tails" if self.kurtosis > 0 else "flat"
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        return *self.key, self.shape
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LumpyResponse(Finding):
+    """The response has two values, or is piled at a bound, so that no repair could make its residuals normal."""
+
 
 def examine(view: View) -> Evidence:
     if view.is_only_rounding:
@@ -31,9 +52,9 @@ def examine(view: View) -> Evidence:
             obstacle="The residuals are no larger than the rounding of the response, so their shape is the rounding's."
         )
     tried = []
-    for variable, level, ordered in _samples(view):
+    for variable, level, ordered, residuals in _samples(view):
         try:
-            tried.append((Probe("shape", METHOD, _test(ordered), variable, level), ordered))
+            tried.append((Probe("shape", METHOD, _test(ordered), variable, level), ordered, residuals))
         except CannotRun:
             continue
     if not tried or tried[0][0].variable is not None:
@@ -41,27 +62,33 @@ def examine(view: View) -> Evidence:
     pooled, groups = tried[0], sorted(tried[1:], key=lambda item: item[0].outcome.p)
     findings = [_measure(*pooled, POOLED_SHARE if groups else 1)]
     findings += [
-        _measure(probe, ordered, (1 - POOLED_SHARE) / len(groups))
-        for probe, ordered in groups[:3]
+        _measure(probe, ordered, residuals, (1 - POOLED_SHARE) / len(groups))
+        for probe, ordered, residuals in groups[:3]
         if probe.outcome.p * len(groups) < view.context.options.alpha
     ]
-    return Evidence([probe for probe, _ in [pooled, *groups]], findings)
+    kind = view.context.response_kind
+    if kind.is_lumpy:
+        effects = {"share_at_a_bound": kind.pile.share if kind.pile else 1.0}
+        findings.insert(0, LumpyResponse(key=("lumpy",), p=0.0, effects=effects))
+    return Evidence([probe for probe, *_ in [pooled, *groups]], findings)
 
 
-def _samples(view: View) -> Iterator[tuple[str | None, str | None, Floats]]:
-    yield None, None, np.sort(view.standardized)
+def _samples(view: View) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
+    """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
+    yield None, None, np.sort(view.standardized), view.e
     for grouping in view.context.groupings:
         groups = SortedGroups.of(view.standardized, view.take(grouping.category.codes))
         for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < view.n)).tolist():
-            yield grouping.name, grouping.category.levels[groups.groups[i]], groups.values[groups.span(i)]
+            level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
+            yield grouping.name, level, groups.values[span], view.e[groups.rows[span]]
 
 
 def _test(ordered: Floats) -> Outcome:
     return normal.shapiro_wilk(ordered) if len(ordered) <= normal.SHAPIRO_MAX_ROWS else normal.jarque_bera(ordered)
 
 
-def _measure(probe: Probe, ordered: Floats, share: float) -> Finding:
-    skewness, kurtosis = normal.skewness_and_kurtosis(ordered)
+def _measure(probe: Probe, ordered: Floats, residuals: Floats, share: float) -> Finding:
+    skewness, kurtosis = normal.skewness_and_kurtosis(residuals)
     return Misshape(
         key=("shape", probe.variable, probe.level),
         p=min(probe.outcome.p / share, 1.0),

@@ -12,6 +12,8 @@ from linecheck.formula.syntax import Call, Name, Node
 from linecheck.limits import current_limits
 from linecheck.memo import cached_property
 from linecheck.models.fit import Fit
+from linecheck.models.response_kind import ResponseKind
+from linecheck.models.terms import Effects, TermSpace, effects_of, term_spaces
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import listing, quote, row_name, shorten
 from linecheck.schemas.requests import Options
@@ -84,6 +86,18 @@ class Context:
             for name in names:
                 self.fit.table.require(name, f"/options/{field}")
 
+    @property
+    def response_kind(self) -> ResponseKind:
+        return self.fit.response_kind
+
+    @cached_property
+    def terms(self) -> list[TermSpace]:
+        return term_spaces(self.fit)
+
+    @cached_property
+    def effects(self) -> Effects:
+        return effects_of(self.fit, self.terms)
+
     @cached_property
     def predictors(self) -> list[Predictor]:
         """One for each numeric column or expression in the model: x for x + I(x^2), log(x) for log(x)."""
@@ -120,7 +134,7 @@ class Context:
     @cached_property
     def axes(self) -> list[Predictor]:
         """The predictors, and the fitted values where they are more than one predictor again."""
-        is_blend = self.fit.rank - self.fit.formula.intercept > 1 and self.fitted.distinct > 2
+        is_blend = self.fit.rank - self.fit.spans_constant > 1 and self.fitted.distinct > 2
         return self.predictors + [self.fitted] * is_blend
 
     @cached_property

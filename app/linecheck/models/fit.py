@@ -12,6 +12,7 @@ from linecheck.formula.design import Block, Design, Frame
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.terms import Formula
 from linecheck.memo import cached_property
+from linecheck.models.response_kind import ResponseKind, response_kind
 from linecheck.models.rows import Selection
 from linecheck.models.series import Series, has_many_ties, infer_period
 from linecheck.models.specification import Specification
@@ -93,8 +94,12 @@ class Fit:
         return self.sigma * math.sqrt(self.weight_unit)
 
     @cached_property
+    def response_kind(self) -> ResponseKind:
+        return response_kind(self.observed)
+
+    @property
     def is_binary(self) -> bool:
-        return bool(np.isin(self.observed, (self.observed.min(), self.observed.max())).all())
+        return self.response_kind.is_binary
 
     @cached_property
     def is_perfect(self) -> bool:

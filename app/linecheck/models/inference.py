@@ -22,6 +22,7 @@ ALLOWS_FOR: dict[StandardErrorMethod, str] = {
     "hc3": "allows for unequal variance",
     "hc2_bm": "allows for unequal variance (HC2 with Bell-McCaffrey degrees of freedom)",
     "cr2": "allows for unequal variance and any dependence within a cluster (Satterthwaite degrees of freedom)",
+    "survey": "allows for unequal variance, sampling weights and any clusters, by a survey's linearisation",
     "newey_west": "allows for unequal variance and short-lived autocorrelation",
     "ar_hac": "allows for unequal variance and autocorrelation (an autoregression fitted to the residuals)",
 }
@@ -49,6 +50,8 @@ def choose_method(fit: Fit) -> tuple[StandardErrorMethod, str]:
     method: StandardErrorMethod
     if fit.spec.standard_errors != "auto":
         method, why = fit.spec.standard_errors, "Chosen in the request"
+    elif fit.spec.weight_type == "sampling":
+        method, why = "survey", "The weights are sampling weights"
     elif fit.clusters is not None and not _is_few_long_series(fit):
         method, why = "cr2", f"The rows fall in {count(len(fit.clusters.levels), 'cluster')}"
     elif fit.has_usable_order:
@@ -71,6 +74,8 @@ def covariance(fit: Fit, method: StandardErrorMethod) -> Covariance:
     if method == "cr2":
         assert fit.clusters is not None
         return clustered.cr2(q, e, fit.clusters.codes, fit.root_weights, fit.spec.standard_errors == "auto")
+    if method == "survey":
+        return sandwich.linearised(q, e, None if fit.clusters is None else fit.clusters.codes)
     if method == "newey_west":
         return autoregressive.newey_west(q, e)
     if method == "ar_hac":

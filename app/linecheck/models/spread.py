@@ -50,6 +50,9 @@ class SpreadAlong:
         """The SD up to a constant factor."""
         return np.exp(np.clip(self.slope * (self.feature.at(x) - self._middle), -WIDEST_LOG, WIDEST_LOG))
 
+    def root(self, power: int) -> "SpreadAlong":
+        return SpreadAlong(self.axis, self.feature, self.slope / power)
+
     @cached_property
     def _middle(self) -> float:
         return sum(map(self.feature.at_one, self.axis.quartiles)) / 3
@@ -82,6 +85,9 @@ class SpreadByGroup:
     grouping: Grouping
     by_level: Floats
     """Relative SDs, drawn toward 1 by as much as chance alone would scatter them."""
+
+    def root(self, power: int) -> "SpreadByGroup":
+        return SpreadByGroup(self.grouping, self.by_level ** (1 / power))
 
     @cached_property
     def relative(self) -> Floats:

@@ -49,6 +49,14 @@ class View:
         fit = context.fit
         return cls(context, fit.solution.q, fit.solution.residuals / fit.sigma, fit.root_weights)
 
+    @classmethod
+    def examined(cls, context: Context) -> "View":
+        """Sampling weights say nothing of spread, so the assumptions are examined without them."""
+        view, weights = cls.of(context), context.fit.root_weights
+        if weights is None or context.fit.spec.weight_type != "sampling":
+            return view
+        return replace(view.rescaled(weights), root_weights=None)
+
     @cached_property
     def n(self) -> int:
         return len(self.e)

@@ -71,7 +71,7 @@ class Check(AnswerPart):
     skipped: list[Skipped] = field(default_factory=list)
     """The tests that could not."""
     rows: list[int] = field(default_factory=list)
-    """Flagged rows, worst first, at most 100."""
+    """Flagged rows, most influential first, at most 100."""
     row_count: int = 0
     """How many rows are flagged in all."""
     advice: list[str] = field(default_factory=list)

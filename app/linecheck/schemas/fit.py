@@ -1,6 +1,6 @@
 """The data used and the fitted model, as reported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Numbers, NumbersWithGaps
 from linecheck.schemas.files import FileReading
@@ -52,11 +52,25 @@ class FTest(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class RecommendedTest(AnswerPart):
+    """A term's joint test under the method in `fit.standard_errors`. Null where the data hold too little for it."""
+
+    statistic: float | None = None
+    """The F ratio."""
+    df: list[float] = field(default_factory=list)
+    """Numerator and denominator degrees of freedom."""
+    p_value: float | None = None
+    """The upper-tail probability."""
+
+
+@dataclass(kw_only=True)
 class TermTest(FTest):
     """A type II F test of one term, as `car::Anova` gives it."""
 
     term: str
     """The term's name."""
+    recommended: RecommendedTest
+    """The test to report."""
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,9 @@ Cell = bool | int | float | str | None
 RowIndex = Annotated[int, Field(ge=0, le=2**53)]
 Names = Annotated[list[str], Field(max_length=2_000)]
 WeightType = Literal["precision", "sampling", "frequency"]
-StandardErrorMethod = Literal["classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr2", "newey_west", "ar_hac"]
+StandardErrorMethod = Literal[
+    "classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr2", "newey_west", "ar_hac", "survey"
+]
 
 _CELL = {"type": ["number", "string", "boolean", "null"]}
 _CELLS = {"type": "array", "items": _CELL}
@@ -75,8 +77,8 @@ class ModelSpec(RequestPart):
     """Read these columns as the given type, whatever they look like. A `date` is ISO text, or pandas' milliseconds
     since 1970."""
     standard_errors: Literal["auto", StandardErrorMethod] = "auto"
-    """The method behind `recommended`. `auto` follows the design: `cr2` for clusters, `ar_hac` for an order,
-    otherwise `hc2_bm`."""
+    """The method behind `recommended`. `auto` follows the design: `survey` for sampling weights, `cr2` for
+    clusters, `ar_hac` for an order, otherwise `hc2_bm`."""
 
 
 class Options(RequestPart):

@@ -9,10 +9,11 @@ from linecheck.data.table import type_of
 from linecheck.limits import check_answer_size
 from linecheck.models.context import Context
 from linecheck.models.inference import t_intervals
-from linecheck.models.terms import type_two_tests
+from linecheck.models.terms import TermSpace, type_two_test
 from linecheck.schemas import fit as schema
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import f_test
+from linecheck.stats.wald import wald_test
 from linecheck.verdict.assessment import Assessment
 
 MOST_DROPPED_ROWS = 100
@@ -54,7 +55,6 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
     aic, bic = fit.information_criteria(fit.log_likelihood)
     low, q1, median, q3, high = sorted_quantiles(fit.ordered_residuals, FIVE_NUMBERS)
     mean = float(fit.reported_residuals.sum() / fit.n)
-    tests = zip(type_two_tests(fit).items(), fit.positions, strict=True)
     return schema.FitSummary(
         formula=fit.formula.text,
         n=fit.n,
@@ -70,15 +70,26 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         residual_summary=schema.ResidualSummary(min=low, q1=q1, median=median, q3=q3, max=high, mean=mean),
         standard_errors=schema.StandardErrorChoice(method=assessment.method[0], reason=assessment.method[1]),
         coefficients=_coefficients(assessment),
-        terms=[
-            schema.TermTest(
-                term=term,
-                statistic=test.statistic if test else None,
-                df=[len(own), fit.df],
-                p_value=test.p_value if test else None,
+        terms=[_term_test(assessment, space) for space in assessment.context.terms],
+    )
+
+
+def _term_test(assessment: Assessment, space: TermSpace) -> schema.TermTest:
+    fit, recommended = assessment.fit, schema.RecommendedTest()
+    if test := type_two_test(fit, space):
+        by_cluster = fit.clusters.codes if fit.clusters is not None and assessment.method[0] == "cr2" else None
+        if robust := wald_test(
+            space.basis, space.basis @ fit.effects, assessment.covariance, fit.solution.q, by_cluster
+        ):
+            recommended = schema.RecommendedTest(
+                statistic=robust.statistic, df=[*map(float, robust.df)], p_value=robust.p
             )
-            for (term, test), (_, own) in tests
-        ],
+    return schema.TermTest(
+        term=space.label,
+        statistic=test.statistic if test else None,
+        df=[len(space.coefficients), fit.df],
+        p_value=test.p_value if test else None,
+        recommended=recommended,
     )
 
 

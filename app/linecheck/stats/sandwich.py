@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.stats.added import row_chunks
+from linecheck.stats.groups import group_sums
 
 # A row this close to leverage 1 has a residual of zero whatever its error was.
 FULL_LEVERAGE = 1 - 1e-10
@@ -19,10 +20,12 @@ class Covariance:
     """Shape (p, p): the covariance of q'y."""
     df: Callable[[Floats], Floats]
     """Degrees of freedom for each of some contrasts, shape (k, p)."""
+    has_estimated_df: bool = True
+    """Whether the df say how noisy `meat` is, and are not just a convention."""
 
     @classmethod
     def with_df(cls, meat: Floats, df: float) -> "Covariance":
-        return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)))
+        return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)), has_estimated_df=False)
 
     def standard_errors(self, contrasts: Floats) -> Floats:
         return np.sqrt(np.maximum(np.vecdot(contrasts @ self.meat, contrasts), 0))
@@ -49,6 +52,13 @@ def heteroskedastic(q: Floats, e: Floats, leverage: Floats, variant: int) -> Cov
     n, p = q.shape
     meat = weighted_gram(q, row_variances(e, leverage, max(variant - 1, 0), n - p))
     return Covariance.with_df(meat * (n / (n - p) if variant == 1 else 1), n - p)
+
+
+def linearised(q: Floats, e: Floats, clusters: Ints | None) -> Covariance:
+    """A survey's, for units drawn with replacement: rows, or clusters of them."""
+    totals = q * e[:, None] if clusters is None else group_sums(q, clusters, e)
+    units, p = totals.shape
+    return Covariance.with_df(totals.T @ totals * units / (units - 1), max(units - p, 1))
 
 
 def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats) -> Covariance:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Ints
 from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.influence import Outliers, SoleSupport
+from linecheck.checks.missing_codes import MissingCodes, missing_codes
+from linecheck.checks.normality import LumpyResponse
 from linecheck.memo import cached_property
 from linecheck.models import inference
 from linecheck.models.context import Context
@@ -52,14 +54,20 @@ class Assessment:
 
     @cached_property
     def peeling(self) -> Peeling:
-        return Peeling(self.context)
+        return Peeling(self.context, self.codes)
+
+    @cached_property
+    def codes(self) -> MissingCodes | None:
+        return missing_codes(self.fit)
 
     @cached_property
     def judgements(self) -> dict[CheckName, Judgement]:
-        quality: dict[CheckName, Judgement] = {"data_quality": Judgement(self._data_quality(), Evidence())}
+        quality = Judgement(self._data_quality(), Evidence())
         if self.obstacle:
-            return dict.fromkeys(EXAMINERS, Judgement("not_assessed", Evidence(obstacle=self.obstacle))) | quality
-        return judge(self.peeling) | quality
+            return dict.fromkeys(EXAMINERS, Judgement("not_assessed", Evidence(obstacle=self.obstacle))) | {
+                "data_quality": quality
+            }
+        return judge(self.peeling, quality)
 
     @cached_property
     def status(self) -> Status:
@@ -71,19 +79,26 @@ class Assessment:
         causes = [check for check in REPAIR_ORDER if grading.is_alarm(self.judgements[check].own_status)]
         return [] if self.obstacle else sorted(causes, key=self._urgency)
 
-    def _urgency(self, check: CheckName) -> tuple[int, float]:
+    def _urgency(self, check: CheckName) -> tuple[float, ...]:
         """By status; then doubtful findings last, the more doubtful the later; otherwise as in REPAIR_ORDER."""
         severity, finding = grading.SEVERITY[self.judgements[check].status], next(iter(self.causes(check)), None)
         if finding is None:
             return -severity, -math.inf if self.judgements[check].status == "fail" else math.inf
         if isinstance(finding, Outliers) and finding.effects["sd_inflation"] >= OVERWHELMING_SD_INFLATION:
             return -severity, 0
-        doubt = max(finding.p / self.peeling.levels[check] * STRONG_EVIDENCE, 1)
+        is_certain = check == "influence" and len(self.peeling.steering)
+        doubt = 1 if is_certain else max(finding.p / self.peeling.levels[check] * STRONG_EVIDENCE, 1)
         # Rows with no gap to set them off, and a pattern in bare row order, may well go with the other problem.
         is_vague = (
             isinstance(finding, Outliers) and not finding.is_apart
         ) or "row_order_autocorrelation" in finding.effects
-        return -severity, doubt + 100 * is_vague
+        # The kind of response is also why its spread is unequal.
+        place = (
+            REPAIR_ORDER.index("equal_variance") - 0.5
+            if isinstance(finding, LumpyResponse)
+            else REPAIR_ORDER.index(check)
+        )
+        return -severity, doubt + 100 * is_vague, place
 
     def causes(self, check: CheckName) -> list[Finding]:
         judgement = self.judgements[check]
@@ -131,14 +146,12 @@ class Assessment:
         )
 
     @cached_property
-    def spread_proof_errors(self) -> Floats:
-        """Standard errors that allow for unequal variance alone, whatever `recommended` allows for."""
-        if self.method[0] == "hc2_bm":
-            return self.recommended.standard_errors
-        return inference.covariance(self.fit, "hc2").standard_errors(self.fit.solution.contrasts)
+    def spread_proof(self) -> Covariance:
+        """Allows for unequal variance alone, whatever `recommended` allows for."""
+        return self.covariance if self.method[0] == "hc2_bm" else inference.covariance(self.fit, "hc2")
 
     def _data_quality(self) -> Status:
         warn_at, fail_at = EFFECTS["share_of_rows_missing"]
-        if fail_at and self.missing_share > fail_at:
+        if self.codes or (fail_at and self.missing_share > fail_at):
             return "fail"
         return "warn" if self.missing_share > warn_at or self.fit.rank < len(self.fit.design.names) else "pass"

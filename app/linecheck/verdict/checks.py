@@ -5,7 +5,10 @@ from collections.abc import Callable
 from linecheck.checks import independence as independence_probes
 from linecheck.checks.clusters import SharedLevel
 from linecheck.checks.evidence import Finding
+from linecheck.checks.influence import Outliers, SoleSupport
+from linecheck.checks.normality import LumpyResponse
 from linecheck.checks.reference import Given, as_result, run_references
+from linecheck.prose import listing, sentence, shorten
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, InfluenceCheck
 from linecheck.verdict import grading
@@ -38,6 +41,7 @@ ONCE_REPAIRED: dict[CheckName, str] = {
     "equal_variance": "the unequal spread is allowed for",
     "normality": "the residuals' long tail is allowed for",
     "influence": "the flagged rows are set aside",
+    "data_quality": "the codes for missing are set aside",
 }
 
 
@@ -49,15 +53,17 @@ def worded(assessment: Assessment, name: CheckName) -> Check:
     if judgement.status == "not_assessed":
         return Check(status="not_assessed", summary=judgement.evidence.obstacle)
     is_pass = judgement.status == "pass"
-    shown = min(judgement.findings, key=lambda finding: finding.p) if is_pass else judgement.findings[0]
+    shown = judgement.told[0]
     words = (passing if is_pass else alarm)(assessment, shown)
-    sentences, advice = [f"{words.seen}.", words.meaning], words.advice
-    if cause := judgement.explained_by:
-        sentences[1] = f"But that goes away once {ONCE_REPAIRED[cause]}, so it is a symptom, not a second problem."
-        advice = [f"Deal with {TITLES[cause]} first, then check again."]
+    sentences, advice = [f"{sentence(_seen(shown, words))}.", words.meaning], words.advice
+    if causes := judgement.explanation:
+        once = listing([ONCE_REPAIRED[cause] for cause in causes])
+        sentences[1] = f"But that goes away once {once}, so it is a symptom, not a second problem."
+        advice = [f"Deal with {TITLES[causes[0]]} first, then check again."]
     elif not is_pass:
-        for further in (alarm(assessment, finding) for finding in judgement.findings[1:3]):
-            sentences.append(f"Also, {further.seen[0].lower()}{further.seen[1:]}.")
+        for lead, finding in zip(("Also", "And"), judgement.told[1:], strict=False):
+            further = alarm(assessment, finding)
+            sentences.append(f"{lead}, {_seen(finding, further)}.")
             advice = advice + further.advice[:1]
     return Check(
         status=judgement.status,
@@ -66,6 +72,16 @@ def worded(assessment: Assessment, name: CheckName) -> Check:
         explained_by=judgement.explained_by,
         advice=list(dict.fromkeys(advice)),
     )
+
+
+def _seen(finding: Finding, words: Words) -> str:
+    """A clause that says what was allowed for first, wherever its figures are not those of the plotted residuals."""
+    clause = words.seen[0].lower() + words.seen[1:]
+    allowances = [shorten(repair.allowance, 80) for repair in finding.after if repair.allowance]
+    if not allowances or isinstance(finding, Outliers | SoleSupport | LumpyResponse):
+        return clause
+    allowances = list(dict.fromkeys(allowances))
+    return f"after allowing for {listing(allowances) if len(allowances) < 3 else 'the other departures'}, {clause}"
 
 
 def reported(assessment: Assessment, name: CheckName, given: Given) -> Check:

@@ -1,6 +1,9 @@
 """Tells causes from symptoms: each check is run again with the other checks' repairs in place."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
 
 from linecheck.checks import equal_variance, independence, influence, linearity, normality
 from linecheck.checks.candidates import LeftOut
@@ -9,6 +12,8 @@ from linecheck.checks.equal_variance import UnequalSpread
 from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.influence import Outliers
 from linecheck.checks.linearity import Misfit
+from linecheck.checks.masked import masked_rows
+from linecheck.checks.missing_codes import MissingCodes
 from linecheck.checks.serial import Autocorrelation
 from linecheck.models.context import Context
 from linecheck.models.view import View
@@ -19,6 +24,7 @@ from linecheck.verdict.thresholds import (
     BENEFIT_OF_DOUBT,
     CURVE_LEAD,
     EFFECTS,
+    GROUP_LEAD,
     HINT_P,
     STRONG_EVIDENCE,
     SUSPECT_P,
@@ -33,15 +39,16 @@ EXAMINERS: dict[CheckName, Callable[[View], Evidence]] = {
     "normality": normality.examine,
 }
 # In the order in which repairs can be applied: rows, columns, weights, whitening.
-REPAIRABLE: tuple[CheckName, ...] = ("influence", "linearity", "equal_variance", "independence")
+REPAIRABLE: tuple[CheckName, ...] = ("data_quality", "influence", "linearity", "equal_variance", "independence")
 MOST_REPAIRS: dict[CheckName, int] = {"linearity": 3, "equal_variance": 2}
 MOST_SWEEPS = 3
 
 
 class Peeling:
-    def __init__(self, context: Context) -> None:
-        self.levels = grading.levels(context)
-        self.base = View.of(context).without((~context.fit.is_free).nonzero()[0])
+    def __init__(self, context: Context, codes: MissingCodes | None) -> None:
+        self.excused: Outliers | None = None
+        self.context, self.levels = context, grading.levels(context)
+        self.base = View.examined(context).without((~context.fit.is_free).nonzero()[0])
         self._seen: dict[tuple[object, ...], Evidence] = {}
         self._last: tuple[list[Finding], View] = ([], self.base)
         self._hints: list[Finding] = []
@@ -51,40 +58,92 @@ class Peeling:
         """With the other checks' repairs."""
         self.causes: dict[CheckName, list[Finding]] = {}
         self._tail: list[Finding] = []
-        self._unmask_curve()
-        self._prefer_curve()
+        self._settled: set[CheckName] = set()
+        self.steering = influence.steering_rows(context.fit, self.given["influence"], self.levels["influence"])
+        if codes:
+            self.causes["data_quality"] = [codes]
+            self.steering = self.steering[:0]
+        else:
+            self._unmask_group()
+        if not self.causes:
+            self._unmask_curve()
+            self._prefer_curve()
         if self.causes or any(map(self.given_alarms, EXAMINERS)):
             self._sweep()
+        self._fold_rows_into_tail()
+        self._name_steering_rows()
+
+    def _unmask_group(self) -> None:
+        """Many wrong rows pass for a curve or a funnel. They win unless such a repair fits nearly as well."""
+        hinted = [f for check in EXAMINERS for f in self.given[check].findings if f.p < self.context.options.alpha]
+        if not hinted or self.context.response_kind.is_lumpy or self.base.is_spent:
+            return
+        positions = self.base.positions(masked_rows(self.base))
+        known = [f.positions for f in self.given_alarms("influence") if isinstance(f, Outliers)]
+        if len(positions) < 2 or any(np.isin(positions, rows).all() for rows in known):
+            return
+        group = influence.outlying(self.context, positions, 0.0, is_apart=True, is_gross=True)
+        trimmed = self.view([group])
+        if trimmed.is_spent or trimmed.q.shape[1] < self.base.q.shape[1]:
+            return
+        rivals = [f for f in hinted if isinstance(f, Misfit | LeftOut | SharedLevel)]
+        if all(self.view([rival]).sigma > GROUP_LEAD * trimmed.sigma for rival in rivals):
+            self.causes["influence"] = [group]
+            self._settled.add("influence")
+
+    def _fold_rows_into_tail(self) -> None:
         rows = self.causes.get("influence", [None])[0]
-        if isinstance(rows, Outliers) and are_a_tail(
-            context.fit, rows, self.final["normality"], self.levels["normality"]
-        ):
+        if not isinstance(rows, Outliers) or np.isin(rows.positions, self.steering).any():
+            return
+        if are_a_tail(self.context.fit, rows, self.final["normality"], self.levels["normality"]):
+            before = dict(self.causes), dict(self.final)
             self._tail = self.causes.pop("influence")
-            self._examine("normality")
+            self._settled.add("influence")
+            # Trimming a long tail moves the mean, and can fake a curve; so all is judged again with the rows in.
+            self._sweep() if rows.is_apart else self._examine("normality")
             if "normality" not in self.causes:
-                self.causes["influence"], self._tail = self._tail, []
+                (self.causes, self.final), self._tail = before, []
+
+    def _name_steering_rows(self) -> None:
+        """Only a better mean can excuse a row on which the estimates hang: spread or a long tail leave it steering."""
+        if not len(self.steering):
+            return
+        rows = self.causes.get("influence", [None])[0]
+        if isinstance(rows, Outliers):
+            both = np.union1d(rows.positions, self.steering)
+            self.causes["influence"] = [influence.outlying(self.context, both, rows.p, rows.is_apart, rows.is_gross)]
+            return
+        steering = influence.outlying(self.context, self.steering, 1.0, is_apart=True)
+        bent = self.view(self.causes.get("linearity", []))
+        if "linearity" in self.causes and (bent.is_spent or influence.cooks_distances(bent).max() < 1):
+            self.excused = steering
+        else:
+            self.causes["influence"] = [*self.causes.get("influence", []), steering]
 
     def given_alarms(self, check: CheckName) -> list[Finding]:
         return grading.alarms(self.given[check], self.levels[check])
 
-    def explanation(self, check: CheckName) -> CheckName | None:
-        """The cause whose repair ends this check's alarm: alone if one does, else the first of them."""
+    def explanation(self, check: CheckName) -> list[CheckName]:
+        """The causes whose repair ends this check's alarm: one if it does so alone, else all of them."""
         causes = {cause: self.causes[cause] for cause in REPAIRABLE if cause in self.causes}
         if self._tail:
             if check == "influence":
-                return "normality"
+                return ["normality"]
             causes["normality"] = self._tail
         for cause, repairs in causes.items() if len(causes) > 1 else ():
             if not grading.alarms(self.evidence(check, repairs), self.levels[check]):
-                return cause
-        return next(iter(causes), None)
+                return [cause]
+        return list(causes)
 
     def evidence(self, check: CheckName, repairs: list[Finding]) -> Evidence:
         key = (check, *(repair.key for repair in repairs))
         if key not in self._seen:
             view = self.view(repairs)
             is_spent = view.is_spent or (bool(repairs) and view.is_only_rounding)
-            self._seen[key] = Evidence() if is_spent else EXAMINERS[check](view)
+            found = Evidence() if is_spent else EXAMINERS[check](view)
+            if repairs:
+                found = replace(found, findings=[replace(f, after=(*repairs, *f.after)) for f in found.findings])
+            self._seen[key] = found
         return self._seen[key]
 
     def view(self, repairs: list[Finding]) -> View:
@@ -139,7 +198,7 @@ class Peeling:
         for _ in range(MOST_SWEEPS):
             before = len(self._seen), self._keys()
             for check in EXAMINERS:
-                if check != "normality":
+                if check != "normality" and check not in self._settled:
                     self._examine(check)
             if before == (len(self._seen), self._keys()):
                 break

@@ -15,6 +15,8 @@ EFFECTS = {
     "missed_curve": Threshold(0.1, 0.25),
     "left_out_effect": Threshold(0.1, 0.25),
     "quantile_gap": Threshold(0.15, 0.25),
+    # Of the rows; 1 for a response of two values.
+    "share_at_a_bound": Threshold(0.15, 0.5),
     # Largest over smallest residual SD; honest over reported standard error.
     "sd_ratio": Threshold(1.4, 2.5),
     "standard_error_ratio": Threshold(1.3, 1.5),
@@ -52,6 +54,10 @@ HINT_P = 0.5
 SUSPECT_P = 0.2
 # A curve is preferred to far-out rows when it lowers the sum of squares by this many variances for each column.
 CURVE_LEAD = 4.5
+# A group of rows is preferred to a curve when leaving it out gives a residual SD this many times smaller.
+GROUP_LEAD = 2
+# Series drift apart for certain when the Engle-Granger statistic misses its critical value by this much.
+SURE_DRIFT = 0.6
 # A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
 CLEARLY_NORMAL_P = 0.2
 # Outliers with effects below these are the end of a tail if the other rows lean their way at this level.
@@ -66,6 +72,8 @@ OVERWHELMING_SD_INFLATION = 3
 FEWEST_RESIDUAL_DF = 5
 # Below this many df, or this many times the squared skewness, intervals for coefficients still lean on normality.
 SMALL_SAMPLE_DF, DF_PER_SQUARED_SKEWNESS = 30, 10
+# A response of two values, or piled at one, needs this many rows off its commonest value for each slope.
+ROWS_OFF_PILE = 10
 # Recommended intervals with fewer df than this rest on too little to be sure of.
 FEWEST_ROBUST_DF = 2.5
 # Unequal spread that changes no standard error by more than this leaves the classical intervals usable.

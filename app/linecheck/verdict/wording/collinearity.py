@@ -17,16 +17,23 @@ def check(assessment: Assessment) -> Check:
     status, effect = grading.size_status("variance_inflation", top.vif), grading.effect("variance_inflation", top.vif)
     if status == "pass":
         summary = (
-            f"The predictors' effects can be told apart: the largest VIF is {number(top.vif, 2)}, for {name(top.name)}."
+            f"The predictors' effects can be told apart: the largest VIF is {number(top.vif, 2)}, "
+            f"for {name(top.variable.name)}."
         )
         return Check(status=status, summary=summary, effect=effect)
     partner = top.partner()
-    others = [name(f.name) for f in found[1:] if f.vif >= effect.warn_at and f.name != partner]
+    others = [name(f.variable.name) for f in found[1:] if f.vif >= effect.warn_at and f.variable != partner]
     summary = (
-        f"The other predictors, above all {name(partner)}, nearly determine {name(top.name)} (VIF "
+        f"The other predictors, above all {name(partner.name)}, nearly determine {name(top.variable.name)} (VIF "
         f"{number(top.vif, 2)}), which widens its interval {fold(top.vif**0.5)}"
         f"{f'; the same goes for {listing(others)}' * bool(others)}. The intervals are honest about this, and "
         "predictions are unharmed, but the separate effects are poorly known."
     )
-    advice = [f"If separate effects matter, drop or combine {name(top.name)} and {name(partner)}."]
+    advice = [f"If separate effects matter, drop or combine {name(top.variable.name)} and {name(partner.name)}."]
+    if partner.is_fixed_effect or top.variable.is_fixed_effect:
+        groups, within = (partner, top.variable) if partner.is_fixed_effect else (top.variable, partner)
+        advice = [
+            f"Keep both: the model compares rows of the same {name(groups.name)}, and {name(within.name)} varies "
+            "little among them. Only data in which it varies more would narrow its interval."
+        ]
     return Check(status=status, summary=summary, effect=effect, advice=advice)

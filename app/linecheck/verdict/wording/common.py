@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from linecheck.formula.syntax import Name
 from linecheck.models.context import Predictor
 from linecheck.models.fit import Fit
 from linecheck.prose import number, percent, shorten
@@ -67,7 +68,7 @@ def fold(ratio: float) -> str:
 def misstated(ratio: float) -> str:
     """`ratio` is the honest standard error over the reported one."""
     if max(ratio, 1 / ratio) >= 2:
-        return f"{number(max(ratio, 1 / ratio), 2)} times too {'small' if ratio > 1 else 'large'}"
+        return f"too {'small' if ratio > 1 else 'large'} by a factor of {number(max(ratio, 1 / ratio), 2)}"
     return f"{percent(1 - 1 / ratio)} too small" if ratio > 1 else f"{percent(1 / ratio - 1)} too large"
 
 
@@ -82,21 +83,23 @@ def most_misstated(fit: Fit, honest: np.ndarray, among: list[int] | None = None)
 
 def kind_of_response(fit: Fit) -> str | None:
     """Advice for a response that a linear model does not suit."""
-    y = fit.observed
-    if fit.is_binary:
-        return f"Use logistic regression: {response(fit)} has only two values. linecheck does not fit it."
-    if y.min() == 0 and np.mean(y == 0) > 0.05 and (y == np.round(y)).all():
-        return (
-            f"If {response(fit)} is a count, use Poisson or negative binomial regression. linecheck does not fit them."
-        )
-    return None
+    y = response(fit)
+    return {
+        "binary": f"Logistic regression suits a yes-or-no response such as {y}.",
+        "count": f"If {y} is a count, Poisson or negative binomial regression suits it.",
+        "share": f"If {y} is a share, quasi-binomial or beta regression suits it.",
+        "mostly_zeros": f"A two-part model suits {y}: one part for whether it is zero, one for the amount.",
+        "piled": f"If {y} is cut off at that bound, a censored (Tobit) regression suits it.",
+    }.get(fit.response_kind.name)
 
 
 def log_advice(fit: Fit) -> list[str]:
     """Only where the log exists and would change something."""
     node, y = fit.formula.response, fit.observed
-    if other_model := kind_of_response(fit):
-        return [other_model]
-    if y.min() > 0 and y.max() > 2 * y.min() and not node.text.startswith("log"):
-        return [f"Try log({node.short}) as the response, if effects are better thought of as percentages."]
-    return []
+    other_model = [advice] if (advice := kind_of_response(fit)) else []
+    if not fit.response_kind.is_lumpy and y.min() > 0 and y.max() > 2 * y.min() and isinstance(node, Name):
+        return [
+            f"Try log({node.short}) as the response, if effects are better thought of as percentages.",
+            *other_model,
+        ]
+    return other_model

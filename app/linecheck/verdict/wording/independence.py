@@ -9,7 +9,7 @@ from linecheck.models.fit import Fit
 from linecheck.prose import count, listing, number
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.thresholds import EFFECTS, HARMLESS_STANDARD_ERROR_RATIO
-from linecheck.verdict.trust import has_few_robust_df, is_allowed_for
+from linecheck.verdict.trust import drift_status, has_few_robust_df, is_allowed_for
 from linecheck.verdict.wording.common import (
     SEEN_RELIABLY,
     Words,
@@ -48,7 +48,7 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     if isinstance(finding, SharedLevel):
         seen = (
             f"Rows with the same {group} are alike (intraclass correlation {finding.intraclass_correlation:.2f}): the "
-            f"{fit.n:,} rows are worth about {fit.n / finding.design_effect:,.0f} independent ones"
+            f"{fit.n:,} rows are worth about {_independent(fit.n / finding.design_effect)}"
         )
         random = f"a random intercept for {group}"
     else:
@@ -59,8 +59,22 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
     return Words(seen, _cost(assessment, finding), advice)
 
 
+def _independent(rows: float) -> str:
+    return count(max(round(rows), 1), "independent one")
+
+
 def _serial(assessment: Assessment, finding: Autocorrelation) -> Words:
-    fit, rho = assessment.fit, f"{finding.rho:.2f}"
+    fit, rho = assessment.fit, f"{finding.observed:.2f}"
+    if abs(finding.rho - finding.observed) >= 0.03:
+        rho += f", or {finding.rho:.2f} corrected for the fit and the series' length"
+    if finding.drift:
+        is_sure = drift_status([finding]) == "fail"
+        does = "wander, with no sign of returning" if is_sure else "stay to one side for long, and may not return"
+        return Words(
+            f"The residuals {does} to the fit (autocorrelation {rho})",
+            "Series that drift look related whether or not they are, and no standard error allows for that.",
+            ["Model the changes from one row to the next instead of the levels."],
+        )
     if not finding.is_declared:
         return Words(
             f"Neighbouring rows have similar residuals (correlation {rho}), in the order sent",
@@ -75,7 +89,7 @@ def _serial(assessment: Assessment, finding: Autocorrelation) -> Words:
     advice = [_use_recommended(assessment, finding, "Set standard_errors to auto.")]
     if finding.lag > 1:
         season = "one season" if finding.lag == fit.period else f"{finding.lag} steps"
-        seen = f"Residuals {season} apart{within} move together (correlation {rho} at lag {finding.lag})"
+        seen = f"Residuals {season} apart{within} move together (at lag {finding.lag}, correlation {rho})"
         seen = seen if finding.rho > 0 else seen.replace("move together", "move against each other")
         advice.append(f"Add terms for a season of {finding.lag} rows, such as a category or a sine and cosine.")
     else:
@@ -83,9 +97,7 @@ def _serial(assessment: Assessment, finding: Autocorrelation) -> Words:
         seen = f"Each residual {follows} the one before it{within} (autocorrelation {rho})"
         if finding.rho > 0:
             worth = fit.n * (1 - finding.rho) / (1 + finding.rho)
-            seen += f": for a mean or a trend, the {fit.n:,} rows are worth about {max(worth, 1):,.0f} independent ones"
-    if finding.rho > 0.85 and finding.lag == 1:
-        advice.insert(0, "Model the changes from row to row instead: two wandering series look related even if not.")
+            seen += f": for a mean or a trend, the {fit.n:,} rows are worth about {_independent(worth)}"
     advice.append("A time-series model (GLS or ARIMA errors) would use the data more fully. linecheck does not fit it.")
     return Words(seen, _cost(assessment, finding), advice)
 
@@ -113,7 +125,7 @@ def passing(assessment: Assessment, nearest: Finding) -> Words:
     fit, context = assessment.fit, assessment.context
     if nearest.p < assessment.peeling.levels["independence"]:
         if isinstance(nearest, Autocorrelation):
-            what = f"autocorrelation ({nearest.rho:.2f} at lag {nearest.lag})"
+            what = f"autocorrelation ({nearest.observed:.2f} at lag {nearest.lag})"
         elif isinstance(nearest, SharedLevel):
             what = f"likeness within {name(nearest.name)} (correlation {nearest.intraclass_correlation:.3f})"
         else:

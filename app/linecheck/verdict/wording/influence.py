@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from linecheck.checks.evidence import Finding
@@ -6,6 +8,7 @@ from linecheck.prose import count, listing, number, percent, sentence
 from linecheck.schemas.checks import CoefficientShift
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.thresholds import EFFECTS
+from linecheck.verdict.trust import moves_estimates
 from linecheck.verdict.wording.common import Words, name
 
 MOST_SHIFTS = 10
@@ -18,7 +21,7 @@ def shifts(assessment: Assessment) -> list[CoefficientShift]:
     fit, rows = assessment.fit, assessment.outliers
     if not isinstance(rows, Outliers):
         return []
-    moves = without_rows(fit, rows.positions)[0]
+    moves = fit.solution.contrasts @ without_rows(fit, rows.positions)[0]
     sizes = moves / fit.standard_errors
     order = sorted(range(fit.rank), key=lambda j: (j < fit.slopes.start, -abs(sizes[j])))[:MOST_SHIFTS]
     estimates = fit.solution.coefficients
@@ -49,23 +52,37 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
             "confirm it.",
             [check, "Collect rows at other values of that predictor."],
         )
-    shift = shifts(assessment)[0]
-    moved = abs(shift.standard_errors or 0)
-    changes = []
-    if moved >= EFFECTS["coefficient_shift"].warn_at:
-        changes.append(
-            f"the coefficient of {name(shift.term)} goes from {number(shift.estimate)} to "
-            f"{number(shift.estimate_without)} ({number(moved, 2)} standard errors)"
-        )
+    shift, moved = shifts(assessment)[0], finding.effects["coefficient_shift"]
+    changes, is_pulled = [], moves_estimates(assessment)
+    if is_pulled:
+        before, after = number(shift.estimate), number(shift.estimate_without)
+        change = f"the coefficient of {name(shift.term)} goes from {before} to {after}"
+        size, effects = f"{number(moved, 2)} standard errors", assessment.context.effects
+        term = effects.terms[
+            int(np.abs(effects.directions @ without_rows(assessment.fit, finding.positions)[0]).argmax())
+        ]
+        if term is None or math.isclose(abs(shift.standard_errors or 0), moved, rel_tol=0.01):
+            changes.append(f"{change} ({size})")
+        else:
+            changes.append(f"the effect of {name(term.label)} moves by {size} ({change})")
     if (inflation := finding.effects["sd_inflation"]) >= EFFECTS["sd_inflation"].warn_at or not changes:
         sigma = assessment.fit.reported_sigma
         changes.append(
             f"the residual SD falls from {number(sigma, 2)} to {number(sigma / inflation * (inflation < 1e7), 2)}"
         )
-    does = f"pull{s} the fit" if moved >= EFFECTS["coefficient_shift"].warn_at else f"lie{s} far from the fit"
+    does = f"pull{s} the fit" if is_pulled else f"lie{s} far from the fit"
+    meaning, top = (
+        "" if is_pulled else "The estimates barely move, but every interval is wider for it.",
+        finding.positions[:1],
+    )
+    if len(assessment.peeling.steering):
+        distance = number(assessment.fit.cooks_distance[top[0]], 2)
+        meaning = (
+            f"Its Cook's distance is {distance}." if is_one else f"The first alone has a Cook's distance of {distance}."
+        )
     return Words(
         f"{rows} {does}: without {it} {' and '.join(changes)}",
-        "" if does.startswith("pull") else "The estimates barely move, but every interval is wider for it.",
+        meaning,
         [check, f"If the values are right, keep {it} and report the fit both ways, using model.exclude_rows."],
     )
 
@@ -102,7 +119,7 @@ def _strongest_pull(assessment: Assessment) -> list[str]:
     row = np.array([np.nanargmax(fit.cooks_distance)])
     if fit.cooks_distance[row[0]] * fit.rank < WORTH_MENTION**2:
         return []
-    sizes = np.abs(without_rows(fit, row)[0] / fit.standard_errors)[fit.slopes]
+    sizes = np.abs(fit.solution.contrasts @ without_rows(fit, row)[0] / fit.standard_errors)[fit.slopes]
     term, size = name(fit.names[fit.slopes][sizes.argmax()]), number(sizes.max(), 2)
     pull = f"Still, {assessment.context.rows_in_words(row)} alone moves {term} by {size} standard errors."
     return [pull] * bool(sizes.max() >= WORTH_MENTION)

@@ -2,8 +2,11 @@ import math
 
 import numpy as np
 
+from linecheck.checks.candidates import LeftOut
+from linecheck.checks.clusters import SharedLevel
 from linecheck.checks.evidence import Finding
 from linecheck.checks.linearity import Misfit
+from linecheck.checks.serial import Autocorrelation
 from linecheck.models.context import Grouping, Predictor
 from linecheck.prose import listing, number
 from linecheck.verdict.assessment import Assessment
@@ -67,8 +70,8 @@ def alarm(assessment: Assessment, finding: Finding) -> Words:
 def _largest_miss(assessment: Assessment, finding: Misfit, axis: Predictor) -> str:
     """Within the middle nine tenths of the axis, where the curve is well known."""
     fit, peeling = assessment.fit, assessment.peeling
-    rows = [f for f in assessment.causes("influence") if f in peeling.repairs("linearity")]
-    view = peeling.view(rows if assessment.causes("linearity") else [])
+    # Whitened residuals are not in the response's units, and dependence changes the curve's certainty, not its size.
+    view = peeling.view([f for f in finding.after if not isinstance(f, Autocorrelation | SharedLevel | LeftOut)])
     missed = (view.e - finding.repair(view).e) * fit.sigma / (1 if view.root_weights is None else view.root_weights)
     x, (low, high) = view.take(axis.column.values), axis.quantiles(0.05, 0.95)
     at = int(np.argmax(np.abs(missed) * ((x >= low) & (x <= high))))

@@ -1,0 +1,43 @@
+"""Joint tests under a robust covariance."""
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.sandwich import Covariance
+
+MOST_DIRECTIONS = 8
+
+
+def wald_test(
+    basis: Floats, scores: Floats, covariance: Covariance, q: Floats, clusters: Ints | None
+) -> Outcome | None:
+    """Tests that `scores`, the estimates along the orthonormal rows of `basis`, are all zero.
+
+    An estimated covariance is itself noisy, the more so the more rows `basis` has. Where its df say how noisy, the
+    statistic is taken as Hotelling's T² (Tipton and Pustejovsky 2015). None when the data hold too little for that.
+    """
+    width = len(basis)
+    variances, rotation = np.linalg.eigh(basis @ covariance.meat @ basis.T)
+    if variances[0] <= 1e-10 * variances[-1]:
+        return None
+    statistic = float(np.sum((scores @ rotation) ** 2 / variances))
+    sampled = (rotation.T @ basis)[:: -(-width // MOST_DIRECTIONS)]
+    df = covariance.df(sampled)
+    if width == 1 or not covariance.has_estimated_df:
+        return f_test(statistic, width, df[0], df[0]) if df[0] >= 1 else None
+    # The rough df of the whole set, corrected by how far the rough df of single directions are from their exact ones.
+    correction = np.mean([_rough_df(q @ direction[:, None], clusters) for direction in sampled] / df)
+    total = _rough_df(q @ basis.T, clusters) / correction
+    return f_test(statistic, width, total, total - width + 1) if total >= width else None
+
+
+def _rough_df(influence: Floats, clusters: Ints | None) -> float:
+    """The Wishart df whose variance matches that of a sum of squared cluster totals, ignoring the fit."""
+    width = influence.shape[1]
+    sizes = np.vecdot(influence, influence)
+    if clusters is None:
+        return width * (width + 1) / (2 * float(sizes @ sizes))
+    groups = np.split(influence[np.argsort(clusters, kind="stable")], np.cumsum(np.bincount(clusters))[:-1])
+    grams = (rows @ rows.T if len(rows) < width else rows.T @ rows for rows in groups)
+    return width * (width + 1) / float(np.sum(np.bincount(clusters, sizes) ** 2) + sum(np.vdot(g, g) for g in grams))
