@@ -9,13 +9,13 @@ from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import DataError, ModelError
 from linecheck.formula.syntax import Call, Name, Node
-from linecheck.limits import current_limits
+from linecheck.limits import current_limits, limit_name
 from linecheck.memo import cached_property
 from linecheck.models.fit import Fit
 from linecheck.models.response_kind import ResponseKind
 from linecheck.models.terms import Effects, TermSpace, effects_of, term_spaces
 from linecheck.models.variables import check_magnitudes
-from linecheck.prose import listing, quote, row_name, shorten
+from linecheck.prose import quote
 from linecheck.schemas.requests import Options
 from linecheck.stats.groups import sorted_quantiles
 
@@ -181,18 +181,12 @@ class Context:
         """The names of these rows of the data as sent."""
         return None if self.options.label is None else self.fit.table.texts(self.options.label, rows)
 
+    def source_rows(self, rows: Ints) -> list[int] | None:
+        """These rows of the data as sent, as a file's spreadsheet numbers them."""
+        return None if self.fit.table.source_rows is None else self.fit.table.source_rows[rows].tolist()
+
     def rows_in_words(self, positions: Ints) -> str:
-        """Such as "the row at index 2 (the 3rd row)"."""
-        rows = self.fit.rows[positions[:5]]
-        labels = self.labels(rows[:3])
-        if labels and all(labels):
-            names, where = [f"{shorten(label)} (index {row})" for label, row in zip(labels, rows, strict=False)], ""
-        elif len(rows) == 1:
-            names, where = [row_name(int(rows[0]))], "at "
-        else:
-            names, where = [str(row) for row in rows], "at 0-based indices "
-        more = [f"{len(positions) - len(names):,} more"] * (len(positions) > len(names))
-        return f"the row{'s' * (len(rows) > 1)} {where}{listing(names + more, most=6)}"
+        return self.fit.table.rows_in_words(self.fit.rows[positions], self.options.label)
 
     def _column(self, name: str) -> Column:
         column = self.fit.table.column(name, (self.fit.spec.column_types or {}).get(name)).take(self.fit.rows)
@@ -206,7 +200,7 @@ class Context:
         if len(category.levels) > (limit := current_limits().max_levels):
             raise ModelError(
                 f"{quote(name)} has {len(category.levels):,} values; the limit for a grouping is {limit:,} "
-                "(LINECHECK_MAX_LEVELS).",
+                f"({limit_name('max_levels')}).",
                 "/options/group_by",
             )
         return Grouping(name, Name(name), category.with_missing_level())

@@ -66,9 +66,11 @@ def effects_of(fit: Fit, spaces: list[TermSpace]) -> Effects:
     for space in spaces:
         own = space.basis
         if len(own) > 1:
-            at_rows = q[:: -(-fit.n // MOST_DIRECTIONS)]
-            # Cell means hold the overall mean too, which is no effect.
-            own = (at_rows - np.outer(at_rows @ constant, constant)) @ own.T @ own
+            # Cell means hold the overall level too, which is no effect.
+            level = constant @ own.T @ own
+            own = q[:: -(-fit.n // MOST_DIRECTIONS)] @ own.T @ own
+            if level @ level > 1e-12:
+                own -= np.outer(own @ level, level / (level @ level))
             lengths = np.sqrt(np.vecdot(own, own))
             own = own[lengths > 1e-8] / lengths[lengths > 1e-8, None]
         directions.append(own)

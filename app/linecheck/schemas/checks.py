@@ -72,6 +72,8 @@ class Check(AnswerPart):
     """The tests that could not."""
     rows: list[int] = field(default_factory=list)
     """Flagged rows, most influential first, at most 100."""
+    source_rows: list[int] | None = None
+    """The same rows as the file's spreadsheet numbers them; null for JSON."""
     row_count: int = 0
     """How many rows are flagged in all."""
     advice: list[str] = field(default_factory=list)

@@ -19,6 +19,8 @@ class Dropped(AnswerPart):
     """How many rows. A row is counted under the first reason that drops it."""
     rows: list[int]
     """The first of them, at most 100."""
+    source_rows: list[int] | None
+    """The same rows as the file's spreadsheet numbers them; null for JSON."""
     labels: list[str] | None
     """Their names, with `options.label`."""
 
@@ -187,6 +189,8 @@ class Observations(AnswerPart):
     """True if rows were left out to stay within `max_points`."""
     row: Integers
     """The position in the data as sent."""
+    source_row: Integers | None
+    """The row as the file's spreadsheet numbers it; null for JSON."""
     label: list[str] | None
     """The row's name, with `options.label`."""
     observed: Numbers

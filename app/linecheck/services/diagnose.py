@@ -7,6 +7,7 @@ from linecheck.checks.serial import Autocorrelation
 from linecheck.data.table import Table
 from linecheck.models.build import fit_model
 from linecheck.models.context import Context
+from linecheck.models.notes import reading_notes
 from linecheck.plots import registry
 from linecheck.plots.canvas import Canvas, Emphasis
 from linecheck.prose import listing, shorten
@@ -52,7 +53,7 @@ def report_on(assessment: Assessment) -> Report:
         checks=Checks(**checks),  # type: ignore[arg-type]
         observations=rows,
         plots=plots,
-        notes=[*_notes(assessment, summary), *_plot_notes(canvas, plots)],
+        notes=[*reading_notes(context.fit), *_notes(assessment, summary), *_plot_notes(canvas, plots)],
     )
 
 
@@ -63,7 +64,12 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
     check, canvas = reported(assessment, name, Given(context)), Canvas(context, _emphasis(assessment))
     plots = with_specs(registry.draw(canvas, kinds), options)
     _link(check, name, plots)
-    return CheckReport(data=data_summary(context), check=check, plots=plots, notes=_plot_notes(canvas, plots))
+    return CheckReport(
+        data=data_summary(context),
+        check=check,
+        plots=plots,
+        notes=[*reading_notes(context.fit), *_plot_notes(canvas, plots)],
+    )
 
 
 def _link(check: Check, name: CheckName, plots: list[Plot]) -> None:

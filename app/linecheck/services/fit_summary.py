@@ -29,6 +29,7 @@ def data_summary(context: Context) -> schema.DataSummary:
             column=drop.column,
             count=len(drop.rows),
             rows=drop.rows[:MOST_DROPPED_ROWS].tolist(),
+            source_rows=context.source_rows(drop.rows[:MOST_DROPPED_ROWS]),
             labels=context.labels(drop.rows[:MOST_DROPPED_ROWS]),
         )
         for drop in fit.selection.dropped
@@ -132,6 +133,7 @@ def observations(context: Context, positions: Ints) -> schema.Observations:
     return schema.Observations(
         sampled=len(positions) < fit.n,
         row=fit.rows[positions],
+        source_row=None if fit.table.source_rows is None else fit.table.source_rows[fit.rows[positions]],
         label=context.labels(fit.rows[positions]),
         observed=fit.observed[positions],
         fitted=fit.fitted[positions],

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from linecheck.checks import independence as independence_probes
 from linecheck.checks.clusters import SharedLevel
 from linecheck.checks.evidence import Finding
@@ -86,6 +88,10 @@ def _seen(finding: Finding, words: Words) -> str:
 
 def reported(assessment: Assessment, name: CheckName, given: Given) -> Check:
     check = worded(assessment, name)
+    if name == "influence":
+        check.rows = assessment.fit.rows[assessment.flagged[:MOST_ROWS]].tolist()
+        check.row_count = len(assessment.flagged)
+    check.source_rows = assessment.context.source_rows(np.array(check.rows, np.intp))
     check.tests, check.skipped = run_references(given, name)
     if judgement := assessment.judgements.get(name):
         after = ", after the other checks' repairs" * judgement.is_peeled
@@ -100,8 +106,6 @@ def reported(assessment: Assessment, name: CheckName, given: Given) -> Check:
             **vars(check), basis="declared" if is_declared else "row_order_only", clustering=_clustering(assessment)
         )
     if name == "influence":
-        check.rows = assessment.fit.rows[assessment.flagged[:MOST_ROWS]].tolist()
-        check.row_count = len(assessment.flagged)
         return InfluenceCheck(**vars(check), shifts=influence.shifts(assessment))
     return check
 
