@@ -32,8 +32,8 @@ class Typed:
     """A column from a format that stores its type, so that nothing about it need be guessed."""
 
     column: Column
-    codes: Numeric | None = None
-    """The numbers that the levels stand for, in a file with value labels."""
+    other: Column | None = None
+    """In a file with value labels: a category's codes, or the labels of numbers."""
     notes: Sequence[Note] = ()
 
 
@@ -123,7 +123,7 @@ class Table:
         """A few cells as written, without typing the whole column."""
         cells = self._cells(name)
         chosen = (
-            _as_cells(cells.column.take(rows)) if isinstance(cells, Typed) else [cells.cells[i] for i in rows.tolist()]
+            cells_of(cells.column.take(rows)) if isinstance(cells, Typed) else [cells.cells[i] for i in rows.tolist()]
         )
         return [shorten(cell_text(cell), LABEL_LENGTH) for cell in chosen]
 
@@ -176,7 +176,7 @@ class Table:
     def cells(self, name: str) -> Sequence[Any]:
         """As sent, before typing."""
         cells = self._cells(name)
-        return _as_cells(cells.column) if isinstance(cells, Typed) else cells.cells
+        return cells_of(cells.column) if isinstance(cells, Typed) else cells.cells
 
     def holds_text(self, name: str) -> bool:
         """Whether the column is anything but numbers or dates and gaps throughout."""
@@ -206,11 +206,13 @@ class Table:
     def _retyped(self, name: str, typed: Typed, as_type: AskedType) -> Column:
         column = typed.column
         if isinstance(column, Category) and as_type == "number":
-            return typed.codes or self._checked(name, column.texts()).typed(as_number=True)
+            return typed.other or self._checked(name, column.texts()).typed(as_number=True)
         if isinstance(column, Numeric) and as_type == "category":
+            if typed.other is not None:
+                return typed.other
             # Through the cells' text, so that the levels are those of the same numbers sent as JSON.
             distinct, codes = np.unique(column.values, return_inverse=True)
-            return self._checked(name, _as_cells(Numeric(distinct, column.is_date))).category().take(codes)
+            return self._checked(name, cells_of(Numeric(distinct, column.is_date))).category().take(codes)
         return column
 
     def _dates(self, name: str) -> Numeric:
@@ -278,7 +280,8 @@ class Table:
         return Cells(cells, name, self.pointer + pointer_to(name), self.row_name)
 
 
-def _as_cells(column: Column) -> list[Any]:
+def cells_of(column: Column) -> list[Any]:
+    """The JSON cells that would be read as this column."""
     if isinstance(column, Category) or column.is_date:
         return column.as_category().texts()
     return column.values.tolist()

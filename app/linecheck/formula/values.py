@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Bools, Floats
-from linecheck.data.cells import read_date
+from linecheck.data.cells import read_date, read_number
 from linecheck.data.collation import alphabetical
 from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric
 from linecheck.data.spellings import respelt
 from linecheck.formula.syntax import FormulaError, Node
+from linecheck.prose import quote
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,9 @@ def operate(operator: str, left: Value, right: Value, node: Node) -> Value:
         return Numeric(ARITHMETIC[operator](numbers(left, node), numbers(right, node)))
     left, right = _as_date(left, right), _as_date(right, left)
     if operator in ("==", "!=") and (is_text(left) or is_text(right)):
+        for words, other in ((left, right), (right, left)):
+            if isinstance(words, Category) and isinstance(other, Numeric) and not other.is_date:
+                _require_numbered(words, node)
         right = _spelt_as(right, left)
         left = _spelt_as(left, right)
         first, second = on_shared_levels(left, right, node)
@@ -94,6 +98,16 @@ def on_shared_levels(left: Value, right: Value, node: Node) -> tuple[Category, C
     first, second = as_category(left, node), as_category(right, node)
     levels = sorted({*first.levels, *second.levels}, key=alphabetical)
     return first.recoded(levels), second.recoded(levels)
+
+
+def _require_numbered(category: Category, node: Node) -> None:
+    """sex == 1 is never true when the column's codes have been replaced by their labels."""
+    if category.levels and all(read_number(level) is None for level in category.levels):
+        raise FormulaError(
+            f"{node.short} compares a number with text such as {quote(category.levels[0])}",
+            node.position,
+            "Compare with a level in quotes, or for labelled codes declare the column a number in model.column_types.",
+        )
 
 
 def _spelt_as(value: Value, other: Value) -> Value:

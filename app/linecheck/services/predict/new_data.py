@@ -121,6 +121,5 @@ def _on_fitted_levels(given: Category, fitted: Category) -> Category:
     """Spelt as the fitted levels are. A gap mark is missing unless it is one of them."""
     known = set(fitted.levels)
     names = respelt(given.levels, fitted.levels)
-    return given.renamed(
-        ["" if name not in known and is_gap(name) and name.lower() not in ANSWERS else name for name in names]
-    )
+    names = ["" if name not in known and is_gap(name) and name.lower() not in ANSWERS else name for name in names]
+    return Category(given.codes, names).recoded(list(dict.fromkeys([*fitted.levels, *filter(None, names)])))
