@@ -94,7 +94,8 @@ def expected(api):
 @pytest.mark.parametrize("name", SAME)
 def test_files_as_people_save_them_give_the_clean_result(api, expected, name):
     report = api.upload(SAME[name], formula="y ~ .")
-    assert (report["fit"], report["observations"]) == (expected["fit"], expected["observations"])
+    assert report["fit"] == expected["fit"]
+    assert report["observations"] | {"source_row": None} == expected["observations"]
     assert api.diagnose(api.upload(SAME[name], "/v1/tables")["data"], FORMULA)["fit"] == expected["fit"]
 
 
@@ -102,7 +103,9 @@ def test_the_answer_says_how_the_file_was_read(api):
     reading = api.upload(("Trial 4\n" + SAME["decimal commas"]).encode("cp1252"), formula=FORMULA)["data"]["file"]
     wanted = {"encoding": "windows-1252", "delimiter": ";", "decimal": ",", "date_order": "dmy", "skip_rows": 1}
     assert {key: reading[key] for key in wanted} == wanted
-    assert len(api.upload(SAME["totals and a note"], "/v1/tables")["file"]["notes"]) == 2
+    notes = " ".join(api.upload(SAME["totals and a note"], "/v1/tables")["file"]["notes"])
+    assert "summary of the other rows: row 20" in notes
+    assert "notes below the data: row 22" in notes
 
 
 def test_cells_merged_down_a_column_fill_their_rows(api):
@@ -153,11 +156,11 @@ def test_an_ambiguous_column_that_is_not_used_does_no_harm(api):
     [
         ("", "empty"),
         ("x,y\n", "rows of data"),
-        ("x,x,y\n1,2,3\n4,5,6\n", "More than one column is named 'x'"),
         ("1,2\n3,4\n5,6\n", "no header"),
         ("x,y\n1,2,3\n2,3,8\n3,6,4\n", "Row 2 of the file has 3 cells"),
         ('x,y\n1,2\n2,"3\n3,6\n4,9\n', "never closed"),
-        ("x,y\n$1,2\n€2,3\n$4,5\n", "mixes the units"),
+        ('x,y\n1,2\n2,"3', "never closed"),
+        (b"\x1f\x8b\x08\0", "damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a workbook"),
         (SAME["xlsx"][:500], "damaged"),
         (SAME["Parquet"][:500], "damaged"),
@@ -166,6 +169,29 @@ def test_an_ambiguous_column_that_is_not_used_does_no_harm(api):
 )
 def test_an_unreadable_file_is_refused_with_the_cause(api, content, said):
     assert said in api.upload(content, "/v1/tables", 422)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("x,x,y\n1,2,3\n4,5,6\n", "More than one column is named 'x'"), ("x,y\n$1,2\n€2,3\n$4,5\n", "mixes the units")],
+)
+def test_an_unusable_column_is_refused_only_when_it_is_used(api, text, said):
+    assert said in api.upload(text, status=422, formula="y ~ x")["detail"]
+    assert said in find(api.upload(text, "/v1/tables")["columns"], name="x")["problem"]
+
+
+def test_a_cover_page_of_words_is_passed_over(api):
+    cover = [["Title", "Trial 4"], ["Author", "The lab"], ["Version", 2], ["Licence", "Open"]]
+    reading = api.upload(workbook(("Cover", cover), ("Data", [HEADER, *ROWS])), "/v1/tables")["file"]
+    assert (reading["sheet"], "set sheet to 'Cover'" in reading["notes"][0]) == ("Data", True)
+
+
+@pytest.mark.parametrize("top", [[]])
+def test_an_error_names_the_sheet_and_offers_the_others(api, top):
+    book = workbook(("Contents", [*top, ["Doses", 3], ["Costs", 7], ["Sites", 4]]), ("Data", [HEADER, *ROWS]))
+    problem = api.upload(book, status=422, formula=FORMULA)
+    assert "Sheet 'Contents' was read; for another, set sheet to 'Data'." in problem["detail"]
+    assert problem["sheets"] == ["Contents", "Data"]
 
 
 def test_tables_describes_columns_and_keeps_identifiers(api):

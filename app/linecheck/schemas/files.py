@@ -19,9 +19,9 @@ class Upload(RequestPart):
     model_config = ConfigDict(strict=False)
 
     file: Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
-    """CSV, TSV or other delimited text, an xlsx, xls or ods workbook, or Parquet."""
+    """CSV, TSV or other delimited text, an xlsx, xls or ods workbook, Parquet, SPSS or Stata. It may be gzipped."""
     sheet: str | None = None
-    """The workbook sheet to read. Otherwise the first that holds a table."""
+    """The workbook sheet to read. Otherwise the first that holds a table with figures."""
     encoding: Literal["utf-8", "utf-16", "windows-1252"] | None = None
     """The text's encoding."""
     delimiter: Literal[",", ";", "|", "\t", " ", "tab", "space"] | None = None
@@ -49,7 +49,7 @@ class DiagnoseUpload(Upload):
 class FileReading(AnswerPart):
     """How a file was read. The upload fields of the same names override it."""
 
-    format: Literal["text", "workbook", "parquet"]
+    format: Literal["text", "workbook", "parquet", "spss", "stata"]
     """The kind of file, told from its content and not its name."""
     encoding: str | None = None
     """For text."""
@@ -66,7 +66,7 @@ class FileReading(AnswerPart):
     skip_rows: int = 0
     """The rows above the header."""
     notes: list[str] = field(default_factory=list)
-    """Anything else that was left out or converted."""
+    """Everything else that was guessed, converted or left out."""
 
 
 @dataclass(kw_only=True)

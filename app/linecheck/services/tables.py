@@ -5,21 +5,34 @@ import math
 import numpy as np
 
 from linecheck.data.column import Category, Column
-from linecheck.data.files.reading import read_file
-from linecheck.data.table import ROW_NAMES, Table, type_of
+from linecheck.data.files.reading import open_file
+from linecheck.data.table import Table, type_of
 from linecheck.errors import DataError
-from linecheck.schemas.files import ColumnInfo, FileTable, Upload
+from linecheck.schemas.files import ColumnInfo, FileReading, FileTable, Upload
 from linecheck.schemas.requests import Cell
 
 EXACT_INTEGERS = 2**53
+ANSWERABLE = ("/decimal", "/date_order")
 
 
 def file_table(upload: Upload) -> FileTable:
-    table, reading = read_file(upload)
+    with open_file(upload) as (table, reading):
+        return _as_columns(table, reading)
+
+
+def _as_columns(table: Table, reading: FileReading) -> FileTable:
     columns, data = [], {}
-    for name in dict.fromkeys([ROW_NAMES] * (ROW_NAMES in table) + table.names):
-        # What is ambiguous is refused here; a stray word only matters if a model uses its column.
-        cells = table.cells(name)
+    for name in dict.fromkeys(table.index + table.names):
+        try:
+            cells = table.cells(name)
+        except DataError as error:
+            # A question that a field settles is asked now. Any other fault matters only if a model uses the column.
+            if error.pointer in ANSWERABLE:
+                raise
+            columns.append(
+                ColumnInfo(name=name, type="category", missing=table.n_rows, distinct=0, problem=error.detail)
+            )
+            continue
         try:
             column, problem = table.column(name), None
             data[name] = _as_json(column, table, name)
@@ -31,7 +44,8 @@ def file_table(upload: Upload) -> FileTable:
         columns.append(
             ColumnInfo(name=name, type=type_of(column), missing=int(missing.sum()), distinct=distinct, problem=problem)
         )
-    types = {column.name: column.type for column in columns}
+    types = {column.name: column.type for column in columns if column.name in data}
+    reading.notes += [note.message for note in table.notes_on(data)]
     return FileTable(rows=table.n_rows, columns=columns, types=types, file=reading, data=data)
 
 

@@ -1,141 +1,192 @@
-"""Finds the table among a sheet's rows: its header, below any titles, and its end, above any totals and notes."""
+"""Finds the table in a grid: below titles, the header and its labels, and above summaries and notes."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
-from typing import Any
+from itertools import pairwise
 
-from linecheck.data.cells import MISSING_WORDS
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linecheck.data.files.grid import Grid, GridColumn, Row
+from linecheck.data.files.header import find_header
+from linecheck.data.files.kinds import filled, is_figure, is_rule, is_word, tally
+from linecheck.data.files.summaries import Summaries
 from linecheck.data.table import ROW_NAMES, check_size
 from linecheck.errors import DataError
-from linecheck.prose import count, quote
+from linecheck.prose import count, listing, quote
 from linecheck.schemas.files import FileReading
 
-Row = list[Any]
-SAMPLE_ROWS = 200
-FIGURE = re.compile(r"\W{0,2}\d[\d\W]*(?:[eE][+-]?\d+)?")
-# The count is bounded because "mm" is one unit or two, and a long run of them would be tried every way.
-UNIT = re.compile(r"\(.+\)|\[.+\]|(?:(?:[kcmµ][mgLlsAVWJ]|[gms%]|°[CF]|mph|min|k?Pa|Hz|ppm|years|days)[²³]?/?){1,6}")
-NOTE = re.compile(r"^[*#(]|: |(?:\S+ ){4}")
-TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+MOST_FOOTER_ROWS = 100
+# What sets a note apart from a name whose row has no values: a mark, a colon, or several words.
+NOTE = re.compile(r"^[*#(\[©†]|:(?: |$)|(?:\S+ ){4}")
 
 
-def find_table(rows: list[Row], skip_rows: int | None, reading: FileReading) -> tuple[list[str], list[Sequence[Any]]]:
-    """The column names, and each column's cells."""
-    lines = [i for i in range(skip_rows or 0, len(rows)) if any(map(_is_filled, rows[i]))]
-    if len(lines) < 2:
+def find_table(grid: Grid, skip_rows: int | None, reading: FileReading) -> tuple[list[str], Grid]:
+    """The column names and the rows of data. Whatever is left out is noted in `reading`."""
+    if skip_rows is not None:
+        grid = grid.take(np.flatnonzero(grid.row_numbers + grid.hidden_lines > skip_rows))
+    if len(grid) < 2:
         raise DataError("The file needs a header row with rows of data below it.", "/file")
-    first = 0 if skip_rows is not None else _header([rows[i] for i in lines[:SAMPLE_ROWS]])
-    reading.skip_rows = lines[first]
-    header, lines = [_text(cell) for cell in rows[lines[first]]], lines[first + 1 :]
-    while header and not header[-1] and reading.format == "text":
-        header.pop()
-    if len(lines) > 1 and _is_units(rows[lines[0]]):
-        reading.notes.append(f"Row {lines.pop(0) + 1:,} of the file gives units and was left out.")
-    lines = _without_footer(rows, lines, header, reading)
-    body = [rows[i] for i in lines]
-    check_size(len(body), len(header), "/file")
-    if _has_row_names(header, body, reading):
-        header.insert(0, "")
-    _check_widths(body, lines, len(header), reading)
-    cells = zip_longest(*body, fillvalue="")
-    found = [(name, next(cells, ("",) * len(body))) for name in header]
-    found = [(name, column) for name, column in found if name or any(map(_is_filled, column))]
-    if not found[0][0] and all(_text(cell).isdecimal() for cell in found[0][1]) and len(set(found[0][1])) == len(body):
-        reading.notes.append("The unnamed first column numbers the rows and was left out.")
-        del found[0]
-    names = [name or (f"column_{i + 1}" if i else ROW_NAMES) for i, (name, _) in enumerate(found)]
-    return names, [column for _, column in found]
+    header = find_header(grid, is_first_row=skip_rows is not None)
+    header_number = int(grid.row_numbers[header.row])
+    reading.skip_rows = header_number + grid.hidden_lines - 1
+    _note_left_out(grid, range(header.row), "titles above the header", reading)
+    _note_left_out(grid, range(header.row + 1, header.first_data_row), "labels or units", reading)
+    if any(map(is_figure, grid.row(header.row))) and skip_rows is None:
+        reading.notes.append(f"Row {header_number:,} was taken as the header, though it holds figures.")
+
+    body = grid.take(np.arange(header.first_data_row, len(grid)))
+    _check_one_table(body, grid.row(header.row), header.figure_columns)
+    body = _without_footer(body, header.figure_columns, reading)
+    check_size(rows=len(body), pointer="/file")
+    body = _without_summaries(body, header.figure_columns, reading)
+
+    names = [" ".join(cell.split()) for cell in grid.row(header.row)]
+    if grid.lengths is not None:
+        names = _fitted_to_rows(names[: grid.lengths[header.row]], header_number, body, header.figure_columns, reading)
+    return _named_columns(names, body, reading)
 
 
-def _is_filled(cell: Any) -> bool:
-    return not isinstance(cell, str) or bool(cell.strip())
+def _note_left_out(grid: Grid, rows: Sequence[int], why: str, reading: FileReading) -> None:
+    if rows:
+        reading.notes.append(f"Left out as {why}: {_name_rows(grid, rows)}.")
 
 
-def _text(cell: Any) -> str:
-    return " ".join(cell.split()) if isinstance(cell, str) else str(cell).removesuffix(".0")
+def _name_rows(grid: Grid, rows: Sequence[int]) -> str:
+    shown = [f"{grid.row_numbers[row]:,} ({quote(', '.join(filled(grid.row(row))))})" for row in rows[:3]]
+    return f"{'row' if len(rows) == 1 else 'rows'} {listing(shown + [''] * (len(rows) - 3), 3)}"
 
 
-def _is_figure(cell: Any) -> bool:
-    return not isinstance(cell, str) or bool(FIGURE.fullmatch(cell.strip()))
-
-
-def _is_units(row: Row) -> bool:
-    texts = [text for text in map(_text, row) if text not in ("", "-")]
-    return all(UNIT.fullmatch(text) for text in texts) and not any(map(_is_figure, texts))
-
-
-def _header(rows: list[Row]) -> int:
-    """The fullest row above the first row of figures; of equals, the lowest."""
-    filled = [sum(map(_is_filled, row)) for row in rows]
-    lower = rows[len(rows) // 2 :]
-    width = Counter(filled[len(rows) // 2 :]).most_common(1)[0][0]
-    figures = Counter(j for row in lower for j, cell in enumerate(row) if _is_figure(cell))
-    numeric = [j for j, times in figures.items() if 2 * times >= len(lower)]
-
-    def is_data(row: Row) -> bool:
-        cells = [row[j] if j < len(row) else "" for j in numeric]
-        gaps = sum(_text(cell).lower() in MISSING_WORDS for cell in cells)
-        return any(map(_is_figure, cells)) and sum(map(_is_figure, cells)) + gaps == len(cells)
-
-    def is_gap(row: Row) -> bool:
-        return all(_text(row[j]).lower() in MISSING_WORDS for j in numeric if j < len(row))
-
-    full = [i for i in range(len(rows) - 1) if filled[i] >= max(width - 1, min(width, 2))] or [0]
-    start = next((i for i in full if is_data(rows[i]) and filled[i] >= width), len(rows))
-    if numeric and (above := [i for i in full if i < start and not (is_gap(rows[i]) or _is_units(rows[i]))]):
-        return max(above, key=lambda i: (min(filled[i], width), not any(map(_is_figure, rows[i])), i))
-    if all(_is_figure(cell) for cell in rows[full[0]] if _is_filled(cell)):
+def _check_one_table(body: Grid, header: Row, figure_columns: list[int]) -> None:
+    """Refuses a second header: the first again, or one that an empty row sets off and figures follow."""
+    named = [j for j, name in enumerate(header) if name]
+    repeats = np.arange(len(body))
+    for j in named[1:] if len(named) > 2 else named:
+        repeats = repeats[body.columns[j].take(repeats).equals(header[j])]
+    found = repeats[:1].tolist() if figure_columns else []
+    for row in np.flatnonzero(np.diff(body.row_numbers) > 1)[:20].tolist():
+        rows = body.rows(row + 1, row + 5)
+        for i, (cells, below) in enumerate(pairwise(rows)):
+            figures, words = tally(cells, figure_columns)
+            if figures:
+                break
+            if words > 1 and tally(below, figure_columns)[0] and body.is_set_off(row + 1):
+                found.append(row + 1 + i)
+    if found:
+        number = int(body.row_numbers[min(found)])
         raise DataError(
-            "The first row holds only numbers, so the file seems to have no header. Add a row of column names, "
-            "or if those numbers are the names, set skip_rows to the number of rows above them.",
-            "/skip_rows",
+            f"A header comes again at {_name_rows(body, [min(found)])}, so the file seems to hold more than one table. "
+            "If they belong together, delete that row. Otherwise keep one table, or set skip_rows to "
+            f"{number + body.hidden_lines - 1} to read the lower one.",
+            "/file",
         )
-    return full[0]
 
 
-def _without_footer(rows: list[Row], lines: list[int], header: list[str], reading: FileReading) -> list[int]:
-    end = len(lines)
-    while end > 1 and len(lines) - end < 10:
-        row = rows[lines[end - 1]]
-        filled = [cell for cell in row if _is_filled(cell)]
-        is_total = (
-            TOTAL.fullmatch(_text(filled[0])) and sum(_text(rows[i][0]) == _text(row[0]) for i in lines[-200:]) == 1
-        )
-        is_set_off = lines[end - 1] - lines[max(end - 4, 0)] > min(end - 1, 3)
-        # A lone cell is a note if it reads like one or follows an empty row; otherwise, a row with gaps.
-        is_note = (
-            len(filled) == 1 < len(header)
-            and not _is_figure(filled[0])
-            and (is_set_off or NOTE.search(_text(filled[0])))
-        )
-        if not (is_total or is_note or filled == ["\x1a"]):
+def _without_footer(body: Grid, figure_columns: list[int], reading: FileReading) -> Grid:
+    """Of the last rows without figures, the first that is plainly no data starts the footer."""
+    first = max(len(body) - MOST_FOOTER_ROWS, 1)
+    width = max(len(filled(cells)) for cells in body.rows(0, 20))
+    start = len(body)
+    for row, cells in reversed(list(enumerate(body.rows(first), first))):
+        figures, words = tally(cells, figure_columns)
+        is_lone = len(filled(cells)) == 1 < width and not is_figure(filled(cells)[0])
+        is_caption = filled(cells)[0].endswith(":") and is_word(filled(cells)[0]) and len(filled(cells)) == 2 < width
+        if not (is_lone or is_rule(cells) or is_caption or (figure_columns and not figures)):
             break
+        is_note = is_lone and (words > 0 or NOTE.search(filled(cells)[0][:200]) is not None)
+        if is_note or is_rule(cells) or (body.is_set_off(row) and len(filled(cells)) < max(width, 3)):
+            start = row
+    _note_left_out(body, range(start, len(body)), "notes below the data", reading)
+    return body.take(np.arange(start))
+
+
+def _without_summaries(body: Grid, figure_columns: list[int], reading: FileReading) -> Grid:
+    summaries = Summaries(body, figure_columns)
+    found = summaries.at_end()
+    labelled = sorted(set(summaries.labelled()) - set(found))
+    others = np.delete(np.arange(len(body)), found + labelled)
+    if len(labelled) == 1 and summaries.sums_up(labelled[0], others):
+        found, labelled = sorted(found + labelled), []
+    if labelled:
+        # "Total" may be a level like any other, as in official statistics, and only the user knows if it is wanted.
         reading.notes.append(
-            f"Row {lines[end - 1] + 1:,} of the file, {quote(filled[0])}, is not data and was left out."
+            f"Kept as data, though labelled like a summary: {_name_rows(body, labelled)}. "
+            "If that is wrong, delete such rows or choose the others with model.where."
         )
-        end -= 1
-    return lines[:end]
+    _note_left_out(body, found, "a summary of the other rows", reading)
+    return body.without(found)
 
 
-def _has_row_names(header: list[str], body: list[Row], reading: FileReading) -> bool:
-    """R's write.table names every column but the first. Between commas, a decimal comma looks much the same."""
-    if not all(len(row) == len(header) + 1 and _is_filled(row[0]) for row in body):
-        return False
-    firsts = [row[0] for row in body]
-    if len(set(firsts)) < len(body) or not any(_is_filled(row[-1]) for row in body):
-        return False
-    return reading.delimiter != "," or not all(row[-1].isdecimal() for row in body)
-
-
-def _check_widths(body: list[Row], lines: list[int], width: int, reading: FileReading) -> None:
-    for line, row in zip(lines, body, strict=True):
-        is_long = len(row) > width and any(map(_is_filled, row[width:]))
-        if is_long or (len(row) < width and reading.delimiter == " "):
+def _fitted_to_rows(
+    names: list[str], header_number: int, body: Grid, figure_columns: list[int], reading: FileReading
+) -> list[str]:
+    """A name, perhaps empty, for each column of delimited text, whose lines can differ in length from the header."""
+    assert body.lengths is not None
+    width = len(names)
+    overflows = np.zeros(len(body), dtype=bool)
+    for column in body.columns[width:]:
+        overflows |= column.filled()
+    if overflows.any() and (body.lengths == width + 1).all() and _are_distinct(body.columns[0]):
+        # R's write.table names every column but the first. Between commas, a decimal comma looks much the same.
+        is_split_number = reading.delimiter == "," and body.columns[width].matches(r"^\d+$").all()
+        if not overflows.all():
             raise DataError(
-                f"Row {line + 1:,} of the file has {count(len(row), 'cell')} but the header, row "
-                f"{reading.skip_rows + 1:,}, has {width:,}. Quote cells that contain the delimiter "
-                f"({quote(reading.delimiter)}), name every column, or set delimiter or skip_rows.",
+                f"Every row has one cell more than the header, row {header_number:,}, so either the first column or "
+                "the last has no name. Add the missing name to the header.",
                 "/file",
             )
+        if not is_split_number:
+            reading.notes.append("The header is one name short, so the first column was taken as row names, as R does.")
+            return ["", *names] + [""] * (len(body.columns) - width - 1)
+    if width - 1 in figure_columns and reading.delimiter != " ":
+        # Words beyond a last figure that is in its place are a remark: a split cell would have pushed the figure out.
+        is_remark = body.columns[width - 1].matches(r"^[^\pL]*$")
+        for column in body.columns[width : width + 1]:
+            overflows &= ~(is_remark & column.matches(r"\pL\pL"))
+    is_short = body.lengths < len(np.trim_zeros(list(map(len, names)), "b"))
+    if (is_wrong := overflows | (is_short & (reading.delimiter == " "))).any():
+        row = int(np.argmax(is_wrong))
+        raise DataError(
+            f"Row {body.row_numbers[row]:,} of the file has {count(int(body.lengths[row]), 'cell')} but the header, "
+            f"row {header_number:,}, has {width:,}. Quote cells that contain the delimiter "
+            f"({quote(reading.delimiter)}), name every column, or set delimiter or skip_rows.",
+            "/file",
+        )
+    if is_short.any():
+        short = _name_rows(body, np.flatnonzero(is_short).tolist())
+        reading.notes.append(f"Shorter than the header, so the last cells were taken as missing: {short}.")
+    return names + [""] * (len(body.columns) - width)
+
+
+def _are_distinct(column: GridColumn) -> bool:
+    return bool(column.filled().all()) and pc.count_distinct(column.texts).as_py() == len(column)
+
+
+def _named_columns(names: list[str], body: Grid, reading: FileReading) -> tuple[list[str], Grid]:
+    """Names the columns that have no name, or leaves them out if they hold no data."""
+    found = [(name, column) for name, column in zip(names, body.columns, strict=True) if name or column.filled().any()]
+    if not found[0][0] and _numbers_the_rows(found[0][1]) and len(found) > 1:
+        reading.notes.append("The unnamed first column numbers the rows and was left out.")
+        del found[0]
+    kept: list[tuple[str, GridColumn]] = []
+    for i, (name, column) in enumerate(found):
+        rows = np.flatnonzero(column.filled()) if not name else np.arange(0)
+        if not name and i and 2 * len(rows) < len(body) and any(map(is_word, column.written())):
+            reading.notes.append(
+                f"A column without a name holds only remarks, such as {quote(column.texts[int(rows[0])].as_py())} in "
+                f"row {body.row_numbers[rows[0]]:,}, and was left out."
+            )
+            continue
+        given = name or (f"column_{i + 1}" if i else ROW_NAMES)
+        if not name:
+            reading.notes.append(f"Column {i + 1:,} has no name and was called {given}.")
+        # A column that is pasted twice leaves nothing to choose between.
+        if not any(given == other and column.texts.equals(twin.texts) for other, twin in kept):
+            kept.append((given, column))
+    return [name for name, _ in kept], Grid([column for _, column in kept], body.row_numbers)
+
+
+def _numbers_the_rows(column: GridColumn) -> bool:
+    first = column.texts[0].as_py()
+    return first in ("0", "1") and column.texts.equals(pa.array(np.arange(len(column)) + int(first)).cast(pa.string()))

@@ -1,29 +1,52 @@
-"""An upload → a table, and an account of how it was read."""
+"""A file's bytes → a table, and an account of how it was read."""
 
-from functools import partial
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from linecheck.data.files import delimited, parquet, workbook
-from linecheck.data.files.layout import find_table
-from linecheck.data.files.spelling import Spelling
-from linecheck.data.shapes import by_name
-from linecheck.data.table import CellSource, Table
+from linecheck.data.files.other_sheets import naming_the_sheet
+from linecheck.data.table import Table
 from linecheck.errors import DataError
+from linecheck.limits import check_limit, current_limits
 from linecheck.schemas.files import FileReading, Upload
 
+GZIP_SIGNATURE = b"\x1f\x8b"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+@contextmanager
+def open_file(upload: Upload) -> Iterator[tuple[Table, FileReading]]:
+    """As `read_file`, and an error in using a workbook's table names the sheet and offers the others."""
+    table, reading = read_file(upload)
+    with naming_the_sheet(reading):
+        yield table, reading
+
+
 def read_file(upload: Upload) -> tuple[Table, FileReading]:
-    """Columns are converted when first used, and the reading grows as they are."""
-    if not upload.file:
+    """Columns are converted when first used, and the reading's notes grow as they are."""
+    content = _unzipped(upload.file) if upload.file.startswith(GZIP_SIGNATURE) else upload.file
+    if not content:
         raise DataError("The file is empty.", "/file")
-    sources: list[CellSource]
-    if upload.file.startswith(b"PAR1"):
-        reading = FileReading(format="parquet")
-        names, sources = parquet.columns(upload.file)
-    else:
-        rows, reading = (workbook if upload.file.startswith(WORKBOOK_SIGNATURES) else delimited).rows(upload)
-        names, columns = find_table(rows, upload.skip_rows, reading)
-        spelling = Spelling(columns, upload, reading)
-        sources = [partial(spelling.standard, name, cells) for name, cells in zip(names, columns, strict=True)]
-    return Table(by_name(names, sources, "/file"), "/file"), reading
+    # The readers load Arrow: 50 MB that requests with JSON never need.
+    from linecheck.data.files import labelled, parquet, sheets
+
+    if content.startswith(b"PAR1"):
+        return parquet.table(content), FileReading(format="parquet")
+    if kind := labelled.format_of(content):
+        return labelled.table(content, kind), FileReading(format=kind)
+    return (sheets.read_workbook if content.startswith(WORKBOOK_SIGNATURES) else sheets.read_text)(content, upload)
+
+
+def _unzipped(content: bytes) -> bytes:
+    size = 0
+    try:
+        # It is measured first, so that a file over the limit is never held.
+        with gzip.open(io.BytesIO(content)) as file:
+            while size <= current_limits().max_body_bytes and (block := file.read(1_000_000)):
+                size += len(block)
+        check_limit("max_body_bytes", size, "bytes in the unzipped file", "/file")
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error):
+        raise DataError("The gzip file is damaged or cut short.", "/file") from None

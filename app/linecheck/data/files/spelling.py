@@ -1,162 +1,176 @@
-"""Numbers and dates as people write them → the spelling that JSON cells use."""
+"""Decides how each column of a file is spelt, from its own cells and then from the other columns."""
 
-import re
-import warnings
 from collections.abc import Sequence
-from datetime import date, time, timedelta
+from functools import partial
 from typing import Any
 
-from linecheck.data.cells import MISSING_WORDS
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.data.cells import ISO_DATE, PLAIN_GAPS, Cells, read_date
+from linecheck.data.column import Category
+from linecheck.data.files import dates, numbers
+from linecheck.data.files.grid import GridColumn
+from linecheck.data.table import WrittenNumbers
 from linecheck.errors import DataError
-from linecheck.prose import quote
+from linecheck.prose import quote, row_name
 from linecheck.schemas.files import DateOrder, Decimal, FileReading, Upload
 
-SAMPLE_ROWS = 1000
-UNITS = "$€£¥%"
-SPACES = " \u00a0\u202f\u2009'’"
-
-
-def _number(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}{SPACES}]\d{{2,3}})*[{thousands}{SPACES}]\d{{3}})"
-    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?"
-    # Accountants write a negative number as (12) or 12-.
-    sign, unit = r"([+−-]?)", rf"([{UNITS}]?)"
-    return re.compile(rf"(\()?{sign}{unit} ?{sign}({digits})[{SPACES}]?{unit}(?(1)\)|(-?))", re.ASCII)
-
-
-NUMBERS: dict[Decimal, re.Pattern[str]] = {".": _number(".", ","), ",": _number(",", ".")}
-PLAIN_CHARACTERS = {mark: re.compile(rf"[0-9{mark}eENA\n+-]*") for mark in NUMBERS}
-_TIME = r"(?:,?[ T]+\d{1,2}:\d\d.{0,16})?"
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-DAY_OR_MONTH_FIRST = re.compile(rf"(\d{{1,2}})([/.-])(\d{{1,2}})\2(?:\d{{4}}|\d\d){_TIME}", re.ASCII)
-PLAIN_DATE = re.compile(
-    r"(?:\d{4}([/.-])\d{1,2}\1\d{1,2}"
-    rf"|(?:[a-z]{{3,9}},? )?(?:{_DAY}[ -]?{_MONTH}[ ,-]*|{_MONTH} {_DAY},? )\d\d(?:\d\d)?"
-    rf"|{_MONTH}[ -]\d{{4}}){_TIME}",
-    re.ASCII | re.IGNORECASE,
-)
-ISO_START = re.compile(r"\d{4}-\d\d-\d\d(?:$|[T ]\d\d:\d\d[\d:.Z+-]*$)")
+SAMPLE_ROWS = 300
+ORDER_NAMES = {"dmy": "day", "mdy": "month"}
 
 
 class Spelling:
     """One file's way of writing. A column that could be read two ways follows the others, or else is refused."""
 
-    def __init__(self, columns: list[Sequence[Any]], upload: Upload, reading: FileReading) -> None:
+    def __init__(self, columns: Sequence[GridColumn], upload: Upload, reading: FileReading) -> None:
         self.upload, self.reading = upload, reading
-        samples = [_texts(column[:SAMPLE_ROWS]) for column in columns]
-        marks = {fitting[0] for texts in samples if len(fitting := _decimal_marks(texts)) == 1}
-        orders = {found[0] for texts in samples if len(found := _date_orders(texts)) == 1}
-        self.decimal = reading.decimal = upload.decimal or (marks.pop() if len(marks) == 1 else None)
-        self.date_order = upload.date_order or (orders.pop() if len(orders) == 1 else None)
+        self._marks: set[Decimal] = set()
+        self._orders: set[DateOrder] = set()
+        # A semicolon between cells, or points in dates, hint at the custom of writing 1.234,5.
+        self._is_continental = reading.delimiter == ";"
+        for column in columns:
+            texts = column.written(SAMPLE_ROWS)
+            if found := dates.find_dates(texts):
+                self._orders.update(_if_single(dates.date_orders(found)))
+                self._is_continental |= any(parts.get("mark") == "." for parts in found.values())
+            elif not numbers.could_be_code_lists(texts):
+                self._marks.update(_if_single(numbers.decimal_marks(texts)))
+        self.decimal = reading.decimal = upload.decimal or (min(self._marks) if len(self._marks) == 1 else None)
 
-    def standard(self, name: str, cells: Sequence[Any]) -> Sequence[Any]:
-        if self.reading.format == "workbook":
-            cells = [_from_workbook(cell) for cell in cells]
-        elif self.decimal and _is_plain(cells, self.decimal):
-            return cells if self.decimal == "." else [cell.replace(",", ".") for cell in cells]
-        texts = _texts(cells)
-        respelt = self._numbers(name, texts) or self._dates(name, texts)
-        return (
-            [respelt.get(cell.strip(), cell) if isinstance(cell, str) else cell for cell in cells] if respelt else cells
-        )
+    def standard(self, name: str, column: GridColumn) -> Sequence[Any] | WrittenNumbers | Category:
+        """The column with its numbers and dates spelt as in JSON."""
+        sample = column.written(SAMPLE_ROWS)
+        if (bare := self._bare_numbers(column, sample)) is not None:
+            return bare
+        texts = column.written()
+        if texts and all(map(ISO_DATE.fullmatch, texts)):
+            return column.cells()
+        if texts and all(read_date(text) is not None for text in texts):
+            self._note(name, f"periods such as {quote(texts[0])} count as their first day")
+            return column.cells()
+        if dates.find_dates(sample) and (found := dates.find_dates(texts)):
+            return column.cells(self._dates(name, found))
+        if self._are_code_lists(name, texts):
+            return Cells(column.cells(), name, "/file", row_name).category()
+        return column.cells(self._numbers(name, texts, column.numbers))
 
-    def _numbers(self, name: str, texts: list[str]) -> dict[str, str]:
-        if not (marks := _decimal_marks(texts)):
-            return {}
+    def _bare_numbers(self, column: GridColumn, sample: list[str]) -> WrittenNumbers | list[Any] | None:
+        """The fast way, for a column of plain numbers whose first rows leave no doubt about the decimal mark."""
+        if dates.find_dates(sample) or numbers.could_be_code_lists(sample):
+            return None
+        marks = numbers.decimal_marks(sample)
         mark = self.upload.decimal or (marks[0] if len(marks) == 1 else self.decimal)
-        if mark is None:
-            # A point is a decimal point unless a semicolon between cells hints at the other custom.
-            doubtful = ",." if self.reading.delimiter == ";" else ","
-            if example := next((text for text in texts if any(sign in text for sign in doubtful)), None):
+        if mark is None and column.numbers is None and column.matches(r"^[+-]?[1-9]\d{0,2}\.\d{3}$").any():
+            return None
+        if len(self._marks) > 1 and mark == ",":
+            return None
+        values = numbers.bare_numbers(column, mark or ".")
+        if values is None or np.isnan(values).all():
+            return None
+        cells = partial(_with_points, column) if mark == "," else column.cells
+        # An unusual gap mark goes the slower way, which notes it.
+        gaps = column.take(np.flatnonzero(np.isnan(values))).texts.unique().to_pylist()
+        return WrittenNumbers(values, cells) if PLAIN_GAPS.issuperset(map(str.lower, gaps)) else cells()
+
+    def _are_code_lists(self, name: str, texts: list[str]) -> bool:
+        if not numbers.could_be_code_lists(texts):
+            return False
+        example = max(texts, key=lambda text: text.count(","))
+        if numbers.is_number(example) and self.decimal != ".":
+            if self.decimal is None and not self._is_continental:
                 raise DataError(
-                    f"In column {quote(name)}, {quote(example)} could have a decimal mark or a thousands separator. "
-                    "Set decimal to '.' or ','.",
+                    f"In column {quote(name)}, {quote(example)} could be a number with a decimal comma or a list "
+                    "of codes. Set decimal to ',' for numbers or '.' for lists.",
                     "/decimal",
                 )
-            mark = "."
-        matches = {text: match for text in texts if (match := NUMBERS[mark].fullmatch(text))}
-        units = {match[3] + match[6] for match in matches.values()} - {""}
+            if not self.upload.decimal:
+                self._note(name, f"{quote(example)} was read as a number with a decimal comma, not a list of codes")
+            return False
+        self._note(name, f"{quote(example)} was read as a list of codes, so the column is a category")
+        return True
+
+    def _numbers(self, name: str, texts: list[str], stored: Floats | None) -> dict[str, str]:
+        if not (marks := numbers.decimal_marks(texts)):
+            return {}
+        mark = self.upload.decimal or (marks[0] if len(marks) == 1 else self._doubtful_mark(name, texts, stored))
+        if mark == "," and "." in self._marks and not self.upload.decimal:
+            self._note(name, "the comma was read as a decimal mark, though other columns have a point")
+        respelt, units = numbers.respell_numbers(texts, mark)
         if len(units) > 1:
             raise DataError(f"Column {quote(name)} mixes the units {' and '.join(sorted(units))}. Use one.", "/file")
         if units:
-            self.reading.notes.append(
-                f"The {min(units)} sign in column {quote(name)} was dropped, and the figures kept."
-            )
-        plain = str.maketrans(f"(−{mark}", "--.", SPACES + ".,".replace(mark, ""))
-        return {
-            text: "".join(filter(None, match.group(1, 2, 4, 7, 5))).translate(plain) for text, match in matches.items()
-        }
+            self._note(name, f"the {min(units)} sign was dropped, and the figures kept")
+        return respelt
 
-    def _dates(self, name: str, texts: list[str]) -> dict[str, str]:
-        if orders := _date_orders(texts):
-            order = self.upload.date_order or (orders[0] if len(orders) == 1 else self.date_order)
-            if order is None:
+    def _doubtful_mark(self, name: str, texts: list[str], stored: Floats | None) -> Decimal:
+        """The mark of a column that is all numbers under either, as with 1,234 or 2.073."""
+        marked = [text for text in texts if ("," in text or "." in text) and numbers.is_number(text)]
+        if not marked:
+            return "."
+        example = next((text for text in marked if "," in text), marked[0])
+        if self.decimal:
+            if self.decimal not in example:
+                self._note(name, f"{quote(example)} was read as thousands, going by the other columns' decimal mark")
+            return self.decimal
+        if "," in example or self._is_continental or numbers.could_be_thousands(texts, stored):
+            raise DataError(
+                f"In column {quote(name)}, {quote(example)} could have a decimal mark or a thousands separator. "
+                "Set decimal to '.' or ','.",
+                "/decimal",
+            )
+        self._note(name, f"the point in {quote(example)} was read as a decimal mark, not a thousands separator")
+        return "."
+
+    def _dates(self, name: str, found: dict[str, dates.Parts]) -> dict[str, str]:
+        if dates.could_be_days(found):
+            example = quote(next(iter(found)))
+            self._note(name, f"{example} could be a day or a month, so it was kept as text; write the years in full")
+            return {}
+        order = self._date_order(name, found)
+        years = dates.full_years(found.values())
+        respelt = dates.respell_dates(found, order, years)
+        if order and 2 * len(respelt) <= len(found):
+            raise DataError(f"The dates in column {quote(name)} are not in the order {order}.", "/date_order")
+        if years:
+            span = " to ".join(map(str, sorted({min(years.values()), max(years.values())})))
+            self._note(name, f"two-digit years were read as {span}")
+        if period := next((text for text in respelt if not found[text].keys() & {"day", "first"}), None):
+            self._note(name, f"months such as {quote(period)} count as their first day, {respelt[period]}")
+        return respelt
+
+    def _date_order(self, name: str, found: dict[str, dates.Parts]) -> DateOrder | None:
+        if not (orders := dates.date_orders(found)):
+            return None
+        example = next(text for text, parts in found.items() if "first" in parts)
+        if self.reading.format == "workbook" and dates.are_half_converted(found):
+            raise DataError(
+                f"Column {quote(name)} holds dates up to the 12th as dates and later ones, such as {quote(example)}, "
+                "as text. The spreadsheet has probably swapped the day and month of the first kind. "
+                "Import the column again in the right order, or send the original text file.",
+                "/file",
+            )
+        order = self.upload.date_order or (orders[0] if len(orders) == 1 else None)
+        if order is None:
+            if len(self._orders) != 1:
                 raise DataError(
-                    f"In column {quote(name)}, dates such as {quote(texts[0])} could have the day or the month first. "
+                    f"In column {quote(name)}, dates such as {quote(example)} could have the day or the month first. "
                     "Set date_order to dmy or mdy.",
                     "/date_order",
                 )
-            self.reading.date_order = order
-            month = 3 if order == "dmy" else 1
-            valid = [text for text in texts if (m := DAY_OR_MONTH_FIRST.fullmatch(text)) and int(m[month]) <= 12]
-            if len(valid) * 2 <= len(texts):
-                raise DataError(f"The dates in column {quote(name)} are not in the order {order}.", "/date_order")
-            return _iso(valid, is_day_first=order == "dmy")
-        dates = [text for text in texts if PLAIN_DATE.fullmatch(text)]
-        return (
-            _iso([t for t in dates if not ISO_START.match(t)], is_day_first=False)
-            if 2 * len(dates) > len(texts)
-            else {}
-        )
+            order = min(self._orders)
+            self._note(name, f"{quote(example)} was read with the {ORDER_NAMES[order]} first, as in other columns")
+        self.reading.date_order = order
+        return order
+
+    def _note(self, name: str, what: str) -> None:
+        if (note := f"In column {quote(name)}, {what}.") not in self.reading.notes:
+            self.reading.notes.append(note)
 
 
-def _is_plain(cells: Sequence[str], mark: Decimal) -> bool:
-    """Whether a column is bare numbers, which need no look at each cell. A date such as 3.4.2024 is not."""
-    sample = _texts(cells[:SAMPLE_ROWS])
-    if not sample or mark not in _decimal_marks(sample):
-        return False
-    joined = "\n".join([*cells, ""])
-    return PLAIN_CHARACTERS[mark].fullmatch(joined) is not None and "-\n" not in joined
+def _if_single(choices: Sequence[Any]) -> Sequence[Any]:
+    return choices if len(choices) == 1 else ()
 
 
-def _texts(cells: Sequence[Any]) -> list[str]:
-    distinct = (cell.strip() for cell in dict.fromkeys(cells) if isinstance(cell, str))
-    return [text for text in distinct if text.lower() not in MISSING_WORDS]
-
-
-def _decimal_marks(texts: list[str]) -> list[Decimal]:
-    """Those under which the most texts are numbers, if most are."""
-    fits = {mark: sum(1 for text in texts if pattern.fullmatch(text)) for mark, pattern in NUMBERS.items()}
-    return [mark for mark, times in fits.items() if times == max(fits.values()) and 2 * times > len(texts)]
-
-
-def _date_orders(texts: list[str]) -> list[DateOrder]:
-    matches = [match for text in texts if (match := DAY_OR_MONTH_FIRST.fullmatch(text))]
-    fits: dict[DateOrder, int] = {
-        "dmy": sum(int(m[3]) <= 12 for m in matches),
-        "mdy": sum(int(m[1]) <= 12 for m in matches),
-    }
-    return [order for order, times in fits.items() if times == max(fits.values()) and 2 * times > len(texts)]
-
-
-def _iso(texts: list[str], is_day_first: bool) -> dict[str, str]:
-    if not texts:
-        return {}
-    import pandas as pd  # Slow to import, and only dates need it.
-
-    found: dict[str, str] = {}
-    # One format for all is far faster; only what does not fit it is read text by text.
-    for layout in (None, "mixed"):
-        left = [text for text in texts if text not in found]
-        with warnings.catch_warnings(action="ignore"):
-            moments = pd.to_datetime(left, format=layout, dayfirst=is_day_first, errors="coerce", utc=True)
-        spelt = zip(left, moments.tz_localize(None).to_numpy("datetime64[s]").astype(str).tolist(), strict=True)
-        found |= {text: iso.removesuffix("T00:00:00") for text, iso in spelt if iso != "NaT"}
-    return found
-
-
-def _from_workbook(cell: Any) -> Any:
-    if isinstance(cell, date | time):
-        return cell.isoformat().removesuffix("T00:00:00")
-    return cell.total_seconds() if isinstance(cell, timedelta) else cell
+def _with_points(column: GridColumn) -> list[Any]:
+    return column.cells({text: text.replace(",", ".") for text in column.written()})

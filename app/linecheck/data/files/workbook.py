@@ -1,63 +1,88 @@
-"""A workbook's sheet → rows of cells."""
+"""A workbook's sheets → grids."""
 
 import io
-import re
+import math
 import zipfile
 import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date, time, timedelta
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from linecheck.data.cells import cell_text
+from linecheck.data.files.grid import Grid, GridColumn
+from linecheck.data.files.workbook_size import check_sheet, check_workbook
 from linecheck.data.table import check_size
-from linecheck.errors import DataError
+from linecheck.errors import DataError, InputError
 from linecheck.limits import check_limit
-from linecheck.prose import quote, suggestion
-from linecheck.schemas.files import FileReading, Upload
 
-LAST_CELL = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d{1,7})"')
+DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError)
 
 
-def rows(upload: Upload) -> tuple[list[list[Any]], FileReading]:
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
     try:
-        if upload.file.startswith(b"PK"):
-            _check_unzipped_size(upload.file)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(upload.file))
-        name = _sheet_name(book, upload.sheet)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=b"opendocument" not in upload.file[:200])
-        check_size(sheet.height - 100, sheet.width, "/file")
-        found = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
+        yield
+    except InputError:
+        raise
+    except (*DAMAGE, RuntimeError, EOFError, ValueError, LookupError):
         raise DataError(
             "The file is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV.", "/file"
         ) from None
-    # A cell merged down a column shows its value in every row, though only the first holds it.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        for row in found[top + 1 : bottom + 1] if left == right and left < len(found[0] if found else ()) else ():
-            row[left] = found[top][left]
-    return found, FileReading(format="workbook", sheet=name, sheets=book.sheet_names[:200])
 
 
-def _check_unzipped_size(content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        check_limit("max_workbook_bytes", size, "bytes in the unzipped workbook", "/file", "Save it as CSV or Parquet.")
-        # A sheet is read into one rectangle, so a single far-off cell costs as much as a full sheet.
-        for member in archive.namelist():
-            if member.startswith("xl/worksheets/"):
-                with archive.open(member) as sheet:
-                    if last := LAST_CELL.search(sheet.read(4096)):
-                        width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(last[1])))
-                        way_out = f"Delete the stray cells out to {last[1].decode()}{last[2].decode()}."
-                        check_limit("max_values", width * int(last[2]), "cells in a sheet", "/file", way_out)
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._content, self._is_zipped = content, content.startswith(b"PK")
+        with _refusing_damage():
+            if self._is_zipped:
+                check_workbook(content)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self.sheets = self._book.sheet_names
+        self.visible_sheets = [
+            sheet.name
+            for sheet in self._book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+
+    def grid(self, name: str) -> Grid:
+        with _refusing_damage():
+            if self._is_zipped:
+                check_sheet(self._content, name)
+            has_merges = b"opendocument" not in self._content[:200]
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=has_merges)
+            if sheet.start is None:
+                return Grid([], np.arange(0))
+            check_limit("max_values", sheet.height * sheet.width, "cells, counting empty ones", "/file")
+            # The rows start at the top of the sheet, but their cells start at the first column in use.
+            rows = {i: row for i, row in enumerate(sheet.iter_rows()) if not all(map(_is_blank, row))}
+            merges = sheet.merged_cell_ranges if has_merges else []
+        # A cell merged down a column shows its value in every row, though only the first holds it.
+        for (top, left), (bottom, right) in merges:
+            j = left - sheet.start[1]
+            if left == right and top in rows and 0 <= j < sheet.width:
+                for i in filter(rows.__contains__, range(top + 1, min(bottom, sheet.start[0] + sheet.height) + 1)):
+                    rows[i][j] = rows[top][j]
+        columns = [_column(cells) for cells in zip(*rows.values(), strict=True) if not all(map(_is_blank, cells))]
+        check_size(columns=len(columns) - 1, pointer="/file")
+        return Grid(columns, np.array(list(rows), dtype=np.intp) + 1)
 
 
-def _sheet_name(book: CalamineWorkbook, asked: str | None) -> str:
-    if asked is not None and asked not in book.sheet_names:
-        raise DataError(f"There is no sheet {quote(asked)}. {suggestion(asked, book.sheet_names, 'sheets')}", "/sheet")
-    visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    if asked is not None or len(visible) == 1:
-        return asked or visible[0]
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in visible)
-    if first := next((sheet for sheet in sheets if sheet.height > 2 and sheet.width > 1), None):
-        return first.name
-    raise DataError("No sheet of the workbook holds a table. Name one in the field sheet.", "/sheet")
+def _is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def _column(cells: Sequence[Any]) -> GridColumn:
+    cells = [cell.total_seconds() if isinstance(cell, timedelta) else cell for cell in cells]
+    numbers = np.array([cell if type(cell) in (int, float) else math.nan for cell in cells], dtype=float)
+    return GridColumn(pa.array(map(_text, cells), pa.string(), size=len(cells)), numbers)
+
+
+def _text(cell: Any) -> str:
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date | time) else cell_text(cell)
