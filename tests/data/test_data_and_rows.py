@@ -26,7 +26,9 @@ def test_numbers_as_text_are_numbers(api):
 @pytest.mark.parametrize("gap", [None, float("nan"), "", "NA", "N/A", "nan"])
 def test_missing_values_drop_their_row(api, gap):
     report = api.diagnose(with_cell("y", 3, gap))
-    assert report["data"]["dropped"] == [{"reason": "missing", "column": "y", "count": 1, "rows": [3], "labels": None}]
+    assert [(drop["reason"], drop["column"], drop["rows"]) for drop in report["data"]["dropped"]] == [
+        ("missing", "y", [3])
+    ]
     assert report["observations"]["row"] == [0, 1, 2, *range(4, 12)]
 
 
@@ -112,3 +114,99 @@ def test_bad_input_is_named(api, data, model, code, said):
     problem = api.refusal(data, {"formula": "y ~ x"} | model)
     assert problem["code"] == code
     assert said in problem["detail"]
+
+
+def terms(report):
+    return [coefficient["term"] for coefficient in report["fit"]["coefficients"]]
+
+
+def notes(report):
+    return {note["code"]: note["message"] for note in report["notes"]}
+
+
+@pytest.mark.parametrize(
+    ("term", "lost"),
+    [
+        ("w", [0, 7]),
+        ("ifelse(x > 4, w, 0)", [7]),
+        ("ifelse(is.na(w), 0, w)", []),
+        ("I(x > 4 & w > 5)", [7]),
+        ("I(x > 4 | w > 5)", [0]),
+        ("poly(w, 2)", [0, 7]),
+    ],
+)
+def test_a_row_is_dropped_only_when_a_term_is_missing(api, term, lost):
+    data = LINE | {"w": [None, 4, 9, 2, 7, 1, 8, None, 3, 6, 5, 9.5]}
+    report = api.diagnose(data, f"y ~ {term}", plots="all", tests="all")
+    assert [(drop["column"], drop["rows"]) for drop in report["data"]["dropped"]] == [("w", lost)] * bool(lost)
+    estimates = api.call("predict", data, f"y ~ {term}", new_data=data)["predictions"]["estimate"]
+    assert [row for row, estimate in enumerate(estimates) if estimate is None] == lost
+
+
+def test_a_name_may_differ_from_its_column_in_case(api):
+    data = {"DOSE": LINE["x"], "Growth ": LINE["y"], "Site": [1, 2] * 6}
+    model = {"formula": "growth ~ . - dose + log(dose)", "column_types": {"site": "category"}, "order_by": "dose"}
+    report = api.diagnose(data, model)
+    assert terms(report) == ["(Intercept)", "Site2", "log(DOSE)"]
+    assert "was used" in notes(report)["name_matched"]
+    assert api.call("predict", data, model, new_data={"dose": [2], "site": [1]})["predictions"]["estimate"][0]
+
+
+def test_a_name_is_not_guessed_from_two_columns_or_for_a_constant(api):
+    assert "no column 'ab'" in api.refusal(LINE | {"AB": LINE["x"], "Ab": LINE["x"]}, "y ~ ab")["detail"]
+    assert api.diagnose(LINE | {"PI": LINE["y"]}, "y ~ I(pi * x)") == api.diagnose(LINE, "y ~ I(pi * x)")
+
+
+def test_any_spelling_of_a_level_finds_it(api):
+    data = LINE | {"site": ["NORTH", *["South", "North"] * 5, "south."]}
+    report = api.diagnose(data, {"formula": "y ~ site", "reference_levels": {"site": "SOUTH"}})
+    assert terms(report) == ["(Intercept)", "siteNorth"]
+    assert "'NORTH' as 'North'" in notes(report)["spellings_merged"]
+    assert api.diagnose(data, {"formula": "y ~ x", "where": {"site": ["north"]}})["fit"]["n"] == 6
+    for formula in ("y ~ site", "y ~ I(site == 'NORTH')"):
+        answer = api.call("predict", data, formula, new_data={"site": ["north", "North", "NA"]})
+        assert answer["predictions"]["estimate"] == [pytest.approx(sum(LINE["y"][::2]) / 6)] * 2 + [None]
+
+
+def test_factor_keeps_the_answer_none(api):
+    assert terms(api.diagnose(LINE | {"k": ["None", 1, 2] * 4}, "y ~ factor(k)"))[1:] == ["factor(k)2", "factor(k)None"]
+
+
+@pytest.mark.parametrize("new_day", ["2024-01-20", 1705708800000])
+def test_dates_can_be_predicted_from(api, new_day):
+    frame = FRAME.assign(day=pd.date_range("2024-01-01", periods=12))
+    milliseconds = LINE | {"day": [1704067200000 + 86_400_000 * i for i in range(12)]}
+    expected = api.call("predict", LINE, "y ~ x", new_data={"x": [20]})["predictions"]["estimate"]
+    for data in (milliseconds, json.loads(frame.to_json(date_format="iso"))):
+        model = {"formula": "y ~ day", "column_types": {"day": "date"}}
+        answer = api.call("predict", data, model, new_data={"day": [new_day]})
+        assert answer["predictions"]["estimate"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("reference", "one", "share"), [({}, "yes", 0.25), ({"won": "yes"}, "no", 0.75)])
+def test_a_response_of_two_words_is_one_for_the_level_that_is_not_the_reference(api, reference, one, share):
+    report = api.diagnose({"won": ["yes", "no", "no", "no"] * 3}, {"formula": "won ~ 1", "reference_levels": reference})
+    assert coefficient(report, "(Intercept)")["estimate"] == pytest.approx(share)
+    assert f"1 for '{one}'" in notes(report)["response_coded"]
+
+
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ poly(x, 2)", "y ~ scale(x) + g"])
+def test_frequency_weights_are_repeated_rows(api, formula):
+    data = with_cell("y", 4, None) | {"g": ["a", "b"] * 6, "times": [3, 0, 1, 2] * 3}
+    repeated = pd.DataFrame(data).loc[lambda frame: frame.index.repeat(frame["times"])].to_dict("list")
+    report = api.diagnose(data, {"formula": formula, "weights": "times", "weight_type": "frequency"})
+    assert report["fit"] == api.diagnose(repeated, formula)["fit"]
+    assert (report["data"]["rows_used"], report["observations"]["row"]) == (8, [0, 2, 3, 6, 7, 8, 10, 11])
+    assert [(drop["reason"], drop["count"]) for drop in report["data"]["dropped"]] == [
+        ("zero_weight", 3),
+        ("missing", 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("weights", "status", "said"),
+    [("x / 2", 422, "0.5 at index 0"), ("-x", 422, "negative"), ("x * 1e250", 413, "repeat rows"), (None, 422, "need")],
+)
+def test_frequency_weights_are_whole_numbers_within_the_limits(api, weights, status, said):
+    model = {"formula": "y ~ x", "weights": weights, "weight_type": "frequency"}
+    assert said in api.refusal(LINE, model, status)["detail"]

@@ -1,8 +1,12 @@
+import json
+import re
 from html.parser import HTMLParser
+
+import pytest
 
 from tests.support import LINE
 
-HOSTILE = "<img src=x onerror=alert(1)>\x1b[2J\"'"
+HOSTILE = "<img src=x onerror=alert(1)>\x1b[2J\u202e\"'"
 
 
 class Tags(HTMLParser):
@@ -62,3 +66,63 @@ def test_callers_text_stays_text_in_html(api):
     assert "<img src=x onerror=alert(1)>" in page.text
     assert "img" not in page.names
     assert "onerror" not in page.attributes
+
+
+CONTROLS = {"\x1b", "\u202e"}
+SENTENCES = {
+    "summary",
+    "advice",
+    "questions",
+    "message",
+    "reason",
+    "title",
+    "how_to_read",
+    "action",
+    "reading",
+    "detail",
+}
+
+
+def sentences(part, is_sentence=False):
+    if isinstance(part, dict):
+        return [text for key, value in part.items() for text in sentences(value, key in SENTENCES)]
+    if isinstance(part, list):
+        return [text for value in part for text in sentences(value, is_sentence)]
+    return [part] if is_sentence and isinstance(part, str) else []
+
+
+@pytest.mark.parametrize(
+    "example", ["curved", "funnel", "skewed", "influential", "clustered", "autocorrelated", "left_out"]
+)
+def test_control_characters_in_names_reach_no_sentence_or_page(api, example):
+    text = json.dumps(api.example(example))
+    for name in api.example(example)["data"]:
+        marked = json.dumps(f"{name}\x1b\u202e")[1:-1]
+        text = re.sub(rf'(?<="){name}(?=")', lambda _, marked=marked: marked, text)
+        text = re.sub(rf'(?<=[" ]){name}(?= [~+*])|(?<=[~+*] ){name}\b', lambda _, marked=marked: f"`{marked}`", text)
+    request = json.loads(text)
+    request["options"] = request.get("options", {}) | {"plots": "all"}
+    for endpoint in ("diagnose", "remedies"):
+        said = sentences(api.call(endpoint, **request))
+        assert any("1b\\u202e" in sentence for sentence in said)
+        assert not [sentence for sentence in said if CONTROLS & set(sentence)]
+    assert not CONTROLS & set(render(api, request, "html") + render(api, request, "text"))
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_what_was_guessed_or_left_out_comes_before_the_verdict(api, kind):
+    rows = [
+        f"{x};{y};{site}".replace(".", ",") for x, y, site in zip(*LINE.values(), ["North", "South"] * 6, strict=True)
+    ]
+    rows[2], rows[4] = "3;..;North", "5;11,3;NORTH"
+    file = "\n".join(["Trial of 2024", "", "x;y;site", *rows]).encode()
+    page = api.post(f"/v1/diagnose/file?format={kind}", files={"file": file}, data={"formula": "y ~ x + site"}).text
+    top = " ".join((Tags(page).text if kind == "html" else page).split()).partition("classical intervals")[0]
+    for said in ("header in row 3", "decimal commas", "'NORTH' as 'North'", "1 row missing 'y' (row 6)"):
+        assert said in top
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_a_perfect_fit_with_an_offset_shows_no_nan(api, kind):
+    request = {"data": LINE | {"z": LINE["y"]}, "model": {"formula": "y ~ x + offset(z)"}}
+    assert not re.search(r"\bnan\b", render(api, request, kind))

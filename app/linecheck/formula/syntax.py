@@ -16,6 +16,8 @@ RESERVED = frozenset(
     | {"TRUE", "FALSE", "True", "False"}
 )
 UNSPACED = frozenset("/^:")
+# Control characters, and those that set the direction of text.
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class FormulaError(ModelError):
@@ -106,16 +108,21 @@ def call(function: str, *arguments: Node) -> Call:
     return Call(function, tuple((None, argument) for argument in arguments))
 
 
+def _escaped(text: str) -> str:
+    """As \\n or \\u202e, which the parser reads back, so that a formula is safe to show in a sentence."""
+    return CONTROL.sub(lambda match: json.dumps(match[0])[1:-1].replace("\x7f", "\\u007f"), text)
+
+
 def _spell(node: Node) -> str:
     match node:
         case Name(name):
             if PLAIN_NAME.fullmatch(name) and name not in RESERVED:
                 return name
-            return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+            return "`" + _escaped(name.replace("\\", "\\\\").replace("`", "\\`")) + "`"
         case Constant(bool(value)):
             return "TRUE" if value else "FALSE"
         case Constant(str(value)):
-            return json.dumps(value, ensure_ascii=False)
+            return _escaped(json.dumps(value, ensure_ascii=False))
         case Constant(value):
             return number_text(float(value))
         case Unary("(", operand):

@@ -2,10 +2,11 @@
 
 import math
 
-from linecheck.prose import number
+from linecheck.prose import count, listing, number, quote
 from linecheck.schemas.base import Status
 from linecheck.schemas.checks import Check
-from linecheck.schemas.fit import Coefficient
+from linecheck.schemas.files import FileReading
+from linecheck.schemas.fit import Coefficient, Dropped
 from linecheck.schemas.report import Report
 from linecheck.verdict.wording.common import TITLES
 
@@ -17,6 +18,18 @@ USES = {
     "prediction_intervals": "prediction intervals",
 }
 COEFFICIENT_HEADINGS = ["term", "estimate", "std. error", "p", "rec. error", "rec. p", "recommended interval"]
+READING_NOTES = frozenset(
+    {
+        "name_matched",
+        "gap_marks",
+        "gap_mark_kept",
+        "spellings_merged",
+        "value_labels",
+        "response_coded",
+        "rows_repeated",
+    }
+)
+MOST_ROWS_NAMED = 5
 
 
 def figure(value: float | None) -> str:
@@ -44,8 +57,10 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 
 def fit_line(report: Report) -> str:
     fit, data = report.fit, report.data
-    rows = f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"
-    return f"{rows}, R² {number(fit.r_squared or 0, 3)}, residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"
+    parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
+    if fit.r_squared is not None and math.isfinite(fit.r_squared):  # It has no value when nothing is left to explain.
+        parts.append(f"R² {number(fit.r_squared, 3)}")
+    return ", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"])
 
 
 def titled_checks(report: Report) -> list[tuple[str, Check]]:
@@ -59,5 +74,47 @@ def next_steps(report: Report) -> list[str]:
     return getattr(report.checks, primary).advice if primary else []
 
 
+def readings(report: Report) -> list[str]:
+    """What was guessed or left out, which the reader must see before trusting any number."""
+    data = report.data
+    lines = [*_file_guesses(data.file), *data.file.notes] if data.file else []
+    lines += [note.message for note in report.notes if note.code in READING_NOTES]
+    if data.dropped:
+        lines.append(f"Left out: {listing(list(map(_dropped_in_words, data.dropped)), 6)}.")
+    return list(dict.fromkeys(lines))
+
+
 def remarks(report: Report) -> list[str]:
-    return [note.message for note in report.notes] + (report.data.file.notes if report.data.file else [])
+    return [note.message for note in report.notes if note.code not in READING_NOTES]
+
+
+def _file_guesses(file: FileReading) -> list[str]:
+    """Only those that differ from a plain table."""
+    guesses = []
+    if file.sheets and len(file.sheets) > 1:
+        guesses.append(f"the sheet {quote(file.sheet)}")
+    if file.skip_rows:
+        guesses.append(f"the header in row {file.skip_rows + 1:,}")
+    if file.decimal == ",":
+        guesses.append("decimal commas")
+    if file.date_order:
+        guesses.append(f"the {'day' if file.date_order == 'dmy' else 'month'} first in dates")
+    return [f"The file was read with {listing(guesses)}."] if guesses else []
+
+
+def _dropped_in_words(dropped: Dropped) -> str:
+    words = f"{count(dropped.count, 'row')} {_reason(dropped)}"
+    rows = dropped.source_rows or dropped.rows
+    if dropped.count > MOST_ROWS_NAMED:
+        return words
+    noun = ("row", "rows") if dropped.source_rows else ("index", "indices")
+    return f"{words} ({noun[len(rows) > 1]} {listing(list(map(str, rows)), MOST_ROWS_NAMED)})"
+
+
+def _reason(dropped: Dropped) -> str:
+    if dropped.reason == "missing":
+        return f"missing {quote(dropped.column)}"
+    # The other reasons are named after the model's field that asked for them.
+    return {"zero_weight": "with zero weight", "excluded": "by exclude_rows"}.get(
+        dropped.reason, f"by {dropped.reason}"
+    )

@@ -2,13 +2,21 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from linecheck.prose import printable
 from linecheck.render import figures, svg
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import Report
 
+
+def _visible(value: object) -> object:
+    """Escaping makes markup harmless, but not characters that reverse the text around them."""
+    return printable(value) if type(value) is str else value
+
+
 TEMPLATES = Environment(
     loader=PackageLoader("linecheck.render", "."),
     autoescape=True,
+    finalize=_visible,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -18,6 +18,7 @@ def text_report(report: Report) -> str:
     lines = [
         *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", report.fit.formula),
         figures.fit_line(report),
+        *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
         "",
         *_wrapped("", verdict.summary),
         "",
@@ -45,6 +46,6 @@ def _wrapped(head: str, text: str) -> list[str]:
 
 def _table(report: Report) -> list[str]:
     rows = [figures.COEFFICIENT_HEADINGS, *map(figures.coefficient_cells, report.fit.coefficients)]
-    rows = [[printable(shorten(term)), *cells] for term, *cells in rows]
+    rows = [[shorten(term), *cells] for term, *cells in rows]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return ["  ".join([term.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for term, *cells in rows]

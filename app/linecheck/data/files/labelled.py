@@ -42,6 +42,9 @@ def table(content: bytes, kind: Format) -> Table:
 class _File:
     def __init__(self, content: bytes, kind: Format) -> None:
         self.content, self.kind = content, kind
+        # Stata keeps its labels last, and the data alone would be read without complaint.
+        if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-1000:]:
+            raise self._damaged()
         self.about = self._read(metadataonly=True, user_missing=True)[1]
         self.names: list[str] = self.about.column_names
         self.n_rows = self.about.number_rows
