@@ -196,7 +196,7 @@ def test_frequency_weights_are_repeated_rows(api, formula):
     repeated = pd.DataFrame(data).loc[lambda frame: frame.index.repeat(frame["times"])].to_dict("list")
     report = api.diagnose(data, {"formula": formula, "weights": "times", "weight_type": "frequency"})
     assert report["fit"] == api.diagnose(repeated, formula)["fit"]
-    assert (report["data"]["rows_used"], report["observations"]["row"]) == (8, [0, 2, 3, 6, 7, 8, 10, 11])
+    assert "8 rows stand for 15 observations" in notes(report)["rows_repeated"]
     assert [(drop["reason"], drop["count"]) for drop in report["data"]["dropped"]] == [
         ("zero_weight", 3),
         ("missing", 1),

@@ -97,9 +97,3 @@ def _undamaged() -> Iterator[None]:
         raise
     except (pa.ArrowException, OSError, UnicodeError, KeyError):
         raise DataError("The Parquet file is damaged or cut short.", "/file") from None
-
-
-def columns(content: bytes) -> tuple[list[str], list[Any]]:
-    read = table(content)
-    names = read.index + read.names
-    return names, [lambda name=name: read._content(name) for name in names]
