@@ -296,3 +296,20 @@ def test_a_growing_seasonal_series_gets_its_log_first(api, rng, errors):
     y = np.exp(4.8 + 0.012 * t + 0.15 * np.sin(t * np.pi / 6) + 0.04 * wander(rng, 144, 0.7))
     found = remedies(api, {"t": t, "y": y}, {"formula": "y ~ t", "order_by": "t", "standard_errors": errors})
     assert formulas(found)[0].startswith("log(y) ~ t")
+
+
+def test_rows_that_hold_a_code_for_missing_are_left_out_first(api, rng):
+    x = rng.uniform(1, 9, 100)
+    y = 3 + x + rng.normal(size=100)
+    y[[4, 40, 77]] = -999
+    best = remedies(api, {"x": x, "y": y})[0]
+    assert best["summary"].startswith("Leave out the 3 rows where y is -999")
+    assert (best["model"]["exclude_rows"], best["remaining"]) == ([4, 40, 77], [])
+
+
+def test_a_response_that_is_mostly_zeros_is_not_transformed(api, rng):
+    x = rng.uniform(0, 2, 600)
+    y = (rng.uniform(size=600) < 0.15 + 0.1 * x) * np.exp(3 + x + rng.normal(size=600)).round()
+    answer = api.call("remedies", {"x": x, "y": y}, "y ~ x")
+    assert answer["verdict"]["primary_issue"]
+    assert all(formula.startswith("y ~") for formula in formulas(answer["remedies"]))

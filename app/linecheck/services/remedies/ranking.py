@@ -53,9 +53,11 @@ def _harm(check: CheckName, alarm: Alarm) -> float:
 
 def score(trial: Trial, original: Trial) -> float:
     """Lower is better."""
-    leaves_main = original.verdict.primary_issue in trial.alarms
-    credit = CREDIT_FOR_FIT * min(trial.gain_over(original), 1)
-    return harm(trial) + HARM_OF_LEAVING_MAIN * leaves_main + trial.cost - credit
+    main = original.verdict.primary_issue
+    is_left = main in trial.alarms
+    # While outliers stay, a scale can fit far better merely by shrinking them.
+    gain = 0 if is_left and main == "influence" else trial.gain_over(original)
+    return harm(trial) + HARM_OF_LEAVING_MAIN * is_left + trial.cost - CREDIT_FOR_FIT * min(gain, 1)
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
@@ -79,8 +81,9 @@ def best(trials: list[Trial], original: Trial) -> list[Trial]:
 def _standing(trial: Trial, original: Trial, has_full_repair: bool) -> Standing:
     if trial.has("exclude_rows"):
         # Leaving rows out competes only where they are the main problem, and no model that keeps them passes.
-        is_main = original.verdict.primary_issue == "influence" and len(trial.steps) == 1
-        if has_full_repair or not is_main or harm(trial) >= harm(original):
+        main = original.verdict.primary_issue
+        is_progress = main not in trial.alarms or (main == "influence" and harm(trial) < harm(original))
+        if has_full_repair or len(trial.steps) > 1 or main not in ("influence", "data_quality") or not is_progress:
             return Standing.ONLY_A_CHECK
     elif trial.rows < (1 - MOST_ROWS_LOST) * original.rows:
         return Standing.DISCARDS_ROWS
@@ -111,7 +114,7 @@ def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
     """Whether it improves on the original, and on each of its steps alone."""
     if trial.steps[0].kind == "exclude_rows":
         return True
-    parts = [other for other in trials if other.subjects < trial.subjects]
+    parts = [other for other in trials if other.subjects < trial.subjects and other.cost < trial.cost]
     return all(_improves_on(trial, other) for other in (original, *parts))
 
 

@@ -42,6 +42,7 @@ class Cost(IntEnum):
     """How much harder a change makes the model to read, in the points that `ranking` gives to problems left."""
 
     TIDY = 2
+    FURTHER_STEP = 4
     LOG = 5
     LOG_LOG = 8
     NEW_VARIABLE = 9
@@ -55,7 +56,7 @@ class Cost(IntEnum):
     RATIO = DROP = 22
     POWER = 26
     CUBIC = 32
-    EXCLUSION = 36
+    EXCLUSION = 34
     SUBSET = 70
 
 

@@ -11,7 +11,7 @@ from linecheck.models.response_scale import log_jacobian, response_column
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Verdict
 from linecheck.schemas.requests import ModelSpec
-from linecheck.services.remedies.step import Kind, Premise, Step
+from linecheck.services.remedies.step import Cost, Kind, Premise, Step
 from linecheck.verdict import grading
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
@@ -67,7 +67,7 @@ class Trial:
 
     @property
     def cost(self) -> int:
-        return sum(step.cost for step in self.steps)
+        return sum(step.cost for step in self.steps) + Cost.FURTHER_STEP * max(len(self.steps) - 1, 0)
 
     def has(self, kind: Kind) -> bool:
         return any(step.kind == kind for step in self.steps)

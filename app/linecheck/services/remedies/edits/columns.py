@@ -9,7 +9,7 @@ from linecheck.data.column import Category, Column, Numeric
 from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.view import View
-from linecheck.services.remedies.edits.formulas import with_terms
+from linecheck.services.remedies.edits.changes import with_terms
 from linecheck.services.remedies.edits.leakage import is_made_from_response
 from linecheck.services.remedies.step import Cost, Premise, Step
 from linecheck.verdict.thresholds import EFFECTS

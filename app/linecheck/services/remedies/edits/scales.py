@@ -10,7 +10,7 @@ from linecheck.formula.parser import parse_expression
 from linecheck.formula.syntax import Name, Node, call
 from linecheck.models.context import Context, Predictor
 from linecheck.prose import listing
-from linecheck.services.remedies.edits.formulas import replacing, with_formula
+from linecheck.services.remedies.edits.changes import replacing, with_formula
 from linecheck.services.remedies.step import Cost, Step
 from linecheck.stats.box_cox import profile
 
@@ -18,6 +18,8 @@ from linecheck.stats.box_cox import profile
 LADDER = {-1: "I(1/{})", 0: None, 1 / 3: "I({}^(1/3))", 0.5: None, 1: None, 2: "I({}^2)"}
 # Over a narrower range a log or a root is nearly a straight line.
 LOG_MATTERS_FROM = 1.5
+# With this share of zeros, a count needs another family of model, and no scale will do.
+MOST_ZEROS = 0.4
 RESPONSE = ("response",)
 
 
@@ -61,11 +63,11 @@ def _is_whole(values: Floats) -> bool:
 
 
 def _can_transform_response(context: Context) -> bool:
-    """No transform spreads out rows that share one value, so a response that is mostly one value is left alone."""
-    fit = context.fit
+    """No transform spreads out rows that share one value. Only a count's zeros, if not too many, are a true tail."""
+    fit, kind = context.fit, context.response_kind
+    is_mild_count = kind.name == "count" and (kind.pile is None or kind.pile.share < MOST_ZEROS)
     is_plain_column = isinstance(fit.formula.response, Name) and fit.offset is None
-    lowest = fit.observed.min()
-    return is_plain_column and lowest >= 0 and not fit.is_binary and np.mean(fit.observed == lowest) < 0.4
+    return is_plain_column and fit.observed.min() >= 0 and (is_mild_count or not kind.is_lumpy)
 
 
 def response_step(context: Context, response: Node, reading: str, cost: int) -> Step:
@@ -104,7 +106,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
         return
     back = "/v1/predict gives predictions on the original scale."
     # Adding 1 means something only for a count; otherwise the result would depend on the unit.
-    if fit.observed.min() == 0 and _is_whole(fit.observed):
+    if context.response_kind.name == "count":
         reading = f"Effects now multiply {y.short} + 1, so they are percentages only where {y.short} is well above 1."
         yield response_step(context, call("log1p", y), reading, Cost.SHIFTED_LOG)
     reading = f"Coefficients are changes in the square root of {y.short}; {back}"

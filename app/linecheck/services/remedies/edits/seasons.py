@@ -6,7 +6,7 @@ import numpy as np
 
 from linecheck.models.context import Context
 from linecheck.prose import listing
-from linecheck.services.remedies.edits.formulas import with_terms
+from linecheck.services.remedies.edits.changes import with_terms
 from linecheck.services.remedies.step import Cost, Step
 
 DAYS_A_YEAR = 365.25
@@ -26,7 +26,7 @@ def waves(context: Context, period: int | None) -> Iterator[Step]:
     reading = "The other coefficients now compare rows at the same point of the season."
     added: list[str] = []
     for k in range(1, min(period // 2, MOST_WAVES) + 1):
-        angle = f"{2 * k} * pi * {time.node.text}/{length:.10g}"
+        angle = f"{2 * k} * pi * {time.node.text}" + f"/{length:.10g}" * (length != 1)
         # At half the period one of a sine and a cosine is enough, as the two alternate together.
         added += [f"{function}({angle})" for function in ("cos", "sin")[: 1 + (2 * k < period)]]
         action = f"add {listing(added)} for the season of {period} rows"

@@ -1,16 +1,26 @@
-"""Steps for terms that repeat others, or whose gaps cost many rows."""
+"""Steps for codes that stand for missing values, terms that repeat others, and terms whose gaps cost many rows."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
+from linecheck.checks.missing_codes import missing_codes
 from linecheck.formula.terms import Formula, Term, term_label
-from linecheck.prose import listing, shorten
-from linecheck.services.remedies.edits.formulas import with_formula
+from linecheck.prose import count, listing, shorten
+from linecheck.services.remedies.edits.changes import with_formula, without_rows
 from linecheck.services.remedies.step import Cost, Premise, Problem, Step
 
 
 def propose(problem: Problem) -> Iterator[Step]:
     fit = problem.fit
+    if found := missing_codes(fit):
+        codes = [
+            f"{shorten(name)} is {listing([f'{code:.15g}' for code in values], last='or')}"
+            for name, values in found.codes.items()
+        ]
+        rows = count(len(set(fit.rows[found.positions].tolist())), "row")
+        action = f"leave out the {rows} where {listing(codes, last='or')}, taking that to mean missing"
+        reading = "The coefficients now rest on the rows that were really measured."
+        yield Step("exclude_rows", action, reading, Cost.TIDY, without_rows(fit, found.positions), ("codes",))
     aliased = [block.term for block, own in fit.positions if not own]
     yield from _drop(fit.formula, aliased, "The other coefficients are unchanged.", Cost.TIDY)
     if gaps := [drop for drop in fit.selection.dropped if drop.reason == "missing"]:

@@ -14,8 +14,8 @@ from linecheck.models.context import Context
 from linecheck.models.fit import Fit
 from linecheck.prose import shorten
 from linecheck.services.remedies.edits import errors, scales, seasons
+from linecheck.services.remedies.edits.changes import with_terms
 from linecheck.services.remedies.edits.columns import related_columns
-from linecheck.services.remedies.edits.formulas import with_terms
 from linecheck.services.remedies.step import Cost, Problem, Step
 from linecheck.verdict.thresholds import EFFECTS
 

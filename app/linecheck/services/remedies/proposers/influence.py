@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from linecheck.checks.influence import Outliers
 from linecheck.services.remedies.edits import scales
+from linecheck.services.remedies.edits.changes import without_rows
 from linecheck.services.remedies.step import Cost, Problem, Step
 
 # A predictor has a long tail, which a log would draw in, from this many robust SDs out.
@@ -20,9 +19,8 @@ def propose(problem: Problem) -> Iterator[Step]:
     context, fit = problem.context, problem.fit
     for finding in problem.causes:
         if isinstance(finding, Outliers):
-            rows = np.union1d(fit.rows[finding.positions], fit.spec.exclude_rows or []).astype(int).tolist()
             action = f"as a sensitivity check, leave out {context.rows_in_words(finding.positions)}"
-            yield Step("exclude_rows", action, READING, Cost.EXCLUSION, {"exclude_rows": rows}, ("rows",))
+            yield Step("exclude_rows", action, READING, Cost.EXCLUSION, without_rows(fit, finding.positions), ("rows",))
     yield from scales.logs(context)
     long_tailed = [p for p in context.predictors if p.high - p.quartiles[1] > LONG_TAIL * p.spread]
     for predictor in sorted(long_tailed, key=lambda p: -p.scores.max())[:2]:

@@ -9,7 +9,7 @@ from linecheck.formula.syntax import Call, call
 from linecheck.models.context import Context, Predictor
 from linecheck.prose import listing, shorten
 from linecheck.services.remedies.edits import scales, seasons
-from linecheck.services.remedies.edits.formulas import replacing, with_formula, with_terms
+from linecheck.services.remedies.edits.changes import replacing, with_formula, with_terms
 from linecheck.services.remedies.step import Cost, Problem, Step
 
 # A higher degree follows single rows and swings wildly at the ends.

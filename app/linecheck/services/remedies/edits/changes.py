@@ -1,10 +1,14 @@
-"""Changed formulas, as the fields of a model to update."""
+"""Changed formulas and rows, as the fields of a model to update."""
 
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from linecheck.arrays import Ints
 from linecheck.formula.syntax import Node
 from linecheck.formula.terms import Formula, Term
+from linecheck.models.fit import Fit
 
 
 def with_formula(formula: Formula) -> dict[str, Any]:
@@ -13,6 +17,10 @@ def with_formula(formula: Formula) -> dict[str, Any]:
 
 def with_terms(formula: Formula, *added: str) -> dict[str, Any]:
     return with_formula(replace(formula, written=" + ".join([formula.right_side, *added])))
+
+
+def without_rows(fit: Fit, positions: Ints) -> dict[str, Any]:
+    return {"exclude_rows": np.union1d(fit.rows[positions], fit.spec.exclude_rows or []).astype(int).tolist()}
 
 
 def replacing(formula: Formula, swaps: dict[Node, Node]) -> Formula:
