@@ -307,9 +307,10 @@ def test_rows_that_hold_a_code_for_missing_are_left_out_first(api, rng):
     assert (best["model"]["exclude_rows"], best["remaining"]) == ([4, 40, 77], [])
 
 
-def test_a_response_that_is_mostly_zeros_is_not_transformed(api, rng):
+def test_a_response_that_is_mostly_zeros_is_neither_transformed_nor_weighted(api, rng):
     x = rng.uniform(0, 2, 600)
     y = (rng.uniform(size=600) < 0.15 + 0.1 * x) * np.exp(3 + x + rng.normal(size=600)).round()
     answer = api.call("remedies", {"x": x, "y": y}, "y ~ x")
     assert answer["verdict"]["primary_issue"]
     assert all(formula.startswith("y ~") for formula in formulas(answer["remedies"]))
+    assert not any(remedy["model"]["weights"] for remedy in answer["remedies"])

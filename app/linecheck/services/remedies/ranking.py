@@ -54,10 +54,11 @@ def _harm(check: CheckName, alarm: Alarm) -> float:
 def score(trial: Trial, original: Trial) -> float:
     """Lower is better."""
     main = original.verdict.primary_issue
-    is_left = main in trial.alarms
-    # While outliers stay, a scale can fit far better merely by shrinking them.
-    gain = 0 if is_left and main == "influence" else trial.gain_over(original)
-    return harm(trial) + HARM_OF_LEAVING_MAIN * is_left + trial.cost - CREDIT_FOR_FIT * min(gain, 1)
+    points = harm(trial) + trial.cost + HARM_OF_LEAVING_MAIN * (main in trial.alarms)
+    if main == "influence" and main in trial.alarms:
+        # While outliers stay, a better fit may only have shrunk them. What counts is whether they steer it less.
+        return points + HARM_OF_LEAVING_MAIN * (trial.alarms[main].size >= original.alarms[main].size)
+    return points - CREDIT_FOR_FIT * min(trial.gain_over(original), 1)
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:

@@ -23,7 +23,9 @@ def propose(problem: Problem) -> Iterator[Step]:
     spreads = [finding.spread for finding in problem.causes if isinstance(finding, UnequalSpread)]
     yield from scales.logs(context)
     # Sampling and frequency weights say whom the rows stand for, so any other weights would change the population.
-    if problem.fit.spec.weight_type == "precision" or problem.fit.spec.weights is None:
+    may_reweight = problem.fit.spec.weight_type == "precision" or problem.fit.spec.weights is None
+    # The spread of a yes-or-no or piled response comes with its mean, and calls for another family of model.
+    if may_reweight and not context.response_kind.is_lumpy:
         yield from _weights(problem, spreads)
     yield from errors.for_design(problem.fit)
     yield from scales.powers_of_response(context)
