@@ -47,6 +47,7 @@ def test_none_is_a_level_of_a_declared_category():
     [
         (["NORTH", "North", "North", "north", " North ", "South.", "South", "South"], ["North", "South"]),
         (["Cafe\u0301", "Café", "Café", "New\u00a0 York", "New York", "New York"], ["Café", "New York"]),
+        (["Ｎｏｒｔｈ", "North\u200b", "North", "North", "East"], ["East", "North"]),
         (["No", "No", "NO", "yes"], ["No", "yes"]),
         (["McKay", "McKay", "MCKAY", "Lee"], ["Lee", "McKay"]),
         (["M"] * 6 + ["m", "F"], ["F", "M"]),
@@ -73,6 +74,12 @@ def test_spellings_of_one_word_are_one_level(cells, levels):
 def test_case_is_kept_where_it_is_the_meaning(cells):
     column, notes = read(cells)
     assert (column.texts(), notes) == (cells, {})
+
+
+@pytest.mark.parametrize("cells", [["1,5", "2,25", "3"], ["$12", "$9"], ["13/02/2024", "14/02/2024"]])
+def test_figures_that_become_a_category_are_pointed_out(cells):
+    assert f"because of '{cells[0]}'" in read(cells)[1]["figures_as_text"]
+    assert read(cells, "category")[1] == {}
 
 
 def test_negative_zero_is_zero():

@@ -37,6 +37,8 @@ NUMBERS_A_WORD = 10
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 NUMBER_CHARACTERS = re.compile(r"[0-9.eE+-]*")
 ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?", re.ASCII)
+# Such as 1,5 or $12 or 13/02/2024, which JSON gives no way to settle.
+LOCAL_FIGURE = re.compile(r"[$€£+-]{0,2}\d[\d.,/ ]*[%€]?|\d\d?-\d\d?-\d{4}", re.ASCII)
 NUMBER_TYPES = frozenset({int, float, type(None)})
 CELL_TYPES = NUMBER_TYPES | {str, bool}
 
@@ -120,6 +122,12 @@ class Cells:
         is_mostly_read = 2 * sizes[unread].sum() < sizes.sum()
         if as_number or is_mostly_read or np.count_nonzero(~np.isnan(values)) >= NUMBERS_A_WORD * unread.sum():
             raise self._stray(int(np.argmax(unread[codes])), "ISO dates" if is_date else "numbers")
+        if all(LOCAL_FIGURE.fullmatch(text) or is_gap(text) for text in texts):
+            self._note(
+                "figures_as_text",
+                f"Column {quote(self.name)} was read as a category, because of {quote(texts[int(np.argmax(unread))])}. "
+                "If it holds numbers or dates, write them as 1234.5 or 2024-03-01.",
+            )
         return self._category(codes, texts)
 
     def category(self) -> Category:

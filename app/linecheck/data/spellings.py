@@ -5,13 +5,14 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)
+INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 LETTERS = re.compile(r"[^\W\d_]+")
 # A single letter in the other case is a slip when the usual one is this many times as common.
 SLIP_RATIO = 5
 
 
 def tidied(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).split())
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 

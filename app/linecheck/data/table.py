@@ -1,7 +1,6 @@
 """A table whose columns are typed on first use, so that unused ones can never cause an error."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.data.cells import Cells, cell_text, read_date, read_number
 from linecheck.data.column import FIRST_DAY, LAST_DAY, MILLISECONDS_A_DAY, Category, Column, Numeric
+from linecheck.data.spellings import tidied
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.limits import check_limit
 from linecheck.memo import cached_property
@@ -288,7 +288,7 @@ def cells_of(column: Column) -> list[Any]:
 
 
 def _loose(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return tidied(name).casefold()
 
 
 def _holds_names(content: Content) -> bool:

@@ -23,6 +23,7 @@ READING_NOTES = frozenset(
         "name_matched",
         "gap_marks",
         "gap_mark_kept",
+        "figures_as_text",
         "spellings_merged",
         "value_labels",
         "response_coded",
