@@ -168,7 +168,8 @@ def test_any_spelling_of_a_level_finds_it(api):
         assert answer["predictions"]["estimate"] == [pytest.approx(sum(LINE["y"][::2]) / 6)] * 2 + [None]
 
 
-def test_factor_keeps_the_answer_none(api):
+def test_factor_keeps_periods_and_the_answer_none_as_written(api):
+    assert terms(api.diagnose(LINE | {"q": ["2019-Q1", "2019-Q2"] * 6}, "y ~ factor(q)"))[1] == "factor(q)2019-Q2"
     assert terms(api.diagnose(LINE | {"k": ["None", 1, 2] * 4}, "y ~ factor(k)"))[1:] == ["factor(k)2", "factor(k)None"]
 
 

@@ -139,9 +139,10 @@ class Cells:
         codes, texts = self._distinct()
         return Category(codes, texts).renamed(["" if text.lower() in PROGRAM_GAPS else text for text in texts])
 
-    def holds_answer(self) -> bool:
-        """Whether a cell such as None would be a gap among numbers but a level in a category."""
-        return str in self.types and any(cell_text(cell).lower() in ANSWERS for cell in set(self.cells))
+    def holds_labels(self) -> bool:
+        """Whether a category would keep text that `typed` does not: the answer None, or a period such as 2019-Q1."""
+        texts = [cell.strip() for cell in set(self.cells) if isinstance(cell, str)] if str in self.types else []
+        return any(text.lower() in ANSWERS or period_start(text) for text in texts)
 
     def _category(self, codes: Ints, texts: list[str]) -> Category:
         numbers = {text: value for text in texts if (value := read_number(text)) is not None}

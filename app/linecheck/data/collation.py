@@ -14,14 +14,14 @@ UNDECOMPOSED = str.maketrans(
 )
 
 
-def alphabetical(text: str) -> tuple[str, str, str]:
+def alphabetical(text: str) -> tuple[str, ...]:
     """A sort key by letters, then accents, then case with lower case first."""
     folded = text.casefold()
     if folded.isascii() and folded.isalnum():
-        return "".join(map(_letter_weight, folded)), "", text.swapcase()
+        return "".join(map(_letter_weight, folded)), "", text.swapcase(), text
     folded = unicodedata.normalize("NFKD", folded).translate(UNDECOMPOSED)
     accents = "".join(map(_accent_weight, folded)).rstrip("\0")
-    return "".join(map(_letter_weight, folded)), accents, text.swapcase()
+    return "".join(map(_letter_weight, folded)), accents, text.swapcase(), text
 
 
 @lru_cache(maxsize=4096)

@@ -184,7 +184,7 @@ class Table:
             if isinstance(content := self._content(name), WrittenNumbers) and not np.isnan(content.values).any():
                 return False
             cells = self._cells(name)
-            return (isinstance(cells, Cells) and cells.holds_answer()) or not isinstance(self.column(name), Numeric)
+            return (isinstance(cells, Cells) and cells.holds_labels()) or not isinstance(self.column(name), Numeric)
         except DataError:
             return True
 
