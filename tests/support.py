@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -49,6 +50,14 @@ class Service(httpx.Client):
         assert response.status_code == status, response.text[:500]
         return response.json()
 
+    def connect(self):
+        """A bare socket with a small buffer, for a client that misbehaves."""
+        client = socket.socket()
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        client.settimeout(60)
+        client.connect(("127.0.0.1", self.base_url.port))
+        return client
+
     def example(self, name):
         return self.get(f"/v1/examples/{name}").json()
 
@@ -63,6 +72,10 @@ class Service(httpx.Client):
     @property
     def log(self):
         return (self.folder / "log").read_text()
+
+
+def head(length, path="/v1/diagnose", more=""):
+    return f"POST {path} HTTP/1.1\r\nHost: test\r\nContent-Length: {length}\r\n{more}\r\n".encode()
 
 
 def wait_until(condition, seconds=60):
@@ -82,10 +95,12 @@ def answers(client, path="/readyz"):
 
 
 @contextmanager
-def serving(command=(sys.executable, "-c", "from linecheck.cli import main; main()"), cwd=ROOT, **settings):
+def serving(
+    command=(sys.executable, "-c", "from linecheck.cli import main; main()"), cwd=ROOT, folder_prefix=None, **settings
+):
     """With warnings as errors, so that a silent NaN in NumPy shows as a 500."""
     port = free_port()
-    with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
+    with tempfile.TemporaryDirectory(prefix=folder_prefix) as folder, Path(folder, "log").open("w") as log:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("LINECHECK_")}
         environment |= {f"LINECHECK_{name.upper()}": str(value) for name, value in settings.items()}
         environment |= {"PYTHONWARNINGS": "error", "TMPDIR": folder, "PYTHONUNBUFFERED": "1"}

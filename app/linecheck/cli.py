@@ -4,14 +4,10 @@ import argparse
 import json
 import sys
 
-import uvicorn
 from pydantic import ValidationError
 
 from linecheck import __version__
 from linecheck.server.settings import get_settings
-
-# Longer than a proxy keeps an idle connection, so that the proxy is the one to close it.
-KEEP_ALIVE_SECONDS = 75
 
 
 def main() -> None:
@@ -29,17 +25,9 @@ def main() -> None:
     arguments = parser.parse_args()
 
     from linecheck.server.main import app
-    from linecheck.server.observability import set_up_logging  # Only now, so that --help is quick.
+    from linecheck.server.serving import serve as run
 
     if arguments.command == "openapi":
         print(json.dumps(app.openapi(), indent=1))
         return
-    set_up_logging(settings.log_level)
-    uvicorn.run(
-        app,
-        host=arguments.host,
-        port=arguments.port,
-        log_config=None,
-        access_log=False,
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
-    )
+    run(arguments.host, arguments.port)

@@ -2,8 +2,8 @@
 
 import json
 import os
+import resource
 import signal
-import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from benchmarks.servers import family
-from tests.support import LINE, answers, serving, wait_until
+from tests.support import LINE, answers, head, serving, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
 SMALL = json.dumps({"data": LINE, "model": {"formula": "y ~ x"}}).encode()
@@ -61,7 +61,7 @@ def threads():
 
 
 def test_overload_gets_503_and_the_queued_are_served(threads):
-    with serving(workers=1, max_queue=2) as api:
+    with serving(quick_seconds=600, workers=1, max_queue=2) as api:
         with paused(workers(api)):
             calls = [threads.submit(post, api) for _ in range(10)]
             refused = [call.result() for call, _ in zip(as_completed(calls), range(5), strict=False)]
@@ -72,7 +72,7 @@ def test_overload_gets_503_and_the_queued_are_served(threads):
 
 
 def test_small_requests_pass_large_ones_and_held_bytes_are_bounded(threads):
-    with serving(workers=1, max_held_bytes=12_000_000) as api:
+    with serving(quick_seconds=600, workers=1, max_held_bytes=12_000_000) as api:
         with paused(workers(api)[-1:]):
             calls = [threads.submit(post, api, LARGE) for _ in range(2)]
             wait_for_jobs(api, 2)
@@ -83,8 +83,49 @@ def test_small_requests_pass_large_ones_and_held_bytes_are_bounded(threads):
         assert not temporary_files(api)
 
 
+def test_small_bodies_that_take_long_make_way_for_a_quick_one_and_still_finish(threads):
+    with serving(workers=1, quick_seconds=0.5) as api:
+        pids = workers(api)
+        with paused(pids):
+            calls = [threads.submit(post, api) for _ in pids]
+            wait_for_jobs(api, 2)
+            assert post(api).status_code == 200
+            assert not any(call.done() for call in calls)
+            assert sum(map(is_running, pids)) == 1
+        assert [call.result().status_code for call in calls] == [200, 200]
+
+
+def test_work_stops_when_its_client_hangs_up():
+    with serving(workers=1) as api:
+        stuck = workers(api)[-1]
+        with paused([stuck]):
+            with api.connect() as client:
+                client.sendall(head(len(SMALL)) + SMALL)
+                wait_for_jobs(api, 1)
+            wait_until(lambda: not is_running(stuck))
+        wait_until(lambda: '"status":499' in api.log)
+        assert post(api).status_code == 200
+
+
+def test_running_out_of_memory_is_named_and_costs_only_that_request(rng):
+    data = {"g": np.arange(60_000) % 400, "y": rng.normal(size=60_000).round(2)}
+    with serving(workers=1, max_memory_bytes=100_000_000) as api:
+        refusal = api.refusal(data, "y ~ factor(g)", status=413)
+        assert (refusal["code"], "LINECHECK_MAX_MEMORY_BYTES" in refusal["detail"]) == ("out_of_memory", True)
+        assert post(api).status_code == 200
+
+
+def test_memory_that_the_system_refuses_is_not_called_a_bug(rng):
+    data = {"g": np.arange(60_000) % 400, "y": rng.normal(size=60_000).round(2)}
+    with serving(workers=1) as api:
+        for pid in workers(api):
+            size = int(Path(f"/proc/{pid}/statm").read_text().split()[0]) * resource.getpagesize()
+            resource.prlimit(pid, resource.RLIMIT_AS, (size + 100_000_000,) * 2)
+        assert api.refusal(data, "y ~ factor(g)", status=413)["code"] == "out_of_memory"
+
+
 def test_a_request_past_its_deadline_gets_504_and_its_worker_is_killed():
-    with serving(workers=1, deadline_seconds=3) as api:
+    with serving(quick_seconds=600, workers=1, deadline_seconds=3) as api:
         stuck = workers(api)[-1]
         with paused([stuck]):
             assert post(api, LARGE).json()["code"] == "deadline_exceeded"
@@ -94,7 +135,7 @@ def test_a_request_past_its_deadline_gets_504_and_its_worker_is_killed():
 
 
 def test_a_killed_worker_costs_only_its_own_request(threads):
-    with serving(workers=1) as api:
+    with serving(quick_seconds=600, workers=1) as api:
         pids = workers(api)
         with paused(pids):
             calls = [threads.submit(post, api) for _ in range(4)]
@@ -108,7 +149,7 @@ def test_a_killed_worker_costs_only_its_own_request(threads):
 
 
 def test_sigterm_finishes_what_is_in_flight_and_leaves_no_process(threads):
-    with serving(workers=1) as api:
+    with serving(quick_seconds=600, workers=1) as api:
         pids, everyone = workers(api), family(api.process.pid)
         with paused(pids):
             calls = [threads.submit(post, api, body) for body in (SMALL, SMALL, LARGE)]
@@ -128,13 +169,11 @@ def is_running(pid):
 
 
 def test_an_abandoned_upload_and_a_large_answer_leave_no_file(api, rng):
-    with socket.create_connection(("127.0.0.1", api.base_url.port)) as upload:
-        upload.sendall(
-            b"POST /v1/diagnose HTTP/1.1\r\nHost: test\r\nContent-Length: 9000000\r\n\r\n" + b" " * 3_000_000
-        )
+    with api.connect() as upload:
+        upload.sendall(head(9_000_000) + b" " * 3_000_000)
         wait_until(lambda: temporary_files(api))
     wait_until(lambda: not temporary_files(api))
     x = rng.normal(size=60_000)
     assert api.diagnose({"x": x, "y": x + np.sin(9 * x)}, observations="all")["observations"]["row"][-1] == 59_999
     assert not temporary_files(api)
-    assert "linecheck_held_bytes 0.0" in api.get("/metrics").text
+    wait_until(lambda: "linecheck_held_bytes 0.0" in api.get("/metrics").text)

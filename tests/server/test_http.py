@@ -56,6 +56,7 @@ def test_every_error_is_a_problem(api, method, path, content, headers, status, c
         ({"options": {"alpah": 0.1}}, "/options/alpah", "Did you mean 'alpha'?"),
         ({"model": {"formula": "y ~ x", "alpha": 0.1}}, "/model/alpha", "It belongs in options"),
         ({"formula": "y ~ x"}, "/formula", "It belongs in model"),
+        ({"model": {"formula": "y ~ x", "wieghts": "w"}}, "/model/wieghts", "Did you mean 'weights'?"),
         ({"model": "y ~ x"}, "/model", '{"formula": "y ~ x"}'),
         ({"options": {"alpha": True}}, "/options/alpha", "a valid number"),
         ({"options": {"plots": "some"}}, "/options/plots", "'default' or 'all'"),
@@ -96,6 +97,24 @@ def test_long_numeric_columns_read_the_same_as_records(api, rng):
     assert "index 0" in api.refusal(data | {"x": [[1.5, 2.5], [], *data["x"][2:]]})["detail"]
 
 
+@pytest.mark.parametrize("lost", [8, 12, 30, 70])
+def test_a_form_cut_short_is_refused(api, lost):
+    fields = {"formula": "y ~ x", "file": "x,y\n1,2\n2,5\n3,5\n4,9\n", "options": '{"alpha": 0.01}'}
+    parts = [f'--_\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{text}\r\n' for name, text in fields.items()]
+    body, headers = "".join([*parts, "--_--\r\n"]), {"content-type": "multipart/form-data; boundary=_"}
+    assert api.post("/v1/diagnose/file", content=body, headers=headers).is_success
+    problem(api.post("/v1/diagnose/file", content=body[:-lost], headers=headers), 400, "unreadable_body")
+
+
+def test_a_form_field_sent_twice_is_named(api):
+    assert "'sheet' twice" in api.upload("x,y", "/v1/tables", 422, sheet=["a", "b"])["detail"]
+
+
+def test_an_offer_of_http2_is_declined_and_the_body_kept(api):
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABkAAQCAAAAAAIAAAAA"}
+    assert api.post("/v1/diagnose", content=BODY, headers=offer).json() == api.diagnose(LINE)
+
+
 def test_gzip_both_ways(api):
     response = api.post("/v1/diagnose", content=gzip.compress(BODY), headers={"content-encoding": "gzip"})
     plain = api.post("/v1/diagnose", content=BODY, headers={"accept-encoding": "gzip;q=0"})
@@ -110,6 +129,11 @@ def test_gzip_both_ways(api):
         ("", "application/json, text/plain, */*", "application/json"),
         ("", "text/html,application/xml;q=0.9,*/*;q=0.8", "text/html"),
         ("", "application/json;q=0.2, text/plain", "text/plain"),
+        ("", "text/*", "text/plain"),
+        ("", "text/html;q=0.1, application/*", "application/json"),
+        ("", "application/json;q=0, text/html; charset=utf-8; Q=0.5, text/*;q=0.4", "text/html"),
+        ("", "image/png", "application/json"),
+        ("", "nonsense", "application/json"),
         ("?format=text", "application/json", "text/plain"),
     ],
 )

@@ -46,6 +46,18 @@ def test_each_limit_is_named(strict, setting, status, data, formula):
     assert f"LINECHECK_MAX_{setting}" in strict.refusal(data, formula, status)["detail"]
 
 
+def test_gzipped_columns_that_are_too_long_are_refused_before_they_are_parsed():
+    column = b"[" + b"1," * 12_000_000 + b"1]"
+    body = gzip.compress(b'{"data": {"x": %b, "y": %b}, "model": {"formula": "y ~ x"}}' % (column, column))
+    with serving(workers=1, max_memory_bytes=200_000_000) as api:
+        response = api.post("/v1/diagnose", content=body, headers={"content-encoding": "gzip"})
+    assert (len(body) < 50_000, response.status_code, "LINECHECK_MAX_ROWS" in response.text) == (True, 413, True)
+
+
+def test_punctuation_in_text_counts_towards_no_limit(strict):
+    assert strict.diagnose(LINE | {"remark": ['\\",,[{' * 1000 + "\\"] * 12}, plots=[])["fit"]["n"] == 12
+
+
 def test_a_chunked_or_inflated_body_is_capped_too(strict):
     padded = json.dumps({"data": LINE, "model": {"formula": "y ~ x"}}).encode() + b" " * 300_000
     chunked = strict.post("/v1/diagnose", content=iter([padded[:150_000], padded[150_000:]]))

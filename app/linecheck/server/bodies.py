@@ -10,12 +10,12 @@ from typing import IO
 from starlette.requests import ClientDisconnect, Request
 
 from linecheck.limits import check_limit, limited_to
-from linecheck.server.jobs import LARGEST_PIPED
 from linecheck.server.refusals import Busy, UnreadableBody
 from linecheck.server.settings import get_settings
+from linecheck.server.worker import LARGEST_IN_MEMORY
 from linecheck.server.workers import Workers
 
-# Small bodies are always let in: the queue bounds them, and they must not wait for large ones.
+# Small bodies and answers are always let through: they must not wait for large ones.
 ALWAYS_HELD = 100_000
 
 
@@ -38,7 +38,7 @@ async def received(request: Request, workers: Workers) -> AsyncIterator[Body]:
                 workers.held_bytes += len(chunk)
                 _check(size, workers.held_bytes, workers)
                 chunks.append(chunk)
-                if size > LARGEST_PIPED:
+                if size > LARGEST_IN_MEMORY:
                     file = file or _spool(stack)
                     file.writelines(chunks)
                     chunks.clear()
@@ -58,5 +58,9 @@ def _spool(stack: ExitStack) -> IO[bytes]:
 def _check(size: int, held: int, workers: Workers) -> None:
     with limited_to(get_settings()):
         check_limit("max_body_bytes", size, "bytes in the body")
+    check_held(size, held, workers)
+
+
+def check_held(size: int, held: int, workers: Workers) -> None:
     if size > ALWAYS_HELD and held > max(workers.settings.max_held_bytes, size):
         raise Busy("Too many bytes of other requests are waiting (LINECHECK_MAX_HELD_BYTES). Try again shortly.")

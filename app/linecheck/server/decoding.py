@@ -3,6 +3,7 @@
 import codecs
 import io
 import logging
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -16,8 +17,8 @@ from linecheck.errors import InputError, pointer_to
 from linecheck.limits import check_limit
 from linecheck.prose import printable, quote, shorten
 from linecheck.schemas.validation import PARTS
+from linecheck.server.json_size import check_json_size
 from linecheck.server.refusals import UnreadableBody
-from linecheck.server.settings import get_settings
 
 MOST_FORM_FIELDS = 50
 
@@ -38,13 +39,7 @@ def inflated(body: bytes) -> bytes:
 
 
 def json_document(body: bytes, pointer: str = "") -> Any:
-    settings = get_settings()
-    # Counted before parsing, as Python's objects take many times the room of their text.
-    if len(body) > 2 * settings.max_values:
-        check_limit("max_values", number_columns.occurrences(body, b","), "values")
-    if len(body) > 2 * settings.max_rows:
-        containers = number_columns.occurrences(body, b"{") + number_columns.occurrences(body, b"[")
-        check_limit("max_rows", containers // 2 - settings.max_columns, "rows")
+    check_json_size(body)
     body = body.removeprefix(codecs.BOM_UTF8)
     columns, body = number_columns.parse(body) or (None, body)
     try:
@@ -67,20 +62,22 @@ def form_document(body: bytes, content_type: str) -> dict[str, Any]:
             raise InputError(f"The form has too many fields, or {quote(key)} twice.", pointer_to(key))
         fields[key] = value or b""
 
-    files: list[Any] = []
-    try:
-        parser = python_multipart.create_form_parser(
-            {"Content-Type": content_type.encode("latin-1")},
-            lambda field: keep(field.field_name, field.value),
-            files.append,
-            {"MAX_MEMORY_FILE_SIZE": len(body) + 1},
-        )
-        parser.write(body)
-        parser.finalize()
-    except (FormParserError, ValueError):
-        raise UnreadableBody("The body is not a complete multipart form.") from None
-    for file in files:
+    def keep_file(file: Any) -> None:
         keep(file.field_name, file.file_object.getvalue())
+
+    # The parser takes a form that stops short without complaint, but tells when it meets the closing boundary.
+    endings: list[bool] = []
+    with suppress(FormParserError):
+        python_multipart.FormParser(
+            "multipart/form-data",
+            on_field=lambda field: keep(field.field_name, field.value),
+            on_file=keep_file,
+            on_end=lambda: endings.append(True),
+            boundary=python_multipart.multipart.parse_options_header(content_type)[1].get(b"boundary"),
+            config={"MAX_MEMORY_FILE_SIZE": len(body) + 1},
+        ).write(body)
+    if not endings:
+        raise UnreadableBody("The body is not a complete multipart form: it is malformed, or was cut short.")
     # A browser sends a field left blank as empty text.
     return {name: _form_value(name, value) for name, value in fields.items() if value or name == "file"}
 

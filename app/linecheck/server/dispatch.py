@@ -2,29 +2,30 @@
 
 import asyncio
 import hmac
-from collections.abc import Iterator
-from pathlib import Path
-from typing import IO
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
+import mimeparse
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
 from linecheck.prose import number, quote
 from linecheck.schemas.base import CheckName
 from linecheck.server import jobs
+from linecheck.server.answers import answer_response
 from linecheck.server.bodies import received
 from linecheck.server.problems import problem_response
-from linecheck.server.refusals import PastDeadline, Unauthorized, UnsupportedMedia
+from linecheck.server.refusals import HungUp, PastDeadline, Unauthorized, UnsupportedMedia
 from linecheck.server.workers import Workers
 
+# Work on a larger body is taken to be long without a trial.
 LARGE_BYTES = 4_000_000
 # About how much gzip, a workbook or Parquet shrinks a table.
 COMPRESSION = 4
 # `curl -d` sends the form type, and a browser's fetch() plain text, unless told otherwise.
 READ_AS_JSON = ("", "application/json", "application/x-www-form-urlencoded", "text/plain")
-FORMATS: dict[str, jobs.Format] = {"application/json": "json", "text/html": "html", "text/plain": "text", "*/*": "json"}
-# A report has no script, and callers' text must never become one.
-REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+# Of two that are accepted equally, the later wins.
+FORMATS: dict[str, jobs.Format] = {"text/html": "html", "text/plain": "text", "application/json": "json"}
 
 
 async def dispatch(
@@ -36,32 +37,56 @@ async def dispatch(
     content_type, is_gzipped = _media(request, takes_form)
     weight = COMPRESSION if is_gzipped or takes_form else 1
     workers.check_room(int(headers.get("content-length", 0)) * weight > LARGE_BYTES)
-    accepts_gzip = "gzip" in _preferences(headers.get("accept-encoding", ""))
+    accepts_gzip = _accepts_gzip(request)
     try:
         async with asyncio.timeout(workers.settings.deadline_seconds), received(request, workers) as body:
             job = jobs.Job(endpoint, body.content, content_type, is_gzipped, accepts_gzip, answer_format, check)
-            result = await workers.run(job, body.size * weight > LARGE_BYTES)
-            if isinstance(result, jobs.Refusal):
-                request.state.trace = result.trace
-                return problem_response(result.problem)
-            return _response(result)
+            async with _while_connected(request):
+                result = await workers.run(job, body.size * weight > LARGE_BYTES)
     except TimeoutError:
         seconds = number(workers.settings.deadline_seconds)
         raise PastDeadline(f"No answer was ready in {seconds} s (LINECHECK_DEADLINE_SECONDS). Ask for less.") from None
+    if isinstance(result, jobs.Refusal):
+        request.state.trace = result.trace
+        return problem_response(result.problem)
+    return answer_response(result, workers)
+
+
+@asynccontextmanager
+async def _while_connected(request: Request) -> AsyncIterator[None]:
+    """Cancel the block if the client hangs up. Once the body is read, that is the only message left to receive."""
+
+    async def watch(scope: asyncio.Timeout) -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+        scope.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as scope:
+            watcher = asyncio.create_task(watch(scope))
+            try:
+                yield
+            finally:
+                watcher.cancel()
+    except TimeoutError:
+        raise HungUp("The connection closed before the answer was ready.") from None
 
 
 def accepted_format(request: Request) -> jobs.Format:
-    wanted = [FORMATS[media] for media in _preferences(request.headers.get("accept", "")) if media in FORMATS]
-    return wanted[0] if wanted else "json"
+    return FORMATS.get(_best_match(list(FORMATS), request.headers.get("accept", "")), "json")
 
 
-def _preferences(header: str) -> list[str]:
-    """The items of an Accept header, most wanted first."""
-    qualities = {}
-    for item in header.lower().replace(" ", "").split(",")[:30]:
-        quality = item.partition(";q=")[2][:5]
-        qualities[item.partition(";")[0]] = float(quality) if quality.replace(".", "", 1).isdecimal() else 1.0
-    return sorted((item for item in qualities if qualities[item]), key=lambda item: (-qualities[item], item == "*/*"))
+def _accepts_gzip(request: Request) -> bool:
+    """Codings are weighed as media types are, so they are parsed as subtypes of a made-up type."""
+    codings = request.headers.get("accept-encoding", "").split(",")
+    return bool(_best_match(["coding/gzip"], ",".join(f"coding/{coding}" for coding in codings)))
+
+
+def _best_match(offered: list[str], header: str) -> str:
+    try:
+        return mimeparse.best_match(offered, header.lower())
+    except mimeparse.MimeTypeParseException:
+        return ""
 
 
 def _check_key(request: Request, keys: list[str]) -> None:
@@ -84,20 +109,3 @@ def _media(request: Request, takes_form: bool) -> tuple[str, bool]:
     if not takes_form and media not in READ_AS_JSON and not media.endswith("+json"):
         raise UnsupportedMedia(f"This endpoint takes JSON, not {quote(media)}. Upload files to /v1/diagnose/file.")
     return content_type, encoding == "gzip"
-
-
-def _response(answer: jobs.Answer) -> Response:
-    headers = {"vary": "Accept, Accept-Encoding", "content-security-policy": REPORT_POLICY}
-    if answer.is_gzipped:
-        headers["content-encoding"] = "gzip"
-    if not isinstance(answer.body, Path):
-        return Response(answer.body, headers=headers, media_type=answer.media_type)
-    headers["content-length"] = str(answer.body.stat().st_size)
-    # Opened now, the file can be read after its name is removed.
-    return StreamingResponse(_chunks(answer.body.open("rb")), headers=headers, media_type=answer.media_type)
-
-
-def _chunks(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        while chunk := file.read(2**20):
-            yield chunk

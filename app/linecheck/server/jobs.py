@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-import orjson
 from isal import igzip
 from pydantic import BaseModel
 
@@ -19,20 +18,17 @@ from linecheck.render.html import html_report
 from linecheck.render.text import text_report
 from linecheck.schemas import requests
 from linecheck.schemas.base import CheckName
+from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.files import DiagnoseUpload, Upload
 from linecheck.schemas.problem import Problem
 from linecheck.schemas.report import Report
 from linecheck.schemas.validation import validated
 from linecheck.server import decoding
-from linecheck.server.refusals import Failure, problem_of
+from linecheck.server.refusals import Failure, OutOfMemory, problem_of
 from linecheck.server.settings import get_settings
-from linecheck.services.compare import compare
-from linecheck.services.coverage import coverage
 from linecheck.services.diagnose import diagnose, one_check
-from linecheck.services.lineup import lineup
-from linecheck.services.predict import predict
-from linecheck.services.remedies import remedies
 from linecheck.services.tables import file_table
+from linecheck.services.use_cases import USE_CASES, UseCase
 
 Format = Literal["json", "text", "html"]
 MEDIA_TYPES: dict[Format, str] = {
@@ -42,15 +38,13 @@ MEDIA_TYPES: dict[Format, str] = {
 }
 BUG = "This is a bug in linecheck, not a fault in the request."
 SMALLEST_COMPRESSED = 1000
-# Anything larger goes by file, so that the server neither holds it in memory nor stalls on copying it.
-LARGEST_PIPED = 2_000_000
 
 
 @dataclass(frozen=True)
 class Job:
     endpoint: str
     body: bytes | Path
-    """A large body comes as a file, which then takes a large answer back."""
+    """A large body comes as a file."""
     content_type: str = ""
     is_gzipped: bool = False
     accepts_gzip: bool = False
@@ -60,7 +54,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Answer:
-    body: bytes | Path
+    body: bytes
     media_type: str
     is_gzipped: bool
 
@@ -109,15 +103,15 @@ def _diagnose_file(upload: DiagnoseUpload, job: Job) -> Report:
     return report
 
 
-ENDPOINTS = {
+def _from_json(use_case: UseCase) -> Endpoint:
+    return Endpoint(use_case.schema, lambda request, _: use_case.serve(_table(request), request))
+
+
+ENDPOINTS = {name: _from_json(use_case) for name, use_case in USE_CASES.items()} | {
+    # As text or HTML, a diagnosis skips what its report would not show.
     "diagnose": Endpoint(requests.DiagnoseRequest, lambda r, job: _report(_table(r), r.model, r.options, job)),
     "diagnose_file": Endpoint(DiagnoseUpload, _diagnose_file),
     "check": Endpoint(requests.DiagnoseRequest, lambda r, job: one_check(_table(r), r.model, r.options, job.check)),
-    "remedies": Endpoint(requests.DiagnoseRequest, lambda r, _: remedies(_table(r), r.model, r.options)),
-    "compare": Endpoint(requests.CompareRequest, lambda r, _: compare(_table(r), r.models, r.options)),
-    "coverage": Endpoint(requests.CoverageRequest, lambda r, _: coverage(_table(r), r)),
-    "predict": Endpoint(requests.PredictRequest, lambda r, _: predict(_table(r), r)),
-    "lineup": Endpoint(requests.LineupRequest, lambda r, _: lineup(_table(r), r)),
     "tables": Endpoint(Upload, lambda upload, _: file_table(upload)),
 }
 
@@ -128,6 +122,8 @@ def run(job: Job) -> Answer | Refusal:
             return answer(job)
     except InputError as error:
         return Refusal(problem_of(error))
+    except MemoryError:
+        return Refusal(problem_of(OutOfMemory("The worker ran out of memory. Use fewer rows, columns or terms.")))
     except Exception as error:
         return crash(error)
 
@@ -144,11 +140,6 @@ def answer(job: Job) -> Answer:
     check_answer_size(len(body))
     if is_gzipped := job.accepts_gzip and len(body) >= SMALLEST_COMPRESSED:
         body = igzip.compress(body, compresslevel=1, mtime=0)
-    if isinstance(job.body, Path) and len(body) > LARGEST_PIPED:
-        # Never creates the file: if the request has ended, it is gone for good.
-        with job.body.open("r+b") as file:
-            file.truncate(file.write(body))
-        return Answer(job.body, MEDIA_TYPES[job.format], is_gzipped)
     return Answer(body, MEDIA_TYPES[job.format], is_gzipped)
 
 
@@ -164,10 +155,5 @@ def _document(job: Job, endpoint: Endpoint) -> Any:
 
 def _encoded(result: Any, answer_format: Format) -> bytes:
     if answer_format == "json":
-        return orjson.dumps(result, default=_as_json, option=orjson.OPT_SERIALIZE_NUMPY)
+        return json_bytes(result)
     return (text_report if answer_format == "text" else html_report)(result).encode()
-
-
-def _as_json(value: Any) -> Any:
-    """orjson writes only contiguous arrays itself."""
-    return value.model_dump() if isinstance(value, BaseModel) else value.tolist()

@@ -24,7 +24,7 @@ SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 REQUESTS = Counter("linecheck_requests", "Requests answered.", ["route", "status"])
 DURATION = Histogram("linecheck_request_seconds", "Time to answer.", ["route"], buckets=SECONDS)
 IN_FLIGHT = Gauge("linecheck_jobs_in_flight", "Requests running in a worker or queued for one.")
-HELD_BYTES = Gauge("linecheck_held_bytes", "Bytes of request bodies held.")
+HELD_BYTES = Gauge("linecheck_held_bytes", "Bytes of bodies and unread answers held.")
 
 log = logging.getLogger("linecheck")
 

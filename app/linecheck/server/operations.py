@@ -40,7 +40,7 @@ async def healthz() -> Health:
 @router.get("/readyz", summary="Readiness")
 async def readyz(request: Request) -> Health:
     """Answers 200 while a request would be taken, and 503 while the queue is full."""
-    request.state.workers.check_room(is_large=False)
+    request.state.workers.check_room(is_long=False)
     return Health()
 
 

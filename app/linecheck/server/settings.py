@@ -28,7 +28,10 @@ class Settings(Limits, BaseSettings):
     workers: PositiveInt | None = None
     max_queue: NonNegativeInt = 64
     max_held_bytes: PositiveInt = 1_000_000_000
+    max_memory_bytes: PositiveInt | None = None
+    quick_seconds: PositiveFloat = 1
     deadline_seconds: PositiveFloat = 120
+    client_timeout_seconds: PositiveFloat = 30
 
     def name_of(self, setting: str) -> str:
         return f"LINECHECK_{setting.upper()}"

@@ -7,15 +7,20 @@ goes straight to a chosen worker, and workers share no lock that a killed one co
 import asyncio
 import gc
 import multiprocessing
+import multiprocessing.util
 import os
 import pickle
 import signal
 import socket
-from contextlib import suppress
-from dataclasses import dataclass
+import tempfile
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from multiprocessing.context import ForkServerContext
 from multiprocessing.process import BaseProcess
+from typing import IO
 
-from linecheck.server import jobs
+from linecheck.server import jobs, machine
 
 ENVIRONMENT = {
     # Each worker has one core to itself, where BLAS's own threads would only get in each other's way.
@@ -26,39 +31,82 @@ ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 PRELOADED = [__name__, "scipy.signal"]
-LENGTH_BYTES = 8
+LENGTH_BYTES, CHUNK_BYTES = 8, 2**20
+# Any larger body or answer is kept in a file, so that the server neither holds it in memory nor stalls on copying it.
+LARGEST_IN_MEMORY = 2_000_000
+LONGEST_SOCKET_FOLDER, SHORT_FOLDERS = 60, ("/tmp", "/var/tmp", "/dev/shm")
 
 
 @dataclass(frozen=True)
+class Reply:
+    """An answer as the server holds it: in memory if small, else on disk. Whoever takes it closes the file."""
+
+    file: IO[bytes]
+    size: int
+    media_type: str
+    is_gzipped: bool
+
+
 class Worker:
-    process: BaseProcess
-    reader: asyncio.StreamReader
-    writer: asyncio.StreamWriter
+    def __init__(self, process: BaseProcess, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._process, self._reader, self._writer = process, reader, writer
+        self._memory_at_start = machine.bytes_used_by(process.pid)
 
     @classmethod
     async def start(cls) -> "Worker":
-        os.environ.update(ENVIRONMENT | dict(os.environ))
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
         ours, theirs = socket.socketpair()
         with theirs:
-            process = context.Process(target=_serve, args=(theirs,))
+            process = _forks().Process(target=_serve, args=(theirs,))
             process.start()
-        return cls(process, *await asyncio.open_unix_connection(sock=ours, limit=jobs.LARGEST_PIPED))
+        try:
+            return cls(process, *await asyncio.open_unix_connection(sock=ours, limit=CHUNK_BYTES))
+        except BaseException:
+            ours.close()  # The process ends when its socket does.
+            raise
 
     @property
     def is_alive(self) -> bool:
-        return not (self.reader.at_eof() or self.writer.is_closing())
+        return not (self._reader.at_eof() or self._writer.is_closing())
 
-    async def run(self, job: jobs.Job) -> jobs.Answer | jobs.Refusal:
-        """Raises EOFError or ConnectionError if the process dies."""
-        self.writer.write(pickle.dumps(job))
-        length = int.from_bytes(await self.reader.readexactly(LENGTH_BYTES))
-        return pickle.loads(await self.reader.readexactly(length))
+    def memory_taken(self) -> int:
+        """Count the bytes beyond those that every worker shares with the process it was forked from."""
+        return max(machine.bytes_used_by(self._process.pid) - self._memory_at_start, 0)
 
-    def kill(self) -> None:
-        self.process.kill()
-        self.writer.close()
+    async def run(self, job: jobs.Job) -> Reply | jobs.Refusal:
+        """This raises EOFError or ConnectionError if the process dies."""
+        self._writer.write(pickle.dumps(job))
+        length = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
+        result, size = pickle.loads(await self._reader.readexactly(length))
+        if isinstance(result, jobs.Refusal):
+            return result
+        with ExitStack() as unless_complete:
+            file = unless_complete.enter_context(tempfile.SpooledTemporaryFile(LARGEST_IN_MEMORY))
+            while left := size - file.tell():
+                file.write(await self._reader.readexactly(min(left, CHUNK_BYTES)))
+            file.seek(0)
+            unless_complete.pop_all()
+        return Reply(file, size, result.media_type, result.is_gzipped)
+
+    def kill(self, reason: Exception | None = None) -> None:
+        """A job that was running raises `reason`."""
+        if reason:
+            self._reader.set_exception(reason)
+        self._process.kill()
+        self._writer.transport.abort()
+
+
+@cache
+def _forks() -> ForkServerContext:
+    os.environ.update(ENVIRONMENT | dict(os.environ))
+    # The fork server listens in the temporary folder, and a socket's whole path must fit in about 100 bytes.
+    chosen = tempfile.gettempdir()
+    if len(os.fsencode(chosen)) > LONGEST_SOCKET_FOLDER:
+        tempfile.tempdir = next((folder for folder in SHORT_FOLDERS if os.access(folder, os.W_OK)), chosen)
+        multiprocessing.util.get_temp_dir()
+        tempfile.tempdir = chosen
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    return context
 
 
 def _serve(channel: socket.socket) -> None:
@@ -69,6 +117,16 @@ def _serve(channel: socket.socket) -> None:
     gc.disable()
     with channel, channel.makefile("rb") as incoming, suppress(EOFError, ConnectionError):
         while True:
-            result = pickle.dumps(jobs.run(pickle.load(incoming)))
-            channel.sendall(len(result).to_bytes(LENGTH_BYTES) + result)
+            _send(jobs.run(pickle.load(incoming)), channel)
             gc.collect(0)
+
+
+def _send(result: jobs.Answer | jobs.Refusal, channel: socket.socket) -> None:
+    """The body follows the pickle, so that the server need never hold a large one in memory."""
+    body = b""
+    if isinstance(result, jobs.Answer):
+        body, result = result.body, replace(result, body=b"")
+    head = pickle.dumps((result, len(body)))
+    channel.sendall(len(head).to_bytes(LENGTH_BYTES) + head + body[:CHUNK_BYTES])
+    if len(body) > CHUNK_BYTES:
+        channel.sendall(memoryview(body)[CHUNK_BYTES:])

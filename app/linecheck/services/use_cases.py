@@ -1,0 +1,31 @@
+"""What can be asked of a table. The server and the library both answer through this list."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from linecheck.data.table import Table
+from linecheck.schemas import requests
+from linecheck.services.compare import compare
+from linecheck.services.coverage import coverage
+from linecheck.services.diagnose import diagnose
+from linecheck.services.lineup import lineup
+from linecheck.services.predict import predict
+from linecheck.services.remedies import remedies
+
+
+@dataclass(frozen=True)
+class UseCase:
+    schema: type[requests.DataRequest]
+    serve: Callable[[Table, Any], Any]
+    """Takes the table and a request of the schema's type, and returns the answer."""
+
+
+USE_CASES = {
+    "diagnose": UseCase(requests.DiagnoseRequest, lambda table, r: diagnose(table, r.model, r.options)),
+    "remedies": UseCase(requests.DiagnoseRequest, lambda table, r: remedies(table, r.model, r.options)),
+    "compare": UseCase(requests.CompareRequest, lambda table, r: compare(table, r.models, r.options)),
+    "predict": UseCase(requests.PredictRequest, predict),
+    "coverage": UseCase(requests.CoverageRequest, coverage),
+    "lineup": UseCase(requests.LineupRequest, lineup),
+}
