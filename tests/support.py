@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 REFERENCE = json.loads((ROOT / "tests/reference/models.json").read_text())
 LINE = {"x": list(range(1, 13)), "y": [3.1, 4.6, 7.4, 8.8, 11.3, 12.7, 15.4, 16.6, 19.2, 21.3, 22.6, 25.1]}
 IDENTITY = ("term", "name", "variable", "level")
+COMMAND = (sys.executable, "-c", "from linecheck.cli import main; main()")
 BARE = {"plots": [], "observations": "none"}
 
 
@@ -95,9 +96,7 @@ def answers(client, path="/readyz"):
 
 
 @contextmanager
-def serving(
-    command=(sys.executable, "-c", "from linecheck.cli import main; main()"), cwd=ROOT, folder_prefix=None, **settings
-):
+def serving(command=COMMAND, cwd=ROOT, folder_prefix=None, **settings):
     """With warnings as errors, so that a silent NaN in NumPy shows as a 500."""
     port = free_port()
     with tempfile.TemporaryDirectory(prefix=folder_prefix) as folder, Path(folder, "log").open("w") as log:
