@@ -12,6 +12,7 @@ from linecheck.limits import check_limit
 from linecheck.models.build import fit_model
 from linecheck.models.fit import Fit
 from linecheck.plots.forest import forest
+from linecheck.progress import announce
 from linecheck.prose import count, listing, number, percent, quote, shorten, suggestion
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import Note, Status
@@ -95,8 +96,9 @@ def _coefficient(fit: Fit, term: str | None) -> int:
 def _random_deals(q_and_e: Floats, contrast: Floats, sizes: Ints, request: CoverageRequest) -> _Agreement:
     (n, width), rng = q_and_e.shape, np.random.default_rng(request.options.seed)
     total = int(np.clip(WORK / (width**2 * (n + 100 * len(sizes) * width)), FEWEST_DEALS, MOST_DEALS))
-    batch, parts = max(BATCH_CELLS // (width * (n + len(sizes) * width)), 1), []
+    batch, parts = max(BATCH_CELLS // (width * (n + int(np.minimum(sizes, width).sum()))), 1), []
     for start in range(0, total, batch):
+        announce(f"regrouping at random, {start} of {total}")
         deals = rng.permuted(np.tile(np.arange(n), (min(batch, total - start), 1)), axis=1)
         parts.append(_Agreement.of(group_fits(q_and_e, contrast, deals, sizes), request.options.confidence))
     shares, scores = np.concatenate([p.coverage for p in parts]), np.concatenate([p.disagreement for p in parts])

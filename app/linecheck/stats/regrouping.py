@@ -19,19 +19,63 @@ class GroupFits:
 
 def group_fits(q_and_e: Floats, contrast: Floats, deals: Ints, sizes: Ints) -> GroupFits:
     """`q_and_e` is the pooled basis with the residuals as a last column. Each deal lists the rows group by group."""
-    p, starts = len(contrast), np.cumsum(sizes) - sizes
-    grams = np.empty((len(deals), len(sizes), p + 1, p + 1))
+    starts, fits = np.cumsum(sizes) - sizes, np.empty((3, len(deals), len(sizes)))
     for size in np.unique(sizes):
         groups = np.flatnonzero(sizes == size)
         rows = q_and_e[deals[:, starts[groups, None] + np.arange(size)]]
-        grams[:, groups] = rows.swapaxes(-1, -2) @ rows
-    values, vectors = np.linalg.eigh(grams[..., :p, :p])
+        spectrum = _from_rows if size < len(contrast) else _from_columns
+        fits[:, :, groups] = _fits(spectrum(rows, contrast), int(size), contrast)
+    return GroupFits(*fits)
+
+
+@dataclass(frozen=True)
+class _Spectrum:
+    """Each group's least-squares problem along the eigenvectors of its q'q."""
+
+    inverse: Floats
+    """One over each eigenvalue, or zero for a direction that the group's rows do not reach."""
+    contrast: Floats
+    pulls: Floats
+    """q'e."""
+    unreached: Floats
+    """The squared length of the part of the contrast that the group's rows do not reach."""
+    sum_of_squares: Floats
+
+
+def _from_columns(rows: Floats, contrast: Floats) -> _Spectrum:
+    grams = rows.swapaxes(-1, -2) @ rows
+    values, vectors = np.linalg.eigh(grams[..., :-1, :-1])
+    inverse, along = _inverse(values), contrast @ vectors
+    pulls = _along(grams[..., -1, :-1], vectors)
+    return _Spectrum(inverse, along, pulls, np.sum(along**2 * (inverse == 0), axis=-1), grams[..., -1, -1])
+
+
+def _from_rows(rows: Floats, contrast: Floats) -> _Spectrum:
+    """With fewer rows than coefficients qq' is the smaller matrix, and has the same positive eigenvalues."""
+    q, e = rows[..., :-1], rows[..., -1]
+    values, vectors = np.linalg.eigh(q @ q.swapaxes(-1, -2))
+    inverse, along = _inverse(values), _along(q @ contrast, vectors)
+    reached = _along(_along(along * inverse, vectors.swapaxes(-1, -2)), q)
+    missed, root = contrast - reached, np.sqrt(inverse)
+    return _Spectrum(
+        inverse, along * root, _along(e, vectors) * values * root, np.vecdot(missed, missed), np.vecdot(e, e)
+    )
+
+
+def _along(vectors: Floats, axes: Floats) -> Floats:
+    return (vectors[..., None, :] @ axes)[..., 0, :]
+
+
+def _inverse(values: Floats) -> Floats:
     is_seen = values > 1e-12 * values[..., -1:]
-    inverse = is_seen / np.where(is_seen, values, 1)
-    along, pulls = contrast @ vectors, np.einsum("...i,...ij->...j", grams[..., p, :p], vectors)
-    df = sizes - is_seen.sum(axis=-1)
-    rss = grams[..., p, p] - np.sum(pulls**2 * inverse, axis=-1)
-    is_estimable = np.sum(along**2 * ~is_seen, axis=-1) < 1e-10 * (contrast @ contrast)
-    known = np.where(is_estimable & (df > 0) & (rss > 1e-12 * grams[..., p, p]), 1, np.nan)
-    variances = rss / np.maximum(df, 1) * np.sum(along**2 * inverse, axis=-1)
-    return GroupFits(np.sum(along * pulls * inverse, axis=-1) * known, np.sqrt(variances * known), df * known)
+    return is_seen / np.where(is_seen, values, 1)
+
+
+def _fits(spectrum: _Spectrum, size: int, contrast: Floats) -> tuple[Floats, Floats, Floats]:
+    df = size - np.count_nonzero(spectrum.inverse, axis=-1)
+    rss = spectrum.sum_of_squares - np.vecdot(spectrum.pulls**2, spectrum.inverse)
+    is_estimable = spectrum.unreached < 1e-10 * (contrast @ contrast)
+    known = np.where(is_estimable & (df > 0) & (rss > 1e-12 * spectrum.sum_of_squares), 1, np.nan)
+    departures = np.vecdot(spectrum.contrast * spectrum.pulls, spectrum.inverse)
+    variances = rss / np.maximum(df, 1) * np.vecdot(spectrum.contrast**2, spectrum.inverse)
+    return departures * known, np.sqrt(variances * known), df * known
