@@ -42,7 +42,7 @@ def test_response_and_predictors_are_never_parsed(api):
         ("y ~ (x", "')'"),
         ("y ~ xx", "Did you mean 'x'?"),
         ("y ~ lg(x)", "Did you mean 'log'?"),
-        ("y ~ x + (1 | g)", "cluster_by"),
+        ("y ~ x:(1 | g)", "on its own"),
         ("y ~ body mass", "backticks"),
         ("y ~ log(z)", "log(z) has no finite value at index"),
         ("y ~ log(g)", "needs numbers"),

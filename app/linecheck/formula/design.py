@@ -10,7 +10,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.data.column import Category
 from linecheck.errors import ModelError
-from linecheck.formula.terms import Formula, Term
+from linecheck.formula.terms import Formula, RandomTerm, Term
 from linecheck.formula.values import Basis, Value
 from linecheck.limits import check_limit, current_limits, limit_name
 
@@ -49,7 +49,7 @@ class Design:
         return columns.T
 
 
-def plan_design(formula: Formula, frame: Frame) -> Design:
+def plan_design(formula: Formula | RandomTerm, frame: Frame) -> Design:
     names, blocks = [INTERCEPT] * formula.intercept, []
     for term, first_level in zip(formula.terms, _codings(formula, frame), strict=True):
         parts = [_names(v.text, frame[v.text], first) for v, first in zip(term, first_level, strict=True)]
@@ -70,7 +70,7 @@ def check_cells(n: int, p: int) -> None:
     check_limit("max_design_cells", n * p, f"design cells ({n:,} rows by {p:,} coefficients)", way_out=way_out)
 
 
-def _codings(formula: Formula, frame: Frame) -> list[list[int]]:
+def _codings(formula: Formula | RandomTerm, frame: Frame) -> list[list[int]]:
     """A category drops its reference level when the rest of its term lies within an earlier term."""
     codings: list[list[int]] = []
     earlier: list[set[str]] = [set()]

@@ -69,6 +69,10 @@ def _ifelse(arguments: Arguments) -> Value:
     return Numeric(np.where(np.isnan(test), np.nan, chosen))
 
 
+def _cbind(arguments: Arguments) -> Value:
+    return Basis(np.array([arguments.numbers("successes"), arguments.numbers("failures")]))
+
+
 def _is_na(arguments: Arguments) -> Value:
     missing = is_missing(arguments.value())
     return truth(missing, np.zeros_like(missing))
@@ -115,6 +119,7 @@ FUNCTIONS = {
     "poly": Function(_poly, optional=("degree", "raw")),
     "factor": Function(_factor),
     "as.factor": Function(_factor),
+    "cbind": Function(_cbind, ("successes", "failures")),
     "offset": Function(partial(_elementwise, np.asarray)),
 }
 CHOOSING_A_REFERENCE = "To choose the reference level, use model.reference_levels."

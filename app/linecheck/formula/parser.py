@@ -16,14 +16,14 @@ TOKEN = re.compile(
     | (?P<name>(?:[^\W\d]|\.)(?:[\w.]|[^\s\x00-\xbf\u00d7\u00f7\u2000-\u2bff])*)
     | (?P<backticked>`(?:[^`\\]|\\.)*`)
     | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    | (?P<symbol>\*\*|[<>=!]=|[-+*/^:~(),=<>!&|])
+    | (?P<symbol>\*\*|\|\||[<>=!]=|[-+*/^:~(),=<>!&|])
     | (?P<other>\S))""",
     re.VERBOSE | re.DOTALL,
 )
 ESCAPE = re.compile(r"\\(u[0-9a-cA-C][0-9a-fA-F]{3}|.)", re.DOTALL)
 ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-PRECEDENCE = {"|": 1, "&": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
+PRECEDENCE = {"|": 1, "||": 1, "&": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
 PREFIX_PRECEDENCE = {"!": 3, "+": 8, "-": 8}
 R_FUNCTIONS = {"C": "factor", "absolute": "abs", "minimum": "pmin", "maximum": "pmax", "where": "ifelse"}
 BOOLEANS = {"TRUE": True, "FALSE": False, "True": True, "False": False}
@@ -58,6 +58,8 @@ def parse_formula(text: str, column_name: ColumnName = str) -> tuple[Node, Node]
     response = parser.expression()
     parser.expect("~")
     terms = parser.expression()
+    if parser.next.kind == "~":
+        raise FormulaError("A formula has one ~", parser.next.position, "Instrumental variables are not supported.")
     parser.expect("end")
     return response, terms
 

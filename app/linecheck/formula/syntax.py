@@ -108,6 +108,13 @@ def call(function: str, *arguments: Node) -> Call:
     return Call(function, tuple((None, argument) for argument in arguments))
 
 
+def unwrap(node: Node) -> Node:
+    """Return the node without the parentheses around it."""
+    while isinstance(node, Unary) and node.operator == "(":
+        node = node.operand
+    return node
+
+
 def _escaped(text: str) -> str:
     """As \\n or \\u202e, which the parser reads back, so that a formula is safe to show in a sentence."""
     return CONTROL.sub(lambda match: json.dumps(match[0])[1:-1].replace("\x7f", "\\u007f"), text)

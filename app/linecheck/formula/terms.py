@@ -1,11 +1,12 @@
 """Syntax tree → the model's terms, by the rules of R's `terms.formula`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linecheck.errors import ModelError
-from linecheck.formula.parser import COMPARISONS, ColumnName, parse_formula
-from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
+from linecheck.formula.groups import FOR_LOGICAL_OR, Grouping, nested_groupings, split_absorbed, split_random
+from linecheck.formula.parser import COMPARISONS, ColumnName, parse_expression, parse_formula
+from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary, unwrap
 from linecheck.limits import current_limits, limit_name
 from linecheck.memo import cached_property
 from linecheck.prose import quote
@@ -17,17 +18,64 @@ MAX_PRODUCTS = 300_000
 
 
 @dataclass(frozen=True)
+class RandomTerm:
+    """Coefficients that vary between groups and may be correlated. `(x || g)` and `(1 | a/b)` are two of these."""
+
+    grouping: Grouping
+    terms: tuple[Term, ...]
+    intercept: bool
+
+    @property
+    def variables(self) -> list[Node]:
+        return _variables(self.terms)
+
+    @property
+    def text(self) -> str:
+        parts = ["1" if self.intercept else "0", *map(term_label, self.terms)]
+        return f"({' + '.join(parts[self.intercept and bool(self.terms) :])} | {self.grouping.label})"
+
+
+@dataclass(frozen=True)
 class Formula:
+    """A model's response and terms. `terms`, `intercept`, `variables` and `right_side` are of the fixed part alone."""
+
     response: Node
     terms: tuple[Term, ...]
     intercept: bool
     offsets: tuple[Node, ...] = ()
     written: str | None = None
-    """The right side as the caller wrote it, which is shorter than its expansion."""
+    """The fixed part as the caller wrote it, which is shorter than its expansion."""
+    bars: tuple[Chain, ...] = ()
+    """The random terms as the caller wrote them. `random` is their expansion."""
+    absorbed: tuple[Grouping, ...] = ()
 
     @cached_property
     def variables(self) -> list[Node]:
-        return list({variable.text: variable for term in self.terms for variable in term}.values())
+        return _variables(self.terms)
+
+    @cached_property
+    def random(self) -> tuple[RandomTerm, ...]:
+        return tuple(term for bar in self.bars for term in _random_terms(bar))
+
+    @property
+    def grouping_nodes(self) -> list[Node]:
+        """What the random terms and the absorbed part group rows by."""
+        groupings = (*(term.grouping for term in self.random), *self.absorbed)
+        return _variables(grouping.nodes for grouping in groupings)
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Everything that a row needs a value of to be fitted."""
+        slopes = [variable for term in self.random for variable in term.variables]
+        return _variables([(self.response, *self.variables, *self.offsets, *slopes, *self.grouping_nodes)])
+
+    @property
+    def successes_and_failures(self) -> tuple[Node, Node] | None:
+        """The two counts of a response written as `cbind(successes, failures)`."""
+        match self.response:
+            case Call("cbind", ((_, successes), (_, failures))):
+                return successes, failures
+        return None
 
     @property
     def right_side(self) -> str:
@@ -38,26 +86,52 @@ class Formula:
 
     @property
     def text(self) -> str:
-        return f"{self.response.text} ~ {self.right_side}"
+        random = "".join(f" + ({bar.text})" for bar in self.bars)
+        absorbed = " + ".join(grouping.label for grouping in self.absorbed)
+        return f"{self.response.text} ~ {self.right_side}{random}{absorbed and ' | '}{absorbed}"
+
+    def with_random(self, terms: Iterable[RandomTerm]) -> "Formula":
+        """Return the formula with these random terms in place of its own."""
+        return replace(self, bars=tuple(split_random(parse_expression(term.text))[1][0] for term in terms))
 
 
 def term_label(term: Term) -> str:
     return ":".join(variable.text for variable in term)
 
 
+def _variables(terms: Iterable[Term]) -> list[Node]:
+    return list({variable.text: variable for term in terms for variable in term}.values())
+
+
 def read_formula(text: str, columns: Sequence[str], column_name: ColumnName = str) -> Formula:
     response, right = parse_formula(text, column_name)
-    response = _unwrap(response)
+    response = unwrap(response)
     if not response.columns:
         raise ModelError("The left side of the formula must use a column, such as y ~ x.")
-    expander = _Expander([name for name in columns if name not in response.columns])
-    bits = sorted(expander.expand(right), key=int.bit_count)
-    variables = expander.variables
-    terms = [tuple(variables[i] for i in range(term.bit_length()) if term >> i & 1) for term in bits]
-    offsets = tuple(v for v in variables if isinstance(v, Call) and v.function == "offset")
-    terms = [term for term in terms if not any(variable in offsets for variable in term)]
-    written = None if expander.used_dot else right.text
-    return _checked(Formula(response, tuple(terms), expander.intercept, offsets, written))
+    right, absorbed = split_absorbed(right)
+    fixed, bars = split_random(right)
+    formula = Formula(response, (), True, bars=bars, absorbed=absorbed)
+    taken = response.columns.union(*(node.columns for node in formula.grouping_nodes))
+    expander = _Expander([name for name in columns if name not in taken])
+    terms, offsets = expander.terms_and_offsets(fixed or Constant(1.0))
+    written = None if expander.used_dot or fixed is None else fixed.text
+    return _checked(replace(formula, terms=terms, intercept=expander.intercept, offsets=offsets, written=written))
+
+
+def _random_terms(bar: Chain) -> list[RandomTerm]:
+    (operator, groups), *further = bar.rest
+    if further:
+        raise FormulaError(f"The random term ({bar.short}) has more than one |", bar.position, FOR_LOGICAL_OR)
+    groupings, expander = nested_groupings(groups), _Expander(())
+    terms, offsets = expander.terms_and_offsets(bar.first)
+    if offsets or expander.used_dot or not (terms or expander.intercept):
+        way_out = "Write 1 for an intercept or name the columns, as in (1 | g) or (x | g)."
+        raise FormulaError(f"({bar.short}) does not say what varies between groups", bar.position, way_out)
+    if operator == "|":
+        return [RandomTerm(grouping, terms, expander.intercept) for grouping in groupings]
+    separate: list[tuple[Term, ...]] = [()] * expander.intercept
+    separate += [(term,) for term in terms]
+    return [RandomTerm(grouping, slope, not slope) for slope in separate for grouping in groupings]
 
 
 def plain_formula(response: str, predictors: Sequence[str], intercept: bool) -> Formula:
@@ -69,15 +143,13 @@ def _checked(formula: Formula) -> Formula:
         raise ModelError(
             f"{quote(formula.response.title)} is both the response and a predictor. Remove it from one side."
         )
+    for node in formula.nodes:
+        is_binomial_response = node is formula.response and formula.successes_and_failures
+        if isinstance(node, Call) and node.function == "cbind" and not is_binomial_response:
+            raise FormulaError("cbind() is only for a response of the form cbind(successes, failures)", node.position)
     if not formula.terms and not formula.intercept:
         raise ModelError("The model has no intercept and no predictors. Add one or the other.")
     return formula
-
-
-def _unwrap(node: Node) -> Node:
-    while isinstance(node, Unary) and node.operator == "(":
-        node = node.operand
-    return node
 
 
 class _Expander:
@@ -88,6 +160,12 @@ class _Expander:
         self.intercept = True
         self.used_dot = False
         self.products = 0
+
+    def terms_and_offsets(self, node: Node) -> tuple[tuple[Term, ...], tuple[Node, ...]]:
+        bits = sorted(self.expand(node), key=int.bit_count)
+        terms = [tuple(self.variables[i] for i in range(term.bit_length()) if term >> i & 1) for term in bits]
+        offsets = tuple(v for v in self.variables if isinstance(v, Call) and v.function == "offset")
+        return tuple(term for term in terms if not any(variable in offsets for variable in term)), offsets
 
     def expand(self, node: Node, adding: bool = True) -> Bits:
         match node:
@@ -111,10 +189,9 @@ class _Expander:
                 return []
             case Unary("(" | "+", operand):
                 return self.expand(operand, adding)
-            case Chain(_, (("|", _), *_)):
-                raise FormulaError(
-                    "Random effects (|) are not supported", node.position, "Name the grouping in model.cluster_by."
-                )
+            case Chain(_, (("|" | "||", _), *_)):
+                way_out = f"Add it on its own, as in y ~ x + (1 | g). {FOR_LOGICAL_OR}"
+                raise FormulaError(f"The random term ({node.short}) is inside another term", node.position, way_out)
             case Chain(first, (("^", exponent),)):
                 return self.power(node, self.expand(first, adding), exponent)
             case Chain(first, rest) if rest[0][0] not in (*COMPARISONS, "&"):

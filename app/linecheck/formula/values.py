@@ -45,7 +45,11 @@ def numbers(value: Value, node: Node) -> Floats:
     if isinstance(value, Numeric):
         return value.values
     if isinstance(value, Basis):
-        raise FormulaError(f"poly() must be a term of its own, not part of {node.short}", node.position)
+        raise FormulaError(
+            f"{node.short} needs one column but is given several",
+            node.position,
+            "poly(), ns() and bs() must be terms of their own, and cbind() the whole response.",
+        )
     if not value.is_boolean:
         raise FormulaError(f"{node.short} needs numbers but is given a category", node.position)
     return np.where(value.missing(), np.nan, value.codes)
@@ -58,6 +62,8 @@ def truth(values: Bools, missing: Bools) -> Category:
 def operate(operator: str, left: Value, right: Value, node: Node) -> Value:
     if operator == ":":
         raise FormulaError("':' joins terms and has no meaning inside a call", node.position, "Use * to multiply.")
+    if operator == "||":
+        raise FormulaError("'||' belongs in a random term, such as (x || g)", node.position, "For a logical or, use |.")
     if operator in ARITHMETIC:
         return Numeric(ARITHMETIC[operator](numbers(left, node), numbers(right, node)))
     left, right = _as_date(left, right), _as_date(right, left)
