@@ -1,0 +1,1 @@
+"""Generalized linear models: yes-or-no outcomes, counts and positive amounts."""

@@ -1,0 +1,191 @@
+"""What each row's response may be, given its mean. Every parameter is an array with an entry for each row."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+
+# With more trials than this, a beta with the same mean and variance stands in for the sum over every count.
+MOST_SUMMED_TRIALS = 200
+
+
+class Distribution(ABC):
+    """Of a row's total: its successes, its count or its amount."""
+
+    is_discrete: ClassVar[bool] = True
+
+    @abstractmethod
+    def at_most(self, totals: Floats) -> Floats:
+        """The distribution function, for totals that can occur."""
+
+    @abstractmethod
+    def above(self, totals: Floats) -> Floats:
+        """One less `at_most`, with its digits kept far out in the tail."""
+
+    @abstractmethod
+    def sample(self, random: np.random.Generator) -> Floats:
+        """One draw for each row."""
+
+    @abstractmethod
+    def moments(self) -> tuple[Floats, Floats]:
+        """The mean and the variance."""
+
+    def quantile(self, probability: float) -> Floats:
+        """The least whole number with this much probability at or below it, by bisection."""
+        mean, variance = self.moments()
+        # By Cantelli's inequality, no distribution has its quantile farther out.
+        high = np.ceil(mean + np.sqrt(variance * probability / (1 - probability)))
+        low = np.full(len(high), -1.0)
+        for _ in range(int(np.log2(high.max(initial=0) + 1)) + 1):
+            middle = np.ceil((low + high) / 2)
+            is_enough = self.at_most(middle) >= probability
+            low, high = np.where(is_enough, low, middle), np.where(is_enough, middle, high)
+        return high
+
+
+@dataclass(frozen=True)
+class Poisson(Distribution):
+    mean: Floats
+
+    def at_most(self, totals: Floats) -> Floats:
+        return special.gammaincc(totals + 1, self.mean)
+
+    def above(self, totals: Floats) -> Floats:
+        return special.gammainc(totals + 1, self.mean)
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        return random.poisson(self.mean).astype(float)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.mean, self.mean
+
+
+@dataclass(frozen=True)
+class NegativeBinomial(Distribution):
+    mean: Floats
+    theta: Floats
+
+    def at_most(self, totals: Floats) -> Floats:
+        return special.betainc(self.theta, totals + 1, self.theta / (self.theta + self.mean))
+
+    def above(self, totals: Floats) -> Floats:
+        return special.betainc(totals + 1, self.theta, self.mean / (self.theta + self.mean))
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        return random.poisson(random.gamma(self.theta, self.mean / self.theta)).astype(float)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.mean, self.mean * (1 + self.mean / self.theta)
+
+
+@dataclass(frozen=True)
+class Binomial(Distribution):
+    trials: Floats
+    chance: Floats
+
+    def at_most(self, totals: Floats) -> Floats:
+        return np.where(totals < self.trials, _beta_tail(self.trials - totals, totals + 1, 1 - self.chance), 1.0)
+
+    def above(self, totals: Floats) -> Floats:
+        return np.where(totals < self.trials, _beta_tail(totals + 1, self.trials - totals, self.chance), 0.0)
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        return random.binomial(self.trials.astype(np.int64), self.chance).astype(float)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.trials * self.chance, self.trials * self.chance * (1 - self.chance)
+
+
+def _beta_tail(first: Floats, second: Floats, at: Floats) -> Floats:
+    """The incomplete beta function. A single trial needs none, which saves most of the time on yes-or-no data."""
+    if (first + second == 2).all():
+        return at
+    return special.betainc(np.maximum(first, 1), np.maximum(second, 1), at)
+
+
+@dataclass(frozen=True)
+class BetaBinomial(Distribution):
+    trials: Floats
+    chance: Floats
+    correlation: Floats
+    """Between two trials of one row."""
+
+    def at_most(self, totals: Floats) -> Floats:
+        return _beta_binomial_at_most(totals, self.trials, self.chance, self.correlation)
+
+    def above(self, totals: Floats) -> Floats:
+        return _beta_binomial_at_most(self.trials - totals - 1, self.trials, 1 - self.chance, self.correlation)
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        size = 1 / self.correlation - 1
+        return Binomial(self.trials, random.beta(size * self.chance, size * (1 - self.chance))).sample(random)
+
+    def moments(self) -> tuple[Floats, Floats]:
+        mean, variance = Binomial(self.trials, self.chance).moments()
+        return mean, variance * (1 + (self.trials - 1) * self.correlation)
+
+
+def _beta_binomial_at_most(totals: Floats, trials: Floats, chance: Floats, correlation: Floats) -> Floats:
+    size = np.maximum(trials / (1 + (trials - 1) * correlation) - 1, 1e-6)
+    found = special.betainc(size * chance, size * (1 - chance), np.clip((totals + 0.5) / trials, 0, 1))
+    rows = np.flatnonzero((trials <= MOST_SUMMED_TRIALS) & (totals >= 0) & (totals < trials))
+    totals, trials, size = totals[rows], trials[rows], 1 / correlation[rows] - 1
+    alpha, beta = size * chance[rows], size * (1 - chance[rows])
+    log_mass = special.betaln(alpha, beta + trials) - special.betaln(alpha, beta)
+    summed = np.exp(log_mass)
+    for successes in range(1, int(totals.max(initial=0)) + 1):
+        failures = np.maximum(trials - successes, 0)
+        log_mass += np.log((failures + 1) / successes * (alpha + (successes - 1)) / (beta + failures))
+        summed += np.exp(np.where(successes <= totals, log_mass, -np.inf))
+    found[rows] = np.minimum(summed, 1)
+    return found
+
+
+@dataclass(frozen=True)
+class Gamma(Distribution):
+    mean: Floats
+    shape: Floats
+    is_discrete = False
+
+    def at_most(self, totals: Floats) -> Floats:
+        return special.gammainc(self.shape, totals * self.shape / self.mean)
+
+    def above(self, totals: Floats) -> Floats:
+        return special.gammaincc(self.shape, totals * self.shape / self.mean)
+
+    def quantile(self, probability: float) -> Floats:
+        return special.gammaincinv(self.shape, probability) * self.mean / self.shape
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        # A very small shape gives draws that round to zero, which no amount can be.
+        return np.maximum(random.gamma(self.shape, 1 / self.shape), 1e-100) * self.mean
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.mean, self.mean**2 / self.shape
+
+
+@dataclass(frozen=True)
+class Beta(Distribution):
+    mean: Floats
+    size: Floats
+    """The sum of the two shapes."""
+    is_discrete = False
+
+    def at_most(self, totals: Floats) -> Floats:
+        return special.betainc(self.size * self.mean, self.size * (1 - self.mean), totals)
+
+    def above(self, totals: Floats) -> Floats:
+        return special.betainc(self.size * (1 - self.mean), self.size * self.mean, 1 - totals)
+
+    def quantile(self, probability: float) -> Floats:
+        return special.betaincinv(self.size * self.mean, self.size * (1 - self.mean), probability)
+
+    def sample(self, random: np.random.Generator) -> Floats:
+        return random.beta(self.size * self.mean, self.size * (1 - self.mean))
+
+    def moments(self) -> tuple[Floats, Floats]:
+        return self.mean, self.mean * (1 - self.mean) / (self.size + 1)

@@ -1,0 +1,195 @@
+"""Families: how the variance follows the mean, and what a fit costs in deviance and likelihood.
+
+As in R, a binomial response is the share of successes, and its weights are the numbers of trials.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+from linecheck.models.glm.distributions import (
+    Beta,
+    BetaBinomial,
+    Binomial,
+    Distribution,
+    Gamma,
+    NegativeBinomial,
+    Poisson,
+)
+
+# Counts whose dispersion is within this of 1 are given the plain distribution, whose arithmetic is exact.
+NEGLIGIBLE_EXCESS = 1e-4
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    title: str
+    """As it is written in a sentence."""
+    measures: Literal["successes", "counts", "amounts"]
+    links: tuple[str, ...]
+    """The first is the default."""
+    linear_variance: float
+    quadratic_variance: float
+    """The variance function is these two times the mean and its square."""
+    unit_deviance: Callable[[Floats, Floats], Floats]
+    """Of each row, given the response and the mean."""
+    log_likelihood: Callable[[Floats, Floats, Floats], float] | None
+    """Given the response, the mean and the weights. A quasi family has none."""
+    estimates_dispersion: bool = False
+    theta: float | None = None
+    """A negative binomial's. It is infinite where the counts vary no more than a Poisson's."""
+
+    @property
+    def ceiling(self) -> float:
+        return 1.0 if self.measures == "successes" else math.inf
+
+    @property
+    def is_quasi(self) -> bool:
+        return self.log_likelihood is None
+
+    @property
+    def has_fixed_variance(self) -> bool:
+        """Whether the mean alone sets the variance, with nothing estimated from the spread of the data."""
+        return not self.estimates_dispersion and self.theta is None
+
+    def variance(self, mean: Floats) -> Floats:
+        if not self.quadratic_variance:
+            return mean
+        return mean * (self.linear_variance + self.quadratic_variance * mean)
+
+    def deviance(self, observed: Floats, mean: Floats, weights: Floats) -> float:
+        return float(weights @ np.maximum(self.unit_deviance(observed, mean), 0))
+
+    def starting_mean(self, observed: Floats, weights: Floats) -> Floats:
+        """The response, drawn in from the values that no link can take."""
+        if self.measures == "successes":
+            return (weights * observed + 0.5) / (weights + 1)
+        return (observed + np.average(observed, weights=weights)) / 2
+
+    def distribution(self, mean: Floats, weights: Floats, dispersion: float, is_whole: bool) -> Distribution:
+        """Of the response times its weight if that `is_whole`, and otherwise of the response itself.
+
+        A quasi family names only a variance, so it is given the usual distribution that has that variance.
+        """
+        if not is_whole:
+            if self.measures == "successes":
+                return Beta(mean, np.maximum(weights / dispersion - 1, 0.01))
+            return Gamma(mean, weights * mean * (mean / self.variance(mean)) / dispersion)
+        excess = dispersion - 1
+        if self.measures == "successes":
+            if excess < NEGLIGIBLE_EXCESS or weights.max() < 2:
+                return Binomial(weights, mean)
+            return BetaBinomial(weights, mean, np.minimum(excess / np.maximum(weights - 1, 1), 0.99))
+        if self.quadratic_variance:
+            return NegativeBinomial(weights * mean, weights / self.quadratic_variance)
+        if excess < NEGLIGIBLE_EXCESS:
+            return Poisson(weights * mean)
+        return NegativeBinomial(weights * mean, weights * mean / excess)
+
+
+def _times_log_ratio(observed: Floats, mean: Floats) -> Floats:
+    """y log(y / mean), which is 0 where y is."""
+    return observed * np.log(observed / mean + (observed == 0))
+
+
+def _binomial_deviance(observed: Floats, mean: Floats) -> Floats:
+    return 2 * (_times_log_ratio(observed, mean) + _times_log_ratio(1 - observed, 1 - mean))
+
+
+def _poisson_deviance(observed: Floats, mean: Floats) -> Floats:
+    return 2 * (_times_log_ratio(observed, mean) - (observed - mean))
+
+
+def _negative_binomial_deviance(theta: float, observed: Floats, mean: Floats) -> Floats:
+    return 2 * (_times_log_ratio(observed, mean) - (observed + theta) * np.log1p((observed - mean) / (mean + theta)))
+
+
+def _gamma_deviance(observed: Floats, mean: Floats) -> Floats:
+    return 2 * ((observed - mean) / mean - np.log(observed / mean))
+
+
+def _binomial_likelihood(observed: Floats, mean: Floats, trials: Floats) -> float:
+    mixed = (observed > 0) & (observed < 1)
+    successes, among = (observed * trials)[mixed], trials[mixed]
+    orderings = -np.sum(np.log1p(among) + special.betaln(successes + 1, among - successes + 1))
+    return float(orderings + trials @ (observed * np.log(mean) + (1 - observed) * np.log1p(-mean)))
+
+
+def _poisson_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:
+    return float(weights @ (observed * np.log(mean) - mean - special.gammaln(observed + 1)))
+
+
+def _negative_binomial_likelihood(theta: float, observed: Floats, mean: Floats, weights: Floats) -> float:
+    orderings = -special.betaln(theta, observed + 1) - np.log(theta + observed)
+    return float(weights @ (orderings - theta * np.log1p(mean / theta) - observed * np.log1p(theta / mean)))
+
+
+def _gamma_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:
+    """As in R, at the dispersion that the mean deviance gives."""
+    shape = weights.sum() / max(float(weights @ _gamma_deviance(observed, mean)), 1e-300)
+    scaled = shape * observed / mean
+    return float(weights @ (shape * np.log(scaled) - scaled - np.log(observed) - special.gammaln(shape)))
+
+
+BINOMIAL = Family(
+    name="binomial",
+    title="binomial",
+    measures="successes",
+    links=("logit", "probit", "cloglog", "log", "identity"),
+    linear_variance=1,
+    quadratic_variance=-1,
+    unit_deviance=_binomial_deviance,
+    log_likelihood=_binomial_likelihood,
+)
+POISSON = Family(
+    name="poisson",
+    title="Poisson",
+    measures="counts",
+    links=("log", "sqrt", "identity"),
+    linear_variance=1,
+    quadratic_variance=0,
+    unit_deviance=_poisson_deviance,
+    log_likelihood=_poisson_likelihood,
+)
+GAMMA = Family(
+    name="gamma",
+    title="gamma",
+    measures="amounts",
+    links=("inverse", "log", "identity"),
+    linear_variance=0,
+    quadratic_variance=1,
+    unit_deviance=_gamma_deviance,
+    log_likelihood=_gamma_likelihood,
+    estimates_dispersion=True,
+)
+
+
+def quasi(family: Family) -> Family:
+    """The same mean and variance function, with the dispersion estimated."""
+    name, title = f"quasi{family.name}", f"quasi-{family.title}"
+    return replace(family, name=name, title=title, log_likelihood=None, estimates_dispersion=True)
+
+
+def negative_binomial(theta: float) -> Family:
+    limit = replace(POISSON, name="negative_binomial", title="negative binomial", theta=theta)
+    if math.isinf(theta):
+        return limit
+    return replace(
+        limit,
+        quadratic_variance=1 / theta,
+        unit_deviance=partial(_negative_binomial_deviance, theta),
+        log_likelihood=partial(_negative_binomial_likelihood, theta),
+    )
+
+
+FAMILIES = {
+    family.name: family
+    for family in (BINOMIAL, quasi(BINOMIAL), POISSON, quasi(POISSON), negative_binomial(math.inf), GAMMA)
+}

@@ -1,0 +1,154 @@
+"""Iteratively reweighted least squares, the one loop that fits every family.
+
+The loop knows the design only through a `Projection`, and works on the linear predictor, not on coefficients. So a
+model with absorbed effects needs only to pass a projection that demeans.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.glm.families import Family
+from linecheck.models.glm.links import Link
+from linecheck.stats.sandwich import weighted_gram
+
+Projection = Callable[[Floats, Floats], Floats]
+"""Given a target and weights, the fitted values of the weighted least-squares fit of the target on the design."""
+
+# The loop ends with a step of at most a millionth of a standard error, which this is the square of.
+TOLERANCE = 1e-12
+# The square of the relative rounding error in a linear predictor, below which no step means anything.
+ROUNDING = 1e-28
+MOST_ITERATIONS, MOST_HALVINGS = 100, 40
+# Where a step ends, the likelihood may be falling again, at some share of the rate at which it first rose. Up to the
+# first share the step stands, and beyond the second it is halved. In between, the deviance decides.
+SLIGHT_OVERSHOOT, GROSS_OVERSHOOT = 0.01, 0.5
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a fit needs besides the design."""
+
+    family: Family
+    link: Link
+    observed: Floats
+    weights: Floats
+    """Prior weights: for a binomial response, the numbers of trials."""
+    offset: Floats | float = 0.0
+
+    def at(self, linear: Floats) -> "Iterate | None":
+        """None if some row has no valid mean at this linear predictor, which includes the offset."""
+        if not np.isfinite(linear).all() or (self.link.must_be_positive and linear.min() <= 0):
+            return None
+        mean = self.link.inverse(linear)
+        return Iterate(self, linear, mean) if mean.max() < self.family.ceiling else None
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """A linear predictor, and the weighted least-squares problem that approximates the model there."""
+
+    problem: Problem
+    linear: Floats
+    mean: Floats
+
+    @cached_property
+    def slope(self) -> Floats:
+        return self.problem.link.slope(self.linear, self.mean)
+
+    @cached_property
+    def working_weights(self) -> Floats:
+        return self.problem.weights * self.slope * (self.slope / self.problem.family.variance(self.mean))
+
+    @cached_property
+    def working_residuals(self) -> Floats:
+        return (self.problem.observed - self.mean) / self.slope
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The derivative of each row's log-likelihood by its linear predictor, at a dispersion of 1."""
+        return self.working_weights * self.working_residuals
+
+    @cached_property
+    def pearson(self) -> Floats:
+        problem = self.problem
+        return (problem.observed - self.mean) * np.sqrt(problem.weights / problem.family.variance(self.mean))
+
+    @cached_property
+    def deviance(self) -> float:
+        return self.problem.family.deviance(self.problem.observed, self.mean, self.problem.weights)
+
+
+@dataclass(frozen=True)
+class Solved:
+    point: Iterate
+    has_converged: bool
+    iterations: int
+
+
+def projection_onto(basis: Floats) -> Projection:
+    """For well-conditioned columns, shape (n, p), such as an orthonormal basis of the design."""
+    return partial(_project, basis)
+
+
+def _project(basis: Floats, target: Floats, weights: Floats) -> Floats:
+    """The normal equations lose digits, but each step of the loop corrects the one before."""
+    if not basis.shape[1]:
+        return np.zeros(len(target))
+    gram, pull = weighted_gram(basis, weights), (weights * target) @ basis
+    _, coordinates, failed = lapack.dposv(gram, pull)
+    return basis @ (np.linalg.lstsq(gram, pull)[0] if failed else coordinates)
+
+
+def irls(
+    problem: Problem,
+    project: Projection,
+    start: Floats | None = None,
+    residuals: Callable[[Iterate], Floats] | None = None,
+    tolerance: float = TOLERANCE,
+) -> Solved:
+    """Fisher scoring with step halving, from `start`, a valid linear predictor that the design need not reach.
+
+    `residuals` replaces the working residuals, to solve other equations than the likelihood's.
+    """
+    family = problem.family
+    if start is None:
+        start = problem.link.of_mean(family.starting_mean(problem.observed, problem.weights))
+    point = Iterate(problem, start, problem.link.inverse(start))
+    # The dispersion is not known yet, so that steps are measured against the misfit at the start.
+    small_gain = tolerance * point.deviance / len(start)
+    is_reachable = False
+    for iteration in range(1, MOST_ITERATIONS + 1):
+        weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals
+        if is_reachable:
+            step = project(target, weights)
+        else:
+            step = project(point.linear - problem.offset + target, weights) + problem.offset - point.linear
+        gain = float(weights @ (step * step))
+        is_last = gain <= small_gain + ROUNDING * float(weights @ (1 + point.linear * point.linear))
+        for halvings in range(MOST_HALVINGS):
+            ahead = problem.at(point.linear + step / 2**halvings)
+            if ahead and (is_last or not is_reachable or not _overshoots(point, ahead, step, gain, residuals)):
+                break
+        else:
+            return Solved(point, False, iteration)
+        point, is_reachable = ahead, is_reachable or not halvings
+        if is_last:
+            # A last step that leaves the valid means shows a maximum on their edge, where no standard error holds.
+            return Solved(point, not halvings, iteration)
+    return Solved(point, False, MOST_ITERATIONS)
+
+
+def _overshoots(
+    point: Iterate, ahead: Iterate, step: Floats, gain: float, residuals: Callable[[Iterate], Floats] | None
+) -> bool:
+    scores = ahead.working_weights * residuals(ahead) if residuals else ahead.scores
+    overshoot = -float(scores @ step) / gain
+    if overshoot > GROSS_OVERSHOOT:
+        return True
+    return overshoot > SLIGHT_OVERSHOOT and residuals is None and ahead.deviance > point.deviance

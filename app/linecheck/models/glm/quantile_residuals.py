@@ -1,0 +1,51 @@
+"""Quantile residuals (Dunn and Smyth 1996), which are standard normal under the model whatever its family."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+from linecheck.models.glm.distributions import Distribution
+
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+SMALLEST_TAIL = 1e-300
+
+
+@dataclass(frozen=True)
+class Tails:
+    """For each row, the probability of a response below, equal to and above the one observed."""
+
+    below: Floats
+    equal: Floats
+    above: Floats
+
+    @classmethod
+    def of(cls, distribution: Distribution, totals: Floats) -> "Tails":
+        if not distribution.is_discrete:
+            return cls(distribution.at_most(totals), np.zeros(len(totals)), distribution.above(totals))
+        below = np.where(totals > 0, distribution.at_most(np.maximum(totals - 1, 0)), 0.0)
+        above = distribution.above(totals)
+        equal = 1 - below - above
+        if (equal < 1e-9).any():
+            # Far out, the difference of two small tails keeps the digits that a difference from 1 has lost.
+            from_above = distribution.above(np.maximum(totals - 1, 0)) - above
+            equal = np.where(below > 0.5, from_above, distribution.at_most(totals) - below)
+        return cls(below, np.maximum(equal, 0), above)
+
+    def residuals(self, positions: Floats | float) -> Floats:
+        """`positions`, from 0 to 1, place each row within the probability of its own value."""
+        lower, upper = self.below + positions * self.equal, self.above + (1 - positions) * self.equal
+        return np.copysign(special.ndtri(np.clip(np.minimum(lower, upper), SMALLEST_TAIL, 0.5)), lower - upper)
+
+    @property
+    def p_values(self) -> Floats:
+        """Twice the probability of a response at least as far out on the same side."""
+        return np.clip(2 * (np.minimum(self.below, self.above) + self.equal), SMALLEST_TAIL, 1)
+
+
+def even_positions(totals: Floats, mean: Floats) -> Floats:
+    """Positions that owe nothing to chance or to the order of the rows: like rows are spread evenly from 0 to 1."""
+    positions = np.empty(len(totals))
+    positions[np.lexsort((mean.astype(np.float32), totals))] = (0.5 + GOLDEN_RATIO * np.arange(len(totals))) % 1
+    return positions
