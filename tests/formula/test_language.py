@@ -53,7 +53,24 @@ def test_response_and_predictors_are_never_parsed(api):
         ('trial[["y"]] ~ x', "Name a column alone"),
         ("lm(y ~ x, data = trial)", "only the formula"),
         ("fit <- lm(y ~ x)", "only the formula"),
-        ("y ~ relevel(factor(g), ref = 'elm')", "reference_levels"),
+        ("y ~ relevel(g, ref = 'elms')", "Did you mean 'elm'?"),
+        ("y ~ C(g, Treatment('elm'))", "relevel"),
+        ("y ~ s(x)", "ns(x, df = 4)"),
+        ("y ~ gamma(x)", "The commonest are log"),
+        ("y ~ ns(k, df = 4)", "only 4 distinct values"),
+        ("y ~ ns(x, df = 2.5)", "whole number"),
+        ("y ~ bs(x, df = 2)", "from 3 to"),
+        ("y ~ ns(x, knots = c(5, 50))", "outside its range"),
+        ("y ~ ns(x, knots = z)", "not a column"),
+        ("y ~ log(ns(x, 2))", "terms of their own"),
+        ("y ~ cut(x, c(1, 1, 9))", "all differ"),
+        ("y ~ I(k %in% 1:1e9)", "more values than the limit"),
+        ("y ~ I(g %in% 1:2)", "compares a number with text"),
+        ("y ~ max(x, 3)", "pmax"),
+        ("y ~ month(x)", "needs dates"),
+        ("y ~ lag(x, -1)", "whole number of steps back"),
+        ("y ~ lag(x, 1:3)", "lag(x) + lag(x, 2)"),
+        ("y ~ " + "diff(" * 30 + "x" + ")" * 30, "nested deeper"),
         ("y ~ I(g == “elm”)", "straight quotes"),
         ("x + z", "needs a response"),
         ("y ~ __import__('os')", "no function '__import__'"),
@@ -71,7 +88,8 @@ def test_faults_are_named(api, formula, said):
 
 NAMES = ["x", "z", "g", "b", "k", "w", "y", "pi", "`x`", ".", "0", "1", "2", "-1", "1e300", ".5", "TRUE", "'elm'"]
 FUNCTIONS = ["I", "log", "sqrt", "exp", "poly", "scale", "factor", "offset", "ifelse", "C", "Q", "abs", "pmin", ""]
-OPERATORS = ["+", "+", "-", "*", ":", "/", "^", "**", ">", "==", "&", "|", ","]
+FUNCTIONS += ["ns", "bs", "cut", "c", "relevel", "as.numeric", "mean", "quantile", "month", "lag", "diff", "cbind"]
+OPERATORS = ["+", "+", "-", "*", ":", "/", "^", "**", ">", "==", "&", "|", ",", ",", "%in%", "%%"]
 JUNK = ["(", ")", "~", "`", '"', "\\", "=", "!", "\0", "é", "\n", "%", "raw=", " "]
 
 

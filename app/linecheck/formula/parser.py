@@ -1,5 +1,6 @@
 """Text → syntax tree, with R's precedence. statsmodels' spellings are read as R's."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,28 +17,42 @@ TOKEN = re.compile(
     | (?P<name>(?:[^\W\d]|\.)(?:[\w.]|[^\s\x00-\xbf\u00d7\u00f7\u2000-\u2bff])*)
     | (?P<backticked>`(?:[^`\\]|\\.)*`)
     | (?P<string>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-    | (?P<symbol>\*\*|\|\||[<>=!]=|[-+*/^:~(),=<>!&|])
+    | (?P<symbol>\*\*|\|\||%in%|%/?%|::|[<>=!]=|[-+*/^:~(),=<>!&|])
     | (?P<other>\S))""",
     re.VERBOSE | re.DOTALL,
 )
 ESCAPE = re.compile(r"\\(u[0-9a-cA-C][0-9a-fA-F]{3}|.)", re.DOTALL)
 ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-PRECEDENCE = {"|": 1, "||": 1, "&": 2, **dict.fromkeys(COMPARISONS, 4), "+": 5, "-": 5, "*": 6, "/": 6, ":": 7, "^": 9}
-PREFIX_PRECEDENCE = {"!": 3, "+": 8, "-": 8}
-R_FUNCTIONS = {"C": "factor", "absolute": "abs", "minimum": "pmin", "maximum": "pmax", "where": "ifelse"}
+# From the loosest to the tightest. The gaps are for ! and for signs.
+BINDING = (("|", "||"), ("&",), (), COMPARISONS, ("+", "-"), ("*", "/"), ("%in%", "%%", "%/%"), (":",), (), ("^",))
+PRECEDENCE = {operator: level for level, operators in enumerate(BINDING, 1) for operator in operators}
+PREFIX_PRECEDENCE = {"!": 3, "+": 9, "-": 9}
+R_FUNCTIONS = {
+    "C": "factor",
+    "absolute": "abs",
+    "minimum": "pmin",
+    "maximum": "pmax",
+    "where": "ifelse",
+    "arcsin": "asin",
+    "arcsinh": "asinh",
+    "arctanh": "atanh",
+    "ceil": "ceiling",
+}
+# Arguments for which T and F are TRUE and FALSE, and not columns.
+SWITCHES = frozenset({"raw", "center", "scale", "intercept", "right", "include.lowest", "labels", "label", "na.rm"})
 BOOLEANS = {"TRUE": True, "FALSE": False, "True": True, "False": False}
 BACKTICK_HINT = "Put a column name with spaces or symbols in backticks, such as `body mass`."
 SYMBOL_HINTS = {
     "$": f"Name a column alone, without its data frame: y, not trial$y. {BACKTICK_HINT}",
-    "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, use model.where. {BACKTICK_HINT}',
+    "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, use model.subset. {BACKTICK_HINT}',
     **dict.fromkeys("“”‘’", 'Use straight quotes, such as "placebo".'),
     **dict.fromkeys("−–∼˜", "Type - and ~ from the keyboard: text copied from a document has look-alikes."),
 }
 # Such as lm(y ~ x, data = trial) or fit <- y ~ x.
 WHOLE_CALL = re.compile(r"""\s*[\w.]+\s*(?:<-|=(?!=)|\([^()`~]*~)""")
 # These are never taken for a column that differs in case: pi is not the column PI, nor T the column t.
-R_CONSTANTS = frozenset({"pi", "T", "F", "NA", "NaN", "Inf", "NULL"})
+R_CONSTANTS = frozenset({"pi", "T", "F", "NA", "NaN", "NULL"})
 ColumnName = Callable[[str], str]
 """From a name as it was typed to the column that it means."""
 
@@ -155,8 +170,15 @@ class _Parser:
             return Constant(_unquote(word), position=position)
         if kind == "backticked":
             return Name(self.column_name(_unquote(word)), position=position)
+        if self.accept("::"):
+            function = self.next.text
+            self.expect("name")
+            self.expect("(")
+            return self.call(function, position, package=f"{word}::")
         if self.accept("("):
             return self.call(word, position)
+        if word in ("Inf", "np.inf"):
+            return Constant(math.inf, position=position)
         if word in BOOLEANS:
             return Constant(BOOLEANS[word], position=position)
         if word == ".":
@@ -164,7 +186,7 @@ class _Parser:
         word = "pi" if word == "np.pi" else word
         return Name(word if word in R_CONSTANTS else self.column_name(word), position=position)
 
-    def call(self, word: str, position: int) -> Node:
+    def call(self, word: str, position: int, package: str = "") -> Node:
         arguments: list[tuple[str | None, Node]] = []
         while not self.accept(")"):
             if arguments and not self.accept(","):
@@ -174,7 +196,7 @@ class _Parser:
                 keyword = self.next.text
                 self.at += 2
             argument = self.expression()
-            if keyword in ("raw", "center", "scale") and argument.text in ("T", "F"):
+            if keyword in SWITCHES and argument.text in ("T", "F"):
                 argument = Constant(argument.text == "T")
             arguments.append((keyword, argument))
         match word, arguments:
@@ -183,4 +205,4 @@ class _Parser:
             case "Q", _:
                 raise FormulaError("Q() takes one quoted column name", position)
         function = word.removeprefix("np.").removeprefix("numpy.")
-        return Call(R_FUNCTIONS.get(function, function), tuple(arguments), position=position)
+        return Call(R_FUNCTIONS.get(function, function), tuple(arguments), package=package, position=position)

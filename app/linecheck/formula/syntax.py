@@ -1,6 +1,7 @@
 """The syntax tree of a formula. A node's `text` is how R would print it, and so names its coefficients."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ RESERVED = frozenset(
     {"if", "else", "repeat", "while", "function", "for", "in", "next", "break", "NULL", "NA", "Inf", "NaN", "."}
     | {"TRUE", "FALSE", "True", "False"}
 )
-UNSPACED = frozenset("/^:")
+UNSPACED = frozenset({"/", "^", ":", "%%", "%/%"})
 # Control characters, and those that set the direction of text.
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
@@ -99,6 +100,8 @@ class Chain(Node):
 class Call(Node):
     function: str
     arguments: tuple[tuple[str | None, Node], ...]
+    package: str = field(default="", kw_only=True)
+    """A prefix such as `splines::`, which changes nothing but the names of coefficients."""
 
     def children(self) -> tuple[Node, ...]:
         return tuple(argument for _, argument in self.arguments)
@@ -130,6 +133,8 @@ def _spell(node: Node) -> str:
             return "TRUE" if value else "FALSE"
         case Constant(str(value)):
             return _escaped(json.dumps(value, ensure_ascii=False))
+        case Constant(math.inf):
+            return "Inf"
         case Constant(value):
             return number_text(float(value))
         case Unary("(", operand):
@@ -139,5 +144,6 @@ def _spell(node: Node) -> str:
         case Chain(first, rest):
             return first.text + "".join((op if op in UNSPACED else f" {op} ") + right.text for op, right in rest)
         case Call(function, arguments):
-            return f"{function}({', '.join(f'{key} = {a.text}' if key else a.text for key, a in arguments)})"
+            inside = ", ".join(f"{key} = {argument.text}" if key else argument.text for key, argument in arguments)
+            return f"{node.package}{function}({inside})"
     return "."

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from linecheck.errors import ModelError
 from linecheck.formula.groups import FOR_LOGICAL_OR, Grouping, nested_groupings, split_absorbed, split_random
-from linecheck.formula.parser import COMPARISONS, ColumnName, parse_expression, parse_formula
+from linecheck.formula.parser import ColumnName, parse_expression, parse_formula
 from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary, unwrap
 from linecheck.limits import current_limits, limit_name
 from linecheck.memo import cached_property
@@ -15,6 +17,7 @@ Term = tuple[Node, ...]
 # While expanding, a term is a set of variables, one bit each in order of first appearance.
 Bits = list[int]
 MAX_PRODUCTS = 300_000
+TERM_OPERATORS = ("+", "-", "*", "/", ":", "%in%")
 
 
 @dataclass(frozen=True)
@@ -194,7 +197,9 @@ class _Expander:
                 raise FormulaError(f"The random term ({node.short}) is inside another term", node.position, way_out)
             case Chain(first, (("^", exponent),)):
                 return self.power(node, self.expand(first, adding), exponent)
-            case Chain(first, rest) if rest[0][0] not in (*COMPARISONS, "&"):
+            case Chain(_, (("%in%", Call("c") | Constant() | Chain(Constant())),)):
+                pass  # A list of values makes it a test, where a term would make it R's nesting.
+            case Chain(first, rest) if all(operator in TERM_OPERATORS for operator, _ in rest):
                 terms = self.expand(first, adding)
                 for operator, operand in rest:
                     terms = self.combine(terms, operator, self.expand(operand, adding != (operator == "-")))
@@ -214,10 +219,10 @@ class _Expander:
             removed = set(right)
             return [term for term in left if term not in removed]
         if operator == "/":
-            outer = 0
-            for term in left:
-                outer |= term
-            return self.distinct(left + [outer | term for term in right])
+            return self.distinct(left + self.combine(right, "%in%", left))
+        if operator == "%in%":
+            outer = reduce(or_, right, 0)
+            return self.distinct(outer | term for term in left)
         self.spend(len(left) * len(right))
         crossed = [a | b for a in left for b in right]
         return self.distinct(crossed if operator == ":" else left + right + crossed)

@@ -21,6 +21,10 @@ class Basis:
     values: Floats
 
 
+class Numbered(Category):
+    """A category whose levels are numbers that arithmetic may use, as in sin(2 * pi * month(date) / 12)."""
+
+
 Value = Numeric | Category | Basis
 ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": np.add,
@@ -28,6 +32,8 @@ ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
     "*": np.multiply,
     "/": np.divide,
     "^": np.power,
+    "%%": np.mod,
+    "%/%": np.floor_divide,
 }
 TESTS: dict[str, Callable[[Floats, Floats], Bools]] = {
     "==": np.equal,
@@ -50,6 +56,8 @@ def numbers(value: Value, node: Node) -> Floats:
             node.position,
             "poly(), ns() and bs() must be terms of their own, and cbind() the whole response.",
         )
+    if isinstance(value, Numbered):
+        return np.array([*value.levels, np.nan], float)[value.codes]
     if not value.is_boolean:
         raise FormulaError(f"{node.short} needs numbers but is given a category", node.position)
     return np.where(value.missing(), np.nan, value.codes)
@@ -83,6 +91,22 @@ def operate(operator: str, left: Value, right: Value, node: Node) -> Value:
     elif operator == "|":
         missing &= ~(np.abs(a) > 0) & ~(np.abs(b) > 0)
     return truth(TESTS[operator](a, b), missing)
+
+
+def is_among(value: Value, choices: list[float | str], node: Node) -> Category:
+    """Compute R's `%in%`, for which a missing value is among nothing."""
+    words = [choice for choice in choices if isinstance(choice, str)]
+    figures = [choice for choice in choices if not isinstance(choice, str)]
+    if isinstance(value, Category) and (is_text(value) or words):
+        if figures and not words:
+            _require_numbered(value, node)
+        named, numbered = set(respelt(words, value.levels)), set(figures)
+        is_chosen = [level in named or read_number(level) in numbered for level in value.levels]
+        found = np.array([*is_chosen, False])[value.codes]
+    else:
+        read = read_date if isinstance(value, Numeric) and value.is_date else read_number
+        found = np.isin(numbers(value, node), np.array([*figures, *map(read, words)], float))
+    return truth(found, np.zeros_like(found))
 
 
 def is_missing(value: Value) -> Bools:
