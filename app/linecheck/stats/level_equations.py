@@ -1,0 +1,77 @@
+"""The normal equations for the absorbed levels that are left once the largest factor's means are taken out.
+
+With `others` the dummies of those levels, scaled to length 1, and `overlap` their coordinates along the largest
+factor's, the matrix is others'others - overlap'overlap. It is singular, and any solution gives the same fit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats
+from linecheck.stats.outcome import CannotRun
+
+# The share of a dummy's sum of squares that must be its own for its level to count.
+OWN_SHARE = 1e-9
+# From this share of filled cells, a dense product is faster than a sparse one.
+DENSE_SHARE = 0.05
+# Iteration stops when what is left to fit is this small beside the column itself.
+TOLERANCE = 1e-11
+MOST_ITERATIONS = 20_000
+
+
+@dataclass(frozen=True)
+class FactoredEquations:
+    """Solved exactly by a pivoted Cholesky factor, which also shows how many levels are redundant."""
+
+    root: Floats
+    """Shape (levels, rank). Times its transpose, it is a generalised inverse of the matrix."""
+
+    @classmethod
+    def of(cls, others: sparse.csr_array, overlap: sparse.csr_array) -> "FactoredEquations":
+        shared = overlap.toarray() if overlap.nnz > DENSE_SHARE * np.prod(overlap.shape) else overlap
+        matrix = (others.T @ others).toarray() - shared.T @ shared
+        if matrix.diagonal().max(initial=0) <= OWN_SHARE:
+            return cls(np.zeros((len(matrix), 0)))
+        factor, pivots, rank, _ = lapack.dpstrf(matrix, tol=OWN_SHARE)
+        root = np.zeros((len(matrix), rank))
+        root[pivots[:rank] - 1] = lapack.dtrtri(np.triu(factor[:rank, :rank]))[0]
+        return cls(root)
+
+    def solve(self, sums: Floats, lengths: Floats) -> Floats:
+        return sums @ self.root @ self.root.T
+
+
+@dataclass(frozen=True)
+class IteratedEquations:
+    """Solved by conjugate gradients, for more levels than a dense factor could hold."""
+
+    gram: sparse.csr_array
+    overlap: sparse.csr_array
+    preconditioner: Floats
+
+    @classmethod
+    def of(cls, others: sparse.csr_array, overlap: sparse.csr_array) -> "IteratedEquations":
+        gram = (others.T @ others).tocsr()
+        diagonal = gram.diagonal() - overlap.power(2).sum(axis=0)
+        return cls(gram, overlap, 1 / np.where(diagonal > OWN_SHARE, diagonal, np.inf))
+
+    def solve(self, sums: Floats, lengths: Floats) -> Floats:
+        """Solve for each row of `sums`, which came from a column of data of the given length."""
+        solution, active = np.zeros(sums.shape), np.arange(len(sums))
+        left, direction, previous = sums.T.copy(), np.zeros(sums.T.shape), np.ones(len(sums))
+        for _ in range(MOST_ITERATIONS):
+            scaled = left * self.preconditioner[:, None]
+            size = np.einsum("ij,ij->j", left, scaled)
+            # A solved column must stop, or its rounding error would grow along the redundant levels.
+            if not (goes_on := size > (TOLERANCE * lengths[active]) ** 2).any():
+                return solution
+            direction = scaled + direction * (size / previous)
+            left, direction, previous, active = left[:, goes_on], direction[:, goes_on], size[goes_on], active[goes_on]
+            change = self.gram @ direction - self.overlap.T @ (self.overlap @ direction)
+            step = previous / np.einsum("ij,ij->j", direction, change)
+            solution[active] += (direction * step).T
+            left -= change * step
+        raise CannotRun("the absorbed columns share too few rows for their levels to be told apart")
