@@ -1,0 +1,85 @@
+"""Estimating the variances, with clear refusals where the data cannot give them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.errors import ModelError
+from linecheck.models.mixed.likelihood import Profile, parameters_of
+from linecheck.models.mixed.optimiser import FLAT, NotConverged, approach, minimise
+from linecheck.models.mixed.random_design import RandomDesign
+from linecheck.models.mixed.row_covariance import CrossProducts
+from linecheck.models.mixed.satterthwaite import Satterthwaite, variances_of
+from linecheck.prose import quote
+
+# In residual SDs. Most real groupings lie within a factor of five of this.
+STARTING_SD = 0.7
+# The fixed part holds a random effect when it leaves less than this share of it.
+LEFT_BY_FIXED_PART = 1e-9
+# A search that starts at zero could not leave it, as the slope there is always zero.
+LEAST_RESTARTING_SD = 0.1
+
+
+@dataclass(frozen=True)
+class Estimate:
+    profile: Profile
+    satterthwaite: Satterthwaite
+    is_identified: bool
+    """False when other variances would fit exactly as well, although the coefficients would be the same."""
+
+
+def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, is_restricted: bool = True) -> Estimate:
+    """Fit by REML or by maximum likelihood.
+
+    All is already weighted. The designs are standardized, `basis` is orthonormal, and `response` is of a size near 1.
+    """
+    sums = CrossProducts(designs, np.column_stack([basis, response]))
+    evaluate = partial(Profile, sums, is_restricted=is_restricted)
+    start = parameters_of([np.eye(design.width) * STARTING_SD for design in designs], designs)
+    names = " and ".join(quote(design.name) for design in designs)
+    try:
+        _refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
+        found = minimise(evaluate, start, _rough_errors(designs), variances_of)
+    except (NotConverged, np.linalg.LinAlgError) as failure:
+        if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
+            raise ModelError(
+                f"The fit did not converge: the data say too little about the random effects of {names}. Remove a "
+                "random slope, or write || in place of | to drop the correlations."
+            ) from None
+        raise ModelError(
+            f"The fit did not converge: the random effects of {names} leave no variance for the rows. If the response "
+            "is the same throughout a group, keep one row of each group and remove the random term."
+        ) from None
+    is_flat = found.curvatures < FLAT
+    changes = [np.tensordot(found.directions[:, is_flat].T, slopes, 1) for slopes in found.slopes[2:]]
+    is_identified = all(np.abs(change).max(initial=0) < 1e-3 * found.profile.variance for change in changes)
+    return Estimate(found.profile, Satterthwaite.at(found), is_identified)
+
+
+def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, near: Sequence[Floats]) -> Profile:
+    """Refit by REML after a small change, from these factors, closely enough to examine the residuals."""
+    sums = CrossProducts(designs, np.column_stack([basis, response]))
+    factors = [
+        factor + np.diag(np.abs(factor.diagonal()) < LEAST_RESTARTING_SD) * 2 * LEAST_RESTARTING_SD for factor in near
+    ]
+    return approach(partial(Profile, sums, is_restricted=True), parameters_of(factors, designs), _rough_errors(designs))
+
+
+def _rough_errors(designs: Sequence[RandomDesign]) -> Floats:
+    return np.concatenate([np.full(len(design.free_entries[0]), design.n_levels**-0.5) for design in designs])
+
+
+def _refuse_effects_in_fixed_part(plain: Profile) -> None:
+    """Refuse a random effect that the fixed part gives every level already. `plain` has no random variance."""
+    for design, scores in zip(plain.sums.designs, plain.fixed_scores, strict=True):
+        for term in design.terms:
+            total = design.columns[:, term].T @ design.columns[:, term]
+            left = total - np.einsum("lip,ljp->ij", scores[:, term], scores[:, term])
+            if np.linalg.eigvalsh(left)[0] < LEFT_BY_FIXED_PART * total.trace():
+                raise ModelError(
+                    f"The fixed terms already give each {quote(design.name)} its own effect, so nothing is left from "
+                    "which to estimate the random one. Keep it as a fixed term or as a random term, not both."
+                )

@@ -1,0 +1,83 @@
+"""The grouping with the most effects. Its part of V is block-diagonal, so a few sums for each level say it all."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.mixed.random_design import RandomDesign
+
+# A level shows nothing of a combination of its effects whose sum of squares is below this share of the largest.
+UNSEEN_SHARE = 1e-11
+
+
+@dataclass(frozen=True)
+class LevelSums:
+    """Some columns, split into what each level's own effects could fit and what is left within the levels.
+
+    The random effects touch only the first part. Keeping the two apart means that no digits cancel, however much
+    larger the variance between levels is than that within them.
+    """
+
+    basis: sparse.csr_array
+    """Shape (rows, levels × effects): orthonormal columns for each level, or zeros where it has too few rows."""
+    coordinates: Floats
+    """Shape (levels, effects, effects): each level's random design in that basis."""
+    between: Floats
+    """Shape (levels, effects, columns): the columns in that basis."""
+    within: Floats
+    """Shape (rows, columns): what is left of the columns."""
+
+    @classmethod
+    def of(cls, design: RandomDesign, columns: Floats) -> "LevelSums":
+        squares, directions = np.linalg.eigh(design.grams())
+        is_seen = squares > UNSEEN_SHARE * squares[:, -1:]
+        lengths = np.sqrt(np.where(is_seen, squares, 1))
+        to_basis = directions * (is_seen / lengths)[:, None, :]
+        basis = replace(design, columns=np.einsum("ni,nij->nj", design.columns, to_basis[design.codes])).matrix()
+        between = basis.T @ columns
+        coordinates = directions.mT * (is_seen * lengths)[:, :, None]
+        return cls(basis, coordinates, between.reshape(design.n_levels, design.width, -1), columns - basis @ between)
+
+    @cached_property
+    def within_products(self) -> Floats:
+        return self.within.T @ self.within
+
+
+class LevelCovariance:
+    """The covariance that this grouping alone gives the rows, for one relative covariance factor."""
+
+    def __init__(self, sums: LevelSums, factor: Floats) -> None:
+        self.sums = sums
+        spread = sums.coordinates @ factor
+        self._blocks = spread @ spread.mT + np.eye(len(factor))
+        # LAPACK's overhead for each level is most of the cost of a lone random intercept.
+        is_scalar = len(factor) == 1
+        roots = np.sqrt(self._blocks) if is_scalar else np.linalg.cholesky(self._blocks)
+        self.inverse_roots = 1 / roots if is_scalar else np.linalg.inv(roots)
+        self.log_determinant = 2 * float(np.log(roots.diagonal(0, 1, 2)).sum())
+        self.design = self.inverse_roots @ sums.coordinates
+        """Each level's random design, whitened."""
+        self.between = self.inverse_roots @ sums.between
+        """Each level's part of the columns, whitened."""
+
+    def products(self) -> Floats:
+        """Return the columns' products under the inverse of this covariance."""
+        between = self.between.reshape(-1, self.between.shape[2])
+        return self.sums.within_products + between.T @ between
+
+    def whiten(self, columns: Floats) -> Floats:
+        """Multiply columns, with shape (rows, count), by the symmetric inverse root of this covariance.
+
+        Of all the ways to whiten, this one leaves each row most like itself.
+        """
+        basis = self.sums.basis
+        between = (basis.T @ columns).reshape(*self._shares_taken.shape[:2], -1)
+        return columns - basis @ (self._shares_taken @ between).reshape(basis.shape[1], -1)
+
+    @cached_property
+    def _shares_taken(self) -> Floats:
+        variances, directions = np.linalg.eigh(self._blocks)
+        return directions * (1 - np.maximum(variances, 1) ** -0.5)[:, None, :] @ directions.mT

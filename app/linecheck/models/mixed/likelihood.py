@@ -1,0 +1,83 @@
+"""The deviance as a function of the relative covariance factors, with the coefficients and σ profiled out."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.mixed.random_design import RandomDesign
+from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
+
+
+def factors_at(parameters: Floats, designs: Sequence[RandomDesign]) -> list[Floats]:
+    """Fill each grouping's factor with the hyperbolic sines of the parameters.
+
+    The deviance is nearly quadratic in a small entry, and in the log of a large one, and sinh serves for both. A
+    column's sign does not matter, so the parameters need no bounds, and a variance of zero is an ordinary minimum.
+    """
+    entries, factors = np.sinh(parameters), []
+    for design in designs:
+        count = len(design.free_entries[0])
+        factor = np.zeros((design.width, design.width))
+        factor[design.free_entries], entries = entries[:count], entries[count:]
+        factors.append(factor)
+    return factors
+
+
+def parameters_of(factors: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
+    return np.arcsinh(_free_entries(factors, designs))
+
+
+def _free_entries(matrices: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
+    return np.concatenate([matrix[design.free_entries] for matrix, design in zip(matrices, designs, strict=True)])
+
+
+class Profile:
+    """The generalised least-squares fit at one value of the parameters.
+
+    The last of the summed columns is the response, and the rest are the fixed part. REML's deviance is restricted.
+    """
+
+    def __init__(self, sums: CrossProducts, parameters: Floats, is_restricted: bool) -> None:
+        self.sums, self.parameters, self.is_restricted = sums, parameters, is_restricted
+        self.rows = RowCovariance(sums, factors_at(parameters, sums.designs))
+        root = np.linalg.cholesky(self.rows.products)
+        n, rank = len(sums.columns), len(root) - 1
+        self.inverse_root = lapack.dtrtri(root, lower=True)[0][:-1, :-1].T
+        """Makes the whitened fixed part orthonormal. It is a root of the coefficients' covariance over σ²."""
+        self.coefficients = self.inverse_root @ root[-1, :-1]
+        self.df = n - rank if is_restricted else n
+        self.variance = float(root[-1, -1]) ** 2 / self.df
+        self.deviance = self.rows.log_determinant + self.df * (1 + math.log(2 * math.pi * self.variance))
+        if is_restricted:
+            self.deviance += 2 * float(np.log(root.diagonal()[:-1]).sum())
+
+    @cached_property
+    def residual_scores(self) -> list[Floats]:
+        """Z′V⁻¹ times the residuals, with shape (levels, effects) for each grouping."""
+        return [scores @ np.append(-self.coefficients, 1) for scores in self.rows.scores]
+
+    @cached_property
+    def fixed_scores(self) -> list[Floats]:
+        """Z′V⁻¹ times the orthonormal fixed part, with shape (levels, effects, rank) for each grouping."""
+        rank = len(self.coefficients)
+        return [(s[..., :-1].reshape(-1, rank) @ self.inverse_root).reshape(*s.shape[:2], -1) for s in self.rows.scores]
+
+    @cached_property
+    def modes(self) -> list[Floats]:
+        """The likeliest effects of each level given the data, with shape (levels, effects) for each grouping."""
+        pairs = zip(self.residual_scores, self.rows.effect_covariances, strict=True)
+        return [scores @ covariance for scores, covariance in pairs]
+
+    @cached_property
+    def gradient(self) -> Floats:
+        slopes = self.rows.log_determinant_slopes()
+        for i, factor in enumerate(self.rows.factors):
+            pull = self.residual_scores[i].T @ self.residual_scores[i] / self.variance
+            if self.is_restricted:
+                pull += np.einsum("lip,ljp->ij", self.fixed_scores[i], self.fixed_scores[i])
+            slopes[i] = slopes[i] - 2 * pull @ factor
+        return _free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)

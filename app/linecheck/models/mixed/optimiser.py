@@ -1,0 +1,129 @@
+"""Finding the least deviance: quasi-Newton steps to get near it, then Newton's to arrive and to prove it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.models.mixed.likelihood import Profile
+
+# An SD between groups of a million residual SDs, past which the sums have too few digits left.
+FARTHEST = math.asinh(1e6)
+# An SD below this many residual SDs is zero, as nothing could tell them apart.
+NEGLIGIBLE = 1e-5
+# The fit has converged when a Newton step would gain less deviance than this, or than the second if none gains any.
+ARRIVED, ARRIVED_BUT_FOR_ROUNDING = 1e-9, 1e-3
+# The gains in deviance at which the quasi-Newton steps stop: for a fit, and for residuals that are only examined.
+NEAR, ROUGHLY_NEAR = 1e-12, 1e-3
+# One step changes a large SD by a factor of e at most.
+LONGEST_STEP = 1.0
+# A curvature below this is flat: the data say nothing of that combination of parameters.
+FLAT = 1e-5
+DIFFERENCE_STEP = 1e-4
+MOST_ROUNDS, MOST_STEPS, MOST_SHORTENINGS = 20, 300, 12
+
+Evaluate = Callable[[Floats], Profile]
+
+
+class NotConverged(Exception):
+    """No minimum was found."""
+
+    def __init__(self, is_residual_vanishing: bool = False) -> None:
+        self.is_residual_vanishing = is_residual_vanishing
+
+
+@dataclass(frozen=True)
+class Minimum:
+    profile: Profile
+    curvatures: Floats
+    directions: Floats
+    """The Hessian of the deviance has these eigenvalues, and these eigenvectors as columns."""
+    slopes: list[Floats]
+    """The derivatives of what was watched, with one parameter to a row."""
+
+
+def approach(evaluate: Evaluate, start: Floats, scales: Floats, tolerance: float = ROUGHLY_NEAR) -> Profile:
+    """Take BFGS steps until the next would gain less than `tolerance`. `scales` are rough standard errors.
+
+    A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
+    """
+    profile, inverse_hessian = evaluate(start), np.diag(scales**2)
+    for _ in range(MOST_STEPS):
+        step = -inverse_hessian @ profile.gradient
+        if -step @ profile.gradient < tolerance or _is_too_far(profile):
+            break
+        if (better := _descend(evaluate, profile, step)) is None:
+            break
+        moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
+        if (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
+            update = np.eye(len(start)) - np.outer(moved, change) / curvature
+            inverse_hessian = update @ inverse_hessian @ update.T + np.outer(moved, moved) / curvature
+        else:
+            # The slope has not eased, so the next step in this direction can be longer.
+            inverse_hessian = inverse_hessian + 2 * np.outer(moved, moved) / -(moved @ profile.gradient)
+        profile = better
+    return profile
+
+
+def minimise(evaluate: Evaluate, start: Floats, scales: Floats, watch: Callable[[Profile], list[Floats]]) -> Minimum:
+    """Return a point that is proved a minimum, with the derivatives of the arrays that `watch` gives."""
+    for _ in range(MOST_ROUNDS):
+        profile = approach(evaluate, start, scales, NEAR)
+        if _is_too_far(profile):
+            raise NotConverged(is_residual_vanishing=True)
+        is_zero = np.abs(profile.parameters) < NEGLIGIBLE
+        if is_zero.any():
+            profile = evaluate(profile.parameters * ~is_zero)
+        found = _differentiated(evaluate, profile, watch)
+        pulls = profile.gradient @ found.directions
+        steps = -pulls / np.maximum(np.abs(found.curvatures), FLAT)
+        gain = -float(steps @ pulls) / 2
+        # A variance of zero always has a slope of zero, so only the curvature shows that it should grow.
+        is_saddle = found.curvatures[0] < -FLAT
+        if gain < ARRIVED and not is_saddle:
+            return found
+        if is_saddle:
+            steps[0] = math.copysign(0.5, steps[0])
+        better = _descend(evaluate, profile, found.directions @ steps)
+        if better is None:
+            if gain < ARRIVED_BUT_FOR_ROUNDING:
+                return found
+            break
+        start = better.parameters
+    raise NotConverged
+
+
+def _differentiated(evaluate: Evaluate, profile: Profile, watch: Callable[[Profile], list[Floats]]) -> Minimum:
+    def measure(shift: Floats) -> list[Floats]:
+        shifted = evaluate(profile.parameters + shift)
+        return [shifted.gradient, *watch(shifted)]
+
+    differences = [
+        [(above - below) / (2 * DIFFERENCE_STEP) for above, below in zip(measure(shift), measure(-shift), strict=True)]
+        for shift in np.eye(len(profile.parameters)) * DIFFERENCE_STEP
+    ]
+    hessian, *slopes = (np.array(rows) for rows in zip(*differences, strict=True))
+    curvatures, directions = np.linalg.eigh((hessian + hessian.T) / 2)
+    return Minimum(profile, curvatures, directions, slopes)
+
+
+def _descend(evaluate: Evaluate, profile: Profile, step: Floats) -> Profile | None:
+    """Cap the step, and shorten it until it gains something."""
+    step = step / max(np.abs(step).max() / LONGEST_STEP, 1)
+    least_gain = max(NEAR, 1e-14 * abs(profile.deviance))
+    for _ in range(MOST_SHORTENINGS):
+        trial = evaluate(profile.parameters + step)
+        rise, slope = trial.deviance - profile.deviance, min(float(step @ profile.gradient), 0)
+        if rise < -least_gain:
+            return trial
+        if max(rise, -slope) < least_gain:
+            break
+        # Go to the foot of the parabola through both points, within limits.
+        step = step * min(max(-slope / max(2 * (rise - slope), least_gain), 0.1), 0.5)
+    return None
+
+
+def _is_too_far(profile: Profile) -> bool:
+    return bool(np.abs(profile.parameters).max() > FARTHEST)

@@ -1,0 +1,219 @@
+"""The groupings other than the largest, whether nested or crossed.
+
+Once the largest grouping is allowed for, two other effects interact only if a chain of shared levels links them. So
+their matrices are block-diagonal: many small blocks when the groupings nest, and one large block when they cross. Such
+a matrix is held as a dense array of shape (blocks, width, width), and each effect has a slot in one block.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack, solve_triangular
+from scipy.sparse import csgraph
+
+from linecheck.arrays import Floats, Ints
+from linecheck.errors import LimitError
+from linecheck.memo import cached_property
+from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums
+from linecheck.models.mixed.random_design import RandomDesign
+from linecheck.prose import quote
+
+# A block takes time as the cube of its width. One of this width takes about a second at each step of the fit.
+WIDEST_BLOCK = 3000
+# Up to this many effects, one dense block is faster than any sparse arithmetic.
+FEW_EFFECTS = 48
+# From this share of non-zero entries, a dense product is faster than a sparse one.
+DENSE_SHARE = 0.1
+CHUNK_CELLS = 2_000_000
+
+Matrix: TypeAlias = Floats | sparse.csr_array
+
+
+@dataclass(frozen=True)
+class Layout:
+    slots: list[Ints]
+    """For each grouping, where its effects are, with shape (levels, effects)."""
+    blocks: int
+    width: int
+
+    @classmethod
+    def of(cls, largest: RandomDesign, others: Sequence[RandomDesign]) -> "Layout":
+        widths = np.repeat([design.width for design in others], [design.n_levels for design in others])
+        linked = _linked_sets(largest, others) if widths.sum() > FEW_EFFECTS else np.zeros(len(widths), np.intp)
+        sizes = np.bincount(linked, widths).astype(np.intp)
+        width = int(sizes.max())
+        if width > WIDEST_BLOCK or sizes.sum() * width > 2 * WIDEST_BLOCK**2:
+            raise LimitError(
+                f"Besides those of {quote(largest.name)}, the model has {sizes.sum():,} random effects that are "
+                f"linked to each other, where the limit is about {WIDEST_BLOCK:,}. Drop a crossed term, or absorb "
+                "its levels instead."
+            )
+        starts, end = _packed(sizes, width)
+        order = np.argsort(linked, kind="stable")
+        firsts = np.empty(len(widths), np.intp)
+        firsts[order] = np.cumsum(widths[order]) - widths[order] + (starts - np.cumsum(sizes) + sizes)[linked[order]]
+        by_grouping = np.split(firsts, np.cumsum([design.n_levels for design in others])[:-1])
+        slots = [first[:, None] + np.arange(design.width) for first, design in zip(by_grouping, others, strict=True)]
+        return cls(slots, -(-end // width), width)
+
+    @property
+    def size(self) -> int:
+        return self.blocks * self.width
+
+    def matrix(self, others: Sequence[RandomDesign]) -> sparse.csr_array:
+        """Return Z, with a column for each slot."""
+        values = np.hstack([design.columns for design in others])
+        positions = np.hstack([slots[design.codes] for slots, design in zip(self.slots, others, strict=True)])
+        entries = values.ravel(), positions.ravel(), np.arange(len(values) + 1) * values.shape[1]
+        return sparse.csr_array(entries, shape=(len(values), self.size))
+
+    def factor(self, factors: Sequence[Floats]) -> Matrix:
+        """Return Λ for all the slots."""
+        parts = [
+            np.broadcast_arrays(factor, slots[:, :, None], slots[:, None, :])
+            for factor, slots in zip(factors, self.slots, strict=True)
+        ]
+        values, rows, columns = (np.concatenate([part[i].ravel() for part in parts]) for i in range(3))
+        if self.size > FEW_EFFECTS:
+            return sparse.csr_array((values, (rows, columns)), shape=(self.size, self.size))
+        whole = np.zeros((self.size, self.size))
+        whole[rows, columns] = values
+        return whole
+
+    def within_blocks(self, matrix: Matrix) -> Floats:
+        """Make dense a matrix each of whose rows touches one block, keeping only that block's columns."""
+        if isinstance(matrix, np.ndarray):
+            return matrix
+        matrix = matrix.tocsr()
+        entries = matrix.data, matrix.indices % self.width, matrix.indptr
+        return sparse.csr_array(entries, shape=(matrix.shape[0], self.width)).toarray()
+
+    def stacked(self, values: Floats) -> Floats:
+        return values.reshape(self.blocks, self.width, -1)
+
+    def flat(self, values: Floats) -> Floats:
+        return values.reshape(self.size, -1)
+
+
+def _linked_sets(largest: RandomDesign, others: Sequence[RandomDesign]) -> Ints:
+    """Number the sets of levels that are linked through rows, and return the set of each level of `others`."""
+    starts = np.cumsum([largest.n_levels, *(design.n_levels for design in others)])
+    targets = np.concatenate([start + design.codes for start, design in zip(starts, others, strict=False)])
+    links = np.ones(len(targets), bool), (np.tile(largest.codes, len(others)), targets)
+    sets = csgraph.connected_components(sparse.coo_array(links, shape=(starts[-1],) * 2), directed=False)[1]
+    return np.unique(sets[largest.n_levels :], return_inverse=True)[1]
+
+
+def _packed(sizes: Ints, width: int) -> tuple[Ints, int]:
+    """Lay the sets end to end, with none across the edge of a block. Return their starts, and the last one's end."""
+    starts, end = [], 0
+    for size in sizes.tolist():
+        start = end if end % width + size <= width else end + -end % width
+        starts.append(start)
+        end = start + size
+    return np.array(starts), end
+
+
+class OtherSums:
+    """The products of these groupings' design that do not depend on the variances."""
+
+    def __init__(self, largest: RandomDesign, sums: LevelSums, others: Sequence[RandomDesign]) -> None:
+        self.layout = layout = Layout.of(largest, others)
+        self.design = layout.matrix(others)
+        between = (sums.basis.T @ self.design).tocsr()
+        is_dense = layout.width <= FEW_EFFECTS or between.nnz > DENSE_SHARE * np.prod(between.shape)
+        self.between: Matrix = between.toarray() if layout.blocks == 1 and is_dense else between
+        """The design in the basis of the largest grouping's levels."""
+        gram = layout.within_blocks(self.design.T @ self.design)
+        self.within_gram = gram - layout.within_blocks(self.between.T @ self.between)
+        self.within_products = self.design.T @ sums.within
+
+
+class OtherCovariance:
+    """What these groupings add to the covariance that the largest gives, for one set of factors."""
+
+    def __init__(self, sums: OtherSums, largest: LevelCovariance, factors: Sequence[Floats]) -> None:
+        self.sums, self.largest, layout = sums, largest, sums.layout
+        self.factor = layout.factor(factors)
+        self.between = _level_by_level(largest.inverse_roots, sums.between)
+        self.gram = layout.stacked(sums.within_gram + layout.within_blocks(self.between.T @ self.between))
+        """Z′Z, with the largest grouping whitened away, as in `products`."""
+        self.products = sums.within_products + self.between.T @ largest.between.reshape(self.between.shape[0], -1)
+        """Z′ times the columns."""
+        precision = self._times(self.factor.T, self._times(self.factor.T, self.gram).mT) + np.eye(layout.width)
+        self._roots: Floats = np.linalg.cholesky(precision)
+        self.log_determinant = 2 * float(np.log(self._roots.diagonal(0, 1, 2)).sum())
+        self._factor_inverse = self._times(self.factor, _inverses(self._roots))
+        self.conditional: Floats = self._times(self.factor, self._factor_inverse.mT)
+        """The covariance of these effects given the data, over σ²."""
+        # Multiplying by `conditional` would lose twice as many digits as solving does.
+        pulls = layout.stacked(self.factor.T @ self.products)
+        solved = (
+            np.linalg.solve(precision, pulls) if layout.blocks > 1 else lapack.dpotrs(self._roots[0].T, pulls[0])[0]
+        )
+        self.modes: Floats = self.factor @ layout.flat(solved)
+        """The effects that each column would give, were it the response."""
+
+    def scores(self) -> list[Floats]:
+        """Return Z′V⁻¹ times the columns for each grouping, with shape (levels, effects, columns)."""
+        layout = self.sums.layout
+        scores = self.products - layout.flat(self.gram @ layout.stacked(self.modes))
+        return [scores[slots] for slots in layout.slots]
+
+    def information(self) -> list[Floats]:
+        """Return each level's block of Z′V⁻¹Z, for each grouping."""
+        layout = self.sums.layout
+        left = layout.flat(np.eye(layout.width) - self.gram @ self.conditional)
+        return [left[slots] @ layout.flat(self.gram)[slots].mT for slots in layout.slots]
+
+    def log_determinant_slopes(self) -> list[Floats]:
+        """Return the derivatives of log |V| by each grouping's factor."""
+        layout = self.sums.layout
+        gram, weights = layout.flat(self.gram), layout.flat(self._factor_inverse.mT)
+        return [2 * (gram[slots] @ weights[slots].mT).sum(axis=0) for slots in layout.slots]
+
+    def shared_with_largest(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """For runs of the largest grouping's levels, yield `between` and its product with `conditional`."""
+        layout, (levels, effects, _) = self.sums.layout, self.largest.design.shape
+        step = max(CHUNK_CELLS // (effects * layout.width), 1)
+        for start in range(0, levels, step):
+            part = self.between[start * effects : (start + step) * effects] if step < levels else self.between
+            shape = -1, effects, layout.width
+            product = part @ layout.flat(self.conditional)
+            yield slice(start, start + step), layout.within_blocks(part).reshape(shape), product.reshape(shape)
+
+    def whiten(self, columns: Floats) -> Floats:
+        """Finish whitening columns that the largest grouping has whitened, by a low-rank root (Andrews 1968)."""
+        layout, design = self.sums.layout, self.sums.design
+        pulls = layout.stacked(self.factor.T @ (design.T @ self.largest.whiten(columns)))
+        return columns - self.largest.whiten(design @ (self.factor @ layout.flat(self._shares_taken @ pulls)))
+
+    @cached_property
+    def _shares_taken(self) -> Floats:
+        roots, identity = self._roots, np.eye(self.sums.layout.width)
+        if len(roots) > 1:
+            return np.linalg.inv(roots @ (roots + identity).mT)
+        inverse = lapack.dtrtri(roots[0], lower=True)[0]
+        return solve_triangular(roots[0] + identity, inverse, lower=True, trans="T")[None]
+
+    def _times(self, matrix: Matrix, blocks: Floats) -> Floats:
+        return self.sums.layout.stacked(matrix @ self.sums.layout.flat(blocks))
+
+
+def _level_by_level(blocks: Floats, matrix: Matrix) -> Matrix:
+    """Multiply each level's rows of a matrix by that level's block."""
+    levels, effects, _ = blocks.shape
+    if isinstance(matrix, np.ndarray):
+        return (blocks @ matrix.reshape(levels, effects, -1)).reshape(matrix.shape)
+    return sparse.bsr_array((blocks, np.arange(levels), np.arange(levels + 1))).tocsr() @ matrix
+
+
+def _inverses(roots: Floats) -> Floats:
+    """Invert matrices from their Cholesky factors."""
+    if len(roots) > 1:
+        return np.asarray(np.linalg.inv(roots @ roots.mT), float)
+    upper = lapack.dpotri(roots[0].T)[0]
+    return (upper + np.triu(upper, 1).T)[None]

@@ -1,0 +1,120 @@
+"""The covariance of the rows, V, and all that a fit needs of it. No n × n matrix is ever formed."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums
+from linecheck.models.mixed.other_groupings import OtherCovariance, OtherSums
+from linecheck.models.mixed.random_design import RandomDesign
+
+Item = TypeVar("Item")
+
+
+class CrossProducts:
+    """All that the likelihood needs of the rows, summed once. The design and the columns are already weighted."""
+
+    def __init__(self, designs: Sequence[RandomDesign], columns: Floats) -> None:
+        self.designs, self.columns = tuple(designs), columns
+        self._largest = int(np.argmax([design.n_levels * design.width for design in designs]))
+        largest, others = self.split(designs)
+        self.largest = LevelSums.of(largest, columns)
+        self.others = OtherSums(largest, self.largest, others) if others else None
+
+    def split(self, by_grouping: Sequence[Item]) -> tuple[Item, list[Item]]:
+        """Part the largest grouping's item from the others'."""
+        return by_grouping[self._largest], [item for i, item in enumerate(by_grouping) if i != self._largest]
+
+    def join(self, largest: Item, others: list[Item]) -> list[Item]:
+        return [*others[: self._largest], largest, *others[self._largest :]]
+
+
+class RowCovariance:
+    """V for one relative covariance factor of each grouping. Lists have one item for each grouping."""
+
+    def __init__(self, sums: CrossProducts, factors: Sequence[Floats]) -> None:
+        self.sums, self.factors = sums, list(factors)
+        largest, others = sums.split(factors)
+        self._largest = LevelCovariance(sums.largest, largest)
+        self._others = OtherCovariance(sums.others, self._largest, others) if sums.others else None
+        self.log_determinant = self._largest.log_determinant
+        self.products = self._largest.products()
+        """The columns' products under V⁻¹."""
+        if self._others:
+            self.log_determinant += self._others.log_determinant
+            self.products -= self._others.products.T @ self._others.modes
+
+    @cached_property
+    def scores(self) -> list[Floats]:
+        """Z′V⁻¹ times the columns, with shape (levels, effects, columns)."""
+        between, others = self._largest.between, self._others
+        if others is None:
+            return [self._largest.design.mT @ between]
+        left = between - (others.between @ others.modes).reshape(between.shape)
+        return self.sums.join(self._largest.design.mT @ left, others.scores())
+
+    @cached_property
+    def information(self) -> list[Floats]:
+        """Each level's block of Z′V⁻¹Z, with shape (levels, effects, effects)."""
+        return self.sums.join(self._largest_information, self._others.information() if self._others else [])
+
+    @cached_property
+    def effect_covariances(self) -> list[Floats]:
+        """The covariance of a level's effects, over σ²."""
+        return [factor @ factor.T for factor in self.factors]
+
+    @cached_property
+    def conditional_covariances(self) -> list[Floats]:
+        """The covariance of each level's effects given the data and the coefficients, over σ²."""
+        pairs = zip(self.effect_covariances, self.information, strict=True)
+        return [prior - prior @ information @ prior for prior, information in pairs]
+
+    def log_determinant_slopes(self) -> list[Floats]:
+        """Return the derivatives of log |V| by each factor."""
+        largest = 2 * self._largest_information.sum(axis=0) @ self.sums.split(self.factors)[0]
+        return self.sums.join(largest, self._others.log_determinant_slopes() if self._others else [])
+
+    def whiten(self, values: Floats) -> Floats:
+        """Make rows independent and equal in variance. They lie along the last axis."""
+        columns = self._largest.whiten(np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T))
+        if self._others:
+            columns = self._others.whiten(columns)
+        return np.ascontiguousarray(columns.T).reshape(values.shape)
+
+    def conditional_variances(self, rows: Sequence[RandomDesign]) -> Floats:
+        """Return the variance of each row's random part given the data and the coefficients, over σ²."""
+        largest, others = self.sums.split(rows)
+        prior = self.sums.split(self.effect_covariances)[0]
+        own = prior - prior @ self._largest_information @ prior
+        variances = np.einsum("ni,nij,nj->n", largest.columns, own[largest.codes], largest.columns)
+        if self._others is None:
+            return variances
+        layout = self._others.sums.layout
+        design = layout.matrix(others)
+        values, slots = (entries.reshape(len(variances), -1) for entries in (design.data, design.indices))
+        blocks, places = np.divmod(slots, layout.width)
+        for i in range(values.shape[1]):
+            shared = layout.flat(self._others.conditional)[slots[:, i, None], places] * (blocks == blocks[:, i, None])
+            variances += values[:, i] * np.vecdot(shared, values)
+        # The effects of the largest grouping covary only with those in the block that their own rows touch.
+        fitted_largest, fitted_others = self.sums.split(self.sums.designs)
+        home = np.zeros(largest.n_levels, np.intp)
+        home[fitted_largest.codes] = layout.slots[0][fitted_others[0].codes, 0] // layout.width
+        values = values * (blocks == home[largest.codes, None])
+        pulls = np.einsum("nij,nj->ni", self._largest.design[largest.codes], largest.columns @ prior)
+        for levels, _, shared in self._others.shared_with_largest():
+            part = np.flatnonzero((largest.codes >= levels.start) & (largest.codes < levels.stop))
+            entries = shared[largest.codes[part, None] - levels.start, :, places[part]]
+            variances[part] -= 2 * np.einsum("ns,nsi,ni->n", values[part], entries, pulls[part])
+        return variances
+
+    @cached_property
+    def _largest_information(self) -> Floats:
+        design = self._largest.design
+        if self._others is None:
+            return design.mT @ design
+        explained = np.concatenate([shared @ between.mT for _, between, shared in self._others.shared_with_largest()])
+        return design.mT @ (design - explained @ design)
