@@ -1,12 +1,14 @@
 """Uploaded files: how to read one, and how one was read."""
 
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, WithJsonSchema
+from pydantic import ConfigDict, Field, WithJsonSchema, create_model
 
-from linecheck.schemas.base import AnswerPart, ColumnType, Meta, RequestPart
-from linecheck.schemas.requests import Cell, ModelSpec, Options
+from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Meta, RequestPart
+from linecheck.schemas.requests import Cell, DataRequest, DiagnoseRequest, ModelSpec, Options
 
 Decimal = Literal[".", ","]
 DateOrder = Literal["dmy", "mdy"]
@@ -20,6 +22,8 @@ class Upload(RequestPart):
 
     file: Annotated[bytes, WithJsonSchema({"type": "string", "format": "binary"})]
     """CSV, TSV or other delimited text, an xlsx, xls or ods workbook, Parquet, SPSS or Stata. It may be gzipped."""
+    file_name: str | None = None
+    """What reports call the file. Otherwise the name that it came with."""
     sheet: str | None = None
     """The workbook sheet to read. Otherwise the first that holds a table with figures."""
     encoding: Literal["utf-8", "utf-16", "windows-1252"] | None = None
@@ -45,12 +49,26 @@ class DiagnoseUpload(Upload):
     """The options, as JSON."""
 
 
+@cache
+def upload_for(request: type[DataRequest]) -> type[Upload]:
+    """Make the form that holds a request's fields, with a file in place of `data`."""
+    base = DiagnoseUpload if issubclass(request, DiagnoseRequest) else Upload
+    own = {name: about for name, about in request.model_fields.items() if name not in {"data", *base.model_fields}}
+    if not own:
+        return base
+    fields: dict[str, Any] = {name: (about.annotation, copy(about)) for name, about in own.items()}
+    about = f"A file in place of `data`, and the other fields of `{request.__name__}`. Lists and objects are JSON."
+    return create_model(request.__name__.replace("Request", "Upload"), __base__=base, __doc__=about, **fields)
+
+
 @dataclass(kw_only=True)
 class FileReading(AnswerPart):
     """How a file was read. The upload fields of the same names override it."""
 
     format: Literal["text", "workbook", "parquet", "spss", "stata"]
     """The kind of file, told from its content and not its name."""
+    name: str | None = None
+    """The file's name, if it came with one."""
     encoding: str | None = None
     """For text."""
     delimiter: str | None = None
@@ -81,6 +99,8 @@ class ColumnInfo(AnswerPart):
     """How many of its cells are missing."""
     distinct: int
     """How many different values it has."""
+    levels: list[str] | None = None
+    """A category's levels in their order, at most 100. The first is the reference."""
     problem: str | None
     """Why a model could not use it as it is."""
 
@@ -99,5 +119,7 @@ class FileTable(AnswerPart):
     """Each column's type, by name."""
     file: FileReading
     """How the file was read."""
+    source_rows: Integers | None
+    """Each row's number as a spreadsheet shows it."""
     data: dict[str, list[Cell]]
     """Ready to post as `data`."""

@@ -3,6 +3,7 @@
 import codecs
 import io
 import logging
+from collections.abc import Container
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,7 +17,6 @@ from linecheck.data import number_columns
 from linecheck.errors import InputError, pointer_to
 from linecheck.limits import check_limit
 from linecheck.prose import printable, quote, shorten
-from linecheck.schemas.validation import PARTS
 from linecheck.server.json_size import check_json_size
 from linecheck.server.refusals import UnreadableBody
 
@@ -53,8 +53,9 @@ def json_document(body: bytes, pointer: str = "") -> Any:
         raise UnreadableBody(f"{what} is not JSON: {shorten(str(error), 120)}.{hint}", pointer) from None
 
 
-def form_document(body: bytes, content_type: str) -> dict[str, Any]:
+def form_document(body: bytes, content_type: str, json_fields: Container[str]) -> dict[str, Any]:
     fields: dict[str, bytes] = {}
+    file_names: list[bytes] = []
 
     def keep(name: bytes | None, value: bytes | None) -> None:
         key = (name or b"").decode(errors="replace")
@@ -64,6 +65,8 @@ def form_document(body: bytes, content_type: str) -> dict[str, Any]:
 
     def keep_file(file: Any) -> None:
         keep(file.field_name, file.file_object.getvalue())
+        if file.field_name == b"file":
+            file_names.append(file.file_name or b"")
 
     # The parser takes a form that stops short without complaint, but tells when it meets the closing boundary.
     endings: list[bool] = []
@@ -78,11 +81,13 @@ def form_document(body: bytes, content_type: str) -> dict[str, Any]:
         ).write(body)
     if not endings:
         raise UnreadableBody("The body is not a complete multipart form: it is malformed, or was cut short.")
+    if file_names and not fields.get("file_name"):
+        fields["file_name"] = file_names[0]
     # A browser sends a field left blank as empty text.
-    return {name: _form_value(name, value) for name, value in fields.items() if value or name == "file"}
+    return {name: _form_value(name, value, json_fields) for name, value in fields.items() if value or name == "file"}
 
 
-def _form_value(name: str, value: bytes) -> Any:
-    if name in PARTS:
+def _form_value(name: str, value: bytes, json_fields: Container[str]) -> Any:
+    if name in json_fields:
         return json_document(value, f"/{name}")
     return value if name == "file" else value.decode(errors="replace")

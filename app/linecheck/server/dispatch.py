@@ -17,6 +17,7 @@ from linecheck.server.bodies import received
 from linecheck.server.problems import problem_response
 from linecheck.server.refusals import HungUp, PastDeadline, Unauthorized, UnsupportedMedia
 from linecheck.server.workers import Workers
+from linecheck.services.use_cases import Format
 
 # Work on a larger body is taken to be long without a trial.
 LARGE_BYTES = 4_000_000
@@ -25,11 +26,11 @@ COMPRESSION = 4
 # `curl -d` sends the form type, and a browser's fetch() plain text, unless told otherwise.
 READ_AS_JSON = ("", "application/json", "application/x-www-form-urlencoded", "text/plain")
 # Of two that are accepted equally, the later wins.
-FORMATS: dict[str, jobs.Format] = {"text/html": "html", "text/plain": "text", "application/json": "json"}
+FORMATS: dict[str, Format] = {"text/html": "html", "text/plain": "text", "application/json": "json"}
 
 
 async def dispatch(
-    request: Request, endpoint: str, answer_format: jobs.Format = "json", check: CheckName = "linearity"
+    request: Request, endpoint: str, answer_format: Format = "json", check: CheckName = "linearity"
 ) -> Response:
     workers: Workers = request.state.workers
     headers, takes_form = request.headers, jobs.ENDPOINTS[endpoint].takes_form
@@ -72,7 +73,7 @@ async def _while_connected(request: Request) -> AsyncIterator[None]:
         raise HungUp("The connection closed before the answer was ready.") from None
 
 
-def accepted_format(request: Request) -> jobs.Format:
+def accepted_format(request: Request) -> Format:
     return FORMATS.get(_best_match(list(FORMATS), request.headers.get("accept", "")), "json")
 
 

@@ -4,14 +4,12 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from isal import igzip
 from pydantic import BaseModel
 
-from linecheck.data.files.reading import read_file
 from linecheck.data.shapes import table_from_json
-from linecheck.data.table import Table
 from linecheck.errors import InputError, ModelError
 from linecheck.limits import check_answer_size, limited_to
 from linecheck.render.html import html_report
@@ -19,18 +17,19 @@ from linecheck.render.text import text_report
 from linecheck.schemas import requests
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.encoding import json_bytes
-from linecheck.schemas.files import DiagnoseUpload, Upload
+from linecheck.schemas.files import DiagnoseUpload, Upload, upload_for
 from linecheck.schemas.problem import Problem
-from linecheck.schemas.report import Report
+from linecheck.schemas.report import CheckReport
+from linecheck.schemas.shapes import is_structured
 from linecheck.schemas.validation import validated
 from linecheck.server import decoding
 from linecheck.server.refusals import Failure, OutOfMemory, problem_of
 from linecheck.server.settings import get_settings
-from linecheck.services.diagnose import diagnose, one_check
+from linecheck.services.diagnose import one_check
 from linecheck.services.tables import file_table
-from linecheck.services.use_cases import USE_CASES, UseCase
+from linecheck.services.uploads import answer_from_file
+from linecheck.services.use_cases import NOT_SHOWN, USE_CASES, Format, UseCase
 
-Format = Literal["json", "text", "html"]
 MEDIA_TYPES: dict[Format, str] = {
     "json": "application/json",
     "text": "text/plain; charset=utf-8",
@@ -75,43 +74,54 @@ class Endpoint:
     def takes_form(self) -> bool:
         return issubclass(self.schema, Upload)
 
-
-def _table(request: requests.DataRequest) -> Table:
-    return table_from_json(request.data)
-
-
-def _report(table: Table, model: requests.ModelSpec, options: requests.Options, job: Job) -> Report:
-    unused: dict[Format, dict[str, Any]] = {
-        "json": {},
-        "text": {"observations": "none", "plots": []},
-        "html": {"observations": "none", "plot_format": "arrays"},
-    }
-    return diagnose(table, model, options.model_copy(update=unused[job.format]))
-
-
-def _diagnose_file(upload: DiagnoseUpload, job: Job) -> Report:
-    model = upload.model or requests.ModelSpec()
-    if upload.formula is None and upload.model is None:
-        raise ModelError("Add the form field formula, such as formula=y ~ x, or model with JSON.", "/formula")
-    if upload.formula is not None:
-        if model.formula is not None:
-            raise ModelError("Give the formula once: in the field formula, or inside model.", "/formula")
-        model = model.model_copy(update={"formula": upload.formula})
-    table, reading = read_file(upload)
-    report = _report(table, model, upload.options, job)
-    report.data.file = reading
-    return report
+    @property
+    def json_fields(self) -> list[str]:
+        """The fields that a form holds as JSON."""
+        return [name for name, about in self.schema.model_fields.items() if is_structured(about.annotation)]
 
 
 def _from_json(use_case: UseCase) -> Endpoint:
-    return Endpoint(use_case.schema, lambda request, _: use_case.serve(_table(request), request))
+    def serve(request: requests.DataRequest, job: Job) -> Any:
+        return use_case.serve(table_from_json(request.data), _for_format(request, job.format))
+
+    return Endpoint(use_case.schema, serve)
 
 
-ENDPOINTS = {name: _from_json(use_case) for name, use_case in USE_CASES.items()} | {
-    # As text or HTML, a diagnosis skips what its report would not show.
-    "diagnose": Endpoint(requests.DiagnoseRequest, lambda r, job: _report(_table(r), r.model, r.options, job)),
-    "diagnose_file": Endpoint(DiagnoseUpload, _diagnose_file),
-    "check": Endpoint(requests.DiagnoseRequest, lambda r, job: one_check(_table(r), r.model, r.options, job.check)),
+def _from_file(use_case: UseCase) -> Endpoint:
+    def serve(upload: Upload, job: Job) -> Any:
+        fields = {name: value for name, value in upload if name in use_case.schema.model_fields}
+        if isinstance(upload, DiagnoseUpload):
+            fields["model"] = _model_of(upload)
+        request = _for_format(use_case.schema(data=None, **fields), job.format)
+        return answer_from_file(upload, lambda table: use_case.serve(table, request))
+
+    return Endpoint(upload_for(use_case.schema), serve)
+
+
+def _for_format(request: requests.DataRequest, answer_format: Format) -> requests.DataRequest:
+    if unused := NOT_SHOWN[answer_format]:
+        return request.model_copy(update={"options": request.options.model_copy(update=unused)})
+    return request
+
+
+def _model_of(upload: DiagnoseUpload) -> requests.ModelSpec:
+    if upload.formula is None:
+        if upload.model is None:
+            raise ModelError("Add the form field formula, such as formula=y ~ x, or model with JSON.", "/formula")
+        return upload.model
+    if upload.model is not None and upload.model.formula is not None:
+        raise ModelError("Give the formula once: in the field formula, or inside model.", "/formula")
+    return (upload.model or requests.ModelSpec()).model_copy(update={"formula": upload.formula})
+
+
+def _one_check(request: requests.DiagnoseRequest, job: Job) -> CheckReport:
+    return one_check(table_from_json(request.data), request.model, request.options, job.check)
+
+
+ENDPOINTS = {
+    **{name: _from_json(use_case) for name, use_case in USE_CASES.items()},
+    **{f"{name}_file": _from_file(use_case) for name, use_case in USE_CASES.items()},
+    "check": Endpoint(requests.DiagnoseRequest, _one_check),
     "tables": Endpoint(Upload, lambda upload, _: file_table(upload)),
 }
 
@@ -147,7 +157,9 @@ def _document(job: Job, endpoint: Endpoint) -> Any:
     """A function of its own, so that the raw bytes are freed before the fit."""
     body = job.body.read_bytes() if isinstance(job.body, Path) else job.body
     body = decoding.inflated(body) if job.is_gzipped else body
-    document = decoding.form_document(body, job.content_type) if endpoint.takes_form else decoding.json_document(body)
+    if endpoint.takes_form:
+        return decoding.form_document(body, job.content_type, endpoint.json_fields)
+    document = decoding.json_document(body)
     if not isinstance(document, dict):
         raise InputError('The body must be a JSON object, such as {"data": {…}, "model": {"formula": "y ~ x"}}.')
     return document

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
+from fastapi.routing import APIRoute
 
 from linecheck import examples
 from linecheck.prose import suggestion
@@ -16,7 +17,7 @@ from linecheck.schemas.predict import Prediction
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.server.dispatch import accepted_format, dispatch
-from linecheck.server.jobs import Format
+from linecheck.services.use_cases import USE_CASES, Format
 
 router = APIRouter()
 FormatChoice = Annotated[
@@ -32,7 +33,7 @@ async def diagnose(request: Request, format: FormatChoice = None) -> Response:
 
 @router.post("/v1/diagnose/file", response_model=Report, tags=["Diagnose"], summary="Diagnose a file")
 async def diagnose_file(request: Request, format: FormatChoice = None) -> Response:
-    """The same report from an uploaded CSV, TSV, workbook or Parquet file."""
+    """The same report from an uploaded CSV, TSV, workbook, Parquet, SPSS or Stata file."""
     return await dispatch(request, "diagnose_file", format or accepted_format(request))
 
 
@@ -70,6 +71,28 @@ async def coverage(request: Request) -> Response:
 async def lineup(request: Request) -> Response:
     """The real residual plot, hidden among 19 simulated under the fitted model."""
     return await dispatch(request, "lineup")
+
+
+def _add_upload(route: APIRoute) -> None:
+    name = f"{route.name}_file"
+
+    async def upload(request: Request) -> Response:
+        return await dispatch(request, name)
+
+    router.post(
+        f"{route.path}/file",
+        name=name,
+        response_model=route.response_model,
+        tags=route.tags,
+        summary=f"{route.summary or route.name.title()} from a file",
+        description=f"As `{route.path}`, with the data in an uploaded file.",
+    )(upload)
+
+
+# Each use case also takes a file. The diagnosis has its own route for that above, as it has formats.
+for route in list(router.routes):
+    if isinstance(route, APIRoute) and route.name in USE_CASES.keys() - {"diagnose"}:
+        _add_upload(route)
 
 
 @router.post("/v1/tables", response_model=FileTable, tags=["Data"], summary="Read a file")

@@ -1,19 +1,19 @@
 """The examples in the OpenAPI document. The answers are the service's own, shortened."""
 
+import json
 from typing import Any
 
 import orjson
 
 from linecheck import examples
 from linecheck.server import jobs
+from linecheck.services.use_cases import USE_CASES
 
 # The first twelve of Ezekiel's (1930) stopping distances, and a made-up grouping.
 CARS = {"speed": [4, 4, 7, 7, 8, 9, 10, 10, 10, 11, 11, 12], "dist": [2, 10, 4, 22, 16, 10, 18, 26, 34, 17, 28, 14]}
-CSV = "speed,dist\n" + "".join(f"{speed},{dist}\n" for speed, dist in zip(*CARS.values(), strict=True))
 PLAIN: dict[str, Any] = {"data": CARS, "model": {"formula": "dist ~ speed"}}
 SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
     "diagnose": PLAIN,
-    "diagnose_file": {"file": CSV, "formula": "dist ~ speed"},
     "check": PLAIN,
     "remedies": {
         "data": {
@@ -26,9 +26,18 @@ SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
     "predict": PLAIN | {"new_data": {"speed": [6, 20]}},
     "coverage": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
     "lineup": PLAIN,
-    "tables": {"file": CSV},
 }
 MOST_ITEMS, DIGITS = 2, 4
+
+
+def _as_upload(request: dict[str, Any]) -> dict[str, Any]:
+    rows = [request["data"], *zip(*request["data"].values(), strict=True)]
+    fields = {"file": "".join(",".join(map(str, row)) + "\n" for row in rows)} | request.get("model", {})
+    return fields | {name: value for name, value in request.items() if name not in ("data", "model")}
+
+
+SAMPLE_REQUESTS |= {f"{name}_file": _as_upload(SAMPLE_REQUESTS[name]) for name in USE_CASES}
+SAMPLE_REQUESTS["tables"] = _as_upload({"data": CARS})
 
 
 def sample_answer(operation: str) -> Any:
@@ -39,8 +48,9 @@ def sample_answer(operation: str) -> Any:
     request = SAMPLE_REQUESTS[operation]
     job = jobs.Job(operation, orjson.dumps(request))
     if jobs.ENDPOINTS[operation].takes_form:
+        texts = {name: value if isinstance(value, str) else json.dumps(value) for name, value in request.items()}
         parts = [
-            f'--_\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{text}\r\n' for name, text in request.items()
+            f'--_\r\nContent-Disposition: form-data; name="{name}"\r\n\r\n{text}\r\n' for name, text in texts.items()
         ]
         job = jobs.Job(operation, "".join([*parts, "--_--\r\n"]).encode(), "multipart/form-data; boundary=_")
     body = jobs.answer(job).body

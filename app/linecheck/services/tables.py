@@ -12,6 +12,7 @@ from linecheck.schemas.files import ColumnInfo, FileReading, FileTable, Upload
 from linecheck.schemas.requests import Cell
 
 EXACT_INTEGERS = 2**53
+MOST_LEVELS = 100
 ANSWERABLE = ("/decimal", "/date_order")
 
 
@@ -41,12 +42,17 @@ def _as_columns(table: Table, reading: FileReading) -> FileTable:
             data[name] = list(cells)
         missing = column.missing()
         distinct = len(np.unique((column.codes if isinstance(column, Category) else column.values)[~missing]))
-        columns.append(
-            ColumnInfo(name=name, type=type_of(column), missing=int(missing.sum()), distinct=distinct, problem=problem)
+        info = ColumnInfo(
+            name=name, type=type_of(column), missing=int(missing.sum()), distinct=distinct, problem=problem
         )
+        if isinstance(column, Category):
+            info.levels = list(column.compact().levels[:MOST_LEVELS])
+        columns.append(info)
     types = {column.name: column.type for column in columns if column.name in data}
     reading.notes += [note.message for note in table.notes_on(data)]
-    return FileTable(rows=table.n_rows, columns=columns, types=types, file=reading, data=data)
+    return FileTable(
+        rows=table.n_rows, columns=columns, types=types, file=reading, source_rows=table.source_rows, data=data
+    )
 
 
 def _as_json(column: Column, table: Table, name: str) -> list[Cell]:

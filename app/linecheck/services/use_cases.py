@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from linecheck.data.table import Table
 from linecheck.schemas import requests
@@ -12,6 +12,14 @@ from linecheck.services.diagnose import diagnose
 from linecheck.services.lineup import lineup
 from linecheck.services.predict import predict
 from linecheck.services.remedies import remedies
+
+Format = Literal["json", "text", "html"]
+# As text or HTML, a diagnosis skips what its report would not show.
+NOT_SHOWN: dict[Format, dict[str, Any]] = {
+    "json": {},
+    "text": {"observations": "none", "plots": []},
+    "html": {"observations": "none", "plot_format": "arrays"},
+}
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ from linecheck.data.files.other_sheets import naming_the_sheet
 from linecheck.data.table import Table
 from linecheck.errors import DataError
 from linecheck.limits import check_limit, current_limits
+from linecheck.prose import shorten
 from linecheck.schemas.files import FileReading, Upload
 
+LONGEST_NAME = 200
 GZIP_SIGNATURE = b"\x1f\x8b"
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -26,6 +28,12 @@ def open_file(upload: Upload) -> Iterator[tuple[Table, FileReading]]:
 
 def read_file(upload: Upload) -> tuple[Table, FileReading]:
     """Columns are converted when first used, and the reading's notes grow as they are."""
+    table, reading = _read(upload)
+    reading.name = shorten(upload.file_name, LONGEST_NAME) if upload.file_name else None
+    return table, reading
+
+
+def _read(upload: Upload) -> tuple[Table, FileReading]:
     content = _unzipped(upload.file) if upload.file.startswith(GZIP_SIGNATURE) else upload.file
     if not content:
         raise DataError("The file is empty.", "/file")
