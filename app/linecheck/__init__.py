@@ -1,3 +1,27 @@
-"""linecheck: can you trust this linear regression?"""
+"""linecheck: can you trust this regression?
 
-__version__ = "0.1.0"
+report = linecheck.diagnose(frame, "growth ~ dose", cluster_by="site")
+print(report)
+"""
+
+from linecheck.errors import InputError
+from linecheck.library.functions import compare, coverage, diagnose, lineup, predict, remedies
+from linecheck.library.results import Comparison, Coverage, Lineup, Prediction, Remedies, Report
+from linecheck.version import __version__
+
+__all__ = [
+    "Comparison",
+    "Coverage",
+    "InputError",
+    "Lineup",
+    "Prediction",
+    "Remedies",
+    "Report",
+    "__version__",
+    "compare",
+    "coverage",
+    "diagnose",
+    "lineup",
+    "predict",
+    "remedies",
+]

@@ -51,16 +51,7 @@ def lazy_table(
 
     def content(position: int) -> Content:
         field = schema.field(position)
-        if types.is_nested(_storage(field.type)):
-            raise DataError(f"Column {quote(field.name)} holds lists or records, not one value a row.", pointer)
-        try:
-            return column_content(field, read(position), is_categorical=field.name in categorical)
-        except pa.ArrowException:
-            raise DataError(
-                f"Column {quote(field.name)} is of type {quote(field.type)}, which cannot be read as numbers, dates "
-                "or text.",
-                pointer,
-            ) from None
+        return arrow_content(field, partial(read, position), pointer, is_categorical=field.name in categorical)
 
     names = list(map(_column_name, schema.names))
     sources: list[CellSource] = [partial(content, position) for position in range(len(schema))]
@@ -73,6 +64,22 @@ def lazy_table(
             columns[name] = numbers
             index.append(name)
     return Table(columns, pointer, source_rows, index)
+
+
+def arrow_content(
+    field: pa.Field, read: Callable[[], pa.ChunkedArray], pointer: str, is_categorical: bool = False
+) -> Content:
+    """Read one column, or refuse it by name."""
+    if types.is_nested(_storage(field.type)):
+        raise DataError(f"Column {quote(field.name)} holds lists or records, not one value a row.", pointer)
+    try:
+        return column_content(field, read(), is_categorical)
+    except pa.ArrowException:
+        raise DataError(
+            f"Column {quote(field.name)} is of type {quote(field.type)}, which cannot be read as numbers, dates "
+            "or text.",
+            pointer,
+        ) from None
 
 
 def column_content(field: pa.Field, column: pa.ChunkedArray, is_categorical: bool = False) -> Content:

@@ -58,12 +58,15 @@ class Table:
         pointer: str = "/data",
         source_rows: Sequence[int] | Ints | None = None,
         index: Sequence[str] = (),
+        label: str | None = None,
     ) -> None:
         """For a file, `source_rows` is each row's number in the user's spreadsheet, counted from 1.
 
         The columns in `index` identify rows. They can be used by name but are not among `names`, so `y ~ .` and the
-        search for a missing variable leave them out.
+        search for a missing variable leave them out. `label` is the one by which the caller knows the rows, whatever
+        it holds, as with a frame's index.
         """
+        self._given_label = label
         self.index = [name for name in dict.fromkeys([*index, ROW_NAMES, JSONLITE_ROW_NAMES]) if name in columns]
         self.names = [name for name in columns if name not in self.index] or list(columns)
         check_size(columns=len(self.names), pointer=pointer)
@@ -129,7 +132,8 @@ class Table:
 
     def row_name(self, row: int) -> str:
         """How an error names the row at a 0-based position: "row 7 (Ohio)", or "index 2 (the 3rd row)"."""
-        return self.rows_in_words(np.array([row])).removeprefix("the row ").removeprefix("at ")
+        words = self.rows_in_words(np.array([row]))
+        return words if words.startswith("the row labelled") else words.removeprefix("the row ").removeprefix("at ")
 
     def rows_in_words(self, rows: Ints, label: str | None = None) -> str:
         """How a sentence names the rows at 0-based positions. `label` is the caller's column of names, if any."""
@@ -142,6 +146,10 @@ class Table:
         if self.source_rows is not None:
             names = [str(number) for number in self.source_rows[shown]]
             lead, names = noun, [f"{name} ({text})" for name, text in zip(names, labels, strict=False)] or names
+        elif labels and label == self._given_label and not _are_words(labels):
+            # To someone with a frame, "index 2" would mean the label 2.
+            lead = f"the {noun} labelled"
+            names = [f"{text} (position {row})" for text, row in zip(labels, shown, strict=True)]
         elif labels:
             lead, names = f"the {noun}", [f"{text} (index {row})" for text, row in zip(labels, shown, strict=True)]
         elif len(rows) == 1:
@@ -154,6 +162,9 @@ class Table:
     @cached_property
     def label(self) -> str | None:
         """The column that plainly names the rows: their row names or, in a file, one of the first few columns."""
+        with suppress(DataError):
+            if self._given_label is not None and self._cells(self._given_label):
+                return self._given_label
         leading = [] if self.source_rows is None else self.names[:LEADING_COLUMNS]
         for name in self.index + leading:
             with suppress(DataError):
@@ -297,9 +308,11 @@ def _holds_names(content: Content) -> bool:
         content = column.texts()
     if not isinstance(content, list | tuple) or not all(isinstance(cell, str) for cell in content):
         return False
-    sample = [cell.strip() for cell in content[:100]]
-    is_words = all(LETTER.search(text) and read_number(text) is None and read_date(text) is None for text in sample)
-    return is_words and len(set(content)) == len(content)
+    return _are_words([cell.strip() for cell in content[:100]]) and len(set(content)) == len(content)
+
+
+def _are_words(texts: list[str]) -> bool:
+    return all(LETTER.search(text) and read_number(text) is None and read_date(text) is None for text in texts)
 
 
 def type_of(column: Column) -> ColumnType:

@@ -10,10 +10,10 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from linecheck import __version__
 from linecheck.server import observability, openapi, operations, problems, routes
 from linecheck.server.settings import get_settings
 from linecheck.server.workers import Workers
+from linecheck.version import __version__
 
 DESCRIPTION = (
     "Can you trust this linear regression? Post data and a model; get the fit, a verdict on each assumption, what "

@@ -1,0 +1,45 @@
+"""The `linecheck` command."""
+
+import argparse
+import json
+import sys
+
+from pydantic import ValidationError
+
+from linecheck.cli import check
+from linecheck.version import __version__
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="linecheck", description="Can you trust this regression?")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    check.describe(commands.add_parser("check", help="check a model of a file", allow_abbrev=False))
+    serve = commands.add_parser("serve", help="run the service")
+    serve.add_argument("--host", help="the address to listen on (default: LINECHECK_HOST, or 127.0.0.1)")
+    serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
+    commands.add_parser("openapi", help="print the OpenAPI document")
+    arguments = parser.parse_args()
+    if arguments.command == "check":
+        sys.exit(check.run(arguments))
+    _run_server(arguments)
+
+
+def _run_server(arguments: argparse.Namespace) -> None:
+    """The server is imported only here, so that `check` needs no web framework and runs on Windows."""
+    if sys.platform == "win32":
+        sys.exit("The service runs on Linux and macOS. On Windows, run it in WSL or Docker.")
+    from linecheck.server.settings import get_settings
+
+    try:
+        get_settings()
+    except ValidationError as invalid:
+        sys.exit("\n".join(f"LINECHECK_{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors()))
+
+    from linecheck.server.main import app
+    from linecheck.server.serving import serve
+
+    if arguments.command == "openapi":
+        print(json.dumps(app.openapi(), indent=1))
+    else:
+        serve(arguments.host, arguments.port)

@@ -1,0 +1,90 @@
+"""The library's functions. Each answers as the endpoint of its name does."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Unpack
+
+from linecheck.data.files.reading import read_file
+from linecheck.data.table import Table
+from linecheck.errors import InputError
+from linecheck.library.call import Call, Data, Model, is_file, model_fields, table_of, upload_of
+from linecheck.library.keywords import Keywords
+from linecheck.library.results import Comparison, Coverage, Lineup, Prediction, Remedies, Report
+from linecheck.limits import limited_to
+from linecheck.schemas.requests import DiagnoseRequest
+from linecheck.services import diagnose as diagnosis
+from linecheck.services.uploads import file_notes
+
+# These say where one file's table is, so they do not carry over to a file of new rows.
+PLACE_IN_FILE = ("file_name", "sheet", "skip_rows")
+
+
+def diagnose(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Report:
+    """Fit a model, check its assumptions, and say what can be trusted.
+
+    `data` is a pandas or polars frame, anything else that exports Arrow, a dict of columns, or a path. `formula` is in
+    R's syntax, or is a whole model such as a remedy's. The keywords are the model's other fields (`cluster_by`), the
+    options (`alpha`), how to read a file (`sheet`) and the limits (`max_rows`). Bad input raises `InputError`.
+    """
+    call, every_row = Call.of(keywords), []
+
+    def serve(table: Table, request: DiagnoseRequest) -> Any:
+        report = diagnosis.diagnose(table, request.model, request.options)
+        rows = report.observations
+        if rows is not None and rows.sampled:
+            options = request.options.model_copy(update={"observations": "all", "plots": []})
+            rows = diagnosis.diagnose(table, request.model, options).observations
+        every_row.append(rows)
+        return report
+
+    report = call.answer("diagnose", data, {"model": call.model(formula)}, serve)
+    return Report(report, every_row[0], data)
+
+
+def remedies(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Remedies:
+    """Find changed models for the problems that `diagnose` reports, each refitted and checked again, best first."""
+    call = Call.of(keywords)
+    return Remedies(call.answer("remedies", data, {"model": call.model(formula)}))
+
+
+def compare(data: Data, models: Sequence[Model], **keywords: Unpack[Keywords]) -> Comparison:
+    """Set up to ten models side by side. A model's field given as a keyword holds for each that does not set it."""
+    if isinstance(models, str) or not isinstance(models, Sequence):
+        raise InputError('models must be a list, such as ["y ~ x", "log(y) ~ x"].', "/models")
+    call = Call.of(keywords)
+    fields = [call.parts["model"] | model_fields(model) for model in models]
+    return Comparison(call.answer("compare", data, {"models": fields}), data)
+
+
+def predict(data: Data, formula: Model | None, new_data: Data, **keywords: Unpack[Keywords]) -> Prediction:
+    """Give estimates and intervals for the rows of `new_data`, which takes every form that `data` does."""
+    call, reading = Call.of(keywords), None
+    with limited_to(call.limits):
+        if is_file(new_data):
+            spelling = {name: value for name, value in call.parts["reading"].items() if name not in PLACE_IN_FILE}
+            new_rows, reading = read_file(upload_of(new_data, spelling))
+        else:
+            new_rows = table_of(new_data, "/new_data")
+    if reading and not is_file(data):
+        call = Call(call.parts | {"reading": {}})
+    prediction = call.answer("predict", data, {"model": call.model(formula), "new_data": new_rows})
+    prediction.notes += file_notes(reading) if reading else []
+    return Prediction(prediction, new_data)
+
+
+def coverage(
+    data: Data, formula: Model | None, by: str, term: str | None = None, **keywords: Unpack[Keywords]
+) -> Coverage:
+    """Fit the model within each group of `by`, and ask whether they agree on `term` as well as random groups do."""
+    call = Call.of(keywords)
+    return Coverage(call.answer("coverage", data, {"model": call.model(formula), "by": by, "term": term}))
+
+
+def lineup(
+    data: Data,
+    formula: Model | None = None,
+    kind: Literal["residuals_vs_fitted", "qq"] = "residuals_vs_fitted",
+    **keywords: Unpack[Keywords],
+) -> Lineup:
+    """Hide the real residual plot among 19 that are simulated under the fitted model."""
+    call = Call.of(keywords)
+    return Lineup(call.answer("lineup", data, {"model": call.model(formula), "kind": kind}))
