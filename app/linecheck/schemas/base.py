@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 
-from linecheck import __version__
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.version import __version__
 
 Status = Literal["pass", "warn", "fail", "not_assessed"]
 CheckName = Literal[
