@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from linecheck.checks.reference import REFERENCES
+from linecheck.checks.registry import CHECKS
 from linecheck.plots.registry import KINDS
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.server.settings import Settings
-from linecheck.verdict.thresholds import EFFECTS
 from tests.support import ROOT
 
 
@@ -21,7 +20,7 @@ def page(name):
     [
         ("api.md", Options.model_fields),
         ("data.md", ModelSpec.model_fields),
-        ("checks.md", [*KINDS, *(reference.name for reference in REFERENCES)]),
+        ("checks.md", [*KINDS, *(test.name for check in CHECKS.values() for test in check.textbook)]),
     ],
 )
 def test_fields_tests_and_plot_kinds_are_listed(name, words):
@@ -36,7 +35,7 @@ def test_settings_are_listed_with_their_defaults():
 
 
 def test_thresholds_are_listed_with_their_values():
-    for name, (warn_at, fail_at) in EFFECTS.items():
+    for name, warn_at, fail_at in (threshold for check in CHECKS.values() for threshold in check.thresholds):
         assert re.search(
             rf"`{name}`.* \| {warn_at:g} \| {f'{fail_at:g}' if fail_at else 'never'} \|", page("verdicts.md")
         ), name

@@ -26,8 +26,5 @@ class LimitError(InputError):
     """The work is over one of the limits in force."""
 
 
-RequestError = InputError
-
-
 def pointer_to(*path: str | int) -> str:
     return "".join("/" + str(step)[:80].replace("~", "~0").replace("/", "~1") for step in path)

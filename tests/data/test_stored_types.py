@@ -18,7 +18,7 @@ from linecheck.data.arrow import table_from_arrow
 from linecheck.data.files import labelled, parquet
 from linecheck.errors import DataError, LimitError, ModelError
 from linecheck.limits import Limits, limited_to
-from linecheck.models.build import fit_model
+from linecheck.models.fitting import fit_model
 from linecheck.models.notes import reading_notes
 from linecheck.schemas.requests import ModelSpec
 from tests.support import LINE

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from linecheck.data.shapes import table_from_json
-from linecheck.models.build import fit_model
+from linecheck.models.fitting import fit_model
 from linecheck.schemas.requests import ModelSpec
 from tests.support import BARE, REFERENCE, ROOT
 

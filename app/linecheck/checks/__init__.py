@@ -1,1 +1,1 @@
-"""Evidence about each assumption. Nothing here decides a status: `linecheck.verdict` does."""
+"""One folder for each assumption. `check.py` is their interface, and `registry.py` lists them."""

@@ -1,10 +1,21 @@
 """What examining one assumption yields."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
-from linecheck.models.view import View
+from linecheck.inference.errors import Inference
+from linecheck.models.context import Context
+from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome
+
+
+class Threshold(NamedTuple):
+    """A measure of size, and the sizes from which a departure matters."""
+
+    name: str
+    warn_at: float
+    fail_at: float | None
 
 
 class Probe(NamedTuple):
@@ -13,20 +24,30 @@ class Probe(NamedTuple):
     name: str
     method: str
     outcome: Outcome
-    variable: str | None = None
+    variables: tuple[str, ...] = ()
     level: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        return ":".join(self.variables) or None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Finding:
     """A possible departure from an assumption, measured."""
 
+    is_measured_as_given: ClassVar[bool] = False
+    """Whether its figures are those of the model as given, whatever repairs were in place when it was found."""
+    is_dependence: ClassVar[bool] = False
+    """Whether its repair changes how certain the other findings are, but not how large."""
+    plot_kinds: ClassVar[tuple[str, ...]] = ()
+    """The plots to draw when it raises an alarm, which are otherwise left out."""
+
     key: tuple[object, ...]
     """Equal for two findings of the same departure."""
     p: float
     """After allowing for the check's other probes."""
-    effects: dict[str, float]
-    """Sizes, by their names in `verdict.thresholds`."""
+    sizes: dict[Threshold, float]
     after: tuple["Finding", ...] = ()
     """The repairs that were in place when this was measured."""
 
@@ -37,18 +58,31 @@ class Finding:
 
     @property
     def allowance(self) -> str:
-        """What the repair allows for, as a noun phrase. Empty where it changes nothing."""
+        """What the repair allows for, as a noun phrase. It is empty where the repair changes nothing."""
         return ""
 
-    def repair(self, view: View) -> View:
-        """The residuals as they would be if the model allowed for this."""
-        return view
+    @property
+    def is_hint(self) -> bool:
+        """Whether something harmless, such as sorting the rows, could have caused it."""
+        return False
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        """Returns the working model as it would be if it allowed for this."""
+        return working
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        """Whether the recommended standard errors allow for this."""
+        return False
+
+    def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
+        """Adds the figures that only its sentence needs. `before()` has the repairs that change its size."""
+        return self
 
 
 @dataclass(frozen=True)
 class Evidence:
     probes: list[Probe] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    """The few best supported, best first. Empty if nothing could be probed."""
+    """The few best supported, best first. It is empty if nothing could be probed."""
     obstacle: str = "Too little is left in the residuals to examine."
     """Why there are no findings, if there are none."""

@@ -1,9 +1,9 @@
-"""Table + specification → Fit."""
+"""Builds the model frame from a table and a specification."""
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
-from linecheck.data.column import Category, Column
+from linecheck.data.column import Category, Column, Numeric
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError
 from linecheck.formula.design import plan_design
@@ -11,9 +11,9 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import Learned
 from linecheck.formula.syntax import Call, Node
 from linecheck.limits import check_limit
-from linecheck.models.fit import Fit
+from linecheck.models.frame import ModelFrame, Weights
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
-from linecheck.models.specification import Specification, blaming, read_specification
+from linecheck.models.specification import Specification, blaming
 from linecheck.models.variables import (
     check_magnitudes,
     checked_numbers,
@@ -22,61 +22,31 @@ from linecheck.models.variables import (
     response_numbers,
     weights_of,
 )
-from linecheck.prose import count, quote
+from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
-from linecheck.stats.least_squares import least_squares
 
 WIDEST_WEIGHTS = 1e24
 
 
-def fit_model(table: Table, spec: ModelSpec) -> Fit:
-    specification = read_specification(table, spec)
+def model_frame(table: Table, specification: Specification) -> ModelFrame:
     spec, formula = specification.spec, specification.formula
-    with blaming(specification.pointer):
-        selection, scope = _rows_and_columns(table, specification)
-        rows = selection.rows
-        observed = response_numbers(formula.response, scope, rows, spec)
-        offset = total_offset(formula.offsets, scope, rows)
-        target = observed if offset is None else observed - offset
-        frame = predictor_frame(formula, scope, rows, spec)
-        design = plan_design(formula, frame)
-        x = design.matrix(frame, len(rows))
-        check_magnitudes(x, list(design.names))
-        check_magnitudes(target[:, None], [formula.response.title])
-        root_weights, weight_unit = _root_weights(specification.weights, scope, rows)
-        solution = least_squares(x, target, root_weights, formula.intercept)
-        if not len(solution.kept):
-            raise ModelError("Every predictor is zero in every row, and the model has no intercept.")
-        if len(rows) <= len(solution.kept):
-            lost = f" Dropped: {selection.losses()}." if selection.dropped else ""
-            raise ModelError(
-                f"The model has {count(len(design.names), 'coefficient')} and needs more rows than that, but has "
-                f"{len(rows):,}. Add rows or remove terms.{lost}"
-            )
-        if (observed_range := float(observed.max() - observed.min())) <= 4e-16 * abs(observed[0]):
-            raise DataError(
-                f"The response, {quote(formula.response.title)}, is the same in every row used, so there is nothing "
-                "to explain."
-            )
-    times = None if spec.order_by is None else order_column(table, spec, spec.order_by).take(rows)
-    if times is not None:
-        check_magnitudes(times.values[:, None], [str(spec.order_by)])
-    clusters = _clusters(table, spec.cluster_by, rows)
-    return Fit(
+    selection, scope = _rows_and_columns(table, specification)
+    rows = selection.rows
+    observed = response_numbers(formula.response, scope, rows, spec)
+    offset = total_offset(formula.offsets, scope, rows)
+    variables = predictor_frame(formula, scope, rows, spec)
+    return ModelFrame(
         table=table,
         specification=specification,
         selection=selection,
         scope=scope,
-        frame=frame,
-        design=design,
-        solution=solution,
+        variables=variables,
+        design=plan_design(formula, variables),
         observed=observed,
-        observed_range=observed_range,
         offset=offset,
-        root_weights=root_weights,
-        weight_unit=weight_unit,
-        clusters=clusters,
-        times=times,
+        weights=_weights(specification, scope, rows),
+        clusters=_clusters(table, spec.cluster_by, rows),
+        times=_times(table, spec, rows),
     )
 
 
@@ -153,9 +123,9 @@ def _learns(node: Node) -> bool:
     return (isinstance(node, Call) and node.function in ("scale", "poly")) or any(map(_learns, node.children()))
 
 
-def _root_weights(node: Node | None, scope: Scope, rows: Ints) -> tuple[Floats | None, float]:
-    if node is None:
-        return None, 1.0
+def _weights(specification: Specification, scope: Scope, rows: Ints) -> Weights:
+    if (node := specification.weights) is None:
+        return Weights()
     weights = weights_of(node, scope, rows)
     check_magnitudes(weights[:, None], [node.title])
     if weights.max() > WIDEST_WEIGHTS * weights.min():
@@ -164,8 +134,18 @@ def _root_weights(node: Node | None, scope: Scope, rows: Ints) -> tuple[Floats |
             "arithmetic can hold. Set negligible weights to zero.",
             "/model/weights",
         )
-    unit = float(weights.mean())
-    return (None, float(weights[0])) if np.ptp(weights) == 0 else (np.sqrt(weights / unit), unit)
+    if np.ptp(weights) == 0:
+        return Weights(None, float(weights[0]))
+    average = float(weights.mean())
+    return Weights(np.sqrt(weights / average), average, specification.spec.weight_type == "sampling")
+
+
+def _times(table: Table, spec: ModelSpec, rows: Ints) -> Numeric | None:
+    if spec.order_by is None:
+        return None
+    times = order_column(table, spec, spec.order_by).take(rows)
+    check_magnitudes(times.values[:, None], [spec.order_by])
+    return times
 
 
 def _clusters(table: Table, name: str | None, rows: Ints) -> Category | None:

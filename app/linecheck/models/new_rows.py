@@ -1,45 +1,47 @@
 """The design for rows that were not fitted, with `poly`, `scale` and levels as they were fitted."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Ints
 from linecheck.data.column import Category
 from linecheck.errors import DataError
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category
 from linecheck.models.build import total_offset
-from linecheck.models.fit import Fit
+from linecheck.models.coefficients import Coefficients
+from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import FittedModel, Predicted
 from linecheck.models.rows import find_level
 from linecheck.models.variables import check_magnitudes, checked
 from linecheck.prose import quote, suggestion
 
 
-@dataclass(frozen=True)
-class NewRows:
-    scope: Scope
-    design: Floats
-    coordinates: Floats
-    """In the fit's orthonormal basis: a row's squared length is its leverage."""
-    estimates: Floats
+def predict_rows(frame: ModelFrame, coefficients: Coefficients, scope: Scope, rows: Ints) -> Predicted:
+    """`rows` are their indices as sent, for error messages."""
+    variables = {node.text: _as_fitted(frame, node, scope, rows) for node in frame.formula.variables}
+    design = frame.design.matrix(variables, scope.n)
+    check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(frame.design.names))
+    coordinates = coefficients.coordinates(design)
+    linear, offset = coefficients.linear_predictor(coordinates), total_offset(frame.formula.offsets, scope, rows)
+    return Predicted(design, coordinates, linear if offset is None else linear + offset)
 
 
-def new_rows(fit: Fit, scope: Scope, rows: Ints) -> NewRows:
-    """`rows` are their positions as sent, for error messages."""
-    frame = {node.text: _as_fitted(fit, node, scope, rows) for node in fit.formula.variables}
-    design = fit.design.matrix(frame, scope.n)
-    check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(fit.design.names))
-    coordinates = fit.solution.coordinates(design)
-    y = fit.observed if fit.offset is None else fit.observed - fit.offset
-    estimates = coordinates @ fit.effects + y.mean() * fit.formula.intercept
-    offset = total_offset(fit.formula.offsets, scope, rows)
-    return NewRows(scope, design, coordinates, estimates if offset is None else estimates + offset)
+def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
+    """Whether each row has more leverage than any fitted one, or is not estimable at all."""
+    working = model.working
+    most_leverage = (working.leverage / working.weighted(np.ones(working.n)) ** 2).max()
+    is_unlike = np.vecdot(new.coordinates, new.coordinates) > most_leverage * (1 + 1e-9)
+    if aliased := model.coefficients.aliased:
+        # A row in an empty cell, for one, breaks the tie between aliased columns.
+        fitted = model.frame.design_matrix()[:, aliased]
+        implied = new.coordinates @ (working.treated(fitted.T) @ working.basis).T
+        is_unlike |= (np.abs(new.design[:, aliased] - implied) > 1e-6 * (np.abs(fitted).max(axis=0) + 1e-6)).any(axis=1)
+    return is_unlike
 
 
-def _as_fitted(fit: Fit, node: Node, scope: Scope, rows: Ints) -> Value:
-    value, fitted = checked(node, scope, rows), fit.frame[node.text]
+def _as_fitted(frame: ModelFrame, node: Node, scope: Scope, rows: Ints) -> Value:
+    value, fitted = checked(node, scope, rows), frame.variables[node.text]
     if not isinstance(fitted, Category):
         return value
     given = as_category(value, node).compact()

@@ -1,20 +1,20 @@
 """What was guessed in reading a model and the columns that it uses."""
 
-from linecheck.models.fit import Fit
+from linecheck.models.frame import ModelFrame
 from linecheck.models.variables import two_valued_response
 from linecheck.prose import count, quote
 from linecheck.schemas.base import Note
 
 
-def reading_notes(fit: Fit) -> list[Note]:
-    spec, response, frequencies = fit.spec, fit.formula.response, fit.specification.frequencies
+def reading_notes(frame: ModelFrame) -> list[Note]:
+    spec, response, frequencies = frame.spec, frame.formula.response, frame.specification.frequencies
     notes = [
         Note(code="name_matched", message=f"There is no column {quote(typed)}, so {quote(found)} was used.")
-        for typed, found in fit.specification.matched_names.items()
+        for typed, found in frame.specification.matched_names.items()
     ]
-    named = [*fit.scope.columns, spec.order_by, spec.cluster_by, spec.one_per, *(spec.where or ())]
-    notes += fit.table.notes_on(name for name in named if name is not None)
-    if (outcomes := two_valued_response(response, fit.scope, spec)) and list(outcomes.levels) != ["FALSE", "TRUE"]:
+    named = [*frame.scope.columns, spec.order_by, spec.cluster_by, spec.one_per, *(spec.where or ())]
+    notes += frame.table.notes_on(name for name in named if name is not None)
+    if (outcomes := two_valued_response(response, frame.scope, spec)) and list(outcomes.levels) != ["FALSE", "TRUE"]:
         zero, one = map(quote, outcomes.levels)
         message = (
             f"The response, {quote(response.title)}, is 1 for {one} and 0 for {zero}. "
@@ -24,7 +24,7 @@ def reading_notes(fit: Fit) -> list[Note]:
     if frequencies is not None:
         message = (
             f"Each row is repeated as often as {quote(frequencies.title)} says, so "
-            f"{count(fit.selection.distinct_rows, 'row')} stand for {fit.n:,} observations."
+            f"{count(frame.selection.distinct_rows, 'row')} stand for {frame.n:,} observations."
         )
         notes.append(Note(code="rows_repeated", message=message))
     return notes

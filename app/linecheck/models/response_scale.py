@@ -1,6 +1,7 @@
 """Between a transformed response and the column it was made from."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +11,8 @@ from linecheck.data.column import Numeric
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Call, Chain, Name, Node, Unary
 from linecheck.formula.values import numbers
-from linecheck.models.fit import Fit
+from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import FittedModel, Likelihood
 
 Undo = Callable[[Floats], Floats]
 
@@ -63,14 +65,14 @@ ON_THE_RIGHT: dict[str, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-def response_column(fit: Fit) -> str:
+def response_column(frame: ModelFrame) -> str:
     """The first column that the response names: y for log(y / x)."""
-    return next(name.name for name in fit.formula.response.names() if name.name in fit.scope.columns)
+    return next(name.name for name in frame.formula.response.names() if name.name in frame.scope.columns)
 
 
-def log_jacobian(fit: Fit, name: str) -> float:
+def _log_jacobian(frame: ModelFrame, name: str) -> float:
     """What puts the log-likelihood on the scale of this column. Not finite where the transform has no slope."""
-    node, column = fit.formula.response, fit.scope.columns[name]
+    node, column = frame.formula.response, frame.scope.columns[name]
     if isinstance(node, Name):
         return 0.0
     if not isinstance(column, Numeric):
@@ -78,12 +80,12 @@ def log_jacobian(fit: Fit, name: str) -> float:
     values, sizes = column.values, np.abs(column.values)
 
     def at(moved: Floats) -> Floats:
-        scope = Scope({**fit.scope.columns, name: Numeric(moved)}, fit.n, fit.scope.learned)
+        scope = Scope({**frame.scope.columns, name: Numeric(moved)}, frame.n, frame.scope.learned)
         return numbers(scope.evaluate(node), node)
 
     # No one step suits every row: log(y - 1000) bends sharply just above 1000, and is undefined below.
     step = FIRST_STEP * np.maximum(sizes, np.median(sizes) or sizes.mean())
-    slopes, coarse = np.full(fit.n, np.nan), np.full(fit.n, np.nan)
+    slopes, coarse = np.full(frame.n, np.nan), np.full(frame.n, np.nan)
     with np.errstate(all="ignore"):
         for _ in range(MOST_STEPS):
             above, below = values + step, values - step
@@ -97,11 +99,17 @@ def log_jacobian(fit: Fit, name: str) -> float:
         return float(np.log(np.abs(slopes)).sum())
 
 
-def back_transform(fit: Fit, scope: Scope) -> Undo | None:
+def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
+    """Returns the likelihood on the scale of this column, so that models of y and of log(y) can be compared."""
+    log = model.likelihood.log + _log_jacobian(model.frame, name)
+    return replace(model.likelihood, log=log if np.isfinite(log) else np.nan)
+
+
+def back_transform(frame: ModelFrame, scope: Scope) -> Undo | None:
     """For the rows of `scope`. None for a plain response, or one that cannot be undone there."""
-    name, node, steps = response_column(fit), fit.formula.response, list[Undo]()
+    name, node, steps = response_column(frame), frame.formula.response, list[Undo]()
     while not isinstance(node, Name):
-        if (step := _outermost_step(fit, node, name, scope)) is None:
+        if (step := _outermost_step(frame, node, name, scope)) is None:
             return None
         steps.append(step[0])
         node = step[1]
@@ -112,10 +120,10 @@ def back_transform(fit: Fit, scope: Scope) -> Undo | None:
                 z = step(z)
         return z
 
-    return undo if steps and isinstance(fit.scope.columns[name], Numeric) else None
+    return undo if steps and isinstance(frame.scope.columns[name], Numeric) else None
 
 
-def _outermost_step(fit: Fit, node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:
+def _outermost_step(frame: ModelFrame, node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:
     def is_known(other: Node) -> bool:
         return name not in other.columns and other.columns - {"pi"} <= scope.columns.keys()
 
@@ -130,10 +138,10 @@ def _outermost_step(fit: Fit, node: Node, name: str, scope: Scope) -> tuple[Undo
                 power = numbers(scope.evaluate(last), last)
                 if ((power > 0) & (power % 2 == 1)).all():
                     return partial(_odd_root, power), left
-                return (partial(_root, power, side), left) if (side := _side(fit, left)) else None
+                return (partial(_root, power, side), left) if (side := _side(frame, left)) else None
             if is_known(left) and operator == "/":
                 numerator = numbers(scope.evaluate(left), left)
-                return (partial(_divisor, numerator, side), last) if (side := _side(fit, last)) else None
+                return (partial(_divisor, numerator, side), last) if (side := _side(frame, last)) else None
             if is_known(last) and operator in ON_THE_LEFT:
                 return partial(ON_THE_LEFT[operator], numbers(scope.evaluate(last), last)), left
             if is_known(left) and operator in ON_THE_RIGHT:
@@ -141,7 +149,7 @@ def _outermost_step(fit: Fit, node: Node, name: str, scope: Scope) -> tuple[Undo
     return None
 
 
-def _side(fit: Fit, node: Node) -> int:
+def _side(frame: ModelFrame, node: Node) -> int:
     """Returns its sign in the fitted rows, or 0 for both: a square or a reciprocal then has no one way back."""
-    values = numbers(fit.scope.evaluate(node), node)
+    values = numbers(frame.scope.evaluate(node), node)
     return 1 if values.min() >= 0 else -1 if values.max() <= 0 else 0

@@ -1,15 +1,24 @@
 """Transforms that make dependent rows independent, as generalised least squares does."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.models.series import Series
-from linecheck.models.view import Whitener
 
 # Above this, a variable is taken to vary only slowly in time.
 SLOW = 0.8
+
+
+@dataclass(frozen=True)
+class Whitener:
+    apply: Callable[[Floats], Floats]
+    """Takes the dependence out of columns, along the last axis."""
+    df_along: Callable[[Floats], float] = lambda _: math.inf
+    """Says how many independent pieces of information the rows hold about a trend in these values."""
 
 
 def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:

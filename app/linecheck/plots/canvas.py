@@ -8,11 +8,13 @@ import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Category
+from linecheck.inference.errors import Inference
 from linecheck.limits import check_answer_size
 from linecheck.memo import cached_property
-from linecheck.models.context import Context, Grouping, Predictor
-from linecheck.models.fit import Fit
-from linecheck.models.inference import Intervals
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.models.predictors import Grouping, Predictor
+from linecheck.models.protocol import FittedModel
 from linecheck.plots import layers
 from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Note
@@ -37,16 +39,17 @@ class Emphasis:
     flagged: Ints
     outlying: Ints
     """The flagged rows if they are a problem of their own, and so should not bend the smooths."""
-    recommended: Callable[[], Intervals]
     variable_p: dict[str, float] = field(default_factory=dict)
     level_p: dict[tuple[str, str], float] = field(default_factory=dict)
-    doubts_row_order: bool = False
+    plot_kinds: frozenset[str] = frozenset()
+    """Kinds that are usually left out, but that would show an alarm."""
 
 
 class Canvas:
-    def __init__(self, context: Context, emphasis: Emphasis) -> None:
-        self.context, self.emphasis = context, emphasis
-        self.fit: Fit = context.fit
+    def __init__(self, context: Context, inference: Inference, emphasis: Emphasis) -> None:
+        self.context, self.inference, self.emphasis = context, inference, emphasis
+        self.model: FittedModel = context.model
+        self.frame: ModelFrame = context.frame
         self.notes: dict[str, Note] = {}
         self._points_drawn = 0
         self._smoothers: dict[Predictor, Callable[[Floats], list[Line]]] = {}
@@ -54,21 +57,29 @@ class Canvas:
     @cached_property
     def shown(self) -> Ints:
         """Positions among the fit's rows, in the order sent. One sample for all plots lets a row be followed."""
-        fit, most = self.fit, self.context.options.max_points
-        if fit.n <= most:
-            return np.argsort(fit.rows)
-        few, e = max(int(most * EXTREMES_SHARE), 1), fit.solution.residuals
-        wanted = [self.emphasis.flagged, *(largest(values, few) for values in (e, -e, fit.leverage))]
-        wanted.append(largest(np.nan_to_num(fit.cooks_distance), few))
-        ends = [fit.fitted, fit.observed, *(predictor.column.values for predictor in self.context.predictors[:20])]
+        frame, most = self.frame, self.context.options.max_points
+        if frame.n <= most:
+            return frame.selection.without_repeats(np.argsort(frame.rows))
+        few, residuals, measures = (
+            max(int(most * EXTREMES_SHARE), 1),
+            self.model.residuals.plotted,
+            self.model.row_measures,
+        )
+        extremes = residuals, -residuals, measures.leverage, np.nan_to_num(measures.cooks_distance)
+        wanted = [self.emphasis.flagged, *(largest(values, few) for values in extremes)]
+        ends = [
+            self.model.fitted,
+            frame.observed,
+            *(predictor.column.values for predictor in self.context.predictors[:20]),
+        ]
         wanted += [np.array([values.argmin(), values.argmax()]) for values in ends]
-        wanted.append(np.random.default_rng(self.context.options.seed).choice(fit.n, most, replace=False))
+        wanted.append(np.random.default_rng(self.context.options.seed).choice(frame.n, most, replace=False))
         chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist()))[:most])
-        return chosen[np.argsort(fit.rows[chosen])]
+        return frame.selection.without_repeats(chosen[np.argsort(frame.rows[chosen])])
 
     @cached_property
     def _identities(self) -> tuple[Ints, Bools, list[str] | None]:
-        rows, flagged = self.fit.rows[self.shown], np.zeros(self.fit.n, bool)
+        rows, flagged = self.frame.rows[self.shown], np.zeros(self.frame.n, bool)
         flagged[self.emphasis.flagged] = True
         return rows, flagged[self.shown], self.context.labels(rows)
 
@@ -92,12 +103,8 @@ class Canvas:
         return factors[0].category if len(factors) == 1 and len(factors[0].category.levels) <= MOST_COLOURS else None
 
     @cached_property
-    def residual_label(self) -> str:
-        return "residual" if self.fit.specification.weights is None else "weighted residual"
-
-    @cached_property
     def residual_axis(self) -> Axis:
-        return layers.axis_for(self.residual_label, self.fit.reported_residuals)
+        return layers.axis_for(self.model.residuals.label, self.model.residuals.plotted)
 
     def against(
         self, variable: Predictor | Grouping, y: Floats, name: str, smooth: bool = True
@@ -166,7 +173,8 @@ class Canvas:
     @cached_property
     def coefficients(self) -> list[int]:
         """The coefficients to draw."""
-        return self.telling(range(self.fit.rank)[self.fit.slopes], self.fit.names.__getitem__)
+        coefficients = self.model.coefficients
+        return self.telling(range(coefficients.rank)[coefficients.slopes], coefficients.names.__getitem__)
 
 
 @dataclass

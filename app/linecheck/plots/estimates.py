@@ -6,20 +6,18 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats
-from linecheck.models.inference import t_intervals
 from linecheck.plots import layers
 from linecheck.plots.canvas import MOST_BOXES, Canvas, Drawing
 from linecheck.schemas.plots import Axis, Layer, Line, Points, Role, Segments
-from linecheck.stats.box_cox import profile
 
 POWERS = np.arange(-20, 21) / 10
 
 
 def box_cox(canvas: Canvas) -> Iterator[Drawing]:
-    fit = canvas.fit
-    if fit.observed.min() <= 0 or fit.offset is not None or not fit.spans_constant:
+    frame = canvas.frame
+    if frame.observed.min() <= 0 or frame.offset is not None or not canvas.model.spans_constant:
         return
-    heights = profile(fit.solution.q, fit.observed, fit.root_weights, POWERS)
+    heights = canvas.model.working.box_cox(POWERS)
     heights -= heights.max()
     cut = -float(special.chdtri(1, 1 - canvas.context.options.confidence)) / 2
     x, y = (
@@ -34,16 +32,15 @@ def box_cox(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def coefficients(canvas: Canvas) -> Iterator[Drawing]:
-    fit, recommended = canvas.fit, canvas.emphasis.recommended()
-    estimates = fit.solution.coefficients
-    classical = t_intervals(estimates, fit.standard_errors, np.array(fit.df), canvas.context.options.confidence)
-    every = list(range(fit.rank))[fit.slopes]
+    classical, recommended = canvas.inference.classical, canvas.inference.recommended
+    names, estimates = canvas.model.coefficients.names, canvas.model.coefficients.estimates
+    every = list(range(len(names)))[canvas.model.coefficients.slopes]
     shown = sorted(sorted(every, key=lambda j: classical.p_values[j])[:MOST_BOXES], reverse=True)
     places = np.arange(len(shown), dtype=float)
     x = layers.axis_for(
         "estimate", np.concatenate([[0], *(b[shown] for i in (classical, recommended) for b in (i.low, i.high))])
     )
-    y = layers.category_axis("coefficient", [fit.names[j] for j in shown])
+    y = layers.category_axis("coefficient", [names[j] for j in shown])
     drawn: list[Layer] = [
         upright_line(y, 0, "zero"),
         intervals(classical.low[shown], classical.high[shown], places - 0.15, "classical interval", "data"),

@@ -14,40 +14,42 @@ CONTOUR_STEPS = np.linspace(0, 1, 25) ** 2
 
 
 def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
-    fit, shown = canvas.fit, canvas.shown
+    measures, rank, shown = canvas.model.row_measures, canvas.model.working.rank, canvas.shown
     # A row of leverage 1 has no standardized residual; it is drawn at zero so that it is seen.
-    r = np.where(fit.is_free, fit.standardized, 0)
-    x, y = layers.framing("leverage", 0, fit.leverage.max()), layers.axis_for("standardized residual", r)
+    heights = np.where(measures.has_residual, measures.standardized, 0)
+    x, y = layers.framing("leverage", 0, measures.leverage.max()), layers.axis_for("standardized residual", heights)
     drawn: list[Layer] = [layers.level_line(x, [0], "zero")]
     for distance in (0.5, 1.0):
-        enters = 1 / (1 + max(map(abs, y.domain)) ** 2 / (distance * fit.rank))
-        h = enters + (min(max(x.domain[1], 1.5 * enters), 1) - enters) * CONTOUR_STEPS
-        contour = np.sqrt(distance * fit.rank * np.maximum(1 - h, 0) / h)
+        enters = 1 / (1 + max(map(abs, y.domain)) ** 2 / (distance * rank))
+        leverage = enters + (min(max(x.domain[1], 1.5 * enters), 1) - enters) * CONTOUR_STEPS
+        contour = np.sqrt(distance * rank * np.maximum(1 - leverage, 0) / leverage)
         name = f"Cook's distance {distance:g}"
-        drawn += [Line(role="threshold", name=name, x=h, y=side) for side in (contour, -contour)]
-    drawn.append(canvas.points("rows", fit.leverage[shown], r[shown]))
+        drawn += [Line(role="threshold", name=name, x=leverage, y=side) for side in (contour, -contour)]
+    drawn.append(canvas.points("rows", measures.leverage[shown], heights[shown]))
     yield Drawing("Residuals against leverage", x, y, drawn)
 
 
 def cooks_distance(canvas: Canvas) -> Iterator[Drawing]:
-    yield _by_row(canvas, canvas.fit.cooks_distance, "Cook's distance of each row", "Cook's distance", [1.0], None)
+    yield _by_row(
+        canvas, canvas.model.row_measures.cooks_distance, "Cook's distance of each row", "Cook's distance", [1.0], None
+    )
 
 
 def dfbetas(canvas: Canvas) -> Iterator[Drawing]:
-    fit = canvas.fit
-    for j in canvas.coefficients if fit.df > 1 else ():
-        contrast = fit.solution.contrasts[j]
-        pull = fit.solution.q @ (contrast / np.linalg.norm(contrast))
-        values = fit.studentized * pull / np.sqrt(np.where(fit.is_free, 1 - fit.leverage, 1))
-        bound = 2 / math.sqrt(fit.n)
-        title = f"How far each row moves {fit.names[j]}"
-        yield _by_row(canvas, values, title, "DFBETAS (standard errors)", [-bound, bound], fit.names[j])
+    working, measures, coefficients = canvas.model.working, canvas.model.row_measures, canvas.model.coefficients
+    for j in canvas.coefficients if working.df > 1 else ():
+        contrast = coefficients.contrasts[j]
+        pull = working.basis @ (contrast / np.linalg.norm(contrast))
+        values = measures.studentized * pull / np.sqrt(measures.residual_variances)
+        bound = 2 / math.sqrt(working.n)
+        title = f"How far each row moves {coefficients.names[j]}"
+        yield _by_row(canvas, values, title, "DFBETAS (standard errors)", [-bound, bound], coefficients.names[j])
 
 
 def _by_row(
     canvas: Canvas, values: Floats, title: str, label: str, bounds: list[float], variable: str | None
 ) -> Drawing:
-    rows, only = canvas.fit.rows, canvas.fit.is_free[canvas.shown]
+    rows, only = canvas.frame.rows, canvas.model.row_measures.has_residual[canvas.shown]
     x = layers.framing("row index", rows.min(), rows.max())
     y = layers.framing(label, min(np.fmin.reduce(values), 0), max(np.fmax.reduce(values), 0))
     points = canvas.points(label, rows[canvas.shown].astype(float), values[canvas.shown], only)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
-from linecheck.models.context import Predictor
+from linecheck.arrays import NO_ROWS, Floats, Ints
+from linecheck.models.predictors import Predictor
 from linecheck.prose import shorten
 from linecheck.schemas.plots import Axis, Boxes, Line, Role, Segments
 from linecheck.stats.groups import SortedGroups
@@ -16,7 +16,6 @@ MILLISECONDS_A_DAY = 86_400_000
 MARGIN = 0.04
 LABEL_LENGTH = 80
 FEWEST_TO_SMOOTH = 6
-NO_ROWS = np.zeros(0, np.intp)
 
 
 def framing(label: str, low: float, high: float) -> Axis:

@@ -14,29 +14,29 @@ MOST_LAGS = 60
 
 
 def against_order(canvas: Canvas) -> Iterator[Drawing]:
-    fit, e = canvas.fit, canvas.fit.reported_residuals
+    frame, residuals = canvas.frame, canvas.model.residuals.plotted
     time = canvas.context.timeline
-    places = layers.coordinates(time, time.column.values) if time else fit.rows.astype(float)
+    places = layers.coordinates(time, time.column.values) if time else frame.rows.astype(float)
     is_named = time is not None and time.node is not None
     x = layers.framing(time.name if time and is_named else "row index", places[0], places[-1])
     x.type = "date" if time and time.column.is_date else "number"
     drawn: list[Layer] = [
         layers.level_line(x, [0], "zero"),
-        canvas.points("residuals", places[canvas.shown], e[canvas.shown], by=fit.clusters),
+        canvas.points("residuals", places[canvas.shown], residuals[canvas.shown], by=frame.clusters),
     ]
     title = f"Residuals in order of {x.label}" if is_named else "Residuals in row order"
     yield Drawing(title, x, canvas.residual_axis, drawn)
 
 
 def autocorrelations(canvas: Canvas) -> Iterator[Drawing]:
-    fit, options = canvas.fit, canvas.context.options
-    if not (fit.has_usable_order or canvas.emphasis.doubts_row_order or options.plots != "default"):
+    frame, options = canvas.frame, canvas.context.options
+    if not (frame.has_usable_order or "acf" in canvas.emphasis.plot_kinds or options.plots != "default"):
         return
-    most = min(max(int(10 * math.log10(fit.n)), (fit.period or 0) + 2), fit.n // 2, MOST_LAGS)
-    correlations, pairs = fit.series.correlations(fit.solution.residuals, list(range(1, most + 1)))
+    most = min(max(int(10 * math.log10(frame.n)), (frame.period or 0) + 2), frame.n // 2, MOST_LAGS)
+    correlations, pairs = frame.series.correlations(canvas.model.working.residuals, list(range(1, most + 1)))
     if not (correlations := correlations[pairs > 0]).size:
         return
-    bound = float(special.ndtri((1 + options.confidence) / 2)) / math.sqrt(fit.n)
+    bound = float(special.ndtri((1 + options.confidence) / 2)) / math.sqrt(frame.n)
     x = layers.framing("lag", 0.5, len(correlations) + 0.5)
     y = layers.framing("correlation", min(correlations.min(), -bound), max(correlations.max(), bound))
     drawn: list[Layer] = [

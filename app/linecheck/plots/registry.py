@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from linecheck.errors import RequestError
+from linecheck.errors import InputError
 from linecheck.models.context import Context
 from linecheck.plots import estimates, influence, order, relations, residuals, shape
 from linecheck.plots.canvas import Canvas, Drawing
@@ -144,7 +144,7 @@ def wanted_kinds(context: Context) -> list[str]:
         return [name for name, kind in KINDS.items() if kind.is_default or asked == "all"]
     for name in asked:
         if name not in KINDS:
-            raise RequestError(
+            raise InputError(
                 f"There is no plot kind {quote(name)}. {suggestion(name, KINDS, 'kinds')}", "/options/plots"
             )
     return list(dict.fromkeys(asked))
@@ -152,9 +152,9 @@ def wanted_kinds(context: Context) -> list[str]:
 
 def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:
     plots = [
-        drawing.as_plot(name, kind.how_to_read, canvas.fit.n)
+        drawing.as_plot(name, kind.how_to_read, canvas.frame.n)
         for name, kind in ((name, KINDS[name]) for name in kinds)
-        if not (kind.needs_residuals and canvas.fit.is_perfect)
+        if not (kind.needs_residuals and canvas.model.is_perfect)
         for drawing in kind.draw(canvas)
     ]
     options = canvas.context.options

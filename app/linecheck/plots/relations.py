@@ -5,14 +5,13 @@ from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
-from scipy import special
 
 from linecheck.data.column import Numeric
 from linecheck.errors import DataError
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.values import numbers
-from linecheck.models.context import Predictor
-from linecheck.models.new_rows import new_rows
+from linecheck.inference.intervals import t_intervals
+from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Axis, Band, Layer, Line
@@ -21,10 +20,10 @@ CURVE_STEPS = np.linspace(0, 1, 50)
 
 
 def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
-    fit, response = canvas.fit, canvas.fit.formula.response.title
-    y = layers.axis_for(response, fit.observed)
+    frame, response = canvas.frame, canvas.frame.formula.response.title
+    y = layers.axis_for(response, frame.observed)
     for variable in canvas.variables:
-        x, drawn = canvas.against(variable, fit.observed, "rows", smooth=False)
+        x, drawn = canvas.against(variable, frame.observed, "rows", smooth=False)
         if isinstance(variable, Predictor):
             # A term such as 1/x can be undefined between the fitted rows.
             with suppress(DataError):
@@ -34,58 +33,56 @@ def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
-    fit = canvas.fit
-    sources = {name for node in (*fit.formula.variables, *fit.formula.offsets) for name in node.columns}
-    sources &= fit.scope.columns.keys()
+    frame = canvas.frame
+    sources = {name for node in (*frame.formula.variables, *frame.formula.offsets) for name in node.columns}
+    sources &= frame.scope.columns.keys()
     if (
         len(sources) != 1
         or predictor.node is None
-        or not isinstance(column := fit.scope.columns[min(sources)], Numeric)
+        or not isinstance(column := frame.scope.columns[min(sources)], Numeric)
     ):
         return []
-    low, high = column.values.min(), column.values.max()
+    low, high = np.nanmin(column.values), np.nanmax(column.values)
     is_geometric = low > 0 and (x.scale == "log" or predictor.name not in sources)
     grid = low * (high / low) ** CURVE_STEPS if is_geometric else low + (high - low) * CURVE_STEPS
-    scope = Scope({min(sources): Numeric(grid, column.is_date)}, len(grid), fit.scope.learned)
-    rows = new_rows(fit, scope, np.arange(len(grid)))
+    scope = Scope({min(sources): Numeric(grid, column.is_date)}, len(grid), frame.scope.learned)
+    model, confidence = canvas.model, canvas.context.options.confidence
+    rows = model.predict(scope, np.arange(len(grid)))
     places = layers.coordinates(predictor, numbers(scope.evaluate(predictor.node), predictor.node))
-    t = special.stdtrit(fit.df, (1 + canvas.context.options.confidence) / 2)
-    margin = t * fit.sigma * np.sqrt(np.einsum("ij,ij->i", rows.coordinates, rows.coordinates))
+    band = t_intervals(rows.linear_predictor, rows.coordinates, model.classical, confidence)
+    low, high = np.sort([model.mean_at(band.low), model.mean_at(band.high)], axis=0)
     return [
-        Band(
-            role="fit", name="confidence band", x=places, y_low=rows.estimates - margin, y_high=rows.estimates + margin
-        ),
-        Line(role="fit", name="fit", x=places, y=rows.estimates),
+        Band(role="fit", name="confidence band", x=places, y_low=low, y_high=high),
+        Line(role="fit", name="fit", x=places, y=model.mean_at(rows.linear_predictor)),
     ]
 
 
 def added_variable(canvas: Canvas) -> Iterator[Drawing]:
-    fit = canvas.fit
+    frame, working, coefficients = canvas.frame, canvas.model.working, canvas.model.coefficients
     for j in canvas.coefficients:
-        contrast, slope = fit.solution.contrasts[j], float(fit.solution.coefficients[j])
-        own = fit.solution.q @ (contrast / (contrast @ contrast))
-        response = fit.solution.residuals + slope * own
-        x = layers.axis_for(f"{fit.names[j]}, given the others", own)
-        y = layers.axis_for(f"{fit.formula.response.title}, given the others", response)
+        contrast, slope = coefficients.contrasts[j], float(coefficients.estimates[j])
+        own = working.basis @ (contrast / (contrast @ contrast))
+        response = working.residuals * working.unit + slope * own
+        x = layers.axis_for(f"{coefficients.names[j]}, given the others", own)
+        y = layers.axis_for(f"{frame.formula.response.title}, given the others", response)
         drawn: list[Layer] = [
             canvas.points("rows", own[canvas.shown], response[canvas.shown]),
             layers.sloped_line(x, 0, slope, "the coefficient", "fit"),
         ]
-        yield Drawing(f"What {fit.names[j]} adds", x, y, drawn, fit.names[j])
+        yield Drawing(f"What {coefficients.names[j]} adds", x, y, drawn, coefficients.names[j])
 
 
 def component_residual(canvas: Canvas) -> Iterator[Drawing]:
-    fit, solution = canvas.fit, canvas.fit.solution
+    working, coefficients = canvas.model.working, canvas.model.coefficients
     for predictor in canvas.variables:
         if not isinstance(predictor, Predictor) or predictor.node is None:
             continue
         sources = predictor.node.columns
-        own = [j for block, js in fit.positions if all(v.columns == sources for v in block.term) for j in js]
+        own = [j for block, js in coefficients.by_term if all(v.columns == sources for v in block.term) for j in js]
         if not own:
             continue
-        component = solution.q @ (solution.r[:, own] @ (solution.scale[own] * solution.coefficients[own]))
-        component = component if fit.root_weights is None else component / fit.root_weights
-        values = component + fit.residuals
+        component = working.unweighted(working.basis @ coefficients.component(own))
+        values = component + working.unweighted(working.residuals * working.unit)
         x, drawn = canvas.against(predictor, values, "rows")
         order = canvas.shown[np.argsort(predictor.column.values[canvas.shown])]
         order = order[np.unique((CURVE_STEPS * (len(order) - 1)).astype(np.intp))]
@@ -96,9 +93,9 @@ def component_residual(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def pairs(canvas: Canvas) -> Iterator[Drawing]:
-    fit = canvas.fit
+    frame = canvas.frame
     predictors = [variable for variable in canvas.variables if isinstance(variable, Predictor)][:8]
-    response = Predictor(fit.formula.response.title, None, Numeric(fit.observed))
+    response = Predictor(frame.formula.response.title, None, Numeric(frame.observed))
     for across, up in combinations([*predictors, response], 2):
         heights = layers.coordinates(up, up.column.values)
         x, drawn = canvas.against(across, heights, "rows", smooth=False)

@@ -6,14 +6,14 @@ import numpy as np
 
 from linecheck.data.column import Category
 from linecheck.formula.syntax import Name
-from linecheck.models.context import Grouping, Predictor
+from linecheck.models.predictors import Grouping, Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Layer
 
 
 def _against(canvas: Canvas, variable: Predictor | Grouping, title: str, name: str | None) -> Drawing:
-    x, drawn = canvas.against(variable, canvas.fit.reported_residuals, "residuals")
+    x, drawn = canvas.against(variable, canvas.model.residuals.plotted, "residuals")
     return Drawing(title, x, canvas.residual_axis, [layers.level_line(x, [0], "zero"), *drawn], name)
 
 
@@ -32,10 +32,10 @@ def against_predictors(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def by_group(canvas: Canvas) -> Iterator[Drawing]:
-    context, fit = canvas.context, canvas.fit
+    context, frame = canvas.context, canvas.frame
     found: dict[str, Predictor | Grouping] = {grouping.name: grouping for grouping in context.groupings}
-    if fit.clusters is not None and (cluster_by := fit.spec.cluster_by) is not None:
-        found[cluster_by] = Grouping(cluster_by, Name(cluster_by), fit.clusters)
+    if frame.clusters is not None and (cluster_by := frame.spec.cluster_by) is not None:
+        found[cluster_by] = Grouping(cluster_by, Name(cluster_by), frame.clusters)
     for name, column in context.candidates.items():
         if isinstance(column, Category):
             found[name] = Grouping(name, Name(name), column)
@@ -49,25 +49,25 @@ def by_group(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def _against_partly_missing(canvas: Canvas, variable: Predictor) -> Drawing:
-    e, present = canvas.fit.reported_residuals, np.flatnonzero(~variable.column.missing())
+    residuals, present = canvas.model.residuals.plotted, np.flatnonzero(~variable.column.missing())
     known = Predictor(variable.name, variable.node, variable.column.take(present))
     x, values = layers.axis_along(known), layers.coordinates(variable, variable.column.values[canvas.shown])
-    points = canvas.points("residuals", values, e[canvas.shown], only=~np.isnan(values))
-    drawn: list[Layer] = [layers.level_line(x, [0], "zero"), points, *layers.smoother(known)(e[present])]
+    points = canvas.points("residuals", values, residuals[canvas.shown], only=~np.isnan(values))
+    drawn: list[Layer] = [layers.level_line(x, [0], "zero"), points, *layers.smoother(known)(residuals[present])]
     return Drawing(f"Residuals by {variable.name}", x, canvas.residual_axis, drawn, variable.name, n_total=len(present))
 
 
 def scale_location(canvas: Canvas) -> Iterator[Drawing]:
-    fit, fitted = canvas.fit, canvas.context.fitted
-    sizes = np.sqrt(np.abs(fit.standardized))
-    typical = float(sizes[fit.is_free].sum() / np.count_nonzero(fit.is_free))
+    has_residual, fitted = canvas.model.row_measures.has_residual, canvas.context.fitted
+    sizes = np.sqrt(np.abs(canvas.model.residuals.normal))
+    typical = float(sizes[has_residual].sum() / np.count_nonzero(has_residual))
     x = layers.axis_along(fitted, "fitted value")
     drawn: list[Layer] = [
         layers.level_line(x, [typical], "average"),
         canvas.points(
-            "residual sizes", fitted.column.values[canvas.shown], sizes[canvas.shown], fit.is_free[canvas.shown]
+            "residual sizes", fitted.column.values[canvas.shown], sizes[canvas.shown], has_residual[canvas.shown]
         ),
-        *canvas.smooth(fitted, np.where(fit.is_free, sizes, typical)),
+        *canvas.smooth(fitted, np.where(has_residual, sizes, typical)),
     ]
     y = layers.framing("√|standardized residual|", 0, np.fmax.reduce(sizes))
     yield Drawing("Size of the residuals against fitted values", x, y, drawn)

@@ -21,12 +21,12 @@ CURVE_STEPS = np.linspace(0, 1, 81)
 
 
 def pooled_qq(canvas: Canvas) -> Iterator[Drawing]:
-    if canvas.fit.is_free.sum() > 2:
-        yield _qq(canvas, canvas.fit.is_free, "Normal Q-Q plot", is_pooled=True)
+    if canvas.model.row_measures.has_residual.sum() > 2:
+        yield _qq(canvas, canvas.model.row_measures.has_residual, "Normal Q-Q plot", is_pooled=True)
 
 
 def pooled_histogram(canvas: Canvas) -> Iterator[Drawing]:
-    yield _histogram(canvas, canvas.fit.ordered_residuals, "Histogram of the residuals")
+    yield _histogram(canvas, canvas.model.residuals.ordered, "Histogram of the residuals")
 
 
 def qq_by_group(canvas: Canvas) -> Iterator[Drawing]:
@@ -37,7 +37,7 @@ def qq_by_group(canvas: Canvas) -> Iterator[Drawing]:
 def histogram_by_group(canvas: Canvas) -> Iterator[Drawing]:
     for variable, level, members in _subgroups(canvas):
         drawing = _histogram(
-            canvas, np.sort(canvas.fit.reported_residuals[members]), f"Residuals where {variable} is {level}"
+            canvas, np.sort(canvas.model.residuals.plotted[members]), f"Residuals where {variable} is {level}"
         )
         yield replace(drawing, variable=variable, level=level)
 
@@ -55,13 +55,13 @@ def _subgroups(canvas: Canvas) -> Iterator[tuple[str, str, Bools]]:
     most = MOST_VARIABLES if options.plot_levels is None else len(options.plot_levels) * MOST_VARIABLES
     canvas.note_left_out("plot_levels", [f"{found[i][0].name} = {found[i][2]}" for i in ranked[most:]])
     for grouping, code, level in (found[i] for i in sorted(ranked[:most])):
-        if (members := (grouping.category.codes == code) & canvas.fit.is_free).sum() > 2:
+        if (members := (grouping.category.codes == code) & canvas.model.row_measures.has_residual).sum() > 2:
             yield grouping.name, level, members
 
 
 def _qq(canvas: Canvas, members: Bools, title: str, is_pooled: bool = False) -> Drawing:
-    r = canvas.fit.standardized
-    ordered, shown = np.sort(r[members]), r[canvas.shown]
+    residuals = canvas.model.residuals.normal
+    ordered, shown = np.sort(residuals[members]), residuals[canvas.shown]
     n, only = len(ordered), members[canvas.shown]
     order = np.argsort(np.where(only, shown, np.inf))
     # Equal residuals take successive ranks.
@@ -98,7 +98,7 @@ def _qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis
 def _histogram(canvas: Canvas, ordered: Floats, title: str) -> Drawing:
     n = len(ordered)
     mean = float(ordered.sum()) / n
-    sd = math.sqrt(max(float(ordered @ ordered) / n - mean**2, 0)) or canvas.fit.sigma
+    sd = math.sqrt(max(float(ordered @ ordered) / n - mean**2, 0)) or canvas.model.working.unit
     first, third = sorted_quantiles(ordered, QUARTILES)
     spread = min(sd, (third - first) / 1.349) if third - first > 0.05 * sd else sd
     low, high = (ordered[0], ordered[-1]) if ordered[-1] - ordered[0] > 1e-9 * sd else (mean - sd, mean + sd)
@@ -109,7 +109,7 @@ def _histogram(canvas: Canvas, ordered: Floats, title: str) -> Drawing:
     below[0], below[-1] = 0, n
     counts = below[1:] - below[:-1]
     heights = counts * (bins / (n * (high - low)))
-    x = layers.framing(canvas.residual_label, min(low, mean - 2.5 * sd), max(high, mean + 2.5 * sd))
+    x = layers.framing(canvas.model.residuals.label, min(low, mean - 2.5 * sd), max(high, mean + 2.5 * sd))
     grid = x.domain[0] + (x.domain[1] - x.domain[0]) * CURVE_STEPS
     normal, smoothed = (
         np.exp(-0.5 * ((grid - mean) / sd) ** 2) / (sd * math.sqrt(2 * math.pi)),

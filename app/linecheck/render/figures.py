@@ -3,12 +3,11 @@
 import math
 
 from linecheck.prose import count, listing, number, quote
-from linecheck.schemas.base import Status
+from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.files import FileReading
 from linecheck.schemas.fit import Coefficient, Dropped
 from linecheck.schemas.report import Report
-from linecheck.verdict.wording.common import TITLES
 
 STATUS_WORDS: dict[Status, str] = {"pass": "pass", "warn": "warn", "fail": "fail", "not_assessed": "not assessed"}
 USES = {
@@ -57,22 +56,24 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 
 
 def fit_line(report: Report) -> str:
-    fit, data = report.fit, report.data
+    frame, data = report.fit, report.data
     parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
-    if fit.r_squared is not None and math.isfinite(fit.r_squared):  # It has no value when nothing is left to explain.
-        parts.append(f"R² {number(fit.r_squared, 3)}")
-    return ", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"])
+    if frame.r_squared is not None and math.isfinite(
+        frame.r_squared
+    ):  # It has no value when nothing is left to explain.
+        parts.append(f"R² {number(frame.r_squared, 3)}")
+    return ", ".join([*parts, f"residual SD {figure(frame.sigma)} on {frame.df_residual:,} df"])
 
 
 def titled_checks(report: Report) -> list[tuple[str, Check]]:
     """The one to repair first comes first."""
-    names = sorted(TITLES, key=lambda name: name != report.verdict.primary_issue)
-    return [(TITLES[name], getattr(report.checks, name)) for name in names]
+    checks = sorted(report.each_check(), key=lambda pair: pair[0] != report.verdict.primary_issue)
+    return [(check_title(name), check) for name, check in checks]
 
 
 def next_steps(report: Report) -> list[str]:
     primary = report.verdict.primary_issue
-    return getattr(report.checks, primary).advice if primary else []
+    return dict(report.each_check())[primary].advice if primary else []
 
 
 def readings(report: Report) -> list[str]:

@@ -5,7 +5,7 @@ copying; pydantic only describes them.
 """
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 
@@ -16,6 +16,7 @@ Status = Literal["pass", "warn", "fail", "not_assessed"]
 CheckName = Literal[
     "linearity", "independence", "equal_variance", "normality", "influence", "collinearity", "data_quality"
 ]
+REPORTED_ORDER: tuple[CheckName, ...] = get_args(CheckName)
 ColumnType = Literal["number", "category", "boolean", "date"]
 
 
@@ -56,3 +57,7 @@ class Note(AnswerPart):
     """A stable name for this kind of note. New codes may appear."""
     message: str
     """The note, as a sentence."""
+
+
+def check_title(name: CheckName) -> str:
+    return name.replace("_", " ")

@@ -3,7 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
+
 from linecheck.schemas.base import AnswerPart, CheckName, Status
+
+MOST_ROWS = 100
 
 
 @dataclass(kw_only=True)
@@ -128,9 +133,9 @@ class InfluenceCheck(Check):
     """The coefficients that move most, largest first, at most 10."""
 
 
-@dataclass(kw_only=True)
-class Checks(AnswerPart):
-    """All seven checks."""
+@with_config(ConfigDict(use_attribute_docstrings=True))
+class Checks(TypedDict):
+    """The checks that apply to the model."""
 
     linearity: Check
     """Does the model follow the mean of the response?"""

@@ -47,7 +47,7 @@ class FTest(AnswerPart):
 
     statistic: float | None
     """The F ratio."""
-    df: list[int]
+    df: list[float]
     """Numerator and denominator degrees of freedom."""
     p_value: float | None
     """The upper-tail probability."""
@@ -146,7 +146,21 @@ class StandardErrorChoice(AnswerPart):
 
 
 @dataclass(kw_only=True)
-class FitSummary(AnswerPart):
+class FitStatistics(AnswerPart):
+    """The figures that depend on the kind of model."""
+
+    sigma: float
+    """The residual standard deviation."""
+    r_squared: float | None
+    """The share of variation explained: about the mean, or about zero without an intercept."""
+    adj_r_squared: float | None
+    """`r_squared`, adjusted for the number of coefficients."""
+    f_test: FTest | None
+    """All predictors against none; null without predictors."""
+
+
+@dataclass(kw_only=True)
+class FitSummary(FitStatistics):
     """The fitted model. Every number equals R's."""
 
     formula: str
@@ -157,14 +171,6 @@ class FitSummary(AnswerPart):
     """Coefficients estimated."""
     df_residual: int
     """`n` minus `rank`."""
-    sigma: float
-    """The residual standard deviation."""
-    r_squared: float | None
-    """The share of variation explained: about the mean, or about zero without an intercept."""
-    adj_r_squared: float | None
-    """`r_squared`, adjusted for the number of coefficients."""
-    f_test: FTest | None
-    """All predictors against none; null without predictors."""
     log_likelihood: float | None
     """R's `logLik`."""
     aic: float | None

@@ -6,11 +6,13 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats, Ints
+from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.data.table import Table
 from linecheck.errors import ModelError
 from linecheck.limits import check_limit
-from linecheck.models.build import fit_model
-from linecheck.models.fit import Fit
+from linecheck.models.coefficients import Coefficients
+from linecheck.models.fitting import fit_model
+from linecheck.models.frame import ModelFrame
 from linecheck.plots.forest import forest
 from linecheck.progress import announce
 from linecheck.prose import count, listing, number, percent, quote, shorten, suggestion
@@ -20,8 +22,9 @@ from linecheck.schemas.coverage import Coverage, GroupEstimate
 from linecheck.schemas.requests import CoverageRequest
 from linecheck.stats.groups import group_order
 from linecheck.stats.regrouping import GroupFits, group_fits
-from linecheck.verdict.thresholds import COVERAGE_SHORTFALL, STRONG_EVIDENCE
 
+# It fails when the groups' intervals hold the pooled estimate this much less often than random groups' do.
+COVERAGE_SHORTFALL = 0.15
 FEWEST_DEALS, MOST_DEALS = 199, 999
 # Multiplications to spend on random regroupings, and cells to hold at a time.
 WORK, BATCH_CELLS = 1e8, 2_000_000
@@ -44,17 +47,22 @@ class _Agreement:
 
 
 def coverage(table: Table, request: CoverageRequest) -> Coverage:
-    fit, options = fit_model(table, request.model), request.options
-    j = _coefficient(fit, request.term)
+    model, options = fit_model(table, request.model), request.options
+    frame, working, coefficients = model.frame, model.working, model.coefficients
+    j = _coefficient(coefficients, request.term)
     table.require(request.by, "/by")
-    category = table.category(request.by).take(fit.rows).compact().with_missing_level()
+    category = table.category(request.by).take(frame.rows).compact().with_missing_level()
     if len(category.levels) < 2:
         raise ModelError(f"{quote(request.by)} has one value in the rows used, so there are no groups.", "/by")
     check_limit("max_levels", len(category.levels), "groups", "/by", "Group by a column with fewer values.")
-    check_limit("max_design_cells", len(category.levels) * fit.rank**2, "design cells in all groups' fits", "/by")
-    sizes, contrast, pooled = category.sizes(), fit.solution.contrasts[j], float(fit.solution.coefficients[j])
-    q_and_e = np.ascontiguousarray(np.column_stack([fit.solution.q, fit.solution.residuals * (not fit.is_perfect)]))
-    fits = group_fits(q_and_e, contrast, group_order(category.codes)[None], sizes)
+    check_limit(
+        "max_design_cells", len(category.levels) * coefficients.rank**2, "design cells in all groups' fits", "/by"
+    )
+    sizes, contrast, pooled = category.sizes(), coefficients.contrasts[j], float(coefficients.estimates[j])
+    columns = np.ascontiguousarray(
+        np.column_stack([working.basis, working.residuals * (working.unit * (not model.is_perfect))])
+    )
+    fits = group_fits(columns, contrast, group_order(category.codes)[None], sizes)
     estimates = pooled + fits.departures[0]
     margins = special.stdtrit(fits.df[0], (1 + options.confidence) / 2) * fits.standard_errors[0]
     groups = [
@@ -63,44 +71,46 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
         )
         for level, n, b, m in zip(category.levels, sizes.tolist(), estimates.tolist(), margins.tolist(), strict=True)
     ]
-    plots, notes = forest(groups, request.by, fit.names[j], pooled, fit.n) if options.plots != [] else ([], [])
+    plots, notes = (
+        forest(groups, request.by, coefficients.names[j], pooled, frame.n) if options.plots != [] else ([], [])
+    )
     answer = Coverage(
         status="not_assessed",
-        summary=f"Fewer than two groups can estimate {shorten(fit.names[j])} with an error: each needs more rows than "
-        "coefficients, a predictor that varies within it, and an imperfect fit.",
-        term=fit.names[j],
+        summary=f"Fewer than two groups can estimate {shorten(coefficients.names[j])} with an error: each needs "
+        "more rows than coefficients, a predictor that varies within it, and an imperfect fit.",
+        term=coefficients.names[j],
         pooled_estimate=pooled,
         groups=groups,
         coverage=None,
         random_coverage=None,
         p_value=None,
         plots=with_specs(plots, options),
-        notes=notes + _notes(fit, groups),
+        notes=notes + _notes(frame, groups),
     )
     if np.isfinite(margins).sum() >= 2:
-        random = _random_deals(q_and_e, contrast, sizes, request)
+        random = _random_deals(columns, contrast, sizes, request)
         _judge(answer, _Agreement.of(fits, options.confidence), random, request)
     return answer
 
 
-def _coefficient(fit: Fit, term: str | None) -> int:
+def _coefficient(coefficients: Coefficients, term: str | None) -> int:
     if term is None:
-        return int(fit.slopes.start)
-    if term not in fit.names:
+        return int(coefficients.slopes.start)
+    if term not in coefficients.names:
         raise ModelError(
-            f"The fit has no coefficient {quote(term)}. {suggestion(term, fit.names, 'coefficients')}", "/term"
+            f"The fit has no coefficient {quote(term)}. {suggestion(term, coefficients.names, 'coefficients')}", "/term"
         )
-    return fit.names.index(term)
+    return coefficients.names.index(term)
 
 
-def _random_deals(q_and_e: Floats, contrast: Floats, sizes: Ints, request: CoverageRequest) -> _Agreement:
-    (n, width), rng = q_and_e.shape, np.random.default_rng(request.options.seed)
+def _random_deals(columns: Floats, contrast: Floats, sizes: Ints, request: CoverageRequest) -> _Agreement:
+    (n, width), rng = columns.shape, np.random.default_rng(request.options.seed)
     total = int(np.clip(WORK / (width**2 * (n + 100 * len(sizes) * width)), FEWEST_DEALS, MOST_DEALS))
     batch, parts = max(BATCH_CELLS // (width * (n + int(np.minimum(sizes, width).sum()))), 1), []
     for start in range(0, total, batch):
         announce(f"regrouping at random, {start} of {total}")
         deals = rng.permuted(np.tile(np.arange(n), (min(batch, total - start), 1)), axis=1)
-        parts.append(_Agreement.of(group_fits(q_and_e, contrast, deals, sizes), request.options.confidence))
+        parts.append(_Agreement.of(group_fits(columns, contrast, deals, sizes), request.options.confidence))
     shares, scores = np.concatenate([p.coverage for p in parts]), np.concatenate([p.disagreement for p in parts])
     return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])
 
@@ -134,12 +144,12 @@ def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: Cove
     answer.coverage, answer.random_coverage, answer.p_value = share, expected, p
 
 
-def _notes(fit: Fit, groups: list[GroupEstimate]) -> list[Note]:
+def _notes(frame: ModelFrame, groups: list[GroupEstimate]) -> list[Note]:
     notes = []
     if unusable := [quote(group.level) for group in groups if group.covers is None]:
         message = f"No interval for {listing(unusable)}: too few rows, no variation in the predictor, or an exact fit."
         notes.append(Note(code="groups_not_fitted", message=message))
-    if fit.clusters is not None or fit.is_ordered:
+    if frame.clusters is not None or frame.is_ordered:
         message = "Each group's interval is the classical one, so dependence within a group also shows as disagreement."
         notes.append(Note(code="classical_intervals", message=message))
     return notes

@@ -7,9 +7,9 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.data.table import Table
 from linecheck.errors import ModelError
-from linecheck.models.build import fit_model
-from linecheck.models.context import FITTED, Context, Predictor
-from linecheck.models.fit import Fit
+from linecheck.models.context import FITTED, Context
+from linecheck.models.fitting import fit_model
+from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Drawing
 from linecheck.render.vega_lite import with_specs
@@ -31,42 +31,35 @@ INSTRUCTIONS = (
 
 def lineup(table: Table, request: LineupRequest) -> Lineup:
     context = Context(fit_model(table, request.model), request.options)
-    fit, options = context.fit, request.options
-    if fit.is_perfect or fit.df < 2:
+    model, frame, options = context.model, context.frame, request.options
+    if model.is_perfect or model.working.df < 2:
         raise ModelError("The fit leaves no residuals to hide: it is perfect, or has too few rows.", "/model")
     # Seeded by the data too, or the default seed would put every real plot in the same place.
-    rng = np.random.default_rng([options.seed, zlib.crc32(fit.observed.tobytes()), len(request.kind)])
-    free = np.flatnonzero(fit.is_free)
+    rng = np.random.default_rng([options.seed, zlib.crc32(frame.observed.tobytes()), len(request.kind)])
+    eligible = np.flatnonzero(model.row_measures.has_residual)
     # A plain random sample: keeping the real extremes would give the real plot away.
-    shown = rng.permutation(free)[: min(options.max_points, MOST_POINTS)]
+    shown = rng.permutation(eligible)[: min(options.max_points, MOST_POINTS)]
     real = int(rng.integers(PANELS))
-    samples = [(fit.solution.residuals if i == real else _decoy(fit, rng))[shown] for i in range(PANELS)]
+    samples = (model.residuals if i == real else model.simulate(rng) for i in range(PANELS))
     if request.kind == "qq":
-        drawings = _qq_panels([np.sort(e / np.sqrt(1 - fit.leverage[shown])) / fit.sigma for e in samples])
+        drawings = _qq_panels([np.sort(residuals.normal[shown]) for residuals in samples])
     else:
         fitted = Predictor(FITTED, None, context.fitted.column.take(shown))
-        drawings = _residual_panels(fitted, [e * fit.weight_unit**0.5 for e in samples])
-    panels = [drawing.as_plot(request.kind, "Does this one look unlike the others?", fit.n) for drawing in drawings]
+        drawings = _residual_panels(fitted, [residuals.plotted[shown] for residuals in samples])
+    panels = [drawing.as_plot(request.kind, "Does this one look unlike the others?", frame.n) for drawing in drawings]
     for i, panel in enumerate(panels):
         panel.id = f"panel:{i}"
-    message = f"Every panel shows the same random {len(shown):,} of the {fit.n:,} rows."
-    notes = [Note(code="thinned", message=message)] * (len(shown) < len(free))
+    message = f"Every panel shows the same random {len(shown):,} of the {frame.n:,} rows."
+    notes = [Note(code="thinned", message=message)] * (len(shown) < len(eligible))
     return Lineup(instructions=INSTRUCTIONS, panels=with_specs(panels, options), real_index=real, notes=notes)
-
-
-def _decoy(fit: Fit, rng: np.random.Generator) -> Floats:
-    """Residuals of normal errors on the same design, with the real ones' sum of squares."""
-    e = rng.standard_normal(fit.n)
-    e -= fit.solution.q @ (e @ fit.solution.q)
-    return e * np.sqrt(fit.rss / (e @ e))
 
 
 def _residual_panels(fitted: Predictor, samples: list[Floats]) -> list[Drawing]:
     x, y = layers.axis_along(fitted, "fitted value"), layers.axis_for("residual", np.concatenate(samples))
     drawings, smooth = [], layers.smoother(fitted)
-    for i, e in enumerate(samples):
-        points = Points(role="data", name="residuals", x=fitted.column.values, y=e)
-        drawings.append(Drawing(str(i + 1), x, y, [layers.level_line(x, [0], "zero"), points, *smooth(e)]))
+    for i, residuals in enumerate(samples):
+        points = Points(role="data", name="residuals", x=fitted.column.values, y=residuals)
+        drawings.append(Drawing(str(i + 1), x, y, [layers.level_line(x, [0], "zero"), points, *smooth(residuals)]))
     return drawings
 
 

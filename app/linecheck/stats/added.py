@@ -7,7 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.stats.groups import group_sums
-from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
 CHUNK_CELLS = 120_000
 RIDGE = 1e-11
@@ -99,3 +99,33 @@ def added_groups(q: Floats, e: Floats, codes: Ints, root_weights: Floats | None)
     test = f_test(gain, df_gain, e @ e - gain, n - p - df_gain)
     unexplained = sizes @ (1 - np.einsum("ij,ij->i", q_means, q_means))
     return GroupEffect(test, max((test.statistic - 1) * df_gain / unexplained, 0.0))
+
+
+@dataclass(frozen=True)
+class GroupSlopes:
+    """Tests whether a variable's slope differs between groups, each of which has its own intercept."""
+
+    codes: Ints
+    roots: Floats
+    totals: Floats
+    within: Floats
+    """The residuals about their own group's mean."""
+    df: int
+
+    @classmethod
+    def of(cls, residuals: Floats, codes: Ints, root_weights: Floats | None, df: int) -> "GroupSlopes":
+        roots = np.ones(len(codes)) if root_weights is None else root_weights
+        totals = np.bincount(codes, roots**2).astype(float)
+        groups, totals = int(np.count_nonzero(totals)), np.where(totals, totals, 1.0)
+        within = residuals - roots * (np.bincount(codes, roots * residuals) / totals)[codes]
+        return cls(codes, roots, totals, within, df - groups)
+
+    def test(self, values: Floats) -> Outcome:
+        codes = self.codes
+        centred = self.roots * (values - (np.bincount(codes, self.roots**2 * values) / self.totals)[codes])
+        squares, products = np.bincount(codes, centred * centred), np.bincount(codes, centred * self.within)
+        squares, products = squares[squares > 1e-9], products[squares > 1e-9]
+        if len(squares) < 2 or (df := self.df - len(squares) + 2) < 5:
+            raise CannotRun("too few groups have a slope of their own")
+        own, common = float(np.sum(products**2 / squares)), products.sum() ** 2 / squares.sum()
+        return f_test(own - common, len(squares) - 1, float(self.within @ self.within) - own, df)

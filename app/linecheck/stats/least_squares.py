@@ -27,6 +27,10 @@ class LeastSquares:
     scale: Floats
     contrasts: Floats
     """Shape (p, p): row j, times q'y, is coefficient j. The covariance is σ² contrasts contrasts'."""
+    projections: Floats
+    """q'y, once `level` is taken from y."""
+    level: float
+    """The weighted mean of y, or 0 without an intercept."""
     coefficients: Floats
     residuals: Floats
     """Times the root of the weights."""
@@ -60,14 +64,14 @@ def least_squares(x: Floats, y: Floats, root_weights: Floats | None, intercept: 
     contrasts = r_inverse / scale[:, None]
     if intercept:
         contrasts[0] -= centre @ contrasts
-    effects = target @ q
-    coefficients = contrasts @ effects
+    projections = target @ q
+    coefficients = contrasts @ projections
     coefficients[:intercept] += y_centre
-    residuals = target - q @ effects
+    residuals = target - q @ projections
     if x.size <= REFINEMENT_CELLS and np.abs(r_inverse).max(initial=0) > 100:
         misfit = (y - x[:, kept].astype(np.longdouble) @ coefficients).astype(float)
         coefficients += contrasts @ ((misfit if root_weights is None else misfit * root_weights) @ q)
-    return LeastSquares(q, r, r_inverse, kept, centre, scale, contrasts, coefficients, residuals)
+    return LeastSquares(q, r, r_inverse, kept, centre, scale, contrasts, projections, y_centre, coefficients, residuals)
 
 
 def orthonormal(columns: Floats) -> Floats:

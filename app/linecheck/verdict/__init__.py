@@ -1,1 +1,1 @@
-"""Evidence → statuses, causes, trust and words."""
+"""Turns evidence into statuses, causes and trust. Only the tie-breaks know any check by name."""

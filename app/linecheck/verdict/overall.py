@@ -1,31 +1,28 @@
-"""An assessment → the verdict."""
+"""Sums an assessment up as the verdict."""
 
 from collections.abc import Mapping
 
+from linecheck.checks.grading import SEVERITY, is_alarm
+from linecheck.checks.phrases import SMALL_SAMPLE_DF
 from linecheck.prose import listing, sentence
-from linecheck.schemas.base import CheckName
+from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Check, Trust, Verdict
 from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.checks import worded
-from linecheck.verdict.grading import SEVERITY, is_alarm
-from linecheck.verdict.thresholds import SMALL_SAMPLE_DF
 from linecheck.verdict.trust import trust_in
-from linecheck.verdict.wording.common import TITLES
 
 
 def verdict_on(assessment: Assessment, checks: Mapping[CheckName, Check] | None = None) -> Verdict:
     """`checks` saves wording them again."""
     status, trust = assessment.status, trust_in(assessment)
     primary = next(iter(assessment.problems), None)
-    unassessed: list[CheckName] = [
-        name for name in TITLES if name != "collinearity" and assessment.judgements[name].status == "not_assessed"
-    ]
+    statuses = {name: judgement.status for name, judgement in assessment.judgements.items()}
+    unassessed = [name for name in assessment.reported if statuses.get(name) == "not_assessed"]
     if assessment.obstacle:
         sentences = ["The assumptions cannot be checked.", assessment.obstacle]
     elif primary is None:
         sentences = _sound(assessment, unassessed)
     else:
-        check = checks[primary] if checks else worded(assessment, primary)
+        check = checks[primary] if checks else assessment.checks[primary].describe(assessment.case(primary))
         sentences = [check.summary, *_others(assessment)]
     if not assessment.obstacle:
         sentences.append(_what_to_use(trust))
@@ -40,25 +37,27 @@ def verdict_on(assessment: Assessment, checks: Mapping[CheckName, Check] | None 
 
 
 def _sound(assessment: Assessment, unassessed: list[CheckName]) -> list[str]:
-    fit = assessment.fit
-    caveats = [f"{listing([TITLES[name] for name in unassessed])} could not be checked"] * bool(unassessed)
-    if fit.df < SMALL_SAMPLE_DF:
-        caveats.append(f"with {fit.n:,} rows only a large problem would show")
+    frame = assessment.frame
+    caveats = [f"{listing([check_title(name) for name in unassessed])} could not be checked"] * bool(unassessed)
+    if assessment.model.working.df < SMALL_SAMPLE_DF:
+        caveats.append(f"with {frame.n:,} rows only a large problem would show")
     sentences = [f"No problem that matters was found{', but ' * bool(caveats)}{', and '.join(caveats)}."]
-    if not fit.is_ordered and fit.clusters is None:
+    if not frame.is_ordered and frame.clusters is None:
         sentences.append("This takes the rows to be independent, which only the way they were collected can show.")
     return sentences
 
 
 def _others(assessment: Assessment) -> list[str]:
     primary, *further = assessment.problems
-    symptoms = [TITLES[name] for name, judgement in assessment.judgements.items() if judgement.explained_by == primary]
+    symptoms = [
+        check_title(name) for name, judgement in assessment.judgements.items() if judgement.explained_by == primary
+    ]
     sentences = []
     if symptoms:
         sentences.append(f"This also explains the alarm{'s' * (len(symptoms) > 1)} on {listing(symptoms)}.")
     if further:
         is_one = len(further) == 1
-        titles = sentence(listing([TITLES[name] for name in further], 5))
+        titles = sentence(listing([check_title(name) for name in further], 5))
         sentences.append(f"{titles} {'is a separate problem' if is_one else 'are separate problems'}, to take next.")
     return sentences
 

@@ -1,40 +1,62 @@
-"""Are flagged rows a problem of their own, or the end of a long tail? Skew and heavy tails make outliers too."""
+"""The tie-break between flagged rows and a long tail. Skew and heavy tails make outliers too."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from linecheck.checks.evidence import Evidence
-from linecheck.checks.influence import Outliers
-from linecheck.checks.normality import Misshape
-from linecheck.models.fit import Fit
+from linecheck.checks.influence.findings import Outliers
+from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT
+from linecheck.checks.normality.probes import NonNormality
+from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skewness_p
-from linecheck.verdict import grading
-from linecheck.verdict.thresholds import (
-    BENEFIT_OF_DOUBT,
-    CLEARLY_NORMAL_P,
-    KURTOSIS_FROM_ROWS,
-    LEANING_P,
-    MODEST_OUTLIERS,
-    STEERING_SHIFT,
-)
+from linecheck.verdict.examiner import Examiner
+from linecheck.verdict.resolution import Resolution, Symptom
+from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, outliers_in, steering_rows
+
+# A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
+CLEARLY_NORMAL_P = 0.2
+# Modest outliers are the end of a tail if the other rows lean their way at this level.
+LEANING_P = 0.07
+# With fewer rows, kurtosis is too far from normally distributed to test.
+KURTOSIS_FROM_ROWS = 100
+# Rows that move a coefficient by this many standard errors are a problem of their own, whatever the tails are like.
+STEERING_SHIFT = 3.5
 
 
-def are_modest(rows: Outliers) -> bool:
-    return all(rows.effects[name] < limit for name, limit in MODEST_OUTLIERS.items())
+def long_tail_absorbs_outliers(
+    examiner: Examiner,
+    found: Resolution,
+    examine_all: Callable[[Examiner, Resolution], Resolution],
+    examine_one: Callable[[Examiner, Resolution, CheckName], Resolution],
+) -> Resolution:
+    rows = outliers_in(found)
+    if rows is None or "normality" not in examiner.probed or np.isin(rows.positions, steering_rows(examiner)).any():
+        return found
+    if not _are_a_tail(examiner, rows, found.evidence["normality"]):
+        return found
+    tail = Symptom(found.causes["influence"], "normality")
+    trial = replace(found.with_causes("influence", []).settling("influence"), absorbed={"influence": tail})
+    # Trimming a long tail moves the mean, and can fake a curve; so all is judged again with the rows in.
+    trial = examine_all(examiner, trial) if rows.is_apart else examine_one(examiner, trial, "normality")
+    return trial if "normality" in trial.causes else found
 
 
-def are_a_tail(fit: Fit, rows: Outliers, rest: Evidence, level: float) -> bool:
-    """`rest` is the evidence on normality without the rows, and `level` that check's share of `alpha`."""
-    if rows.is_gross or rows.effects["coefficient_shift"] >= STEERING_SHIFT:
+def _are_a_tail(examiner: Examiner, rows: Outliers, rest: Evidence) -> bool:
+    """`rest` is the evidence on normality without the rows."""
+    if rows.is_gross or rows.sizes[COEFFICIENT_SHIFT] >= STEERING_SHIFT:
         return False
     if not rows.is_apart and len(rows.positions) > 1:
         return True
     # The less the rows matter, the less it takes to count them in with the rest.
-    level /= 1 if are_modest(rows) else BENEFIT_OF_DOUBT
-    if grading.alarms(rest, level if rows.is_apart else CLEARLY_NORMAL_P):
+    standard, model = examiner.standards["normality"], examiner.context.model
+    level = standard.level * (1 if rows.are_modest else 1 / BENEFIT_OF_DOUBT)
+    if standard.at(level if rows.is_apart else CLEARLY_NORMAL_P).alarms(rest):
         return True
-    if not rest.findings or not isinstance(shape := rest.findings[0], Misshape):
+    if not rest.findings or not isinstance(shape := rest.findings[0], NonNormality):
         return False
-    sides = set(np.sign(fit.residuals[rows.positions]).tolist())
-    leaning = [skewness_p(shape.skewness * side, fit.n) for side in sides if len(sides) == 1]
-    leaning += [kurtosis_p(shape.kurtosis, fit.n)] * (fit.n >= KURTOSIS_FROM_ROWS)
-    return min(leaning, default=1) < (LEANING_P if are_modest(rows) else level)
+    sides, n = set(np.sign(model.residuals.response[rows.positions]).tolist()), model.frame.n
+    leaning = [skewness_p(shape.skewness * side, n) for side in sides if len(sides) == 1]
+    leaning += [kurtosis_p(shape.kurtosis, n)] * (n >= KURTOSIS_FROM_ROWS)
+    return min(leaning, default=1) < (LEANING_P if rows.are_modest else level)

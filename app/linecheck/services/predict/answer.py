@@ -26,11 +26,11 @@ MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8
 
 def predict(table: Table, request: PredictRequest) -> Prediction:
     assessment = assess(table, request.model, request.options)
-    fit, tail = assessment.fit, (1 + request.options.confidence) / 2
+    working, tail = assessment.model.working, (1 + request.options.confidence) / 2
     new = NewData(assessment.context, table_from_json(request.new_data, "/new_data"))
-    estimates, out = new.design.estimates, new.spread_out
+    estimates, out = new.predicted.linear_predictor, new.spread_out
     weight_scale = _weight_scale(assessment, new)
-    unit = special.stdtrit(fit.df, tail) * fit.sigma
+    unit = special.stdtrit(working.df, tail) * working.unit * working.sigma
     to_mean, to_row = unit * np.sqrt(new.leverage), unit * np.sqrt(new.leverage + weight_scale**2)
     extrapolated = out(new.is_extrapolated().astype(float)) == 1
     classical = Predictions(
@@ -53,26 +53,26 @@ def predict(table: Table, request: PredictRequest) -> Prediction:
             ci_low=out(bounds[0]), ci_high=out(bounds[1]), pi_low=out(bounds[2]), pi_high=out(bounds[3])
         ),
         original_scale=original,
-        notes=notes + _notes_on_scale(assessment.fit.formula.response, original),
+        notes=notes + _notes_on_scale(assessment.frame.formula.response, original),
     )
 
 
 def _weight_scale(assessment: Assessment, new: NewData) -> Floats:
     """Each new row's SD over that of a fitted row of average weight; NaN where its weight is unknown."""
-    fit, node = assessment.fit, assessment.fit.specification.weights
-    if node is None or fit.spec.weight_type != "precision":
+    frame, node = assessment.frame, assessment.frame.specification.weights
+    if node is None or frame.spec.weight_type != "precision":
         return np.ones(len(new.rows))  # Other weights say nothing of a row's spread.
     if (weights := new.numbers(node)) is None:
         return np.full(len(new.rows), np.nan)
-    return np.sqrt(fit.weight_unit / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
+    return np.sqrt(frame.weights.average / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
 
 
 def _robust_margin(assessment: Assessment, new: NewData, tail: float) -> Floats:
-    covariance, coordinates = assessment.covariance, new.design.coordinates
+    covariance, coordinates = assessment.inference.covariance, new.predicted.coordinates
     df = np.ones(len(coordinates))
     # At the origin of a model without an intercept the mean is known exactly.
     varies = new.leverage > 0
-    df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.fit.n)
+    df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
     return special.stdtrit(df, tail) * covariance.standard_errors(coordinates)
 
 
@@ -88,11 +88,11 @@ def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
-    for name in assessment.fit.formula.response.names():
+    for name in assessment.frame.formula.response.names():
         new.value(name)
-    if (undo := back_transform(assessment.fit, new.scope)) is None:
+    if (undo := back_transform(assessment.frame, new.scope)) is None:
         return None
-    estimates, out = new.design.estimates, new.spread_out
+    estimates, out = new.predicted.linear_predictor, new.spread_out
     parts = row_chunks(len(errors.sample), len(estimates), fewest=1)
     with np.errstate(all="ignore"):
         total = sum(undo(estimates + errors.sample[part, None] * errors.scale).sum(axis=0) for part in parts)

@@ -6,15 +6,15 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Bools, Floats
-from linecheck.checks.equal_variance import UnequalSpread
-from linecheck.checks.normality import Misshape
+from linecheck.checks.equal_variance.probes import UnequalSpread
+from linecheck.checks.equal_variance.spread import Spread, SpreadByGroup
+from linecheck.checks.grading import is_alarm
+from linecheck.checks.normality.probes import NonNormality
 from linecheck.models.context import Context
-from linecheck.models.spread import Spread, SpreadByGroup
 from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Note
 from linecheck.services.predict.new_data import NewData
 from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.grading import is_alarm
 
 FEWEST_FOR_OWN_QUANTILES = 40
 SMEARING_POINTS = 500
@@ -33,33 +33,33 @@ class ErrorsAhead:
 
 
 def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> ErrorsAhead:
-    fit, judgements, confidence = assessment.fit, assessment.judgements, assessment.context.options.confidence
-    fitted_scale, scale, notes, followed = np.ones(fit.n), weight_scale, [], 0
+    judgements, confidence = assessment.judgements, assessment.context.options.confidence
+    working, has_residual = assessment.model.working, assessment.model.row_measures.has_residual
+    fitted_scale, scale, notes, followed = np.ones(working.n), weight_scale, [], 0
     for finding in judgements["equal_variance"].findings if is_alarm(judgements["equal_variance"].status) else ():
         assert isinstance(finding, UnequalSpread)
         ahead, note = _spread_ahead(assessment.context, finding.spread, new)
         notes.append(note)
         if ahead is not None:
             fitted_scale, scale, followed = fitted_scale * finding.spread.relative, scale * ahead, followed + 1
-    errors = fit.solution.residuals / fitted_scale
-    sd = np.sqrt(errors @ errors / fit.df)
+    errors = working.residuals * working.unit / fitted_scale
+    sd = np.sqrt(errors @ errors / working.df)
     # A survey weight says how many rows of the population an error stands for, and nothing of its size.
-    counts = None
-    if fit.root_weights is not None and fit.spec.weight_type != "precision":
-        errors, counts = errors / fit.root_weights, fit.root_weights**2
-    standard = errors / np.sqrt(np.where(fit.is_free, 1 - fit.leverage, 1))
+    if (counts := assessment.frame.weights.sampling) is not None:
+        errors = working.unweighted(errors)
+    standard = errors / np.sqrt(np.where(has_residual, 1 - working.leverage, 1))
 
     def quantiles(rows: Bools) -> tuple[float, float]:
         return _quantiles(_in_order(standard[rows], None if counts is None else counts[rows]), confidence, margin)
 
     # Each fitted spread costs df, and more than one, as rows at its ends carry it.
-    df = fit.df / (1 + 2 * followed)
+    df = working.df / (1 + 2 * followed)
     margin = special.stdtrit(max(df, 1), (1 + confidence) / 2) * sd
     bounds = np.tile([-margin, margin], (len(scale), 1))
     if is_alarm(judgements["normality"].status) or is_alarm(judgements["influence"].status):
-        bounds[:] = quantiles(fit.is_free)
+        bounds[:] = quantiles(has_residual)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))
-        shapes = [f.variable for f in judgements["normality"].evidence.findings if isinstance(f, Misshape)]
+        shapes = [f.variable for f in judgements["normality"].evidence.findings if isinstance(f, NonNormality)]
         grouping = next((g for g in assessment.context.groupings if g.name in shapes), None)
         if grouping and (codes := new.codes(grouping)) is not None:
             for code in np.flatnonzero(grouping.category.sizes() >= FEWEST_FOR_OWN_QUANTILES):
@@ -67,7 +67,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     ordered = _in_order(errors, counts)
     sample = (
         np.array([part.mean() for part in np.array_split(ordered, SMEARING_POINTS)])
-        if fit.n > 4 * SMEARING_POINTS
+        if working.n > 4 * SMEARING_POINTS
         else ordered
     )
     return ErrorsAhead(scale, bounds[:, 0] * scale, bounds[:, 1] * scale, sample, notes)
@@ -81,7 +81,7 @@ def _spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Float
         if (codes := new.codes(spread.grouping)) is not None:
             ahead = np.append(spread.by_level, np.sqrt(np.mean(spread.relative**2)))[codes]
     elif spread.axis is context.fitted:
-        ahead = spread.at(new.design.estimates)
+        ahead = spread.at(new.predicted.linear_predictor)
     elif spread.axis.node is None:
         ahead = spread.at(np.full(len(new.rows), spread.axis.high))
         message = (

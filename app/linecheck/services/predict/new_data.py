@@ -16,8 +16,9 @@ from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category, numbers
 from linecheck.limits import check_answer_size
 from linecheck.memo import cached_property
-from linecheck.models.context import Context, Grouping
-from linecheck.models.new_rows import new_rows
+from linecheck.models.context import Context
+from linecheck.models.new_rows import is_unlike_fitted_rows
+from linecheck.models.predictors import Grouping
 from linecheck.models.rows import find_level
 from linecheck.models.specification import blaming
 from linecheck.prose import quote, suggestion
@@ -29,9 +30,9 @@ class NewData:
     """Arrays here are for the complete rows only; `spread_out` gives them back their places."""
 
     def __init__(self, context: Context, table: Table) -> None:
-        self.context, self.table, fit = context, table, context.fit
-        nodes = [*fit.formula.variables, *fit.formula.offsets]
-        names = dict.fromkeys(name.name for node in nodes for name in node.names() if name.name in fit.scope.columns)
+        self.context, self.table, frame = context, table, context.frame
+        nodes = [*frame.formula.variables, *frame.formula.offsets]
+        names = dict.fromkeys(name.name for node in nodes for name in node.names() if name.name in frame.scope.columns)
         for name in names:
             if table.find(name) is None:
                 hint = suggestion(name, table.names, "columns given")
@@ -40,21 +41,24 @@ class NewData:
         check_answer_size(table.n_rows * BYTES_A_PREDICTION)
         missing = np.zeros(table.n_rows, bool)
         with blaming("/new_data"):
-            every_row = Scope(columns, table.n_rows, fit.scope.learned)
+            every_row = Scope(columns, table.n_rows, frame.scope.learned)
             for _, gaps in chain.from_iterable(map(every_row.gaps, nodes)):
                 missing |= gaps
         self.rows: Ints = np.flatnonzero(~missing)
         if not len(self.rows):
             raise DataError("Every row of new_data lacks a value that the model needs.", "/new_data")
         self._columns = {name: column.take(self.rows) for name, column in columns.items()}
-        self.scope = Scope(self._columns, len(self.rows), fit.scope.learned, table.row_name)
+        self.scope = Scope(self._columns, len(self.rows), frame.scope.learned, table.row_name)
         with blaming("/new_data"):
-            self.design = new_rows(fit, self.scope, self.rows)
+            self.predicted = context.model.predict(self.scope, self.rows)
 
     def _column(self, name: str) -> Column:
-        fit = self.context.fit
-        declared = (fit.spec.column_types or {}).get(name)
-        fitted, given = fit.scope.columns.get(name) or fit.table.column(name, declared), self.table.find(name) or name
+        frame = self.context.frame
+        declared = (frame.spec.column_types or {}).get(name)
+        fitted, given = (
+            frame.scope.columns.get(name) or frame.table.column(name, declared),
+            self.table.find(name) or name,
+        )
         if isinstance(fitted, Category) and not fitted.is_boolean:
             return _on_fitted_levels(self.table.as_written(given), fitted)
         if isinstance(fitted, Numeric) and fitted.is_date:
@@ -73,7 +77,7 @@ class NewData:
             return None
         with suppress(InputError):
             for name in node.columns - self._columns.keys():
-                if name in self.context.fit.table and self.table.find(name) is not None:
+                if name in self.context.frame.table and self.table.find(name) is not None:
                     self._columns[name] = self._column(name).take(self.rows)
                 elif name not in BUILT_IN:
                     return None
@@ -94,21 +98,13 @@ class NewData:
 
     @cached_property
     def leverage(self) -> Floats:
-        return np.einsum("ij,ij->i", self.design.coordinates, self.design.coordinates)
+        return np.einsum("ij,ij->i", self.predicted.coordinates, self.predicted.coordinates)
 
     def is_extrapolated(self) -> Bools:
-        fit = self.context.fit
-        outside = self.leverage > (fit.leverage / fit.weighted(np.ones(fit.n)) ** 2).max() * (1 + 1e-9)
+        outside = is_unlike_fitted_rows(self.context.model, self.predicted)
         for predictor in self.context.predictors:
             if (x := self.numbers(predictor.node)) is not None:
                 outside |= (x < predictor.low) | (x > predictor.high)
-        if aliased := sorted(set(range(len(fit.design.names))) - set(fit.solution.kept.tolist())):
-            # A row that breaks the tie between aliased columns, such as an empty cell's, is not estimable at all.
-            fitted = fit.design.matrix(fit.frame, fit.n)[:, aliased]
-            implied = self.design.coordinates @ (fit.weighted(fitted.T) @ fit.solution.q).T
-            outside |= (
-                np.abs(self.design.design[:, aliased] - implied) > 1e-6 * (np.abs(fitted).max(axis=0) + 1e-6)
-            ).any(axis=1)
         return outside
 
     def spread_out(self, values: Floats) -> Floats:

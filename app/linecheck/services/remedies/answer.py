@@ -1,18 +1,16 @@
 """The remedies for a model, and the words for them."""
 
+from linecheck.checks.independence.new_columns import additions, related_columns
 from linecheck.data.table import Table
 from linecheck.prose import count, listing, number, sentence, shorten
-from linecheck.schemas.base import CheckName, Note
+from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.remedies import Remedies, Remedy
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.diagnose import assess
-from linecheck.services.remedies.edits.columns import additions, related_columns
-from linecheck.services.remedies.proposals import proposals
 from linecheck.services.remedies.ranking import best
-from linecheck.services.remedies.search import Search
+from linecheck.services.remedies.search import Search, proposals
 from linecheck.services.remedies.trial import Trial, trial_of
 from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.wording.common import TITLES
 
 CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
 
@@ -105,4 +103,4 @@ def _allowed_for(trial: Trial) -> list[CheckName]:
 
 
 def _titles(checks: list[CheckName]) -> str:
-    return listing([TITLES[check] for check in checks], len(TITLES))
+    return listing([check_title(check) for check in checks], len(checks))

@@ -7,20 +7,12 @@ leaves plus the cost of reading its steps, so that a step must remove more harm 
 import math
 from enum import IntEnum, auto
 
+from linecheck.checks.registry import CHECKS
+from linecheck.edits.step import Premise
 from linecheck.schemas.base import CheckName
-from linecheck.services.remedies.step import Premise
 from linecheck.services.remedies.trial import Alarm, Trial
 
 MOST_REMEDIES = 6
-# The harm of a problem just large enough to warn. What biases the estimates counts most, and shape least.
-HARM: dict[CheckName, float] = {
-    "linearity": 24,
-    "influence": 22,
-    "independence": 20,
-    "data_quality": 20,
-    "equal_variance": 17,
-    "normality": 9,
-}
 HARM_OF_HINT = 4
 # Other standard errors mend the intervals of coefficients, but not the precision or the predictions.
 SHARE_LEFT_BY_ERRORS = 0.5
@@ -48,7 +40,7 @@ def harm(trial: Trial) -> float:
 
 def _harm(check: CheckName, alarm: Alarm) -> float:
     size = min(max(alarm.size, 1), LARGEST_SIZE)
-    return (HARM_OF_HINT if alarm.is_hint else HARM[check]) * (1 + HARM_PER_DOUBLING * math.log2(size))
+    return (HARM_OF_HINT if alarm.is_hint else CHECKS[check].remedy_weight) * (1 + HARM_PER_DOUBLING * math.log2(size))
 
 
 def score(trial: Trial, original: Trial) -> float:

@@ -2,18 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from linecheck.data.table import Table
+from linecheck.edits.step import Cost, Kind, Premise, Step
 from linecheck.errors import InputError
+from linecheck.progress import announce
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.diagnose import assess
-from linecheck.services.remedies.proposals import proposals
 from linecheck.services.remedies.ranking import score
-from linecheck.services.remedies.step import Cost, Kind, Premise, Step
 from linecheck.services.remedies.trial import Slopes, Trial, trial_of
-from linecheck.verdict.thresholds import FEWEST_RESIDUAL_DF
+from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
@@ -30,6 +31,12 @@ class Move:
     term: str
     before: float
     after: float
+
+
+def proposals(assessment: Assessment) -> list[Step]:
+    """The problems take turns, so that a cap on the count starves none of them."""
+    queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in assessment.problems]
+    return [step for step in chain.from_iterable(zip_longest(*queues)) if step]
 
 
 class Search:
@@ -58,12 +65,13 @@ class Search:
             if len(self.tried) == limit or spec in self.tried or step.subject in start.subjects:
                 continue
             self.tried.append(spec)
+            announce(f"trying remedy {len(self.tried)}")
             try:
                 assessment = assess(self.table, spec, self.options)
             except InputError:
                 continue  # There are too few rows for it, or it is past a limit.
             trial = trial_of(assessment, start, step)
-            if assessment.fit.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
+            if assessment.model.working.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
                 continue
             if step.kind == "weights" and (move := _move_beyond_chance(start.slopes, trial.slopes)):
                 self.moves += [move] * (start is self.original)

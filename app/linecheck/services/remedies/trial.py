@@ -1,21 +1,18 @@
 """One changed model, refitted and checked."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.checks.serial import Autocorrelation
-from linecheck.models.response_scale import log_jacobian, response_column
+from linecheck.checks.check import Case
+from linecheck.edits.step import Cost, Kind, Premise, Step
+from linecheck.models.response_scale import response_column, untransformed_likelihood
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Verdict
 from linecheck.schemas.requests import ModelSpec
-from linecheck.services.remedies.step import Cost, Kind, Premise, Step
-from linecheck.verdict import grading
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
-from linecheck.verdict.trust import is_allowed_for
 
 # A fit is much better when AIC falls by this much, and by this much for each row (about 2% of the variance).
 MUCH_BETTER_AIC, MUCH_BETTER_A_ROW = 10, 0.02
@@ -88,27 +85,26 @@ class Trial:
 def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | None = None) -> Trial:
     """`assessment` is of the model as given, or else of `start` after `step`."""
     steps = (*start.steps, step) if start and step else ()
-    fit, verdict = assessment.fit, verdict_on(assessment)
-    alarms = {check: _alarm(assessment, check) for check in assessment.problems}
+    model, verdict = assessment.model, verdict_on(assessment)
+    alarms = {check: _alarm(assessment.case(check)) for check in assessment.problems}
     excused = {}
     if start and step and step.kind == "standard_errors":
         # Other errors leave every status as it was, and repair a problem by being the first to allow for it.
         open_before = {check for check, alarm in start.alarms.items() if not alarm.is_allowed_for}
         excused = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
-    likelihood = fit.log_likelihood + log_jacobian(fit, response_column(fit))
-    aic = fit.information_criteria(likelihood)[0] if math.isfinite(likelihood) else math.nan
-    errors = np.nan_to_num(assessment.recommended.standard_errors)
-    slopes = Slopes(fit.names[fit.slopes], fit.solution.coefficients[fit.slopes], errors[fit.slopes])
-    return Trial(steps, fit.spec, verdict, alarms, excused, fit.n, len(fit.design.names) - fit.rank, aic, slopes)
+    aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).aic, model.coefficients
+    own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
+    slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
+    return Trial(
+        steps, model.frame.spec, verdict, alarms, excused, model.frame.n, len(coefficients.aliased), aic, slopes
+    )
 
 
-def _alarm(assessment: Assessment, check: CheckName) -> Alarm:
-    causes = assessment.causes(check)
-    effects = [grading.deciding_effect(finding) for finding in causes if finding.effects]
-    size = max(((effect.value or 0) / effect.warn_at for effect in effects), default=1.0)
-    if check == "independence":
-        is_allowed = all(is_allowed_for(assessment, finding) for finding in causes)
-    else:
-        is_allowed = check == "equal_variance" and assessment.method[0] != "classical"
-    is_hint = bool(causes) and all(isinstance(f, Autocorrelation) and not f.is_declared for f in causes)
-    return Alarm(size, is_allowed, is_hint)
+def _alarm(case: Case) -> Alarm:
+    causes = case.judgement.causes
+    effects = [case.standard.deciding_effect(finding) for finding in causes if finding.sizes]
+    return Alarm(
+        size=max(((effect.value or 0) / effect.warn_at for effect in effects), default=1.0),
+        is_allowed_for=bool(causes) and all(finding.is_allowed_for(case.inference) for finding in causes),
+        is_hint=bool(causes) and all(finding.is_hint for finding in causes),
+    )

@@ -1,0 +1,47 @@
+"""What is said about gaps, codes for missing and aliased terms."""
+
+from linecheck.arrays import NO_ROWS
+from linecheck.checks.check import Case
+from linecheck.checks.data_quality import losses
+from linecheck.checks.data_quality.missing_codes import MissingCodes
+from linecheck.checks.phrases import name
+from linecheck.prose import count, listing, number, percent
+from linecheck.schemas.checks import MOST_ROWS, Check
+
+
+def describe(case: Case) -> Check:
+    frame = case.context.frame
+    gaps, share, coded = losses.gaps(frame), losses.missing_share(frame), NO_ROWS
+    effect = case.standard.effect(losses.ROWS_MISSING, share)
+    aliased = [name(frame.design.names[j]) for j in case.context.model.coefficients.aliased]
+    sentences, advice = [], []
+    if isinstance(codes := next(iter(case.judgement.findings), None), MissingCodes):
+        coded = frame.selection.without_repeats(codes.positions)
+        places = [
+            f"{listing([number(code, 15) for code in own])} in {name(column)}" for column, own in codes.codes.items()
+        ]
+        sentences.append(
+            f"Far from all other values, {listing(places)} looks like a code for missing, and is fitted as a real "
+            f"value in {count(len(coded), 'row')}."
+        )
+        advice.append("If it is such a code, empty those cells or leave the rows out, then check again.")
+    if gaps:
+        lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
+        sentences.append(f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}.")
+    if share > effect.warn_at:
+        sentences.append("If the gaps are not random, the rows left do not represent the whole.")
+        advice.append(f"Find out why {name(str(gaps[0].column))} is missing. Drop it, or use multiple imputation.")
+    if aliased:
+        sentences.append(
+            f"No coefficient can be estimated for {listing(aliased)}: in these rows it repeats what earlier terms say."
+        )
+        advice.append("Remove the redundant term, or merge levels whose combinations have no rows.")
+    return Check(
+        status=case.judgement.status,
+        summary=" ".join(sentences)
+        or f"None of the {frame.n:,} rows has a gap, and every coefficient can be estimated.",
+        effect=effect,
+        advice=advice,
+        rows=frame.rows[coded[:MOST_ROWS]].tolist(),
+        row_count=len(coded),
+    )

@@ -1,0 +1,190 @@
+"""Probes absolute residuals along each axis, from its centre, and by group."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.equal_variance.spread import (
+    Spread,
+    SpreadByGroup,
+    rough_spread_along,
+    spread_along,
+    spread_by_group,
+)
+from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
+from linecheck.data.column import Numeric
+from linecheck.inference.errors import MISLEADING_RATIO, Inference
+from linecheck.models.context import Context
+from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
+from linecheck.models.working import WorkingModel
+from linecheck.stats.added import row_chunks, sequential_gains
+from linecheck.stats.groups import one_way_anova
+from linecheck.stats.outcome import f_test, t_test
+from linecheck.stats.sandwich import Covariance, weighted_gram
+
+# The largest residual SD over the smallest.
+SD_RATIO = Threshold("sd_ratio", 1.4, 2.5)
+# An honest standard error over the classical one.
+STANDARD_ERROR_RATIO = Threshold("standard_error_ratio", MISLEADING_RATIO, 1.5)
+
+# Of one axis's share. The tests overlap, so they add to over 1.
+TREND_SHARE, SHAPE_SHARE = 0.85, 0.3
+# A far-out x must not let one residual decide.
+FARTHEST_SCORE = 2.5
+SMALLEST_GROUP = 4
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UnequalSpread(Finding):
+    spread: Spread
+    group_sds: Floats | None = None
+    """The residual SD in each group, where the spread is by group and beyond chance."""
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        spread = self.spread
+        if isinstance(spread, SpreadByGroup):
+            return *self.key, spread.by_level.argmin(), spread.by_level.argmax()
+        return *self.key, spread.feature.is_bow_tie, spread.ends[0] < spread.ends[1]
+
+    @property
+    def allowance(self) -> str:
+        return "the unequal spread"
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        return working.rescaled(self.spread.relative)
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        return inference.method.allows_for_spread
+
+
+@dataclass
+class _Tried:
+    probes: list[Probe]
+    p: float
+    against: Predictor | Grouping
+    may_be_bow_tie: bool = False
+
+
+def examine(context: Context, working: WorkingModel) -> Evidence:
+    standardized = working.standardized
+    sizes = np.abs(standardized)
+    # Im's (2000) correction, without which skewed errors would pass for unequal ones.
+    centred = sizes - np.sign(standardized).sum() / working.n * standardized
+    centred -= centred.sum() / working.n
+    if centred @ centred < 1e-12:
+        return Evidence(obstacle="The residuals are all the same size.")
+    tried = [*_along_axes(context, working, centred), *_by_groups(context, working, centred)]
+    # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
+    shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
+    total = sum(shares)
+    ranked = sorted(
+        ((found.p * total / share, found) for found, share in zip(tried, shares, strict=True)), key=_support
+    )
+    measured = ranked[:1] + [item for item in ranked[1:3] if item[0] < context.options.alpha]
+    return Evidence(
+        [probe for _, found in ranked for probe in found.probes],
+        [_measure(context, working, sizes, min(p, 1.0), found) for p, found in measured],
+        "The model has no predictor, and no group large enough, along which the spread could differ.",
+    )
+
+
+def _support(item: tuple[float, _Tried]) -> tuple[float, float]:
+    outcome = item[1].probes[-1].outcome
+    return item[0], -abs(outcome.statistic) * outcome.df[0]
+
+
+def _axes(context: Context) -> list[Predictor]:
+    frame, axes = context.frame, list(context.axes)
+    if (
+        len(context.groupings) == 1
+        and not context.predictors
+        and context.model.coefficients.rank <= FEW_VALUES
+        and context.factors
+    ):
+        axes = []  # The fitted values only rename a few groups, which have a probe of their own.
+    if context.timeline and context.timeline.name not in {axis.name for axis in axes}:
+        axes.append(context.timeline)
+    if (weights := frame.weights.precisions) is not None:
+        axes.append(Predictor("the weight", frame.specification.weights, Numeric(weights)))
+    grouped = {grouping.name for grouping in context.groupings}
+    return [axis for axis in axes if axis.distinct > 1 + (axis.name in grouped)]
+
+
+def _along_axes(context: Context, working: WorkingModel, centred: Floats) -> Iterator[_Tried]:
+    if not (axes := _axes(context)):
+        return
+    scores = [working.take(axis.scores) for axis in axes]
+
+    def level_and_distance(rows: slice) -> Floats:
+        z = np.array([values[rows] for values in scores])
+        both = np.empty((len(z), 2, z.shape[1]))
+        np.abs(np.maximum(np.minimum(z, FARTHEST_SCORE), -FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
+        return both
+
+    chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(working.n, 2 * len(axes)))
+    gains = sequential_gains(np.full((working.n, 1), working.n**-0.5), centred, chunks)
+    # The sizes of residuals are correlated when the model uses up many df.
+    total, df = float(centred @ centred) * (working.n / working.df) ** 0.5, working.n - 2
+    for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
+        if not varies:
+            continue
+        slope = t_test(trend / (max(total - trend**2, 1e-12) / df) ** 0.5 * (1 if axis.unit > 0 else -1), df)
+        probes = [Probe("spread_trend", "t test of absolute residuals against the variable", slope, (axis.name,))]
+        if not bends:
+            yield _Tried(probes, slope.p, axis)
+            continue
+        both = f_test(trend**2 + bend**2, 2, total - trend**2 - bend**2, df - 1)
+        method = "F test of absolute residuals against the variable and the distance from its median"
+        probes.append(Probe("spread_shape", method, both, (axis.name,)))
+        yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / SHAPE_SHARE), axis, bend**2 * df > 4 * total)
+
+
+def _by_groups(context: Context, working: WorkingModel, centred: Floats) -> Iterator[_Tried]:
+    for grouping in context.groupings:
+        codes = working.take(grouping.category.codes)
+        counts = np.bincount(codes)
+        is_large = counts >= SMALLEST_GROUP
+        if is_large.sum() < 2:
+            continue
+        rows = slice(None) if is_large.all() else is_large[codes]
+        plain = one_way_anova(centred[rows], codes[rows])
+        # Residuals about their own group's mean are alike in size, the more so the smaller the group.
+        alike = 1 + float(np.mean(1 / (counts[is_large] - 1)))
+        test = f_test(plain.statistic * plain.df[0] / alike, plain.df[0], plain.df[1], plain.df[1])
+        probe = Probe("spread_by_group", "F test of absolute residuals between groups", test, (grouping.name,))
+        yield _Tried([probe], test.p, grouping)
+
+
+def _measure(context: Context, working: WorkingModel, sizes: Floats, p: float, found: _Tried) -> UnequalSpread:
+    against = found.against
+    is_real = p < context.options.alpha
+    # Where most rows share one value, a typical residual says little about the SD; only its square does.
+    power = 2 if context.frame.response_kind.is_lumpy else 1
+    spread: Spread
+    group_sds = None
+    if isinstance(against, Grouping):
+        codes, levels = working.take(against.category.codes), len(against.category.levels)
+        spread = spread_by_group(against, codes, sizes**power).root(power)
+        if is_real:
+            df = np.maximum(np.bincount(codes, 1 - working.leverage, levels), 1e-9)
+            group_sds = np.sqrt(np.bincount(codes, working.residuals**2, levels) / df) * working.reported_unit
+    elif is_real:
+        spread = spread_along(against, working.take(against.column.values), sizes**power, found.may_be_bow_tie).root(
+            power
+        )
+    else:
+        spread = rough_spread_along(against, working.take(against.column.values), sizes)
+    measures = {SD_RATIO: spread.ratio}
+    if is_real:
+        measures[STANDARD_ERROR_RATIO] = float(_honest_over_reported(context, spread.relative**2).max())
+    return UnequalSpread(key=("spread", against.name), p=p, sizes=measures, spread=spread, group_sds=group_sds)
+
+
+def _honest_over_reported(context: Context, variances: Floats) -> Floats:
+    """Each effect's standard error if the rows have these relative variances, over its classical one."""
+    working = context.model.working
+    meat = weighted_gram(working.basis, variances) * working.df / (variances @ (1 - working.leverage))
+    return Covariance.with_df(meat, working.df).standard_errors(context.comparisons.directions)

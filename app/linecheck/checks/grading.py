@@ -1,0 +1,61 @@
+"""A finding's status, which takes evidence and size together."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from linecheck.checks.evidence import Evidence, Finding, Threshold
+from linecheck.schemas.base import Status
+from linecheck.schemas.checks import Effect
+
+SEVERITY: dict[Status, int] = {"not_assessed": -1, "pass": 0, "warn": 1, "fail": 2}
+# `fail` needs a p-value this many times smaller than `warn` does.
+STRONG_EVIDENCE = 10
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return max(statuses, key=SEVERITY.__getitem__)
+
+
+def at_most(status: Status, cap: Status) -> Status:
+    return min(status, cap, key=SEVERITY.__getitem__)
+
+
+def is_alarm(status: Status) -> bool:
+    return SEVERITY[status] > 0
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What one check's findings are held to."""
+
+    level: float
+    """The check's part of the false-alarm budget."""
+
+    def at(self, level: float) -> "Standard":
+        return replace(self, level=level)
+
+    def effect(self, threshold: Threshold, size: float) -> Effect:
+        return Effect(name=threshold.name, value=size, warn_at=threshold.warn_at, fail_at=threshold.fail_at)
+
+    def size_status(self, threshold: Threshold, size: float) -> Status:
+        return "fail" if size >= (threshold.fail_at or math.inf) else "warn" if size >= threshold.warn_at else "pass"
+
+    def deciding_effect(self, finding: Finding) -> Effect:
+        return self.effect(*max(finding.sizes.items(), key=lambda item: SEVERITY[self.size_status(*item)]))
+
+    def grade(self, finding: Finding) -> Status:
+        if finding.p >= self.level:
+            return "pass"
+        by_size = worst(self.size_status(*item) for item in finding.sizes.items())
+        return by_size if finding.p < self.level / STRONG_EVIDENCE else at_most(by_size, "warn")
+
+    def grade_of_causes(self, causes: Iterable[Finding]) -> Status:
+        """Whatever is held to be a cause warns at least."""
+        return worst(["pass", *(worst(["warn", self.grade(finding)]) for finding in causes)])
+
+    def alarms(self, evidence: Evidence, leniency: float = 1) -> list[Finding]:
+        """Returns them worst first, then best supported. A lenient reading lets weaker evidence warn."""
+        lenient = self.at(self.level * leniency) if leniency != 1 else self
+        found = [finding for finding in evidence.findings if is_alarm(lenient.grade(finding))]
+        return sorted(found, key=lambda finding: self.grade(finding) != "fail")

@@ -1,0 +1,41 @@
+"""Does each row bring its own information?"""
+
+from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
+from linecheck.checks.grading import at_most, worst
+from linecheck.checks.independence import candidates, clusters, probes, remedies, sentences, serial, textbook
+from linecheck.checks.narration import Narrator
+
+
+def _harm(case: Case) -> Harm:
+    status, causes, grade = case.judgement.status, case.judgement.causes, case.standard.grade_of_causes
+    left_out = grade(finding for finding in causes if isinstance(finding, candidates.LeftOut))
+    drifts = [finding.drift for finding in causes if isinstance(finding, serial.Autocorrelation)]
+    return Harm(
+        estimates=worst([left_out, *(at_most(status, drift) for drift in drifts)]),
+        confidence_intervals=status,
+        recommended_intervals=grade(finding for finding in causes if not finding.is_allowed_for(case.inference)),
+        prediction_intervals="warn",
+    )
+
+
+CHECK = Check(
+    name="independence",
+    # Bare row order seldom means anything, so it gets little of the budget.
+    way=Probing(probes.examine, budget=lambda context: 22 if probes.is_declared(context) else 3),
+    thresholds=(
+        serial.AUTOCORRELATION,
+        serial.ROW_ORDER_AUTOCORRELATION,
+        clusters.INTRACLASS_CORRELATION,
+        clusters.STANDARD_ERROR_INFLATION,
+        candidates.LEFT_OUT_EFFECT,
+    ),
+    textbook=textbook.TESTS,
+    repair=Repair(Stage.WHITENING, choose=probes.one_of_each_kind),
+    once_repaired="the dependence between rows is allowed for",
+    describe=Narrator(sentences.alarm, sentences.passing),
+    complete=sentences.complete,
+    harm=_harm,
+    priority=3,
+    remedies=remedies.propose,
+    remedy_weight=20,
+)

@@ -1,0 +1,90 @@
+"""Independence between rows of one cluster: a shared level, and a shared slope."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Ints
+from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.inference.errors import Inference
+from linecheck.models.context import Context
+from linecheck.models.working import WorkingModel
+from linecheck.stats.outcome import CannotRun
+
+INTRACLASS_CORRELATION = Threshold("intraclass_correlation", 0.1, 0.3)
+# An honest standard error over the classical one. In large clusters even a faint likeness makes it large.
+STANDARD_ERROR_INFLATION = Threshold("standard_error_inflation", 1.1, 1.3)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Clustered(Finding):
+    is_dependence = True
+    name: str
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        return inference.is_by_cluster
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SharedLevel(Clustered):
+    codes: Ints
+    variance_ratio: float
+    design_effect: float
+
+    @property
+    def allowance(self) -> str:
+        return f"the level of each {self.name}"
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        return working.with_random_intercepts(self.codes, self.variance_ratio)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SharedSlope(Clustered):
+    predictor: str
+
+
+def shared_level(working: WorkingModel, name: str, codes: Ints, share: float) -> tuple[Probe, SharedLevel] | None:
+    try:
+        effect = working.group_intercepts(codes)
+    except CannotRun:
+        return None
+    sizes = np.bincount(working.take(codes))
+    correlation = effect.variance_ratio / (1 + effect.variance_ratio)
+    design_effect = 1 + (float(sizes @ sizes) / working.n - 1) * correlation
+    return Probe("shared_level", "F test of giving each cluster its own intercept", effect.test, (name,)), SharedLevel(
+        key=("cluster", name),
+        p=min(effect.test.p / share, 1.0),
+        sizes={INTRACLASS_CORRELATION: correlation, STANDARD_ERROR_INFLATION: math.sqrt(design_effect)},
+        name=name,
+        codes=codes,
+        variance_ratio=effect.variance_ratio,
+        design_effect=design_effect,
+    )
+
+
+def shared_slopes(
+    context: Context, working: WorkingModel, name: str, codes: Ints, share: float
+) -> Iterator[tuple[Probe, Finding]]:
+    """Slopes that differ between clusters make the common slope less certain, even with no shared level."""
+    slopes = working.group_slopes(codes)
+    predictors = {predictor.name: predictor.scores for predictor in context.predictors}
+    predictors |= {f.name: f.category.codes.astype(float) for f in context.factors if len(f.category.levels) == 2}
+    for predictor, values in predictors.items():
+        try:
+            test = slopes.test(working.take(values))
+        except CannotRun:
+            continue
+        excess = max(test.statistic - 1, 0) * (test.df[0] + 1) / working.n
+        yield (
+            Probe("shared_slope", "F test of giving each cluster its own slope", test, (predictor,)),
+            SharedSlope(
+                key=("slope", predictor),
+                p=min(test.p * len(predictors) / share, 1.0),
+                sizes={STANDARD_ERROR_INFLATION: math.sqrt(max(test.statistic / (1 + excess), 1))},
+                name=name,
+                predictor=predictor,
+            ),
+        )

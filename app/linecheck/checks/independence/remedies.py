@@ -1,0 +1,97 @@
+"""Steps for dependent rows: errors that allow for it, terms that take it up, and fewer rows as a last resort."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from linecheck.checks.check import Case
+from linecheck.checks.evidence import Finding
+from linecheck.checks.independence.clusters import SharedLevel, SharedSlope
+from linecheck.checks.independence.new_columns import related_columns
+from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.data.column import Category, Numeric
+from linecheck.edits import errors, scales, seasons
+from linecheck.edits.changes import with_terms
+from linecheck.edits.step import Cost, Step
+from linecheck.formula.syntax import Name, call
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.prose import shorten
+
+FEWEST_CLUSTERS = 6
+# Each cluster's intercept is a column of the design and a line of the report.
+MOST_INTERCEPTS = 60
+
+
+def propose(case: Case) -> Iterator[Step]:
+    context, frame = case.context, case.context.frame
+    is_declared = frame.clusters is not None or frame.has_usable_order
+    yield from errors.for_design(context) if is_declared else _undeclared_design(case)
+    lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
+    yield from seasons.waves(context, frame.period or next(iter(lags), None))
+    yield from _trend(context)
+    if frame.clusters is not None and any(isinstance(finding, SharedLevel) for finding in case.judgement.causes):
+        yield from _cluster_intercepts(frame, frame.clusters)
+    if is_declared:
+        # Growth by a constant share, fitted as a line, leaves long runs of residuals of one sign.
+        yield from scales.logs(context)
+    for finding in case.judgement.causes[:1]:
+        yield from _fewer_rows(frame, finding)
+
+
+def _undeclared_design(case: Case) -> Iterator[Step]:
+    groups = {f.name: f.column for f in related_columns(case.context) if isinstance(f.column, Category)}
+    names = [finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)]
+    names += [name for name, column in groups.items() if len(column.levels) >= FEWEST_CLUSTERS]
+    # Rows sorted by a group that the model lacks look like a series without being one.
+    is_sorted = any(np.count_nonzero(np.diff(column.codes)) < len(column.levels) for column in groups.values())
+    may_be_series = not case.context.frame.is_ordered and not is_sorted
+    if names:
+        name = shorten(names[0])
+        yield errors.errors_step(
+            f"use standard errors clustered by {name}",
+            {"cluster_by": names[0], "standard_errors": "cr2"},
+            f"Were rows with the same {name} collected together?",
+        )
+    elif may_be_series and any(isinstance(finding, Autocorrelation) for finding in case.judgement.causes):
+        yield errors.errors_step(
+            "set rows_in_time_order, for standard errors that allow for autocorrelation",
+            {"rows_in_time_order": True, "standard_errors": "ar_hac"},
+            "Are the rows in time order?",
+        )
+
+
+def _trend(context: Context) -> Iterator[Step]:
+    formula, time = context.frame.formula, context.timeline and context.timeline.node
+    if time and not any(time.columns & variable.columns for variable in formula.variables):
+        reading = "The other coefficients now compare departures from a straight trend in time."
+        changes = with_terms(formula, time.text)
+        yield Step("add_term", f"add {time.short} as a trend", reading, Cost.TREND, changes, ("trend",))
+
+
+def _cluster_intercepts(frame: ModelFrame, clusters: Category) -> Iterator[Step]:
+    name = Name(str(frame.spec.cluster_by))
+    if len(clusters.levels) <= MOST_INTERCEPTS and not any(name.name in v.columns for v in frame.formula.variables):
+        column = frame.table.column(name.name, (frame.spec.column_types or {}).get(name.name))
+        term = call("factor", name) if isinstance(column, Numeric) else name
+        yield Step(
+            "add_term",
+            f"add {term.short}, an intercept for each cluster",
+            f"Slopes now compare only rows with the same {name.short}; differences between clusters no longer count.",
+            Cost.CLUSTER_INTERCEPTS,
+            with_terms(frame.formula, term.text),
+            ("column", name.name),
+        )
+
+
+def _fewer_rows(frame: ModelFrame, finding: Finding) -> Iterator[Step]:
+    spec, reading = frame.spec, "The coefficients are read as before, but rest on fewer rows."
+    if isinstance(finding, SharedLevel | SharedSlope) and spec.one_per is None:
+        changes = {"one_per": finding.name, "cluster_by": None, "standard_errors": "auto"}
+        yield Step("subset", f"keep one row for each {shorten(finding.name)}", reading, Cost.SUBSET, changes, ("rows",))
+    elif isinstance(finding, Autocorrelation) and finding.is_declared and finding.lag == 1 and spec.cluster_by is None:
+        correlation = min(max(abs(finding.rho), 0.01), 0.99)
+        step = max(math.ceil(math.log(AUTOCORRELATION.warn_at) / math.log(correlation)), 2)
+        action = f"keep one row in {step}, so that neighbours are far enough apart"
+        yield Step("subset", action, reading, Cost.SUBSET, {"every_nth": step * (spec.every_nth or 1)}, ("rows",))

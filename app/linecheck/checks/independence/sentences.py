@@ -1,0 +1,166 @@
+"""What is said about dependence between rows."""
+
+import math
+
+from linecheck.checks.check import Case
+from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import is_alarm
+from linecheck.checks.independence.candidates import LEFT_OUT_EFFECT, LeftOut
+from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, SharedLevel, SharedSlope
+from linecheck.checks.independence.probes import is_declared
+from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.checks.narration import Words
+from linecheck.checks.phrases import SEEN_RELIABLY, misstated, most_misstated, name, response, share_of_variance
+from linecheck.formula.syntax import Name
+from linecheck.inference.errors import HARMLESS_RATIO
+from linecheck.models.frame import ModelFrame
+from linecheck.prose import count, listing, number
+from linecheck.schemas.checks import Check, Clustering, IndependenceCheck
+
+
+def complete(case: Case, answer: Check) -> IndependenceCheck:
+    frame, clustering = case.context.frame, None
+    answer.questions = _questions(frame)
+    level = next((f for f in case.judgement.evidence.findings if isinstance(f, SharedLevel)), None)
+    if level and frame.clusters is not None:
+        clustering = Clustering(
+            clusters=len(frame.clusters.levels),
+            intraclass_correlation=level.sizes[INTRACLASS_CORRELATION],
+            effective_sample_size=frame.n / level.design_effect,
+        )
+    if is_declared(case.context):
+        return IndependenceCheck(**vars(answer), basis="declared", clustering=clustering)
+    return IndependenceCheck(**vars(answer), basis="row_order_only")
+
+
+def _questions(frame: ModelFrame) -> list[str]:
+    """Those that the request has not answered."""
+    repeats = "Was any person, household, site or batch measured more than once? If so, name it in model.cluster_by."
+    time = "Were the rows collected over time? If so, name the time in model.order_by."
+    other = "Could neighbours, relatives or classmates have influenced each other, or share something not recorded?"
+    return [repeats] * (frame.clusters is None) + [time] * (not frame.is_ordered) + [other]
+
+
+def alarm(case: Case, finding: Finding) -> Words:
+    if isinstance(finding, LeftOut):
+        return Words(
+            f"The residuals depend on {name(finding.name)}, which is not in the model: it would explain "
+            f"{share_of_variance(finding.sizes[LEFT_OUT_EFFECT])} of their variance",
+            f"Rows alike in {name(finding.name)} are not independent, and any predictor related to it takes credit "
+            "for its effect.",
+            [
+                f"Add {Name(finding.name).short} to the model, unless it is itself an effect of "
+                f"{response(case.context.frame)}."
+            ],
+        )
+    if isinstance(finding, Autocorrelation):
+        return _serial(case, finding)
+    assert isinstance(finding, SharedLevel | SharedSlope)
+    group, frame = name(finding.name), case.context.frame
+    if isinstance(finding, SharedLevel):
+        correlation = finding.sizes[INTRACLASS_CORRELATION]
+        seen = (
+            f"Rows with the same {group} are alike (intraclass correlation {correlation:.2f}): the "
+            f"{frame.n:,} rows are worth about {_independent(frame.n / finding.design_effect)}"
+        )
+        random = f"a random intercept for {group}"
+    else:
+        seen = f"The slope of {name(finding.predictor)} differs from one {group} to another"
+        random = f"a random slope of {name(finding.predictor)} by {group}"
+    advice = [_use_recommended(case, finding, f"Set model.cluster_by to {group}, with standard_errors auto.")]
+    advice.append(f"A mixed model with {random} would use the data more fully. linecheck does not fit it.")
+    return Words(seen, _cost(case, finding), advice)
+
+
+def _independent(rows: float) -> str:
+    return count(max(round(rows), 1), "independent one")
+
+
+def _serial(case: Case, finding: Autocorrelation) -> Words:
+    frame, rho = case.context.frame, f"{finding.observed:.2f}"
+    if abs(finding.rho - finding.observed) >= 0.03:
+        rho += f", or {finding.rho:.2f} corrected for the fit and the series' length"
+    if is_alarm(finding.drift):
+        is_sure = finding.drift == "fail"
+        does = "wander, with no sign of returning" if is_sure else "stay to one side for long, and may not return"
+        return Words(
+            f"The residuals {does} to the fit (autocorrelation {rho})",
+            "Series that drift look related whether or not they are, and no standard error allows for that.",
+            ["Model the changes from one row to the next instead of the levels."],
+        )
+    if not finding.is_declared:
+        return Words(
+            f"Neighbouring rows have similar residuals (correlation {rho}), in the order sent",
+            "Sorting or grouping the rows can cause this by itself; but if they are in time order, or neighbours "
+            "share a source, every interval here is too narrow.",
+            [
+                "If the rows are in time order, set model.rows_in_time_order or model.order_by.",
+                "If neighbouring rows share a person, site or batch, name it in model.cluster_by.",
+            ],
+        )
+    within = f" within each {name(frame.spec.cluster_by)}" if frame.spec.cluster_by else ""
+    advice = [_use_recommended(case, finding, "Set standard_errors to auto.")]
+    if finding.lag > 1:
+        season = "one season" if finding.lag == frame.period else f"{finding.lag} steps"
+        move = "move together" if finding.rho > 0 else "move against each other"
+        seen = f"Residuals {season} apart{within} {move} (at lag {finding.lag}, correlation {rho})"
+        advice.append(f"Add terms for a season of {finding.lag} rows, such as a category or a sine and cosine.")
+    else:
+        follows = "resembles" if finding.rho > 0 else "tends to reverse"
+        seen = f"Each residual {follows} the one before it{within} (autocorrelation {rho})"
+        if finding.rho > 0:
+            worth = frame.n * (1 - finding.rho) / (1 + finding.rho)
+            seen += f": for a mean or a trend, the {frame.n:,} rows are worth about {_independent(worth)}"
+    advice.append("A time-series model (GLS or ARIMA errors) would use the data more fully. linecheck does not fit it.")
+    return Words(seen, _cost(case, finding), advice)
+
+
+def _cost(case: Case, finding: Finding) -> str:
+    if not finding.is_allowed_for(case.inference):
+        return "Neither the classical nor the recommended standard errors allow for that."
+    term, ratio = most_misstated(case, case.inference.recommended.standard_errors)
+    if 1 / HARMLESS_RATIO <= ratio <= HARMLESS_RATIO:
+        return "The classical standard errors ignore that, though here the slopes' are close to the recommended ones."
+    if ratio < 1 and not (isinstance(finding, Autocorrelation) and finding.rho < 0):
+        return f"Close comparisons gain from that, so the classical standard error of {term} is {misstated(ratio)}."
+    return f"So the classical standard error of {term} is {misstated(ratio)}."
+
+
+def _use_recommended(case: Case, finding: Finding, otherwise: str) -> str:
+    if not finding.is_allowed_for(case.inference):
+        return otherwise
+    if case.inference.has_few_df:
+        return "The recommended intervals allow for this, but rest on very few independent pieces: collect more."
+    return "Report the recommended intervals, which allow for this."
+
+
+def passing(case: Case, nearest: Finding) -> Words:
+    frame, context = case.context.frame, case.context
+    if nearest.p < case.standard.level:
+        if isinstance(nearest, Autocorrelation):
+            what = f"autocorrelation ({nearest.observed:.2f} at lag {nearest.lag})"
+        elif isinstance(nearest, SharedLevel):
+            what = f"likeness within {name(nearest.name)} (correlation {nearest.sizes[INTRACLASS_CORRELATION]:.3f})"
+        else:
+            assert isinstance(nearest, SharedSlope | LeftOut)
+            what = f"dependence on {name(nearest.name)}"
+        return Words(f"A slight {what} can be detected, too little to matter")
+    probed = {probe.name for probe in case.judgement.evidence.probes}
+    if probed == {"row_order_autocorrelation"}:
+        return Words(
+            "No pattern shows in the order in which the rows were sent",
+            "That is weak comfort: independence depends on how the data were collected, and no order or cluster "
+            "was declared.",
+        )
+    ways = ["over time"] * ("autocorrelation" in probed)
+    if frame.clusters is not None and probed & {"shared_level", "shared_slope"}:
+        ways.append(f"within the {count(len(frame.clusters.levels), 'cluster')} of {name(str(frame.spec.cluster_by))}")
+    if "left_out" in probed:
+        ways.append(f"on {listing([name(candidate) for candidate in context.candidates], last='or')}")
+    limits = []
+    if (unseen := SEEN_RELIABLY / math.sqrt(context.model.working.df)) > (AUTOCORRELATION.fail_at or 0):
+        size = f"a correlation below about {number(unseen, 1)}" if unseen < 0.85 else "even a strong one"
+        limits.append(f"With {frame.n:,} rows, {size} could have gone unseen.")
+    if frame.is_ordered and not frame.has_usable_order:
+        limits.append(f"Many rows share a value of {name(str(frame.spec.order_by))}, so that order shows nothing.")
+    return Words(f"The residuals show no dependence {listing(ways, last='or')}", " ".join(limits))

@@ -1,0 +1,137 @@
+"""Independence in time: the next row, the same season, and any other short lag."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.inference.errors import Inference
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.models.whitening import for_autocorrelation
+from linecheck.models.working import WorkingModel
+from linecheck.schemas.base import Status
+from linecheck.stats.autoregressive import unbiased_correlation
+from linecheck.stats.outcome import Outcome
+from linecheck.stats.unit_root import engle_granger
+
+AUTOCORRELATION = Threshold("autocorrelation", 0.1, 0.3)
+# Sorting alone can cause a pattern in bare row order, so that can only warn.
+ROW_ORDER_AUTOCORRELATION = Threshold("row_order_autocorrelation", 0.25, None)
+# Series drift apart for certain when the Engle-Granger statistic misses its critical value by this much.
+SURE_DRIFT = 0.6
+
+FEWEST_PAIRS = 6
+LONGEST_SCANNED = 24
+# Negative correlation is rarer and makes intervals too wide rather than too narrow, so it gets less of the share.
+POSITIVE_SHARE = 0.85
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Autocorrelation(Finding):
+    is_dependence = True
+    plot_kinds = ("acf",)
+    lag: int
+    observed: float
+    """As a plot of the autocorrelations shows it."""
+    rho: float
+    """Corrected for the pull of the fit."""
+    is_declared: bool
+    drift: Status = "pass"
+    """An alarm if the residuals show no sign of returning, although the predictors wander."""
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        return *self.key, self.rho > 0
+
+    @property
+    def allowance(self) -> str:
+        return f"the autocorrelation at lag {self.lag}" if self.is_declared else ""
+
+    @property
+    def is_hint(self) -> bool:
+        return not self.is_declared
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        reach = inference.method.allows_for_autocorrelation_below
+        is_simple = self.lag == 1 and self.rho < reach and inference.context.frame.clusters is None
+        return self.is_declared and (inference.is_by_cluster or reach == 1 or (reach > 0 and is_simple))
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        # Sorting alone can cause a pattern in bare row order, so that pattern excuses no other alarm.
+        return (
+            working.whitened(for_autocorrelation(working.series, self.lag, self.rho)) if self.is_declared else working
+        )
+
+
+def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
+    """The probes of a declared order, which together get `share` of the check."""
+    period = context.frame.period
+    scanned = [lag for lag in range(2, min(LONGEST_SCANNED, working.n // 4) + 1) if lag != period]
+    first_share, season_share = (0.65, 0.25) if period else (0.85, 0)
+    found = [_at_lag(working, 1, share * first_share, is_declared=True)]
+    echoes: tuple[Finding, ...] = ()
+    if found[0] and found[0][1].p < context.options.alpha:
+        # The first lag echoes in all the others.
+        probe, first = found[0]
+        found[0], working = (probe, replace(first, drift=_drift(context))), first.repair(working)
+        echoes = (first,)
+    if period and not working.is_exhausted:
+        found.append(_at_lag(working, period, share * season_share, is_declared=True))
+    if scanned and not working.is_exhausted:
+        correlations, pairs = working.series.correlations(working.residuals, scanned)
+        strongest = scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]
+        found.append(
+            _at_lag(working, strongest, share * (1 - first_share - season_share) / len(scanned), is_declared=True)
+        )
+    return [(probe, f if f.lag == 1 else replace(f, after=echoes)) for probe, f in filter(None, found)]
+
+
+def _drift(context: Context) -> Status:
+    """Judged on the model as given, as a curve would soak up the wandering. Clusters bring many series to compare."""
+    given = context.model.working
+    test = None if context.frame.clusters is not None else engle_granger(given.basis, given.residuals)
+    if test is None or not test.statistic > test.critical:
+        return "pass"
+    return "fail" if test.statistic > test.critical + SURE_DRIFT else "warn"
+
+
+def row_order(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
+    found = _at_lag(working, 1, share, is_declared=False)
+    return [found] if found else []
+
+
+def is_sorted_by_response(frame: ModelFrame) -> bool:
+    """Also within groups or blocks: steps against the grain are a fifth as common as in a random order."""
+    steps = frame.observed[1:] - frame.observed[:-1]
+    against = min(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0))
+    if against > 0.1 * len(steps):
+        return False
+    shares = np.unique(frame.observed, return_counts=True)[1] / frame.n
+    return bool(against <= 0.1 * frame.n * (1 - shares @ shares))
+
+
+def _at_lag(working: WorkingModel, lag: int, share: float, is_declared: bool) -> tuple[Probe, Autocorrelation] | None:
+    earlier, later = working.series.pairs(lag)
+    n, pairs = working.n, len(working.residuals[later])
+    if pairs < FEWEST_PAIRS:
+        return None
+    observed = float(working.residuals[earlier] @ working.residuals[later]) / working.rss
+    smoothness = float(np.einsum("ij,ij->", working.basis[earlier], working.basis[later]))
+    z = (observed + smoothness / working.df) / math.sqrt(pairs / n / (working.df + 2))
+    positive = float(special.ndtr(-z))
+    p = min(positive / POSITIVE_SHARE, float(special.ndtr(z)) / (1 - POSITIVE_SHARE), 1.0) if is_declared else positive
+    rho = unbiased_correlation(observed * n / pairs, smoothness * n / pairs, n, working.rank)
+    threshold = AUTOCORRELATION if is_declared else ROW_ORDER_AUTOCORRELATION
+    method = "z test of the residuals' correlation at this lag, corrected for the fit"
+    return Probe(threshold.name, method, Outcome(z, p), (), f"lag {lag}"), Autocorrelation(
+        key=("lag", lag),
+        p=min(p / share, 1.0),
+        sizes={threshold: abs(rho)},
+        lag=lag,
+        observed=observed,
+        rho=rho,
+        is_declared=is_declared,
+    )

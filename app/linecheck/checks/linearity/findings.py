@@ -1,0 +1,59 @@
+"""What the model's mean can lack, and from what size that matters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.evidence import Finding, Threshold
+from linecheck.models.context import Context
+from linecheck.models.predictors import Grouping, Predictor
+from linecheck.models.working import WorkingModel
+
+# The root mean square of what the model misses, in residual SDs.
+MISSED_CURVE = Threshold("missed_curve", 0.1, 0.25)
+
+Kind = Literal["curve", "interaction", "intercept"]
+Part = Predictor | Grouping
+
+
+class Miss(NamedTuple):
+    at: float
+    by: float
+    """How far the truth lies above the fit there, on the scale of the linear predictor."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LackOfFit(Finding):
+    kind: Kind
+    parts: tuple[Part, ...]
+    columns: Callable[[], Floats]
+    """Makes what the model lacks, shape (k, n)."""
+    bend: int = 0
+    """1 or -1 where the curve is mostly a square that opens upward or downward."""
+    largest_miss: Miss | None = None
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        return self.kind, frozenset(part.name for part in self.parts)
+
+    @property
+    def allowance(self) -> str:
+        names = " and ".join(part.name for part in self.parts)
+        phrases = {"curve": f"the curve along {names}", "interaction": f"the interaction of {names}"}
+        return phrases.get(self.kind, "an intercept")
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        return working.adding(self.columns())
+
+    def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
+        """Finds a curve's largest miss within the middle nine tenths of its axis, where the curve is well known."""
+        if self.kind != "curve" or not isinstance(axis := self.parts[0], Predictor):
+            return self
+        working = before()
+        missed = working.unweighted((working.residuals - self.repair(working).residuals) * working.unit)
+        values, (low, high) = working.take(axis.column.values), axis.quantiles(0.05, 0.95)
+        row = int(np.argmax(np.abs(missed) * ((values >= low) & (values <= high))))
+        return replace(self, largest_miss=Miss(values[row], missed[row]))

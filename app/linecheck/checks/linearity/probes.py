@@ -1,0 +1,219 @@
+"""Probes a flexible curve along each axis, and each pair of variables."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.evidence import Evidence, Probe
+from linecheck.checks.linearity.findings import MISSED_CURVE, Kind, LackOfFit, Part
+from linecheck.models.context import Context
+from linecheck.models.predictors import Grouping, Predictor
+from linecheck.models.working import WorkingModel
+from linecheck.stats.outcome import Outcome, f_test
+
+# Curves get this part of the check's budget, and interactions the rest.
+CURVES_SHARE = 0.7
+# Of one axis's share: for one added bend, for two, and for the whole spline. The tests overlap, so they add to over 1.
+DEPTH_SHARES = (0.8, 0.25, 0.25)
+# A named term goes before a bend along the fitted values from this share of its size.
+NEARLY_AS_LARGE = 0.7
+TIED = 1e-6
+# Pairs grow as the square of the variables, so only so many are crossed.
+MAX_INTERACTING = 12
+MAX_INTERACTION_WIDTH = 24
+# Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
+BATCH_CELLS = 10_000_000
+
+
+def examine(context: Context, working: WorkingModel) -> Evidence:
+    axes = [axis for axis in context.axes if axis.distinct > 2]
+    curves, pairs = list(_curves(context, working, axes)), list(_interactions(context, working))
+    curves += _intercept(context, working)
+    share = CURVES_SHARE if curves and pairs else float(bool(curves))
+    ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
+    ranked.sort(key=lambda item: (item[0].p / item[1], -item[0].size))
+    if ranked and ranked[0][0].parts == (context.fitted,):
+        # A bend along the fitted values names no term to add, so one that tells nearly the same story goes first.
+        named = [item for item in ranked[1:4] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
+        ranked = named[:1] + [item for item in ranked if not named or item is not named[0]]
+    return Evidence(
+        [found.probe for found, _ in ranked],
+        [found.finding(share) for found, share in ranked[:4]],
+        "The model fits a mean for each group and has no line that could bend."
+        if context.factors or context.predictors
+        else "The model has no predictor, so it has no line that could bend.",
+    )
+
+
+@dataclass
+class _Tried:
+    probe: Probe
+    p: float
+    size: float
+    kind: Kind
+    parts: tuple[Part, ...]
+    columns: Callable[[], Floats]
+    bend: int = 0
+
+    def finding(self, share: float) -> LackOfFit:
+        return LackOfFit(
+            key=(self.kind, frozenset(part.name for part in self.parts), self.probe.outcome.df[0]),
+            p=min(self.p / share, 1.0),
+            sizes={MISSED_CURVE: self.size},
+            kind=self.kind,
+            parts=self.parts,
+            columns=self.columns,
+            bend=self.bend,
+        )
+
+
+def _test(working: WorkingModel, gain: float, added: int, df: float) -> Outcome:
+    """`df` may be below the working model's own, where dependence leaves fewer independent pieces than rows."""
+    return f_test(gain, added, (working.rss - gain) * (df - added) / (working.df - added), df - added)
+
+
+def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> Iterator[_Tried]:
+    knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
+    has_constant = context.model.spans_constant
+    width = 3 + knot_count + (not has_constant)
+    step = max(BATCH_CELLS // (width * working.n), 1) if working.whiteners else 50
+    for batch in (axes[start : start + step] for start in range(0, len(axes), step)):
+        knots = np.array([_knots(axis, knot_count) for axis in batch])
+        scores = [working.take(axis.scores) for axis in batch]
+        gains = working.gains(partial(_splines, scores, knots, has_constant), (len(batch), width))
+        for i, (axis, signed, is_new) in enumerate(
+            zip(batch, gains.scores.tolist(), gains.is_new.tolist(), strict=True)
+        ):
+            df = working.df_along(axis.scores)
+            new = [j for j in range(width) if is_new[j]][: max(int(df) // 2, 1)]
+            if not new or df < 2:
+                continue
+            depths = sorted({1, min(2, len(new)), len(new)})
+            gained = {depth: sum(signed[j] ** 2 for j in new[:depth]) for depth in depths}
+            tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
+            p = min(tests[d].p / s for d, s in zip(depths, DEPTH_SHARES if len(new) > 1 else [1], strict=False))
+            # Schwarz's criterion picks the depth: p-values of a strong curve all round to zero.
+            depth = min(
+                depths,
+                key=lambda d: working.df * math.log(max(working.rss - gained[d], 1e-300)) + d * math.log(working.n),
+            )
+            square = signed[2 - has_constant]
+            yield _Tried(
+                Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
+                p,
+                working.size_of(tests[depth]),
+                "curve",
+                (axis,),
+                partial(_spline_columns, axis, knots[i], has_constant, new[:depth]),
+                int(math.copysign(1, square)) if square**2 > 0.6 * gained[depth] else 0,
+            )
+
+
+def _knots(axis: Predictor, count: int) -> list[float]:
+    """At even quantiles, on the scale of `axis.scores`."""
+    return [
+        (at - axis.quartiles[1]) / axis.unit for at in axis.quantiles(*((k + 1) / (count + 1) for k in range(count)))
+    ]
+
+
+def _splines(scores: list[Floats], knots: Floats, has_constant: bool, rows: slice) -> Floats:
+    """Cubic splines, simplest columns first. The pieces point away from the long tail, which would swamp them."""
+    x = np.array([values[rows] for values in scores])
+    first = int(not has_constant)
+    basis = np.empty((len(x), first + 3 + knots.shape[1], x.shape[1]))
+    basis[:, :first] = 1
+    basis[:, first] = x
+    np.multiply(x, x, out=basis[:, first + 1])
+    np.multiply(x, basis[:, first + 1], out=basis[:, first + 2])
+    # Rows tied at a knot differ by rounding, which must not pass for a shape of its own.
+    pieces = (knots[:, :, None] - TIED) - x[:, None]
+    np.maximum(pieces, 0, out=pieces)
+    np.multiply(pieces * pieces, pieces, out=basis[:, first + 3 :])
+    return basis
+
+
+def _spline_columns(axis: Predictor, knots: Floats, has_constant: bool, wanted: list[int]) -> Floats:
+    return _splines([axis.scores], knots[None], has_constant, slice(None))[0, wanted]
+
+
+def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+    parts = _interacting(context)
+    if len(parts) < 2:
+        return
+    columns = [working.take(column) for part in parts for column in _columns(part)]
+    ends = np.cumsum([_width(part) for part in parts]).tolist()
+    spans = [range(end - _width(part), end) for part, end in zip(parts, ends, strict=True)]
+    by_width = defaultdict(list)
+    for i, j in combinations(range(len(parts)), 2):
+        width = len(spans[i]) * len(spans[j])
+        if width <= min(MAX_INTERACTION_WIDTH, working.df // 3) and _sources(parts[i]).isdisjoint(_sources(parts[j])):
+            by_width[width].append((i, j))
+    for width, pairs in by_width.items():
+        step = max(BATCH_CELLS // (width * working.n), 1) if working.whiteners else len(pairs)
+        for batch in (pairs[start : start + step] for start in range(0, len(pairs), step)):
+            factors = np.array([[(a, b) for a in spans[i] for b in spans[j]] for i, j in batch])
+            gains = working.gains(partial(_products, columns, factors), (len(batch), width))
+            totals, counts = (gains.scores**2).sum(axis=1).tolist(), gains.is_new.sum(axis=1).tolist()
+            for (i, j), gain, added in zip(batch, totals, counts, strict=True):
+                first, second = parts[i], parts[j]
+                df = working.df_along(_crossed(first, second)[0]) if working.whiteners else working.df
+                if 0 < added < df:
+                    test = _test(working, gain, added, df)
+                    probe = Probe("interaction", "F test of adding the interaction", test, (first.name, second.name))
+                    lacking = partial(_crossed, first, second)
+                    yield _Tried(probe, test.p, working.size_of(test), "interaction", (first, second), lacking)
+
+
+def _interacting(context: Context) -> list[Part]:
+    """The variables to cross: in a wide model, those that explain most, as interactions rarely come alone."""
+    parts: list[Part] = [*context.predictors, *(f for f in context.factors if _width(f) <= MAX_INTERACTION_WIDTH)]
+    if len(parts) <= MAX_INTERACTING:
+        return parts
+    strength: dict[str, float] = defaultdict(float)
+    for space in context.terms:
+        if test := context.model.term_test(space):
+            for name in {name for variable in space.block.term for name in variable.columns}:
+                strength[name] = max(strength[name], test.statistic)
+    return sorted(parts, key=lambda part: -max(strength[name] for name in _sources(part)))[:MAX_INTERACTING]
+
+
+def _sources(part: Part) -> frozenset[str]:
+    return part.node.columns if part.node else frozenset()
+
+
+def _width(part: Part) -> int:
+    return len(part.category.levels) - 1 if isinstance(part, Grouping) else 1
+
+
+def _columns(part: Part) -> Floats:
+    return part.category.indicators(1).astype(float) if isinstance(part, Grouping) else part.scores[None]
+
+
+def _products(columns: list[Floats], factors: np.ndarray, rows: slice) -> Floats:
+    chunk = np.array([column[rows] for column in columns])
+    products = chunk[factors[..., 0]]
+    products *= chunk[factors[..., 1]]
+    return products
+
+
+def _crossed(first: Part, second: Part) -> Floats:
+    left = _columns(first)
+    return (left[:, None] * _columns(second)).reshape(-1, left.shape[1])
+
+
+def _intercept(context: Context, working: WorkingModel) -> list[_Tried]:
+    if context.model.spans_constant:
+        return []
+    ones = partial(np.ones, (1, context.frame.n))
+    gains = working.gains(lambda rows: working.take(ones())[None, :, rows], (1, 1))
+    if not gains.is_new[0, 0]:
+        return []
+    test = _test(working, float(gains.scores[0, 0]) ** 2, 1, working.df)
+    probe = Probe("intercept", "F test of adding an intercept", test)
+    return [_Tried(probe, test.p, working.size_of(test), "intercept", (), ones)]

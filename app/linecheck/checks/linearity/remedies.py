@@ -1,0 +1,127 @@
+"""Steps for a missed curve: logs first, then squares and interactions, and a cubic last."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+from linecheck.checks.check import Case
+from linecheck.checks.linearity.findings import LackOfFit
+from linecheck.edits import scales, seasons
+from linecheck.edits.changes import replacing, with_formula, with_terms
+from linecheck.edits.step import Cost, Step
+from linecheck.formula.syntax import Call, call
+from linecheck.models.context import Context
+from linecheck.models.predictors import Predictor
+from linecheck.prose import listing, shorten
+
+# A higher degree follows single rows and swings wildly at the ends.
+HIGHEST_DEGREE = 3
+# Raw powers of a predictor this many SDs from zero are too alike to tell apart.
+FAR_FROM_ZERO = 30
+
+
+def propose(case: Case) -> Iterator[Step]:
+    context = case.context
+    # A bend along the fitted values names no term, so the runners-up are tried too.
+    findings = {f.key: f for f in case.judgement.causes + case.runners_up if isinstance(f, LackOfFit)}
+    queues = [list(_for_finding(context, finding)) for finding in findings.values()]
+    shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
+    yield from scales.logs(context)
+    yield from _all_at_once(case)
+    yield from sorted(shapes, key=lambda step: step.cost > Cost.INTERACTION)
+    yield from seasons.waves(context, case.context.frame.period)
+    yield from scales.powers_of_response(context)
+
+
+def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
+    formula = context.frame.formula
+    if finding.kind == "intercept":
+        changes = with_formula(replace(formula, intercept=True, written=None))
+        reading = "The line is no longer forced through the origin."
+        yield Step("add_term", "add an intercept", reading, Cost.TIDY, changes, ("intercept",))
+    elif finding.kind == "interaction":
+        if not _can_cross(context, finding):
+            return
+        first, second = (part.node.text for part in finding.parts if part.node)
+        reading = (
+            f"The coefficient of {shorten(first)} is now its effect where {shorten(second)} is zero or at its "
+            "reference level, and the interaction says how that effect changes."
+        )
+        term, subject = f"{first}:{second}", ("interaction", *sorted((first, second)))
+        yield Step(
+            "add_term", f"add {shorten(term, 80)}", reading, Cost.INTERACTION, with_terms(formula, term), subject
+        )
+    elif isinstance(axis := finding.parts[0], Predictor):
+        steps = [*scales.of_predictor(context, axis), *_as_category(context, axis), *_polynomials(context, axis)]
+        yield from sorted(steps, key=lambda step: step.cost)
+
+
+def _as_category(context: Context, predictor: Predictor) -> Iterator[Step]:
+    if (x := predictor.node) and predictor.has_few_values and scales.is_plain(context, predictor):
+        yield Step(
+            "transform_predictor",
+            f"use factor({x.short}) in place of {x.short}",
+            f"Each value of {x.short} now has its own mean, compared with the lowest value's.",
+            Cost.CATEGORY if scales.may_be_code(predictor) else Cost.POWER,
+            with_formula(replacing(context.frame.formula, {x: call("factor", x)})),
+            ("curve", x.text),
+        )
+
+
+def _can_raise(context: Context, predictor: Predictor) -> bool:
+    is_square = any(scales.is_square_of(predictor, other) for other in context.predictors)
+    return not is_square and not scales.may_be_code(predictor)
+
+
+def _can_cross(context: Context, finding: LackOfFit) -> bool:
+    numbers = [part for part in finding.parts if isinstance(part, Predictor)]
+    return not any(scales.is_square_of(number, other) for number in numbers for other in context.predictors)
+
+
+def _polynomials(context: Context, predictor: Predictor) -> Iterator[Step]:
+    frame, x = context.frame, predictor.node
+    if x is None or not _can_raise(context, predictor):
+        return
+    own = {
+        block.term: len(js)
+        for block, js in context.model.coefficients.by_term
+        if [v.columns for v in block.term] == [x.columns]
+    }
+    degree = max(sum(own.values()), 1) + any(scales.is_square_of(other, predictor) for other in context.predictors)
+    has_poly = any(isinstance(term[0], Call) and term[0].function == "poly" for term in own)
+    reading = (
+        f"The slope now changes with {x.short}: read the curve from predictions, not from its coefficients one by one."
+    )
+    for top in range(degree + 1, min(HIGHEST_DEGREE, predictor.distinct - 1) + 1):
+        if own and (has_poly or abs(predictor.quartiles[1]) > FAR_FROM_ZERO * predictor.spread):
+            poly = f"poly({x.text}, {top})"
+            rest = replace(frame.formula, terms=tuple(t for t in frame.formula.terms if t not in own), written=None)
+            right = (
+                f"{poly} + {rest.right_side}" if rest.terms or rest.offsets else poly + " - 1" * (not rest.intercept)
+            )
+            action = f"use {shorten(poly, 80)} in place of {listing([term[0].short for term in own])}"
+            changes = with_formula(replace(rest, written=right))
+        else:
+            added = [f"I({x.text}^{power})" for power in range(degree + 1, top + 1)]
+            action, changes = f"add {listing(added)}", with_terms(frame.formula, *added)
+        yield Step("add_term", action, reading, Cost.SQUARE if top == 2 else Cost.CUBIC, changes, ("curve", x.text))
+
+
+def _all_at_once(case: Case) -> Iterator[Step]:
+    """Yields a square or an interaction for every cause, since no one of them alone ends the alarm."""
+    added = []
+    for finding in (f for f in case.judgement.causes if isinstance(f, LackOfFit)):
+        nodes, axis = [part.node.text for part in finding.parts if part.node], next(iter(finding.parts), None)
+        if finding.kind == "interaction":
+            added += [":".join(nodes)] * _can_cross(case.context, finding)
+        elif nodes and finding.bend and isinstance(axis, Predictor) and _can_raise(case.context, axis):
+            added.append(f"I({nodes[0]}^2)")
+    if len(added) > 1:
+        yield Step(
+            "add_term",
+            f"add {listing([shorten(term, 80) for term in added], len(added))}",
+            "Slopes now change from place to place: read them from predictions, not from the coefficients.",
+            Cost.SQUARE * len(added),
+            with_terms(case.context.frame.formula, *added),
+            ("terms", *added),
+        )

@@ -1,0 +1,93 @@
+"""What is said about linearity."""
+
+import math
+
+from linecheck.checks.check import Case
+from linecheck.checks.evidence import Finding
+from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
+from linecheck.checks.narration import Words
+from linecheck.checks.phrases import (
+    SEEN_RELIABLY,
+    in_units,
+    kind_of_response,
+    log_advice,
+    name,
+    place,
+    response,
+    share_of_variance,
+)
+from linecheck.models.predictors import Grouping, Predictor
+from linecheck.prose import listing, number
+
+BENDS = {1: "curves upward", -1: "curves downward", 0: "is not straight"}
+
+
+def alarm(case: Case, finding: Finding) -> Words:
+    assert isinstance(finding, LackOfFit)
+    frame, size = case.context.frame, f"{share_of_variance(finding.sizes[MISSED_CURVE])} of the residual variance"
+    if finding.kind == "intercept":
+        return Words(
+            f"The data do not pass through the origin, as a model without an intercept demands ({size})",
+            "The slopes are bent to make up for it.",
+            ["Put the intercept back, unless theory rules it out."],
+        )
+    if finding.kind == "interaction":
+        first, second = sorted(finding.parts, key=lambda part: isinstance(part, Grouping))
+        assert first.node and second.node
+        depends = "differs by" if isinstance(second, Grouping) else "depends on"
+        return Words(
+            f"The effect of {name(first.name)} on {response(frame)} {depends} {name(second.name)}, which the model "
+            f"leaves out ({size})",
+            "Its coefficient is an average of effects that differ.",
+            [f"Add the interaction {first.node.short}:{second.node.short}.", *log_advice(frame)],
+        )
+    axis = finding.parts[0]
+    assert isinstance(axis, Predictor)
+    miss = f"the fit is {_largest_miss(finding, axis)}, and the bend makes up {size}"
+    # A log of the response straightens only a curve that opens upward.
+    rescale = log_advice(frame) if finding.bend > 0 or kind_of_response(frame) else []
+    if axis.node is None:
+        return Words(
+            f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
+            "The predictors' effects do not simply add up, so estimates and predictions are biased.",
+            [*rescale, "Look for a missing square or interaction among the strongest predictors."],
+        )
+    is_straight = not any(v.columns & axis.node.columns and v != axis.node for v in frame.formula.variables)
+    shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
+    term = f"Add I({axis.node.short}^2)" if finding.bend and is_straight else f"Use poly({axis.node.short}, 3)"
+    can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
+    return Words(
+        f"The relation of {response(frame)} to {name(axis.name)} {shape}: {miss}",
+        "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
+        [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
+    )
+
+
+def _largest_miss(finding: LackOfFit, axis: Predictor) -> str:
+    assert finding.largest_miss is not None
+    at, by = finding.largest_miss
+    near = f"{name(axis.name)} = {place(axis, at)}" if axis.node else f"a fitted value of {place(axis, at)}"
+    return f"about {number(abs(by), 2)} too {'low' if by > 0 else 'high'} near {near}"
+
+
+def passing(case: Case, nearest: Finding) -> Words:
+    assert isinstance(nearest, LackOfFit)
+    frame, size = case.context.frame, nearest.sizes[MISSED_CURVE]
+    along = " and ".join(name(part.name) for part in nearest.parts)
+    if nearest.p < case.standard.level:
+        what = {"curve": f"curve along {along}", "interaction": f"interaction of {along}", "intercept": "intercept"}
+        return Words(
+            f"A slight {what[nearest.kind]} can be detected, but at {number(size, 2)} residual SDs "
+            f"({in_units(case.context, size)}) it is too small to matter"
+        )
+    probes = case.judgement.evidence.probes
+    curves = [name(probe.variables[0]) for probe in probes if probe.name == "curve"]
+    clauses = [f"no curve shows along {listing(curves, last='or')}"] * bool(curves)
+    clauses += ["no interaction is missing"] * any(probe.name == "interaction" for probe in probes)
+    seen = ", and ".join(clauses) or "no intercept is missing"
+    unseen = SEEN_RELIABLY / math.sqrt(case.context.model.working.df)
+    limit = (
+        f"With {frame.n:,} rows, a miss of less than about {number(unseen, 1 + (unseen > 1))} residual SDs "
+        f"({in_units(case.context, unseen)}) could have gone unseen."
+    )
+    return Words("N" + seen[1:], limit * (unseen > (MISSED_CURVE.fail_at or 0)))

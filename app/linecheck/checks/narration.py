@@ -1,0 +1,63 @@
+"""Puts a check's findings together as one paragraph, in the same way for every check."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from linecheck.checks.check import Case
+from linecheck.checks.evidence import Finding
+from linecheck.prose import listing, sentence, shorten
+from linecheck.schemas import checks as schema
+from linecheck.schemas.base import check_title
+
+
+@dataclass(frozen=True)
+class Words:
+    seen: str
+    """What was seen, as one sentence without its full stop."""
+    meaning: str = ""
+    """What it does to the results, in whole sentences."""
+    advice: list[str] = field(default_factory=list)
+
+
+Wording = Callable[[Case, Finding], Words]
+
+
+@dataclass(frozen=True)
+class Narrator:
+    """A check's `describe`, made from its words for a finding that raises an alarm and for one that does not."""
+
+    alarm: Wording
+    passing: Wording
+
+    def __call__(self, case: Case) -> schema.Check:
+        judgement = case.judgement
+        if judgement.status == "not_assessed":
+            return schema.Check(status="not_assessed", summary=judgement.evidence.obstacle)
+        is_pass, shown = judgement.status == "pass", judgement.told[0]
+        words = (self.passing if is_pass else self.alarm)(case, shown)
+        sentences, advice = [f"{sentence(_seen(shown, words))}.", words.meaning], words.advice
+        if causes := judgement.explanation:
+            once = listing([cause.once_repaired for cause in causes])
+            sentences[1] = f"But that goes away once {once}, so it is a symptom, not a second problem."
+            advice = [f"Deal with {check_title(causes[0].name)} first, then check again."]
+        elif not is_pass:
+            for lead, finding in zip(("Also", "And"), judgement.told[1:], strict=False):
+                further = self.alarm(case, finding)
+                sentences.append(f"{lead}, {_seen(finding, further)}.")
+                advice = advice + further.advice[:1]
+        return schema.Check(
+            status=judgement.status,
+            summary=" ".join(filter(None, sentences)),
+            effect=case.standard.deciding_effect(shown),
+            explained_by=judgement.explained_by,
+            advice=list(dict.fromkeys(advice)),
+        )
+
+
+def _seen(finding: Finding, words: Words) -> str:
+    """Says what was allowed for first, wherever the figures are not those of the plotted residuals."""
+    clause = words.seen[0].lower() + words.seen[1:]
+    allowances = list(dict.fromkeys(shorten(repair.allowance, 80) for repair in finding.after if repair.allowance))
+    if not allowances or finding.is_measured_as_given:
+        return clause
+    return f"after allowing for {listing(allowances) if len(allowances) < 3 else 'the other departures'}, {clause}"

@@ -1,0 +1,111 @@
+"""Probes the shape of the residuals, pooled and within each subgroup."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
+from linecheck.models.context import Context
+from linecheck.models.working import WorkingModel
+from linecheck.stats import normal
+from linecheck.stats.groups import SortedGroups
+from linecheck.stats.outcome import CannotRun, Outcome
+
+# How far the Q-Q plot lies from its line, in residual SDs.
+QUANTILE_GAP = Threshold("quantile_gap", 0.15, 0.25)
+# The share of rows at a floor or ceiling; 1 for a response of two values.
+SHARE_AT_A_BOUND = Threshold("share_at_a_bound", 0.15, 0.5)
+
+# The pooled residuals get this part of the check's budget, and the subgroups the rest.
+POOLED_SHARE = 0.7
+SMALLEST_GROUP = 10
+Shape = Literal["right_skew", "left_skew", "heavy_tails", "flat", "clumps"]
+METHOD = f"Shapiro-Wilk on standardized residuals; Jarque-Bera above {normal.SHAPIRO_MAX_ROWS:,} rows"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NonNormality(Finding):
+    variable: str | None
+    level: str | None
+    skewness: float
+    kurtosis: float
+
+    @property
+    def shape(self) -> Shape:
+        """Whichever of skew and tails contributes more to the departure."""
+        # To first order, this is how much of the squared gap from the Q-Q line the two moments account for.
+        if self.skewness**2 / 18 + self.kurtosis**2 / 96 < self.sizes[QUANTILE_GAP] ** 2 / 4:
+            return "clumps"
+        if self.skewness**2 >= abs(self.kurtosis) / 3 and abs(self.skewness) > 0.2:
+            return "right_skew" if self.skewness > 0 else "left_skew"
+        return "heavy_tails" if self.kurtosis > 0 else "flat"
+
+    @property
+    def story(self) -> tuple[object, ...]:
+        return *self.key, self.shape
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LumpyResponse(Finding):
+    """The response has two values, or is piled at a bound, so that no repair could make its residuals normal."""
+
+    is_measured_as_given = True
+
+
+def examine(context: Context, working: WorkingModel) -> Evidence:
+    if working.is_only_rounding:
+        return Evidence(
+            obstacle="The residuals are no larger than the rounding of the response, so their shape is the rounding's."
+        )
+    tried = []
+    for variable, level, ordered, residuals in _samples(context, working):
+        try:
+            tried.append(
+                (Probe("shape", METHOD, _test(ordered), (variable,) if variable else (), level), ordered, residuals)
+            )
+        except CannotRun:
+            continue
+    if not tried or tried[0][0].variables:
+        return Evidence(obstacle="The residuals are all the same.")
+    pooled, groups = tried[0], sorted(tried[1:], key=lambda item: item[0].outcome.p)
+    findings = [_measure(*pooled, POOLED_SHARE if groups else 1)]
+    findings += [
+        _measure(probe, ordered, residuals, (1 - POOLED_SHARE) / len(groups))
+        for probe, ordered, residuals in groups[:3]
+        if probe.outcome.p * len(groups) < context.options.alpha
+    ]
+    kind = context.frame.response_kind
+    if kind.is_lumpy:
+        sizes = {SHARE_AT_A_BOUND: kind.pile.share if kind.pile else 1.0}
+        findings.insert(0, LumpyResponse(key=("lumpy",), p=0.0, sizes=sizes))
+    return Evidence([probe for probe, *_ in [pooled, *groups]], findings)
+
+
+def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
+    """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
+    yield None, None, np.sort(working.standardized), working.residuals
+    for grouping in context.groupings:
+        groups = SortedGroups.of(working.standardized, working.take(grouping.category.codes))
+        for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < working.n)).tolist():
+            level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
+            yield grouping.name, level, groups.values[span], working.residuals[groups.rows[span]]
+
+
+def _test(ordered: Floats) -> Outcome:
+    return normal.shapiro_wilk(ordered) if len(ordered) <= normal.SHAPIRO_MAX_ROWS else normal.jarque_bera(ordered)
+
+
+def _measure(probe: Probe, ordered: Floats, residuals: Floats, share: float) -> Finding:
+    skewness, kurtosis = normal.skewness_and_kurtosis(residuals)
+    return NonNormality(
+        key=("shape", probe.label, probe.level),
+        p=min(probe.outcome.p / share, 1.0),
+        sizes={QUANTILE_GAP: normal.quantile_gap(ordered)},
+        variable=probe.label,
+        level=probe.level,
+        skewness=skewness,
+        kurtosis=kurtosis,
+    )

@@ -1,0 +1,90 @@
+"""Phrases that several checks use."""
+
+import math
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.check import Case
+from linecheck.formula.syntax import Name
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.models.predictors import Predictor
+from linecheck.prose import number, percent, shorten
+
+# A departure of this many standard errors is found about four times in five, at the levels used here.
+SEEN_RELIABLY = 3.5
+# Below this many df only a large problem shows, and intervals for coefficients still lean on normality.
+SMALL_SAMPLE_DF = 30
+NAME_LENGTH = 60
+
+
+def name(text: str) -> str:
+    return shorten(text, NAME_LENGTH)
+
+
+def response(frame: ModelFrame) -> str:
+    return name(frame.formula.response.title)
+
+
+def in_units(context: Context, sds: float) -> str:
+    return f"{number(sds * context.model.working.unit, 2)} in {response(context.frame)}"
+
+
+def share_of_variance(sds: float) -> str:
+    """The part of the residual variance that a miss of this many residual SDs makes up."""
+    share = sds**2 / (1 + sds**2)
+    return "over 99%" if share > 0.99 else percent(share)
+
+
+def place(axis: Predictor, value: float) -> str:
+    if axis.column.is_date:
+        return axis.column.text(round(value))
+    # Enough digits to tell the axis's values apart: 1950, not 2000.
+    digits = 2 + math.ceil(math.log10(max(abs(value) / axis.spread, 1)))
+    return number(value, min(digits, 15))
+
+
+def fold(ratio: float) -> str:
+    return f"{number(ratio, 2)}-fold"
+
+
+def misstated(ratio: float) -> str:
+    """`ratio` is the honest standard error over the reported one."""
+    if max(ratio, 1 / ratio) >= 2:
+        return f"too {'small' if ratio > 1 else 'large'} by a factor of {number(max(ratio, 1 / ratio), 2)}"
+    return f"{percent(1 - 1 / ratio)} too small" if ratio > 1 else f"{percent(1 / ratio - 1)} too large"
+
+
+def most_misstated(case: Case, honest: Floats, among: list[int] | None = None) -> tuple[str, float]:
+    """Finds the coefficient whose classical standard error is furthest off, minding too small more than too large."""
+    coefficients = case.context.model.coefficients
+    among = among or list(range(coefficients.rank))[coefficients.slopes]
+    ratios = np.maximum(honest / case.inference.classical.standard_errors, 1e-3)
+    logs = np.log(ratios[among])
+    j = among[int(np.argmax(np.maximum(logs, -logs / 2)))]
+    return name(coefficients.names[j]), float(ratios[j])
+
+
+def kind_of_response(frame: ModelFrame) -> str | None:
+    """Advice for a response that a linear model does not suit."""
+    y = response(frame)
+    return {
+        "binary": f"Logistic regression suits a yes-or-no response such as {y}.",
+        "count": f"If {y} is a count, Poisson or negative binomial regression suits it.",
+        "share": f"If {y} is a share, quasi-binomial or beta regression suits it.",
+        "mostly_zeros": f"A two-part model suits {y}: one part for whether it is zero, one for the amount.",
+        "piled": f"If {y} is cut off at that bound, a censored (Tobit) regression suits it.",
+    }.get(frame.response_kind.name)
+
+
+def log_advice(frame: ModelFrame) -> list[str]:
+    """Only where the log exists and would change something."""
+    node, y = frame.formula.response, frame.observed
+    other_model = [advice] if (advice := kind_of_response(frame)) else []
+    if not frame.response_kind.is_lumpy and y.min() > 0 and y.max() > 2 * y.min() and isinstance(node, Name):
+        return [
+            f"Try log({node.short}) as the response, if effects are better thought of as percentages.",
+            *other_model,
+        ]
+    return other_model

@@ -1,0 +1,18 @@
+"""Every check. They are examined in this order, so each sees the repairs of those before it from the start."""
+
+from linecheck.checks import collinearity, data_quality, equal_variance, independence, influence, linearity, normality
+from linecheck.checks.check import Check
+from linecheck.schemas.base import CheckName
+
+CHECKS: dict[CheckName, Check] = {
+    check.name: check
+    for check in (
+        data_quality.CHECK,
+        influence.CHECK,
+        linearity.CHECK,
+        independence.CHECK,
+        equal_variance.CHECK,
+        normality.CHECK,
+        collinearity.CHECK,
+    )
+}

@@ -1,0 +1,1 @@
+"""Standard errors, intervals and joint tests, written once against the model protocol."""

@@ -1,0 +1,98 @@
+"""A model's classical and recommended standard errors, and how they compare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.inference.intervals import Intervals, t_intervals
+from linecheck.inference.methods import METHODS, Method, choose_method
+from linecheck.memo import cached_property
+from linecheck.models.context import Context
+from linecheck.models.terms import TermSpace
+from linecheck.schemas.base import Status
+from linecheck.schemas.fit import StandardErrorChoice
+from linecheck.stats.outcome import Outcome
+from linecheck.stats.sandwich import Covariance
+from linecheck.stats.wald import wald_test
+
+# Recommended intervals with fewer df than this rest on too little to be sure of.
+FEWEST_ROBUST_DF = 2.5
+# Classical standard errors are usable when off by no more than the first factor, and mislead from the second.
+HARMLESS_RATIO, MISLEADING_RATIO = 1.1, 1.3
+
+
+@dataclass(frozen=True)
+class Inference:
+    context: Context
+
+    @cached_property
+    def choice(self) -> StandardErrorChoice:
+        name, why = choose_method(self.context.model)
+        reason = f"{why}; {name} {METHODS[name].description}."
+        if METHODS[name].uses_leverage and not self.context.model.row_measures.has_residual.all():
+            reason += " Rows of leverage 1 show nothing of their own variance and are given the pooled one."
+        return StandardErrorChoice(method=name, reason=reason)
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.choice.method]
+
+    @property
+    def is_by_cluster(self) -> bool:
+        return self.method.allows_for_clusters and self.context.frame.clusters is not None
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        """The recommended one."""
+        return self._covariance_by(self.method)
+
+    @cached_property
+    def spread_proof(self) -> Covariance:
+        """One that allows for unequal variance alone, whatever the recommended one allows for."""
+        return self.covariance if self.choice.method == "hc2_bm" else self._covariance_by(METHODS["hc2"])
+
+    @cached_property
+    def classical(self) -> Intervals:
+        return self._intervals(self.context.model.classical)
+
+    @cached_property
+    def recommended(self) -> Intervals:
+        return self._intervals(self.covariance)
+
+    def term_test(self, term: TermSpace) -> Outcome | None:
+        """Returns the joint test of a term's coefficients under the recommended covariance."""
+        model, clusters = self.context.model, self.context.frame.clusters
+        codes = clusters.codes if clusters is not None and self.is_by_cluster else None
+        scores = term.basis @ model.coefficients.projections
+        return wald_test(term.basis, scores, self.covariance, model.working.basis, codes)
+
+    @cached_property
+    def misstatement(self) -> Status:
+        """How far the classical standard errors are from those that allow for unequal spread."""
+        directions = self.context.comparisons.directions
+        ratios = np.maximum(self.spread_proof.standard_errors(directions) / self.context.model.working.unit, 1e-3)
+        off = max(ratios.max(), 1 / ratios.min())
+        return "fail" if off >= MISLEADING_RATIO else "warn" if off > HARMLESS_RATIO else "pass"
+
+    @cached_property
+    def has_few_df(self) -> bool:
+        """Two or three clusters, or a series that barely wanders back, say little about any standard error."""
+        if not self.method.may_have_few_df:
+            return False
+        comparisons, cluster_by = self.context.comparisons, self.context.frame.spec.cluster_by
+        # The clusters' own intercepts are not what anyone reads, and say nothing of the other effects' df.
+        by_term = {
+            term and term.label: direction
+            for term, direction in zip(comparisons.terms, comparisons.directions, strict=True)
+            if not term or any(variable.columns != {cluster_by} for variable in term.block.term)
+        }
+        directions = np.array(list(by_term.values())) if by_term else comparisons.directions[:1]
+        return not np.median(np.nan_to_num(self.covariance.df(directions))) >= FEWEST_ROBUST_DF
+
+    def _covariance_by(self, method: Method) -> Covariance:
+        model = self.context.model
+        return model.classical if model.is_perfect else method.covariance(model)
+
+    def _intervals(self, covariance: Covariance) -> Intervals:
+        coefficients = self.context.model.coefficients
+        return t_intervals(coefficients.estimates, coefficients.contrasts, covariance, self.context.options.confidence)

@@ -1,0 +1,123 @@
+"""What every kind of model is fitted to: the rows used, the response, the design, and how the rows were collected."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.column import Category, Numeric
+from linecheck.data.table import Table
+from linecheck.formula.design import Design, Frame
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.terms import Formula
+from linecheck.memo import cached_property
+from linecheck.models.response_kind import ResponseKind, response_kind
+from linecheck.models.rows import Selection
+from linecheck.models.series import Series, has_many_ties, infer_period
+from linecheck.models.specification import Specification
+from linecheck.models.variables import check_magnitudes
+from linecheck.schemas.requests import ModelSpec
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The caller's weights. Frequency weights are not among them, as they repeat rows."""
+
+    roots: Floats | None = None
+    """The roots of the weights once they are scaled to average 1, or None if they are all equal."""
+    average: float = 1.0
+    are_sampling: bool = False
+
+    @property
+    def precisions(self) -> Floats | None:
+        """The weights as given, if they are unequal and claim to be 1/variance."""
+        return None if self.roots is None or self.are_sampling else self.roots**2 * self.average
+
+    @property
+    def sampling(self) -> Floats | None:
+        """How much of the population each row stands for, if they are unequal survey weights."""
+        return self.roots**2 if self.roots is not None and self.are_sampling else None
+
+
+@dataclass(frozen=True)
+class ModelFrame:
+    """Rows are in the order of `order_by`. A position is an index into these rows, not into the data as sent."""
+
+    table: Table
+    specification: Specification
+    selection: Selection
+    scope: Scope
+    variables: Frame
+    design: Design
+    observed: Floats
+    offset: Floats | None
+    weights: Weights
+    clusters: Category | None
+    times: Numeric | None
+
+    @property
+    def spec(self) -> ModelSpec:
+        return self.specification.spec
+
+    @property
+    def formula(self) -> Formula:
+        return self.specification.formula
+
+    @property
+    def rows(self) -> Ints:
+        """Each row's index in the data as sent."""
+        return self.selection.rows
+
+    @cached_property
+    def n(self) -> int:
+        return len(self.observed)
+
+    def design_matrix(self) -> Floats:
+        """Builds the matrix anew each time, as it is too large to keep beside a fit's basis."""
+        matrix = self.design.matrix(self.variables, self.n)
+        check_magnitudes(matrix, list(self.design.names))
+        return matrix
+
+    @cached_property
+    def observed_range(self) -> float:
+        return float(self.observed.max() - self.observed.min())
+
+    @cached_property
+    def response_kind(self) -> ResponseKind:
+        return response_kind(self.observed)
+
+    @cached_property
+    def rounding_sd(self) -> float:
+        """The SD that rounding alone gives a finely recorded response; 0 if it is coarse, or has many digits."""
+        for digits in range(3, 7):
+            step = 10.0 ** (math.floor(math.log10(self.observed_range)) + 1 - digits)
+            steps = self.observed[:200] / step
+            if np.abs(steps - steps.round()).max() < 1e-6:
+                is_coarser = np.abs(steps / 10 - (steps / 10).round()).max() < 1e-6
+                return 0.0 if is_coarser else step / math.sqrt(12)
+        return 0.0
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.times is not None or self.spec.rows_in_time_order
+
+    @cached_property
+    def series(self) -> Series:
+        return Series(self.n, None if self.clusters is None else self.clusters.codes)
+
+    @cached_property
+    def has_usable_order(self) -> bool:
+        return self.spec.rows_in_time_order or (
+            self.times is not None and not has_many_ties(self.series.steps(self.times))
+        )
+
+    @cached_property
+    def period(self) -> int | None:
+        """The number of rows in a season, if there is one."""
+        if self.spec.period is not None:
+            period = self.spec.period // math.gcd(self.spec.period, self.spec.every_nth or 1)
+            return period if period > 1 else None
+        if self.times is None or not self.has_usable_order:
+            return None
+        return infer_period(self.times, self.series.steps(self.times))

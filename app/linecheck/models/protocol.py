@@ -1,0 +1,123 @@
+"""What checks, standard errors, plots and services may ask of a fitted model, whatever its kind."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.formula.evaluate import Scope
+from linecheck.memo import cached_property
+from linecheck.models.coefficients import Coefficients
+from linecheck.models.frame import ModelFrame
+from linecheck.models.row_measures import RowMeasures
+from linecheck.models.terms import TermSpace
+from linecheck.models.working import WorkingModel
+from linecheck.schemas.fit import FitStatistics
+from linecheck.stats.outcome import Outcome
+from linecheck.stats.sandwich import Covariance
+
+ModelKind = Literal["least_squares", "glm", "mixed"]
+
+
+@dataclass(frozen=True)
+class Residuals:
+    response: Floats
+    """Observed minus fitted."""
+    plotted: Floats
+    """Those that plots draw. Under a sound model they form an even band about zero."""
+    normal: Floats
+    """Those that are standard normal under a sound model, or NaN at leverage 1."""
+    label: str
+    """What an axis calls the plotted ones."""
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The plotted ones, sorted."""
+        return np.sort(self.plotted)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    log: float
+    """NaN where the model has none, or it is unbounded."""
+    parameters: int
+    n: int
+
+    @property
+    def aic(self) -> float:
+        return 2 * (self.parameters - self.log)
+
+    @property
+    def bic(self) -> float:
+        return math.log(self.n) * self.parameters - 2 * self.log
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """The model at rows that need not have been fitted."""
+
+    design: Floats
+    coordinates: Floats
+    """The rows in the working model's basis. They are the contrasts that give each prediction's standard error."""
+    linear_predictor: Floats
+
+
+class FittedModel(Protocol):
+    @property
+    def kind(self) -> ModelKind: ...
+
+    @property
+    def frame(self) -> ModelFrame: ...
+
+    @property
+    def coefficients(self) -> Coefficients: ...
+
+    @property
+    def working(self) -> WorkingModel:
+        """The weighted least-squares problem that the fit solves, or its last step does."""
+
+    @property
+    def classical(self) -> Covariance:
+        """The covariance of the projections if every assumption holds, with its degrees of freedom."""
+
+    @property
+    def linear_predictor(self) -> Floats:
+        """The fitted values on the scale where effects add up, with any offset."""
+
+    @property
+    def fitted(self) -> Floats:
+        """The fitted values on the scale of the formula's response."""
+
+    @property
+    def residuals(self) -> Residuals: ...
+
+    @property
+    def row_measures(self) -> RowMeasures: ...
+
+    @property
+    def likelihood(self) -> Likelihood: ...
+
+    @property
+    def spans_constant(self) -> bool:
+        """Whether the model has an intercept, or terms that add up to one."""
+
+    @property
+    def is_perfect(self) -> bool:
+        """Whether the residuals are only rounding noise."""
+
+    def statistics(self) -> FitStatistics:
+        """Returns the figures that R's summary gives for this kind of model."""
+
+    def term_test(self, term: TermSpace) -> Outcome | None:
+        """Returns the classical type II test of a term, if it has one."""
+
+    def predict(self, scope: Scope, rows: Ints) -> Predicted:
+        """Evaluates the model on other values of its columns. Errors name the rows by the indices in `rows`."""
+
+    def mean_at(self, linear_predictor: Floats) -> Floats:
+        """Applies the inverse link."""
+
+    def simulate(self, rng: np.random.Generator) -> Residuals:
+        """Returns the residuals of a response drawn from the fitted model."""

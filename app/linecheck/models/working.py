@@ -1,0 +1,206 @@
+"""The weighted least-squares problem that the probes see, as fitted or as it would be after a repair.
+
+A repair sets rows aside, adds columns, rescales or whitens. Each works on the orthonormal basis, so none goes back to
+the formula or the table.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
+from linecheck.models.frame import ModelFrame
+from linecheck.models.series import Series
+from linecheck.models.whitening import Whitener, for_clusters
+from linecheck.stats import added, box_cox
+from linecheck.stats.deletion import Deletion
+from linecheck.stats.least_squares import orthonormal
+from linecheck.stats.outcome import Outcome
+from linecheck.stats.sandwich import FULL_LEVERAGE
+
+# A variable changes only between clusters when this share of its variance lies between them.
+ALL_BETWEEN = 0.98
+
+Element = TypeVar("Element", bound=np.generic)
+
+
+@dataclass(frozen=True)
+class WorkingModel:
+    frame: ModelFrame
+    basis: Floats
+    """Orthonormal columns, shape (n, k), that span the weighted and whitened design."""
+    residuals: Floats
+    """Weighted and whitened too, and in multiples of `unit`."""
+    root_weights: Floats | None
+    unit: float
+    """The SD that the model as given claims for a working residual. A repair leaves it as it is."""
+    kept: Ints | None = None
+    """The positions of the rows that are still in, or None for all of them."""
+    whiteners: tuple[Whitener, ...] = ()
+
+    @cached_property
+    def n(self) -> int:
+        return len(self.residuals)
+
+    @property
+    def rank(self) -> int:
+        """The number of parameters that the mean takes up."""
+        return self.basis.shape[1]
+
+    @cached_property
+    def df(self) -> int:
+        return self.n - self.rank
+
+    @cached_property
+    def rss(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def sigma(self) -> float:
+        return math.sqrt(self.rss / self.df)
+
+    @property
+    def reported_unit(self) -> float:
+        """`unit` on the scale of the weights as they were given, which is how R reports it."""
+        return self.unit * math.sqrt(self.frame.weights.average)
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether too little is left in the residuals to examine."""
+        return self.df < 3 or self.rss < 1e-22
+
+    @property
+    def is_only_rounding(self) -> bool:
+        sd = self.sigma * self.unit
+        return sd < 0.01 * self.frame.observed_range and sd < 1.3 * self.frame.rounding_sd
+
+    @cached_property
+    def leverage(self) -> Floats:
+        leverage = np.einsum("ij,ij->i", self.basis, self.basis)
+        leverage[leverage >= FULL_LEVERAGE] = 1
+        return leverage
+
+    @cached_property
+    def standardized(self) -> Floats:
+        return self.residuals / (self.sigma * np.sqrt(np.maximum(1 - self.leverage, 1e-9)))
+
+    @cached_property
+    def series(self) -> Series:
+        series = self.frame.series
+        if self.kept is None:
+            return series
+        return Series(self.n, None if series.clusters is None else series.clusters[self.kept])
+
+    # Between the frame's rows and these.
+
+    def take(self, values: NDArray[Element]) -> NDArray[Element]:
+        """Returns these rows' part of values that are given for every row of the frame, along the last axis."""
+        return values if self.kept is None else values[..., self.kept]
+
+    def positions(self, rows: Ints) -> Ints:
+        """Returns where some of these rows are in the frame."""
+        return rows if self.kept is None else self.kept[rows]
+
+    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        return values if self.root_weights is None else values * self.root_weights[rows]
+
+    def unweighted(self, values: Floats) -> Floats:
+        return values if self.root_weights is None else values / self.root_weights
+
+    def treated(self, columns: Floats, rows: slice = slice(None)) -> Floats:
+        """Weights and whitens columns like the model's own. Unless it whitens, they may be on a run of the rows."""
+        columns = self.weighted(columns, rows)
+        for whitener in self.whiteners:
+            columns = whitener.apply(columns)
+        return columns
+
+    # What a change would gain, without making it.
+
+    def residuals_of(self, values: Floats) -> Floats:
+        return values - self.basis @ (values @ self.basis)
+
+    def df_along(self, values: Floats) -> float:
+        """Returns the residual df, or fewer for a variable that changes slowly in time or only between clusters."""
+        limits = [self.df, *(whitener.df_along(self.take(values)) for whitener in self.whiteners)]
+        if (clusters := self.frame.clusters) is not None:
+            centred = values - values.mean()
+            between = np.sum(np.bincount(clusters.codes, centred) ** 2 / clusters.sizes())
+            limits += [len(clusters.levels) - 2] * bool(between > ALL_BETWEEN * (centred @ centred))
+        return min(limits)
+
+    def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> added.Gains:
+        """Returns what each block of columns would add. `blocks(rows)` has shape (*shape, rows)."""
+        runs = [slice(0, self.n)] if self.whiteners else added.row_chunks(self.n, shape[0] * shape[1])
+        chunks = ((rows, self.treated(blocks(rows), rows)) for rows in runs)
+        return added.sequential_gains(self.basis, self.residuals, chunks)
+
+    def columns_test(self, columns: Floats) -> Outcome:
+        """Returns the F test of adding these columns, shape (k, n)."""
+        return added.added_columns_test(self.basis, self.residuals, self.treated(columns))
+
+    def group_intercepts(self, codes: Ints) -> added.GroupEffect:
+        """Returns the gain from an intercept for each group. `codes` are for every row of the frame."""
+        return added.added_groups(self.basis, self.residuals, self.take(codes), self.root_weights)
+
+    def group_slopes(self, codes: Ints) -> added.GroupSlopes:
+        """Returns what tests a slope for each group, beside an intercept for each."""
+        return added.GroupSlopes.of(self.residuals, self.take(codes), self.root_weights, self.df)
+
+    def size_of(self, test: Outcome) -> float:
+        """Returns the root mean square of what added columns fit beyond chance, in SDs of what they leave."""
+        return math.sqrt(max(test.statistic - 1, 0) * test.df[0] / self.n)
+
+    def deletion(self, rows: Ints) -> Deletion:
+        return Deletion.of(self.basis, self.residuals, rows)
+
+    def box_cox(self, powers: Floats) -> Floats:
+        """Returns the log-likelihood of each power of the response, up to a constant."""
+        return box_cox.profile(self.basis, self.frame.observed, self.root_weights, powers)
+
+    # Repairs. Their arguments are for the frame's rows.
+
+    def without(self, positions: Ints) -> Self:
+        if not len(positions):
+            return self
+        stays = np.ones(self.frame.n, bool)
+        stays[positions] = False
+        rows = np.flatnonzero(self.take(stays))
+        weights = None if self.root_weights is None else self.root_weights[rows]
+        columns = self.basis.T.take(rows, axis=1)
+        return self._refitted(columns, self.residuals[rows], root_weights=weights, kept=self.positions(rows))
+
+    def adding(self, columns: Floats) -> Self:
+        fresh = added.new_directions(self.basis, self.treated(self.take(columns)))
+        residuals = self.residuals - (fresh @ self.residuals) @ fresh
+        return replace(self, basis=np.vstack([self.basis.T, fresh]).T, residuals=residuals)
+
+    def rescaled(self, spread: Floats) -> Self:
+        """Weights the rows for these relative SDs."""
+        factor = 1 / self.take(spread)
+        weights = self.weighted(factor)
+        typical = math.sqrt(weights @ weights / self.n)
+        return self._refitted(self.basis.T * factor, self.residuals * factor / typical, root_weights=weights / typical)
+
+    def whitened(self, whitener: Whitener) -> Self:
+        columns, residuals = whitener.apply(self.basis.T), whitener.apply(self.residuals)
+        return self._refitted(columns, residuals, whiteners=(*self.whiteners, whitener))
+
+    def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
+        return self.whitened(for_clusters(self.take(codes), self.root_weights, variance_ratio))
+
+    def without_sampling_weights(self) -> Self:
+        """Sampling weights say nothing of spread, so the assumptions are examined without them."""
+        weights = self.frame.weights
+        if weights.roots is None or not weights.are_sampling:
+            return self
+        unweighted = self.rescaled(weights.roots)
+        return replace(unweighted, root_weights=None) if self.root_weights is weights.roots else unweighted
+
+    def _refitted(self, columns: Floats, response: Floats, **changes: Any) -> Self:
+        basis = orthonormal(columns.T)
+        return replace(self, basis=basis, residuals=response - basis @ (response @ basis), **changes)

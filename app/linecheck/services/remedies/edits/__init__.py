@@ -1,1 +1,0 @@
-"""The changes to a model that more than one check may propose."""

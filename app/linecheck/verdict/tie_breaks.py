@@ -1,0 +1,140 @@
+"""The rules for when two checks see the same thing. Each is named for what it decides."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linecheck.arrays import Ints
+from linecheck.checks.equal_variance.probes import UnequalSpread
+from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import STRONG_EVIDENCE
+from linecheck.checks.independence.candidates import LeftOut
+from linecheck.checks.independence.clusters import SharedLevel
+from linecheck.checks.independence.probes import one_of_each_kind
+from linecheck.checks.independence.serial import Autocorrelation
+from linecheck.checks.influence import probes as influence
+from linecheck.checks.influence.findings import Outliers, outlying
+from linecheck.checks.influence.masked import masked_rows
+from linecheck.checks.influence.thresholds import SD_INFLATION, STEERING_COOKS_DISTANCE
+from linecheck.checks.linearity.findings import LackOfFit
+from linecheck.schemas.base import CheckName
+from linecheck.verdict.examiner import Examiner
+from linecheck.verdict.resolution import Resolution, Symptom
+
+# An alarm on the model as given outlives other repairs if its p-value is then within this many times the level.
+BENEFIT_OF_DOUBT = 3
+# When a curve is confirmed, dependence is allowed for from this p-value down.
+PRECAUTION_P = 0.5
+# Rows with a p-value below this are set aside on trial, in case they hide a curve.
+SUSPECT_P = 0.2
+# A curve is preferred to far-out rows when it lowers the sum of squares by this many variances for each column.
+CURVE_LEAD = 4.5
+# A group of rows is preferred to a curve when leaving it out gives a residual SD this many times smaller.
+GROUP_LEAD = 2
+
+
+def outliers_in(found: Resolution) -> Outliers | None:
+    first = found.causes.get("influence", [None])[0]
+    return first if isinstance(first, Outliers) else None
+
+
+def steering_rows(examiner: Examiner) -> Ints:
+    level = examiner.standards["influence"].level
+    return influence.steering_rows(examiner.context, examiner.evidence("influence"), level)
+
+
+def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolution:
+    """Many wrong rows pass for a curve or a funnel. They win unless such a repair fits nearly as well."""
+    context, base = examiner.context, examiner.base
+    hinted = [f for evidence in found.evidence.values() for f in evidence.findings if f.p < context.options.alpha]
+    if not hinted or context.frame.response_kind.is_lumpy or base.is_exhausted:
+        return found
+    positions = base.positions(masked_rows(base))
+    flagged = [f.positions for f in examiner.alarms("influence") if isinstance(f, Outliers)]
+    if len(positions) < 2 or any(np.isin(positions, rows).all() for rows in flagged):
+        return found
+    group = outlying(context, positions, 0.0, is_apart=True, is_gross=True)
+    trimmed = examiner.repaired([group])
+    if trimmed.is_exhausted or trimmed.rank < base.rank:
+        return found
+    rivals = [f for f in hinted if isinstance(f, LackOfFit | LeftOut | SharedLevel)]
+    if any(examiner.repaired([rival]).sigma <= GROUP_LEAD * trimmed.sigma for rival in rivals):
+        return found
+    return found.with_causes("influence", [group]).settling("influence")
+
+
+def outlier_may_hide_curve(examiner: Examiner, found: Resolution) -> Resolution:
+    """An outlier inflates the residual SD and hides a curve, which in turn hides the outlier."""
+    suspects = [
+        finding
+        for finding in examiner.evidence("influence").findings
+        if isinstance(finding, Outliers)
+        and finding.p < SUSPECT_P
+        and finding.sizes[SD_INFLATION] > SD_INFLATION.warn_at
+    ]
+    if not suspects or examiner.alarms("linearity"):
+        return found
+    without, standard = examiner.evidence("linearity", suspects[:1]), examiner.standards["linearity"]
+    curves = standard.at(standard.level / STRONG_EVIDENCE).alarms(without)
+    return found.with_causes("linearity", curves[:1], without) if curves else found
+
+
+def curve_beats_its_far_end(examiner: Examiner, found: Resolution) -> Resolution:
+    """A curve's far end looks like outliers. It wins if it fits all rows better than a line fits the rest."""
+    curves, rows = examiner.alarms("linearity"), examiner.alarms("influence")
+    if not (curves and rows and isinstance(rows[0], Outliers)):
+        return found
+    bent, trimmed = examiner.repaired(curves[:1]), examiner.repaired(rows[:1])
+    if bent.is_exhausted or trimmed.is_exhausted:
+        return found
+    lead, columns = (trimmed.rss - bent.rss) / bent.sigma**2, examiner.base.df - bent.df
+    return found.with_causes("linearity", curves[:1]) if lead > CURVE_LEAD * columns else found
+
+
+def steering_rows_are_named(examiner: Examiner, found: Resolution) -> Resolution:
+    """Only a better mean can excuse a row on which the estimates hang. Spread or a long tail leave it steering."""
+    context, positions = examiner.context, steering_rows(examiner)
+    if not len(positions):
+        return found
+    if rows := outliers_in(found):
+        both = outlying(context, np.union1d(rows.positions, positions), rows.p, rows.is_apart, rows.is_gross)
+        return found.with_causes("influence", [replace(both, steers=True)])
+    steering: Finding = replace(outlying(context, positions, 1.0, is_apart=True), steers=True)
+    if curves := found.causes.get("linearity"):
+        bent = examiner.repaired(curves)
+        if bent.is_exhausted or influence.cooks_distances(bent).max() < STEERING_COOKS_DISTANCE:
+            return replace(found, excused={**found.excused, "influence": Symptom([steering], "linearity")})
+    return found.with_causes("influence", [*found.causes.get("influence", []), steering])
+
+
+def curve_must_survive_dependence(found: Resolution, examined: CheckName) -> Resolution:
+    """A slow wander passes for a curve, and the curve then hides the wander, so even a faint one is allowed for."""
+    if examined != "independence" or "linearity" not in found.causes:
+        return found
+    faint = [
+        finding
+        for finding in found.evidence[examined].findings
+        if finding.p < PRECAUTION_P
+        and (isinstance(finding, SharedLevel) or (isinstance(finding, Autocorrelation) and finding.rho > 0))
+    ]
+    return replace(found, precautions=tuple(one_of_each_kind(faint)))
+
+
+def repairs_in_place(examiner: Examiner, found: Resolution, examined: CheckName) -> list[Finding]:
+    """Returns the other checks' repairs under which this check is judged."""
+    repairs = found.repairs(but=examined)
+    if examined == "linearity" and "independence" not in found.causes:
+        repairs += found.precautions
+    if examined == "influence" and (rows := outliers_in(found)) and rows.is_apart:
+        # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
+        doubted = LackOfFit if rows.are_modest else LackOfFit | UnequalSpread
+        clear = examiner.standards["linearity"].level / STRONG_EVIDENCE
+        repairs = [f for f in repairs if not isinstance(f, doubted) or f.p < clear]
+    # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
+    return [f for f in repairs if examined == "normality" or not isinstance(f, Outliers) or f.is_apart]
+
+
+def benefit_of_doubt(examiner: Examiner, examined: CheckName, repairs: list[Finding]) -> float:
+    """Repairs cost a test power, except that allowing for spread or dependence makes the test of a curve honest."""
+    is_honest = examined == "linearity" and not all(isinstance(repair, Outliers) for repair in repairs)
+    return BENEFIT_OF_DOUBT if examiner.alarms(examined) and not is_honest else 1

@@ -1,1 +1,0 @@
-"""Summaries and advice, one file for each check."""
