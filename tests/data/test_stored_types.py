@@ -93,8 +93,8 @@ def test_nullable_types_keep_their_gaps(read):
 def test_a_categorical_keeps_its_type_and_order(read, levels):
     dose = pd.Categorical([levels[2]] * 5 + [levels[1], None] + [levels[0]] * 5, levels, ordered=True)
     model = fit(read(pd.DataFrame(LINE | {"dose": dose})), "y ~ dose")
-    assert model.names == ["(Intercept)", f"dose{levels[1]}", f"dose{levels[2]}"]
-    assert model.solution.coefficients[0] == pytest.approx(np.mean(LINE["y"][7:]))
+    assert model.coefficients.names == ["(Intercept)", f"dose{levels[1]}", f"dose{levels[2]}"]
+    assert model.coefficients.estimates[0] == pytest.approx(np.mean(LINE["y"][7:]))
 
 
 def test_bands_from_pandas_cut_are_levels():
@@ -113,13 +113,13 @@ def test_bands_from_pandas_cut_are_levels():
 )
 def test_an_index_can_be_used_but_is_no_predictor(read, index, name, first):
     table = read(pd.DataFrame(LINE, index=index))
-    assert fit(table, "y ~ .").names == ["(Intercept)", "x"]
+    assert fit(table, "y ~ .").coefficients.names == ["(Intercept)", "x"]
     assert table.texts(name, np.array([0])) == [first]
 
 
 def test_a_list_column_matters_only_when_used(read):
     table = read(LINE | {"tags": [[1, 2]] * 12})
-    assert fit(table, "y ~ x").n == 12
+    assert fit(table, "y ~ x").frame.n == 12
     with pytest.raises(DataError, match="'tags' holds lists"):
         fit(table, "y ~ tags")
 
@@ -209,10 +209,10 @@ def survey(request, tmp_path):
 
 def test_labels_and_missing_codes_are_honoured(survey):
     model = fit(labelled.table(survey, labelled.format_of(survey)), "y ~ x + region + mood", order_by="day")
-    assert model.names == ["(Intercept)", "x", "regionEast", "regionNorth", "mood"]
-    assert model.rows.tolist() == list(range(1, 12))
-    assert model.times.is_date
-    said = " ".join(note.message for note in reading_notes(model))
+    assert model.coefficients.names == ["(Intercept)", "x", "regionEast", "regionNorth", "mood"]
+    assert model.frame.rows.tolist() == list(range(1, 12))
+    assert model.frame.times.is_date
+    said = " ".join(note.message for note in reading_notes(model.frame))
     assert "'region' has a label for every value" in said
     assert "'mood' has a label for only some values" in said
 
@@ -220,7 +220,7 @@ def test_labels_and_missing_codes_are_honoured(survey):
 def test_column_types_give_the_other_reading_of_labels(survey):
     table = labelled.table(survey, labelled.format_of(survey))
     model = fit(table, "y ~ region + mood", column_types={"region": "number", "mood": "category"})
-    assert model.design.names == ("(Intercept)", "region", "mood2", "mood3", "mood4", "moodHigh")
+    assert model.frame.design.names == ("(Intercept)", "region", "mood2", "mood3", "mood4", "moodHigh")
 
 
 def test_a_label_is_never_compared_with_a_code(survey):

@@ -18,4 +18,4 @@ def test_names_aliasing_and_columns(api, formula):
     assert [c["term"] for c in coefficients] == expected["names"]
     assert [c["term"] for c in coefficients if c["aliased"]] == expected["aliased"]
     fit = fit_model(table_from_json(dict(DATA)), ModelSpec(formula=formula))
-    assert DATA["y"] @ fit.design.matrix(fit.frame, fit.n) == pytest.approx(expected["products"], rel=1e-7, abs=1e-7)
+    assert DATA["y"] @ fit.frame.design_matrix() == pytest.approx(expected["products"], rel=1e-7, abs=1e-7)

@@ -56,7 +56,7 @@ def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats 
 
 def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope]:
     spec, formula = specification.spec, specification.formula
-    nodes = [formula.response, *formula.variables, *formula.offsets]
+    nodes = list(formula.nodes)
     columns = specification.columns(table, nodes)
     weights = specification.weights or specification.frequencies
     if weights is not None:

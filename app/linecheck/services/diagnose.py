@@ -15,11 +15,12 @@ from linecheck.models.fitting import fit_model
 from linecheck.models.notes import reading_notes
 from linecheck.plots import registry
 from linecheck.plots.canvas import Canvas, Emphasis
+from linecheck.progress import announce
 from linecheck.prose import listing, shorten
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.checks import Check, Checks
-from linecheck.schemas.fit import FitSummary
+from linecheck.schemas.fit import FitSummary, Observations
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
@@ -34,25 +35,22 @@ def assess(table: Table, model: ModelSpec, options: Options) -> Assessment:
 
 
 def diagnose(table: Table, model: ModelSpec, options: Options) -> Report:
+    announce("fitting the model")
     return report_on(assess(table, model, options))
 
 
 def report_on(assessment: Assessment) -> Report:
     context, options = assessment.context, assessment.context.options
     kinds, given = registry.wanted_kinds(context), ModelAsGiven(context)
+    announce("checking the assumptions")
     checks = {name: reported(assessment, name, given) for name in assessment.reported}
     canvas = _canvas(assessment)
     plots = with_specs(registry.draw(canvas, kinds), options)
     for name, check in checks.items():
         _link(check, name, plots)
-    rows = None
-    if options.observations != "none":
-        rows = observations(
-            context,
-            canvas.shown
-            if options.observations == "sample"
-            else context.frame.selection.without_repeats(np.argsort(context.frame.rows)),
-        )
+    rows = observations(context, canvas.shown) if options.observations == "sample" else None
+    if options.observations == "all":
+        rows = all_observations(assessment)
     summary = fit_summary(assessment)
     return Report(
         verdict=verdict_on(assessment, checks),
@@ -63,6 +61,11 @@ def report_on(assessment: Assessment) -> Report:
         plots=plots,
         notes=[*reading_notes(context.frame), *_notes(assessment, summary), *_plot_notes(canvas, plots)],
     )
+
+
+def all_observations(assessment: Assessment) -> Observations:
+    frame = assessment.frame
+    return observations(assessment.context, frame.selection.without_repeats(np.argsort(frame.rows)))
 
 
 def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName) -> CheckReport:
