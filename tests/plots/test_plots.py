@@ -100,7 +100,7 @@ def test_a_wide_model_draws_the_telling_variables_and_names_the_rest(api, rng):
     report = api.diagnose(data, "y ~ .", plots=["residuals_vs_predictor"])
     assert len(report["plots"]) == 4
     assert "v17" in [plot["variable"] for plot in report["plots"]]
-    assert "plot_variables" in find(report["notes"], code="plots_left_out")["message"]
+    assert find(report["notes"], code="plots_left_out")["actions"][0]["field"] == "/options/plot_variables"
     named = api.diagnose(data, "y ~ .", plots=["residuals_vs_predictor"], plot_variables=["v3"])
     assert [plot["variable"] for plot in named["plots"]] == ["v3"]
 

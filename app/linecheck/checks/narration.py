@@ -7,7 +7,7 @@ from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.prose import listing, sentence, shorten
 from linecheck.schemas import checks as schema
-from linecheck.schemas.base import check_title
+from linecheck.schemas.base import Action, check_title
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class Words:
     meaning: str = ""
     """What it does to the results, in whole sentences."""
     advice: list[str] = field(default_factory=list)
+    """Whole sentences, which name no field or endpoint, so that they read well everywhere."""
+    actions: list[Action] = field(default_factory=list)
 
 
 Wording = Callable[[Case, Finding], Words]
@@ -36,6 +38,7 @@ class Narrator:
         is_pass, shown = judgement.status == "pass", judgement.told[0]
         words = (self.passing if is_pass else self.alarm)(case, shown)
         sentences, advice = [f"{sentence(_seen(shown, words))}.", words.meaning], words.advice
+        actions = [] if judgement.explanation else words.actions
         if causes := judgement.explanation:
             once = listing([cause.once_repaired for cause in causes])
             sentences[1] = f"But that goes away once {once}, so it is a symptom, not a second problem."
@@ -44,14 +47,22 @@ class Narrator:
             for lead, finding in zip(("Also", "And"), judgement.told[1:], strict=False):
                 further = self.alarm(case, finding)
                 sentences.append(f"{lead}, {_seen(finding, further)}.")
-                advice = advice + further.advice[:1]
+                advice, actions = advice + further.advice[:1], actions + further.actions
         return schema.Check(
             status=judgement.status,
             summary=" ".join(filter(None, sentences)),
             effect=case.standard.deciding_effect(shown),
             explained_by=judgement.explained_by,
             advice=list(dict.fromkeys(advice)),
+            actions=one_for_each_field(actions),
         )
+
+
+def one_for_each_field(actions: list[Action]) -> list[Action]:
+    first: dict[str, Action] = {}
+    for action in actions:
+        first.setdefault(action.field, action)
+    return list(first.values())
 
 
 def _seen(finding: Finding, words: Words) -> str:

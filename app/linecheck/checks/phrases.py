@@ -4,19 +4,25 @@ import math
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.checks.check import Case
+from linecheck.edits.changes import without_rows
 from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Predictor
-from linecheck.prose import number, percent, shorten
+from linecheck.prose import count, number, percent, shorten
+from linecheck.schemas.base import Action
 
 # A departure of this many standard errors is found about four times in five, at the levels used here.
 SEEN_RELIABLY = 3.5
 # Below this many df only a large problem shows, and intervals for coefficients still lean on normality.
 SMALL_SAMPLE_DF = 30
 NAME_LENGTH = 60
+
+USE_RECOMMENDED = "Report the recommended intervals, which allow for this."
+LET_ERRORS_BE_CHOSEN = "Let the standard errors be chosen to suit the data; those asked for do not allow for this."
+CHOOSE_ERRORS = Action("Choose the standard errors automatically", "/model/standard_errors", "auto")
 
 
 def name(text: str) -> str:
@@ -76,6 +82,11 @@ def kind_of_response(frame: ModelFrame) -> str | None:
         "mostly_zeros": f"A two-part model suits {y}: one part for whether it is zero, one for the amount.",
         "piled": f"If {y} is cut off at that bound, a censored (Tobit) regression suits it.",
     }.get(frame.response_kind.name)
+
+
+def leaving_out(frame: ModelFrame, positions: Ints) -> Action:
+    label = f"Leave out {count(len(frame.selection.without_repeats(positions)), 'row')}"
+    return Action(label, "/model/exclude_rows", without_rows(frame, positions)["exclude_rows"])
 
 
 def log_advice(frame: ModelFrame) -> list[str]:

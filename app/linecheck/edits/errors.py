@@ -29,4 +29,4 @@ def for_design(context: Context) -> Iterator[Step]:
     else:
         method, action = "hc2_bm", "use standard errors that allow for unequal variance"
     if method != choose_method(context.model)[0]:
-        yield errors_step(f"{action} ({method})", {"standard_errors": method})
+        yield errors_step(action, {"standard_errors": method})

@@ -104,7 +104,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
     frame, y = context.frame, context.frame.formula.response
     if not _can_transform_response(context):
         return
-    back = "/v1/predict gives predictions on the original scale."
+    back = "effects and predictions are still given in the original units."
     # Adding 1 means something only for a count; otherwise the result would depend on the unit.
     if context.frame.response_kind.name == "count":
         reading = f"Effects now multiply {y.short} + 1, so they are percentages only where {y.short} is well above 1."

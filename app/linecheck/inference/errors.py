@@ -28,7 +28,7 @@ class Inference:
     @cached_property
     def choice(self) -> StandardErrorChoice:
         name, why = choose_method(self.context.model)
-        reason = f"{why}; {name} {METHODS[name].description}."
+        reason = f"{why}; {METHODS[name].description}."
         if METHODS[name].uses_leverage and not self.context.model.row_measures.has_residual.all():
             reason += " Rows of leverage 1 show nothing of their own variance and are given the pooled one."
         return StandardErrorChoice(method=name, reason=reason)

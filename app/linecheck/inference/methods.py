@@ -22,7 +22,7 @@ FEW_SERIES, LONG_SERIES = 5, 20
 class Method:
     covariance: Callable[[FittedModel], Covariance]
     description: str
-    """Follows the method's name in a sentence."""
+    """Says what it is and what it allows for, as a clause."""
     allows_for_spread: bool = True
     allows_for_clusters: bool = False
     allows_for_autocorrelation_below: float = 0.0
@@ -66,35 +66,41 @@ def _autoregressive(model: FittedModel) -> Covariance:
 
 METHODS: dict[StandardErrorMethod, Method] = {
     "classical": Method(
-        lambda model: model.classical, "assumes independent rows with equal variance", allows_for_spread=False
+        lambda model: model.classical,
+        "classical standard errors assume independent rows with equal variance",
+        allows_for_spread=False,
     ),
-    "hc0": Method(partial(_heteroskedastic, 0), "allows for unequal variance, with no small-sample correction"),
-    "hc1": Method(partial(_heteroskedastic, 1), "allows for unequal variance"),
-    "hc2": Method(partial(_heteroskedastic, 2), "allows for unequal variance", uses_leverage=True),
-    "hc3": Method(partial(_heteroskedastic, 3), "allows for unequal variance", uses_leverage=True),
+    "hc0": Method(
+        partial(_heteroskedastic, 0), "HC0 errors allow for unequal variance, with no small-sample correction"
+    ),
+    "hc1": Method(partial(_heteroskedastic, 1), "HC1 errors allow for unequal variance"),
+    "hc2": Method(partial(_heteroskedastic, 2), "HC2 errors allow for unequal variance", uses_leverage=True),
+    "hc3": Method(partial(_heteroskedastic, 3), "HC3 errors allow for unequal variance", uses_leverage=True),
     "hc2_bm": Method(
-        _bell_mccaffrey, "allows for unequal variance (HC2 with Bell-McCaffrey degrees of freedom)", uses_leverage=True
+        _bell_mccaffrey,
+        "HC2 errors with Bell-McCaffrey degrees of freedom allow for unequal variance",
+        uses_leverage=True,
     ),
     "cr2": Method(
         _clustered,
-        "allows for unequal variance and any dependence within a cluster (Satterthwaite degrees of freedom)",
+        "CR2 errors with Satterthwaite degrees of freedom allow for unequal variance and any dependence in a cluster",
         allows_for_clusters=True,
         may_have_few_df=True,
     ),
     "survey": Method(
         _survey,
-        "allows for unequal variance, sampling weights and any clusters, by a survey's linearisation",
+        "a survey's linearised errors allow for unequal variance, sampling weights and any clusters",
         allows_for_clusters=True,
         may_have_few_df=True,
     ),
     "newey_west": Method(
         lambda model: autoregressive.newey_west(*_scores(model)),
-        "allows for unequal variance and short-lived autocorrelation",
+        "Newey-West errors allow for unequal variance and short-lived autocorrelation",
         allows_for_autocorrelation_below=0.3,
     ),
     "ar_hac": Method(
         _autoregressive,
-        "allows for unequal variance and autocorrelation (an autoregression fitted to the residuals)",
+        "errors from an autoregression of the residuals allow for unequal variance and autocorrelation",
         allows_for_autocorrelation_below=1.0,
         may_have_few_df=True,
     ),

@@ -3,7 +3,7 @@
 from linecheck.models.frame import ModelFrame
 from linecheck.models.variables import two_valued_response
 from linecheck.prose import count, quote
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import Action, Note
 
 
 def reading_notes(frame: ModelFrame) -> list[Note]:
@@ -16,11 +16,10 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
     notes += frame.table.notes_on(name for name in named if name is not None)
     if (outcomes := two_valued_response(response, frame.scope, spec)) and list(outcomes.levels) != ["FALSE", "TRUE"]:
         zero, one = map(quote, outcomes.levels)
-        message = (
-            f"The response, {quote(response.title)}, is 1 for {one} and 0 for {zero}. "
-            "To swap them, name the other in model.reference_levels."
-        )
-        notes.append(Note(code="response_coded", message=message))
+        message = f"The response, {quote(response.title)}, is 1 for {one} and 0 for {zero}, its reference level."
+        swapped = {**(spec.reference_levels or {}), response.title: outcomes.levels[1]}
+        swap = Action(f"Count {zero} as 1 instead", "/model/reference_levels", swapped)
+        notes.append(Note(code="response_coded", message=message, actions=[swap]))
     if frequencies is not None:
         message = (
             f"Each row is repeated as often as {quote(frequencies.title)} says, so "

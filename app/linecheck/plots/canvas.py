@@ -17,7 +17,7 @@ from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.protocol import FittedModel
 from linecheck.plots import layers
 from linecheck.prose import listing, shorten
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import Action, Note
 from linecheck.schemas.plots import Axis, Layer, Line, Plot, Points
 from linecheck.stats.deletion import largest
 from linecheck.stats.groups import SortedGroups
@@ -158,11 +158,9 @@ class Canvas:
 
     def note_left_out(self, option: str, names: list[str]) -> None:
         if names:
-            message = (
-                f"To keep the answer small, some plots leave out {listing([shorten(name) for name in names], 8)}. "
-                f"Name any you want in options.{option}."
-            )
-            self.notes.setdefault(option, Note(code="plots_left_out", message=message))
+            message = f"To keep the answer small, some plots leave out {listing([shorten(name) for name in names], 8)}."
+            choose = Action("Choose what to plot", f"/options/{option}")
+            self.notes.setdefault(option, Note(code="plots_left_out", message=message, actions=[choose]))
 
     @cached_property
     def variables(self) -> list[Predictor | Grouping]:

@@ -2,7 +2,9 @@
 
 import math
 
-from linecheck.prose import count, listing, number, quote
+import orjson
+
+from linecheck.prose import count, listing, number, quote, shorten
 from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.files import FileReading
@@ -74,6 +76,17 @@ def titled_checks(report: Report) -> list[tuple[str, Check]]:
 def next_steps(report: Report) -> list[str]:
     primary = report.verdict.primary_issue
     return dict(report.each_check())[primary].advice if primary else []
+
+
+def next_settings(report: Report) -> list[str]:
+    """Gives the fields that follow the next steps, for a reader who has no buttons."""
+    primary = report.verdict.primary_issue
+    actions = dict(report.each_check())[primary].actions if primary else []
+    return [
+        f"{action.field[1:].replace('/', '.')} = {shorten(orjson.dumps(action.value).decode(), 200)}"
+        for action in actions
+        if action.value is not None
+    ]
 
 
 def readings(report: Report) -> list[str]:

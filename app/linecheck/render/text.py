@@ -34,6 +34,7 @@ def text_report(report: Report) -> str:
         summary = "Repair this first: see above." if is_said_above else check.summary
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
     extras = [line for step in figures.next_steps(report)[:2] for line in _wrapped("Next: ", step)]
+    extras += [line for setting in figures.next_settings(report) for line in _wrapped("Set:  ", setting)]
     extras += [line for remark in figures.remarks(report) for line in _wrapped("Note: ", remark)]
     return "\n".join([*lines, *[""] * bool(extras), *extras, ""])
 

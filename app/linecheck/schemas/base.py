@@ -4,7 +4,7 @@ Requests are strict pydantic models. Answers are plain dataclasses holding NumPy
 copying; pydantic only describes them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
@@ -49,6 +49,18 @@ class Meta(AnswerPart):
     """The version of linecheck."""
 
 
+@dataclass
+class Action(AnswerPart):
+    """A piece of advice as data: the field of the request to set."""
+
+    label: str
+    """What setting it does, short enough for a button."""
+    field: str
+    """A JSON pointer into the request, such as `/model/exclude_rows`."""
+    value: Any = None
+    """The value to set; null where the caller must choose one."""
+
+
 @dataclass(kw_only=True)
 class Note(AnswerPart):
     """Something worth knowing that is not a verdict."""
@@ -57,6 +69,8 @@ class Note(AnswerPart):
     """A stable name for this kind of note. New codes may appear."""
     message: str
     """The note, as a sentence."""
+    actions: list[Action] = field(default_factory=list)
+    """The fields to set, where the note advises something."""
 
 
 def check_title(name: CheckName) -> str:

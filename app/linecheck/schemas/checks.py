@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from linecheck.schemas.base import AnswerPart, CheckName, Status
+from linecheck.schemas.base import Action, AnswerPart, CheckName, Status
 
 MOST_ROWS = 100
 
@@ -83,6 +83,8 @@ class Check(AnswerPart):
     """How many rows are flagged in all."""
     advice: list[str] = field(default_factory=list)
     """What to do, most useful first."""
+    actions: list[Action] = field(default_factory=list)
+    """The fields of the request that follow the advice, or answer the questions."""
     questions: list[str] = field(default_factory=list)
     """What to ask about the data that no test can answer."""
     plots: list[str] = field(default_factory=list)

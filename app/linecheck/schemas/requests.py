@@ -72,7 +72,8 @@ class ModelSpec(RequestPart):
     every_nth: Annotated[int, Field(ge=1, le=10**9)] | None = None
     """Keep every nth row, in order."""
     reference_levels: dict[str, bool | int | float | str] | None = None
-    """The level that each category's coefficients are compared with. Otherwise the first, alphabetically."""
+    """The level that each category's coefficients are compared with. Otherwise the first, alphabetically. For a
+    response of two values, the one that counts as 0."""
     column_types: dict[str, Literal["category", "number", "date"]] | None = None
     """Read these columns as the given type, whatever they look like. A `date` is ISO text, or pandas' milliseconds
     since 1970."""

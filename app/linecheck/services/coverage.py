@@ -138,7 +138,7 @@ def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: Cove
     else:
         meaning = (
             f"That is beyond chance (it is missed by {listing(missing)}), so the groups are not random samples of one "
-            f"population. Let the effect differ by {shorten(request.by)}, or name it in model.cluster_by."
+            f"population. Let the effect differ by {shorten(request.by)}, or declare it as the cluster."
         )
     answer.status, answer.summary = status, f"{seen} {meaning}"
     answer.coverage, answer.random_coverage, answer.p_value = share, expected, p

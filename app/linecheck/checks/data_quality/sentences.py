@@ -4,7 +4,7 @@ from linecheck.arrays import NO_ROWS
 from linecheck.checks.check import Case
 from linecheck.checks.data_quality import losses
 from linecheck.checks.data_quality.missing_codes import MissingCodes
-from linecheck.checks.phrases import name
+from linecheck.checks.phrases import leaving_out, name
 from linecheck.prose import count, listing, number, percent
 from linecheck.schemas.checks import MOST_ROWS, Check
 
@@ -42,6 +42,7 @@ def describe(case: Case) -> Check:
         or f"None of the {frame.n:,} rows has a gap, and every coefficient can be estimated.",
         effect=effect,
         advice=advice,
+        actions=[leaving_out(frame, coded)] if len(coded) else [],
         rows=frame.rows[coded[:MOST_ROWS]].tolist(),
         row_count=len(coded),
     )

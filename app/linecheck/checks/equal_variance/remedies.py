@@ -39,7 +39,7 @@ def _weights(case: Case, spreads: list[Spread]) -> Iterator[Step]:
     if given is not None and any(_follows_weights(context, spread) for spread in spreads):
         # To even out this spread would be to cancel the caller's weights.
         question = f"Is {given.short} a survey weight, rather than 1/variance?"
-        yield errors.errors_step("set weight_type to sampling", {"weight_type": "sampling"}, question)
+        yield errors.errors_step("treat the weights as sampling weights", {"weight_type": "sampling"}, question)
         return
     own = [spellings(context, spread) for spread in spreads]
     choices = [[texts[min(i, len(texts) - 1)] for texts in own if texts] for i in range(2)]

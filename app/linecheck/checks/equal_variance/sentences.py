@@ -9,7 +9,18 @@ from linecheck.checks.equal_variance.probes import SD_RATIO, UnequalSpread
 from linecheck.checks.equal_variance.spread import SpreadAlong, SpreadByGroup
 from linecheck.checks.evidence import Finding
 from linecheck.checks.narration import Words
-from linecheck.checks.phrases import SEEN_RELIABLY, fold, log_advice, misstated, most_misstated, name, place
+from linecheck.checks.phrases import (
+    CHOOSE_ERRORS,
+    LET_ERRORS_BE_CHOSEN,
+    SEEN_RELIABLY,
+    USE_RECOMMENDED,
+    fold,
+    log_advice,
+    misstated,
+    most_misstated,
+    name,
+    place,
+)
 from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.prose import count, listing, number, quote
 
@@ -37,17 +48,14 @@ def alarm(case: Case, finding: Finding) -> Words:
             f"{'small' if ratio > 1 else 'large'}. Prediction intervals are"
         )
     is_robust = finding.is_allowed_for(inference)
-    advice = [
-        "Report the recommended intervals, which allow for this." if is_robust else "Set standard_errors to auto."
-    ]
+    advice, actions = ([USE_RECOMMENDED], []) if is_robust else ([LET_ERRORS_BE_CHOSEN], [CHOOSE_ERRORS])
     if isinstance(spread, SpreadByGroup) or not spread.feature.is_bow_tie:
         advice += log_advice(frame) if _grows_with_mean(case, finding) else []
-    if frame.spec.weight_type != "precision":
-        return Words(seen, f"{meaning} too narrow in some places and too wide in others.", advice)
     if frame.weights.precisions is not None:
         advice.append("Check the weights: they should be 1/variance, and they do not even out the spread.")
-    advice.append("Weights that follow the spread would make the estimates more precise; /v1/remedies works them out.")
-    return Words(seen, f"{meaning} too narrow in some places and too wide in others.", advice)
+    if frame.spec.weight_type == "precision":
+        advice.append("Weights that follow the spread would give more precise estimates; the remedies work them out.")
+    return Words(seen, f"{meaning} too narrow in some places and too wide in others.", advice, actions)
 
 
 def _along(spread: SpreadAlong) -> str:

@@ -55,10 +55,12 @@ def _groups_or_row_order(context: Context, working: WorkingModel, share: float) 
         level = clusters.shared_level(working, name, frame.times.as_category().codes, share)
         return [level] if level and level[1].p < context.options.alpha else [], (
             f"Many rows share a value of {name}, so that order cannot show whether they are independent. "
-            "If the rows are several series, name them in cluster_by."
+            "If the rows are several series, declare the column that names them as the cluster."
         )
     if frame.is_ordered:
         return [], too_few
+    if frame.selection.has_repeats:
+        return [], "Each row stands for several observations, whose order is not known."
     if serial.is_sorted_by_response(frame):
         return [], "The rows are sorted by the response, so their order says nothing about how they were collected."
     return serial.row_order(working, ROW_ORDER_SHARE if context.candidates else 1), too_few

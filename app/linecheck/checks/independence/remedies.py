@@ -56,7 +56,7 @@ def _undeclared_design(case: Case) -> Iterator[Step]:
         )
     elif may_be_series and any(isinstance(finding, Autocorrelation) for finding in case.judgement.causes):
         yield errors.errors_step(
-            "set rows_in_time_order, for standard errors that allow for autocorrelation",
+            "declare that order, for standard errors that allow for autocorrelation",
             {"rows_in_time_order": True, "standard_errors": "ar_hac"},
             "Are the rows in time order?",
         )

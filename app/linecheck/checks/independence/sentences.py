@@ -6,21 +6,42 @@ from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.candidates import LEFT_OUT_EFFECT, LeftOut
-from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, SharedLevel, SharedSlope
+from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, Clustered, SharedLevel, SharedSlope
 from linecheck.checks.independence.probes import is_declared
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
-from linecheck.checks.narration import Words
-from linecheck.checks.phrases import SEEN_RELIABLY, misstated, most_misstated, name, response, share_of_variance
+from linecheck.checks.narration import Words, one_for_each_field
+from linecheck.checks.phrases import (
+    CHOOSE_ERRORS,
+    LET_ERRORS_BE_CHOSEN,
+    SEEN_RELIABLY,
+    USE_RECOMMENDED,
+    misstated,
+    most_misstated,
+    name,
+    response,
+    share_of_variance,
+)
 from linecheck.formula.syntax import Name
 from linecheck.inference.errors import HARMLESS_RATIO
-from linecheck.models.frame import ModelFrame
 from linecheck.prose import count, listing, number
+from linecheck.schemas.base import Action
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck
+
+NAME_CLUSTER = Action("Name the person, site or batch", "/model/cluster_by")
+NAME_TIME = Action("Name the time", "/model/order_by")
+REPEATS = (
+    "Was any person, household, site or batch measured more than once? If so, declare it as the cluster.",
+    NAME_CLUSTER,
+)
+OVER_TIME = "Were the rows collected over time? If so, declare their order.", NAME_TIME
+NEIGHBOURS = "Could neighbours, relatives or classmates have influenced each other, or share something not recorded?"
 
 
 def complete(case: Case, answer: Check) -> IndependenceCheck:
     frame, clustering = case.context.frame, None
-    answer.questions = _questions(frame)
+    unanswered = [REPEATS] * (frame.clusters is None) + [OVER_TIME] * (not frame.is_ordered)
+    answer.questions = [*(question for question, _ in unanswered), NEIGHBOURS]
+    answer.actions = one_for_each_field([*answer.actions, *(action for _, action in unanswered)])
     level = next((f for f in case.judgement.evidence.findings if isinstance(f, SharedLevel)), None)
     if level and frame.clusters is not None:
         clustering = Clustering(
@@ -31,14 +52,6 @@ def complete(case: Case, answer: Check) -> IndependenceCheck:
     if is_declared(case.context):
         return IndependenceCheck(**vars(answer), basis="declared", clustering=clustering)
     return IndependenceCheck(**vars(answer), basis="row_order_only")
-
-
-def _questions(frame: ModelFrame) -> list[str]:
-    """Those that the request has not answered."""
-    repeats = "Was any person, household, site or batch measured more than once? If so, name it in model.cluster_by."
-    time = "Were the rows collected over time? If so, name the time in model.order_by."
-    other = "Could neighbours, relatives or classmates have influenced each other, or share something not recorded?"
-    return [repeats] * (frame.clusters is None) + [time] * (not frame.is_ordered) + [other]
 
 
 def alarm(case: Case, finding: Finding) -> Words:
@@ -67,9 +80,9 @@ def alarm(case: Case, finding: Finding) -> Words:
     else:
         seen = f"The slope of {name(finding.predictor)} differs from one {group} to another"
         random = f"a random slope of {name(finding.predictor)} by {group}"
-    advice = [_use_recommended(case, finding, f"Set model.cluster_by to {group}, with standard_errors auto.")]
-    advice.append(f"A mixed model with {random} would use the data more fully. linecheck does not fit it.")
-    return Words(seen, _cost(case, finding), advice)
+    errors, actions = _about_errors(case, finding)
+    advice = [errors, f"A mixed model with {random} would use the data more fully."]
+    return Words(seen, _cost(case, finding), advice, actions)
 
 
 def _independent(rows: float) -> str:
@@ -94,12 +107,14 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
             "Sorting or grouping the rows can cause this by itself; but if they are in time order, or neighbours "
             "share a source, every interval here is too narrow.",
             [
-                "If the rows are in time order, set model.rows_in_time_order or model.order_by.",
-                "If neighbouring rows share a person, site or batch, name it in model.cluster_by.",
+                "If the rows are in time order, declare that order.",
+                "If neighbouring rows share a person, site or batch, declare it as the cluster.",
             ],
+            [Action("The rows are in time order", "/model/rows_in_time_order", True), NAME_CLUSTER],
         )
     within = f" within each {name(frame.spec.cluster_by)}" if frame.spec.cluster_by else ""
-    advice = [_use_recommended(case, finding, "Set standard_errors to auto.")]
+    errors, actions = _about_errors(case, finding)
+    advice = [errors]
     if finding.lag > 1:
         season = "one season" if finding.lag == frame.period else f"{finding.lag} steps"
         move = "move together" if finding.rho > 0 else "move against each other"
@@ -112,7 +127,7 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
             worth = frame.n * (1 - finding.rho) / (1 + finding.rho)
             seen += f": for a mean or a trend, the {frame.n:,} rows are worth about {_independent(worth)}"
     advice.append("A time-series model (GLS or ARIMA errors) would use the data more fully. linecheck does not fit it.")
-    return Words(seen, _cost(case, finding), advice)
+    return Words(seen, _cost(case, finding), advice, actions)
 
 
 def _cost(case: Case, finding: Finding) -> str:
@@ -126,12 +141,15 @@ def _cost(case: Case, finding: Finding) -> str:
     return f"So the classical standard error of {term} is {misstated(ratio)}."
 
 
-def _use_recommended(case: Case, finding: Finding, otherwise: str) -> str:
-    if not finding.is_allowed_for(case.inference):
-        return otherwise
-    if case.inference.has_few_df:
-        return "The recommended intervals allow for this, but rest on very few independent pieces: collect more."
-    return "Report the recommended intervals, which allow for this."
+def _about_errors(case: Case, finding: Finding) -> tuple[str, list[Action]]:
+    """Returns the advice on which intervals to use."""
+    if finding.is_allowed_for(case.inference):
+        too_few = "The recommended intervals allow for this, but rest on very few independent pieces: collect more."
+        return too_few if case.inference.has_few_df else USE_RECOMMENDED, []
+    if isinstance(finding, Clustered) and case.context.frame.clusters is None:
+        cluster = Action(f"Cluster by {name(finding.name)}", "/model/cluster_by", finding.name)
+        return f"Declare {name(finding.name)} as the cluster, for standard errors that allow for this.", [cluster]
+    return LET_ERRORS_BE_CHOSEN, [CHOOSE_ERRORS]
 
 
 def passing(case: Case, nearest: Finding) -> Words:

@@ -11,7 +11,7 @@ from linecheck.checks.influence.findings import Outliers, SoleSupport, effect_of
 from linecheck.checks.influence.flagged import shifts, standing_out
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION
 from linecheck.checks.narration import Words
-from linecheck.checks.phrases import name
+from linecheck.checks.phrases import leaving_out, name
 from linecheck.prose import count, listing, number, percent, sentence
 
 HIGH_LEVERAGE = 0.5
@@ -50,7 +50,8 @@ def alarm(case: Case, finding: Finding) -> Words:
     return Words(
         f"{rows} {does}: without {it} {' and '.join(changes)}",
         meaning,
-        [check, f"If the values are right, keep {it} and report the fit both ways, using model.exclude_rows."],
+        [check, f"If the values are right, keep {it} and report the fit both ways."],
+        [leaving_out(context.frame, finding.positions)],
     )
 
 

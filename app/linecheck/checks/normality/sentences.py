@@ -7,6 +7,7 @@ from linecheck.checks.normality.harm import leans_on_normality
 from linecheck.checks.normality.probes import SHARE_AT_A_BOUND, LumpyResponse, NonNormality
 from linecheck.checks.phrases import kind_of_response, log_advice, name, response
 from linecheck.prose import number, percent, quote
+from linecheck.schemas.base import Action
 
 # Below these row counts the test misses even a strong skew, and then a moderate one.
 BLIND_BELOW, WEAK_BELOW = 25, 80
@@ -47,12 +48,14 @@ def alarm(case: Case, finding: Finding) -> Words:
         return Words(seen, f"{meaning} {kind_of_response(frame)}", log_advice(frame))
     assert isinstance(finding, NonNormality)
     advice = log_advice(frame) if finding.shape == "right_skew" or kind_of_response(frame) else []
+    actions = []
     if finding.shape == "flat":
-        advice.append("Look for a grouping that the model leaves out: options.candidates tests other columns.")
+        actions.append(Action("Test the other columns", "/options/candidates", "all"))
+        advice.append("Look for a grouping that the model leaves out, by testing the other columns.")
     if finding.shape == "heavy_tails":
         advice.append("Check the most extreme rows for errors. If they are real, robust regression is more precise.")
-    advice.append("For new rows, use the recommended bounds from /v1/predict, which follow the residuals' shape.")
-    return Words(f"{_residuals(finding)} are {_shape(finding)}", meaning, advice)
+    advice.append("For new rows, use the recommended prediction intervals, which follow the residuals' shape.")
+    return Words(f"{_residuals(finding)} are {_shape(finding)}", meaning, advice, actions)
 
 
 def passing(case: Case, nearest: Finding) -> Words:

@@ -3,7 +3,7 @@
 from linecheck.checks.independence.new_columns import additions, related_columns
 from linecheck.data.table import Table
 from linecheck.prose import count, listing, number, sentence, shorten
-from linecheck.schemas.base import CheckName, Note, check_title
+from linecheck.schemas.base import Action, CheckName, Note, check_title
 from linecheck.schemas.remedies import Remedies, Remedy
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.diagnose import assess
@@ -35,8 +35,9 @@ def _notes_on_sound(assessment: Assessment) -> list[Note]:
     message = assessment.obstacle or "No problem that matters was found, so there is nothing to repair."
     notes = [Note(code="nothing_to_repair", message=message)]
     if not assessment.obstacle and (spare := [shorten(f.name) for f in related_columns(assessment.context)]):
-        message = f"The residuals are related to {listing(spare)}, outside the model. Use options.candidates to look."
-        notes.append(Note(code="spare_columns", message=message))
+        look = Action("Test the other columns", "/options/candidates", "all")
+        message = f"The residuals are related to {listing(spare)}, outside the model."
+        notes.append(Note(code="spare_columns", message=message, actions=[look]))
     return notes
 
 
