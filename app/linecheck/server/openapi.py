@@ -105,8 +105,10 @@ def _inherit_descriptions(schemas: Json) -> None:
     parents = [AnswerPart]
     while parents:
         parent = parents.pop()
-        parents += parent.__subclasses__()
-        heirs = [child.__name__ for child in parent.__subclasses__() if child.__name__ in schemas]
+        # The library's results are subclasses too, of the same names, but add no fields.
+        children = [child for child in parent.__subclasses__() if "__dataclass_fields__" in vars(child)]
+        parents += children
+        heirs = [child.__name__ for child in children if child.__name__ in schemas]
         if heirs and parent is not AnswerPart:
             known = schemas.get(parent.__name__) or TypeAdapter(parent).json_schema()
             for heir, (field, about) in product(heirs, known["properties"].items()):
