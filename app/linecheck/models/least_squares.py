@@ -11,6 +11,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.memo import cached_property
 from linecheck.models.coefficients import Coefficients, check_estimable
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.links import IDENTITY, Link
 from linecheck.models.new_rows import predict_rows
 from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
 from linecheck.models.row_measures import RowMeasures
@@ -38,6 +39,7 @@ def fit_least_squares(frame: ModelFrame) -> "LeastSquaresModel":
 @dataclass(frozen=True)
 class LeastSquaresModel:
     kind: ClassVar[ModelKind] = "least_squares"
+    link: ClassVar[Link] = IDENTITY
     frame: ModelFrame
     coefficients: Coefficients
     working: WorkingModel
@@ -109,9 +111,6 @@ class LeastSquaresModel:
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:
         return predict_rows(self.frame, self.coefficients, scope, rows)
-
-    def mean_at(self, linear_predictor: Floats) -> Floats:
-        return linear_predictor
 
     def simulate(self, rng: np.random.Generator) -> Residuals:
         """The residuals are given the real ones' sum of squares, so that scale alone gives nothing away."""

@@ -11,6 +11,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.memo import cached_property
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.links import Link
 from linecheck.models.row_measures import RowMeasures
 from linecheck.models.terms import TermSpace
 from linecheck.models.working import WorkingModel
@@ -83,6 +84,10 @@ class FittedModel(Protocol):
         """The covariance of the projections if every assumption holds, with its degrees of freedom."""
 
     @property
+    def link(self) -> Link:
+        """How the mean follows from the linear predictor."""
+
+    @property
     def linear_predictor(self) -> Floats:
         """The fitted values on the scale where effects add up, with any offset."""
 
@@ -115,9 +120,6 @@ class FittedModel(Protocol):
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:
         """Evaluates the model on other values of its columns. Errors name the rows by the indices in `rows`."""
-
-    def mean_at(self, linear_predictor: Floats) -> Floats:
-        """Applies the inverse link."""
 
     def simulate(self, rng: np.random.Generator) -> Residuals:
         """Returns the residuals of a response drawn from the fitted model."""
