@@ -10,7 +10,7 @@ from linecheck.arrays import Bools
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.formula import functions
 from linecheck.formula.functions.constants import listed
-from linecheck.formula.lags import Reading, is_shift, operand_and_steps, readings
+from linecheck.formula.lags import Reading, Shift, readings
 from linecheck.formula.syntax import Call, Chain, Constant, FormulaError, Name, Node, Unary
 from linecheck.formula.values import Basis, Value, is_among, is_missing, numbers, operate, truth
 from linecheck.prose import row_name
@@ -84,16 +84,17 @@ class Scope:
                     else:
                         result = operate(operator, result, self.evaluate(operand), node)
                 return result
+            case Shift():
+                return self._shift(node)
             case Call():
-                return self._shift(node) if is_shift(node) else functions.apply(node, self)
+                return functions.apply(node, self)
         raise FormulaError(f"{node.short} has no value here", node.position)
 
-    def _shift(self, call: Call) -> Value:
-        operand, steps = operand_and_steps(call)
-        earlier = replace(self, steps_back=self.steps_back + steps).evaluate(operand)
+    def _shift(self, call: Shift) -> Value:
+        earlier = replace(self, steps_back=self.steps_back + call.steps).evaluate(call.operand)
         if call.function == "lag":
             return earlier
-        now = self.evaluate(operand)
+        now = self.evaluate(call.operand)
         if isinstance(now, Basis) and isinstance(earlier, Basis):
             return Basis(now.values - earlier.values)
         return Numeric(numbers(now, call) - numbers(earlier, call))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from linecheck.errors import ModelError
+from linecheck.formula.lags import STEPS_KEYWORDS, read_shift
 from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
 from linecheck.limits import current_limits, limit_name
 from linecheck.prose import quote
@@ -48,6 +49,11 @@ SYMBOL_HINTS = {
     "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, use model.subset. {BACKTICK_HINT}',
     **dict.fromkeys("“”‘’", 'Use straight quotes, such as "placebo".'),
     **dict.fromkeys("−–∼˜", "Type - and ~ from the keyboard: text copied from a document has look-alikes."),
+}
+LOGIC_HINTS = {
+    "=": "To compare, write ==.",
+    "in": 'To match a list, write g %in% c("a", "b").',
+    **dict.fromkeys(("&", "and", "AND", "or", "OR"), "Write a single & for and, and | for or."),
 }
 # Such as lm(y ~ x, data = trial) or fit <- y ~ x.
 WHOLE_CALL = re.compile(r"""\s*[\w.]+\s*(?:<-|=(?!=)|\([^()`~]*~)""")
@@ -134,7 +140,7 @@ class _Parser:
         token = self.next
         found = "the end" if token.kind == "end" else quote(token.text)
         hint = BACKTICK_HINT if token.kind in ("name", "number", "(") else ""
-        return FormulaError(f"Expected {wanted} but found {found}", token.position, hint)
+        return FormulaError(f"Expected {wanted} but found {found}", token.position, LOGIC_HINTS.get(token.text, hint))
 
     def expression(self, above: int = 0) -> Node:
         self.depth += 1
@@ -205,4 +211,5 @@ class _Parser:
             case "Q", _:
                 raise FormulaError("Q() takes one quoted column name", position)
         function = word.removeprefix("np.").removeprefix("numpy.")
-        return Call(R_FUNCTIONS.get(function, function), tuple(arguments), package=package, position=position)
+        call = Call(R_FUNCTIONS.get(function, function), tuple(arguments), package=package, position=position)
+        return read_shift(call) if function in STEPS_KEYWORDS else call

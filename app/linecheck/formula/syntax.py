@@ -56,7 +56,10 @@ class Node:
 
     @cached_property
     def columns(self) -> frozenset[str]:
-        return frozenset(name.name for name in self.names())
+        """The columns that it reads. The earlier values of x that `lag(x)` reads are a column of that name."""
+        if isinstance(self, Name):
+            return frozenset([self.name])
+        return frozenset().union(*(child.columns for child in self.children()))
 
 
 @dataclass(frozen=True)

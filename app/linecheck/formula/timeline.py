@@ -44,13 +44,15 @@ class Clock:
     def steps(self, times: Floats) -> Floats:
         if self.working_days is None:
             return times / self.step
-        days = np.floor(times).astype(np.int64).astype("datetime64[D]")
-        return np.busday_count(np.datetime64(0, "D"), days, weekmask=self.working_days).astype(float)
+        days = np.floor(np.nan_to_num(times)).astype(np.int64).astype("datetime64[D]")
+        since = np.busday_offset(np.datetime64(0, "D"), 0, "forward", self.working_days)
+        counted = np.busday_count(since, days, self.working_days)
+        return np.where(np.is_busday(days, self.working_days) & ~np.isnan(times), counted, np.nan)
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """Rows, each with a unit and a time. No time is missing."""
+    """Rows, each with a unit and a time."""
 
     units: Ints
     times: Floats

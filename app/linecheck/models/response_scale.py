@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.data.column import Numeric
 from linecheck.formula.evaluate import Scope
+from linecheck.formula.lags import Shift, readings, shift
 from linecheck.formula.syntax import Call, Chain, Name, Node, Unary
 from linecheck.formula.values import numbers
 from linecheck.models.frame import ModelFrame
@@ -38,6 +40,10 @@ def _log(z: Floats) -> Floats:
     return np.log(np.maximum(z, 0))
 
 
+def _sine(angle: Floats) -> Floats:
+    return np.sin(np.clip(angle, -np.pi / 2, np.pi / 2))
+
+
 INVERSES: dict[str, Undo] = {
     "log": np.exp,
     "log2": np.exp2,
@@ -45,6 +51,11 @@ INVERSES: dict[str, Undo] = {
     "log1p": np.expm1,
     "sqrt": partial(_root, 0.5, 1),
     "exp": _log,
+    "asinh": np.sinh,
+    "atanh": np.tanh,
+    "asin": _sine,
+    "qlogis": special.expit,
+    "as.numeric": np.positive,
     "I": np.positive,
     "(": np.positive,
     "+": np.positive,
@@ -67,7 +78,7 @@ ON_THE_RIGHT: dict[str, Callable[[Floats, Floats], Floats]] = {
 
 def response_column(frame: ModelFrame) -> str:
     """The first column that the response names: y for log(y / x)."""
-    return next(name.name for name in frame.formula.response.names() if name.name in frame.scope.columns)
+    return next(reading.name for reading in readings([frame.formula.response]) if reading.name in frame.scope.columns)
 
 
 def _log_jacobian(frame: ModelFrame, name: str) -> float:
@@ -128,12 +139,14 @@ def _outermost_step(frame: ModelFrame, node: Node, name: str, scope: Scope) -> t
         return name not in other.columns and other.columns - {"pi"} <= scope.columns.keys()
 
     match node:
+        case Shift("diff", operand=inner, steps=steps) if is_known(earlier := shift("lag", inner, steps)):
+            return partial(np.add, numbers(scope.evaluate(earlier), earlier)), inner
         case Call(function, ((_, inner),)) | Unary(function, inner) if function in INVERSES:
             return INVERSES[function], inner
         case Call("log", ((None, inner), (_, base))) if is_known(base):
             return partial(np.power, numbers(scope.evaluate(base), base)), inner
-        case Chain(first, (*earlier, (operator, last))):
-            left = Chain(first, tuple(earlier)) if earlier else first
+        case Chain(first, (*before, (operator, last))):
+            left = Chain(first, tuple(before)) if before else first
             if is_known(last) and operator == "^":
                 power = numbers(scope.evaluate(last), last)
                 if ((power > 0) & (power % 2 == 1)).all():

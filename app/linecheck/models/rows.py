@@ -63,7 +63,9 @@ def describe_drop(drop: Drop) -> str:
     column = quote(drop.column)
     return {
         "where": f"not matching the filter on {column}",
+        "subset": "outside the subset",
         "excluded": "excluded",
+        "no_earlier_value": f"with no earlier row for {column}",
         "missing": f"missing {column}",
         "zero_weight": "with zero weight",
         "one_per": f"repeating a {column}",
@@ -71,11 +73,16 @@ def describe_drop(drop: Drop) -> str:
     }[drop.reason]
 
 
-def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
-    """The rows that `where` and `exclude_rows` leave."""
+def rows_matching_where(table: Table, spec: ModelSpec) -> Selection:
     selection = Selection(np.arange(table.n_rows))
     for name, wanted in (spec.where or {}).items():
         selection.drop(~_matches(table, spec, name, wanted)[selection.rows], "where", name)
+    return selection
+
+
+def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
+    """The rows that `where` and `exclude_rows` leave."""
+    selection = rows_matching_where(table, spec)
     if spec.exclude_rows:
         if (last := max(spec.exclude_rows)) >= table.n_rows:
             raise ModelError(

@@ -8,6 +8,7 @@ import numpy as np
 
 from linecheck.checks.textbook import ModelAsGiven, TextbookTest, Variant
 from linecheck.data.column import Category, Numeric
+from linecheck.stats import straightness
 from linecheck.stats.outcome import CannotRun, Outcome, t_test
 
 
@@ -52,8 +53,24 @@ def _pure_error(given: ModelAsGiven) -> Outcome:
     return working.group_intercepts(cells).test
 
 
+def _rainbow(given: ModelAsGiven) -> Outcome:
+    return straightness.rainbow(given.working.basis, given.working.residuals)
+
+
+def _harvey_collier(given: ModelAsGiven) -> Outcome:
+    return straightness.harvey_collier(given.working.basis, given.working.residuals)
+
+
 TESTS = (
     TextbookTest("reset", "Ramsey's RESET with the fitted values squared and cubed", _reset),
     TextbookTest("curvature", "t test of adding the variable's square", _curvature, "two_sided"),
     TextbookTest("lack_of_fit", "Pure-error F test", _pure_error, is_default=False),
+    TextbookTest("rainbow", "Rainbow test of the middle half of the rows, in order", _rainbow, is_default=False),
+    TextbookTest(
+        "harvey_collier",
+        "Harvey-Collier test of recursive residuals, in order",
+        _harvey_collier,
+        "two_sided",
+        is_default=False,
+    ),
 )

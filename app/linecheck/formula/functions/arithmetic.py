@@ -19,6 +19,7 @@ OF_ONE_NUMBER: dict[str, Callable[[Floats], Floats]] = {
     "asin": np.arcsin,
     "asinh": np.arcsinh,
     "atanh": np.arctanh,
+    "round": np.rint,
     "ceiling": np.ceil,
     "qlogis": special.logit,
     "plogis": special.expit,

@@ -11,7 +11,8 @@ from linecheck.data.column import Category, Column, Numeric
 from linecheck.data.spellings import respelt
 from linecheck.data.table import Table, type_of
 from linecheck.errors import DataError, InputError
-from linecheck.formula.evaluate import BUILT_IN, Scope
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.lags import Reading, readings
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category, numbers
 from linecheck.limits import check_answer_size
@@ -22,6 +23,8 @@ from linecheck.models.predictors import Grouping
 from linecheck.models.rows import find_level
 from linecheck.models.specification import blaming
 from linecheck.prose import quote, suggestion
+from linecheck.schemas.base import Note
+from linecheck.services.predict.earlier_values import EarlierValues
 
 BYTES_A_PREDICTION = 200
 
@@ -31,13 +34,15 @@ class NewData:
 
     def __init__(self, context: Context, table: Table) -> None:
         self.context, self.table, frame = context, table, context.frame
+        self._earlier = EarlierValues(frame.history, table, self._read_as) if frame.history else None
+        self._lacking: dict[Reading, Bools] = {}
         nodes = [*frame.formula.variables, *frame.formula.offsets]
-        names = dict.fromkeys(name.name for node in nodes for name in node.names() if name.name in frame.scope.columns)
-        for name in names:
+        needed = [reading for reading in readings(nodes) if reading.name in frame.scope.columns]
+        for name in (reading.column for reading in needed if not reading.steps):
             if table.find(name) is None:
                 hint = suggestion(name, table.names, "columns given")
                 raise DataError(f"new_data has no column {quote(name)}, which the model needs. {hint}", "/new_data")
-        columns = {name: self._column(name) for name in names}
+        columns = {reading.name: self._column(reading) for reading in needed}
         check_answer_size(table.n_rows * BYTES_A_PREDICTION)
         missing = np.zeros(table.n_rows, bool)
         with blaming("/new_data"):
@@ -46,19 +51,41 @@ class NewData:
                 missing |= gaps
         self.rows: Ints = np.flatnonzero(~missing)
         if not len(self.rows):
-            raise DataError("Every row of new_data lacks a value that the model needs.", "/new_data")
+            message = self._earlier_values_needed() or "Every row of new_data lacks a value that the model needs."
+            raise DataError(message, "/new_data")
         self._columns = {name: column.take(self.rows) for name, column in columns.items()}
         self.scope = Scope(self._columns, len(self.rows), frame.scope.learned, table.row_name)
         with blaming("/new_data"):
             self.predicted = context.model.predict(self.scope, self.rows)
+        self._load(frame.formula.response)
 
-    def _column(self, name: str) -> Column:
-        frame = self.context.frame
-        declared = (frame.spec.column_types or {}).get(name)
-        fitted, given = (
-            frame.scope.columns.get(name) or frame.table.column(name, declared),
-            self.table.find(name) or name,
-        )
+    @property
+    def notes(self) -> list[Note]:
+        """Says where earlier values came from, and which were not found."""
+        if self._earlier is None:
+            return []
+        needed = self._earlier_values_needed()
+        return self._earlier.notes() + ([Note(code="earlier_values_needed", message=needed)] if needed else [])
+
+    def _earlier_values_needed(self) -> str:
+        if self._earlier is None or not self._lacking:
+            return ""
+        return self._earlier.needs(list(self._lacking), int(np.any(list(self._lacking.values()), axis=0).sum()))
+
+    def _column(self, reading: Reading) -> Column:
+        frame, name = self.context.frame, reading.column
+        declared, fitted = (frame.spec.column_types or {}).get(name), frame.scope.columns.get(name)
+        if not reading.steps or self._earlier is None:
+            return self._read_as(name, fitted or frame.table.column(name, declared))
+        # A column inside factor() may have been read as a category without being declared one.
+        is_category = isinstance(fitted, Category) and not fitted.is_boolean
+        column = self._earlier.column(reading, frame.table.column(name, "category" if is_category else declared))
+        if column.missing().any():
+            self._lacking[reading] = column.missing()
+        return column
+
+    def _read_as(self, name: str, fitted: Column) -> Column:
+        declared, given = (self.context.frame.spec.column_types or {}).get(name), self.table.find(name) or name
         if isinstance(fitted, Category) and not fitted.is_boolean:
             return _on_fitted_levels(self.table.as_written(given), fitted)
         if isinstance(fitted, Numeric) and fitted.is_date:
@@ -71,16 +98,22 @@ class NewData:
             )
         return column
 
+    def _load(self, node: Node) -> None:
+        """Adds to the scope whatever `new_data` can give of the columns that `node` reads."""
+        for reading in readings([node]):
+            is_given = reading.steps or self.table.find(reading.column) is not None
+            if is_given and reading.name not in self._columns and reading.column in self.context.frame.table:
+                with suppress(InputError):
+                    self._columns[reading.name] = self._column(reading).take(self.rows)
+
     def value(self, node: Node | None) -> Value | None:
         """An expression that the model's terms may not need; None if `new_data` lacks its columns."""
         if node is None:
             return None
+        self._load(node)
+        if any(name in self.context.frame.table for name in node.columns - self._columns.keys()):
+            return None  # Even a column called pi must not fall back on the constant.
         with suppress(InputError):
-            for name in node.columns - self._columns.keys():
-                if name in self.context.frame.table and self.table.find(name) is not None:
-                    self._columns[name] = self._column(name).take(self.rows)
-                elif name not in BUILT_IN:
-                    return None
             return self.scope.evaluate(node)
         return None
 

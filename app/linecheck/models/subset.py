@@ -1,0 +1,25 @@
+"""The rows that meet a model's `subset`."""
+
+from linecheck.arrays import Bools
+from linecheck.data.column import Category
+from linecheck.data.table import Table
+from linecheck.errors import ModelError
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.syntax import Node
+from linecheck.models.history import History
+from linecheck.models.specification import Specification, blaming
+
+
+def in_subset(condition: Node, table: Table, specification: Specification, history: History | None = None) -> Bools:
+    """As in R, the condition sees the whole table, and a row for which it is missing does not meet it."""
+    with blaming("/model/subset"):
+        columns = specification.columns(table, [condition])
+        if history is not None:
+            columns |= history.earlier_columns([condition], columns)
+        value = Scope(columns, table.n_rows).evaluate(condition)
+        if not (isinstance(value, Category) and value.is_boolean):
+            raise ModelError(
+                f"The subset, {condition.short}, must be true or false in each row, such as age >= 18. To leave out "
+                "rows by their position, use exclude_rows."
+            )
+    return value.codes == 1
