@@ -28,6 +28,7 @@ class ModelKeywords(TypedDict, total=False):
     weights: str | None
     weight_type: WeightType
     where: dict[str, list[Cell]] | None
+    subset: str | None
     exclude_rows: list[int] | None
     order_by: str | None
     rows_in_time_order: bool

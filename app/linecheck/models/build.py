@@ -9,11 +9,14 @@ from linecheck.errors import DataError, ModelError
 from linecheck.formula.design import plan_design
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import Learned
-from linecheck.formula.syntax import Call, Node
+from linecheck.formula.lags import earlier_readings
+from linecheck.formula.syntax import Node
 from linecheck.limits import check_limit
 from linecheck.models.frame import ModelFrame, Weights
+from linecheck.models.history import History, find_history
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
+from linecheck.models.subset import in_subset
 from linecheck.models.variables import (
     check_magnitudes,
     checked_numbers,
@@ -30,7 +33,7 @@ WIDEST_WEIGHTS = 1e24
 
 def model_frame(table: Table, specification: Specification) -> ModelFrame:
     spec, formula = specification.spec, specification.formula
-    selection, scope = _rows_and_columns(table, specification)
+    selection, scope, history = _rows_and_columns(table, specification)
     rows = selection.rows
     observed = response_numbers(formula.response, scope, rows, spec)
     offset = total_offset(formula.offsets, scope, rows)
@@ -47,6 +50,7 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
         weights=_weights(specification, scope, rows),
         clusters=_clusters(table, spec.cluster_by, rows),
         times=_times(table, spec, rows),
+        history=history,
     )
 
 
@@ -54,7 +58,7 @@ def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats 
     return np.sum([checked_numbers(node, scope, rows, "offset") for node in offsets], axis=0) if offsets else None
 
 
-def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope]:
+def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope, History | None]:
     spec, formula = specification.spec, specification.formula
     nodes = list(formula.nodes)
     columns = specification.columns(table, nodes)
@@ -67,7 +71,9 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
     }
     if spec.order_by is not None:
         structure[spec.order_by] = order_column(table, spec, spec.order_by)
-    selection = chosen_rows(table, spec)
+    selection, expressions = chosen_rows(table, spec), [*nodes, *filter(None, [weights])]
+    if (history := _history(table, specification, expressions, selection.rows)) is not None:
+        columns |= history.earlier_columns(expressions, columns)
 
     def scope(learned: Learned) -> Scope:
         rows = selection.rows
@@ -75,26 +81,44 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
             return Scope(columns, len(rows), learned, table.row_name)
         return Scope({name: column.take(rows) for name, column in columns.items()}, len(rows), learned, table.row_name)
 
+    # As in R, scale(), poly() and splines learn from rows that the subset, or a gap in another column, takes away.
+    learned: Learned = {}
+    if specification.subset is not None:
+        if specification.frequencies is None:
+            scope(learned).learn(nodes)
+        selection.drop(~in_subset(specification.subset, table, specification, history)[selection.rows], "subset")
     if specification.frequencies is not None:
         with blaming("/model/weights"):
             _drop_gaps(selection, scope({}), [specification.frequencies])
             _repeat_rows(selection, frequencies_of(specification.frequencies, scope({}), selection.rows), table)
-    before_gaps = scope({})
-    # As in R, scale() and poly() learn from rows that are then dropped for a gap in another column.
-    for node in filter(_learns, nodes):
-        before_gaps.evaluate(node)
+    before_gaps = scope(learned)
+    before_gaps.learn(nodes)
+    if history is not None:
+        history.drop_first_rows(selection, before_gaps, expressions)
+        before_gaps = scope(learned)
     if specification.weights is not None:
         with blaming("/model/weights"):
             _drop_gaps(selection, before_gaps, [specification.weights])
-    _drop_gaps(selection, before_gaps if before_gaps.n == len(selection.rows) else scope(before_gaps.learned), nodes)
+    _drop_gaps(selection, before_gaps if before_gaps.n == len(selection.rows) else scope(learned), nodes)
     for name, column in structure.items():
         selection.drop(column.missing()[selection.rows], "missing", name)
-    learned = before_gaps.learned if spec.one_per is None and spec.every_nth is None else {}
+    learned = learned if spec.one_per is None and spec.every_nth is None else {}
     if specification.weights is not None:
         with blaming("/model/weights"):
             selection.drop(weights_of(specification.weights, scope(learned), selection.rows) == 0, "zero_weight")
     sort_and_thin(selection, table, spec)
-    return selection, scope(learned)
+    return selection, scope(learned), history
+
+
+def _history(table: Table, specification: Specification, expressions: list[Node], chosen: Ints) -> History | None:
+    subset = specification.subset
+    if subset is not None and earlier_readings([subset]):
+        return find_history(table, specification, chosen)
+    if not earlier_readings(expressions):
+        return None
+    if subset is not None:
+        chosen = chosen[in_subset(subset, table, specification)[chosen]]
+    return find_history(table, specification, chosen)
 
 
 def _drop_gaps(selection: Selection, scope: Scope, nodes: list[Node]) -> None:
@@ -117,10 +141,6 @@ def _repeat_rows(selection: Selection, counts: Floats, table: Table) -> None:
     check_limit("max_values", total * len(table.names), "values", way_out=way_out)
     selection.drop(counts == 0, "zero_weight")
     selection.repeat(counts[counts > 0].astype(np.intp))
-
-
-def _learns(node: Node) -> bool:
-    return (isinstance(node, Call) and node.function in ("scale", "poly")) or any(map(_learns, node.children()))
 
 
 def _weights(specification: Specification, scope: Scope, rows: Ints) -> Weights:

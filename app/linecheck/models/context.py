@@ -8,7 +8,9 @@ import numpy as np
 from linecheck.arrays import Ints
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import DataError, ModelError
-from linecheck.formula.syntax import Call, Name
+from linecheck.formula.functions import curve_of
+from linecheck.formula.lags import readings
+from linecheck.formula.syntax import Call, Name, Node
 from linecheck.limits import current_limits, limit_name
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
@@ -63,10 +65,7 @@ class Context:
             sources = frozenset(node.columns & frame.scope.columns.keys())
             if isinstance(value, Category) or sources in found or not sources:
                 continue
-            if isinstance(node, Call) and node.function == "poly":
-                node = node.children()[0] if node.children()[0].columns else Name(min(sources))
-            elif len(sources) == 1 and not (isinstance(node, Call) and node.function in ORDER_KEEPING):
-                node = Name(min(sources))
+            node = _axis_of(node, sources)
             column = frame.scope.evaluate(node)
             if isinstance(column, Numeric) and (predictor := Predictor(node.title, node, column)).distinct > 1:
                 found[sources] = predictor
@@ -159,3 +158,12 @@ class Context:
                 "/options/group_by",
             )
         return Grouping(name, Name(name), category.with_missing_level())
+
+
+def _axis_of(variable: Node, sources: frozenset[str]) -> Node:
+    """What to lay residuals out along: x for ns(x, 3) or I(x^2), but log(x) or diff(x) itself."""
+    if (inner := curve_of(variable)) is not None and inner.columns:
+        return inner
+    if len(sources) > 1 or (isinstance(variable, Call) and variable.function in ORDER_KEEPING):
+        return variable
+    return next(reading.node for reading in readings([variable]) if reading.name in sources)

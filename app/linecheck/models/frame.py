@@ -12,6 +12,7 @@ from linecheck.formula.design import Design, Frame
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.terms import Formula
 from linecheck.memo import cached_property
+from linecheck.models.history import History
 from linecheck.models.response_kind import ResponseKind, response_kind
 from linecheck.models.rows import Selection
 from linecheck.models.series import Series, has_many_ties, infer_period
@@ -55,6 +56,8 @@ class ModelFrame:
     weights: Weights
     clusters: Category | None
     times: Numeric | None
+    history: History | None
+    """Where `lag` and `diff` look, if the model uses them."""
 
     @property
     def spec(self) -> ModelSpec:

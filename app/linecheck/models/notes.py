@@ -13,7 +13,9 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
         for typed, found in frame.specification.matched_names.items()
     ]
     named = [*frame.scope.columns, spec.order_by, spec.cluster_by, spec.one_per, *(spec.where or ())]
+    named += sorted(frame.specification.subset.columns) if frame.specification.subset else []
     notes += frame.table.notes_on(name for name in named if name is not None)
+    notes += [frame.history.note()] if frame.history else []
     if (outcomes := two_valued_response(response, frame.scope, spec)) and list(outcomes.levels) != ["FALSE", "TRUE"]:
         zero, one = map(quote, outcomes.levels)
         message = f"The response, {quote(response.title)}, is 1 for {one} and 0 for {zero}, its reference level."

@@ -22,6 +22,7 @@ class Specification:
     weights: Node | None
     """Those that the fit is weighted by. Frequency weights are not among them, as they repeat rows."""
     frequencies: Node | None
+    subset: Node | None
     matched_names: dict[str, str]
     """Names that no column has, each with the column that it was taken for."""
 
@@ -82,12 +83,13 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
     if spec.standard_errors == "cr2" and spec.cluster_by is None:
         raise ModelError("cr2 standard errors need cluster_by.", "/model/standard_errors")
-    formula, weights = _formula(table, spec, column_name), _weights(table, spec.weights, column_name)
+    formula = _formula(table, spec, column_name)
+    weights, subset = (_expression(table, spec, field, column_name) for field in ("weights", "subset"))
     if spec.weight_type != "frequency":
-        return Specification(spec, formula, weights, None, matched)
+        return Specification(spec, formula, weights, None, subset, matched)
     if weights is None:
         raise ModelError("Frequency weights need model.weights, the column of counts.", "/model/weight_type")
-    return Specification(spec, formula, None, weights, matched)
+    return Specification(spec, formula, None, weights, subset, matched)
 
 
 def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
@@ -119,8 +121,8 @@ def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
         return plain_formula(spec.response, spec.predictors, spec.intercept is not False)
 
 
-def _weights(table: Table, text: str | None, column_name: ColumnName) -> Node | None:
-    if text is None:
+def _expression(table: Table, spec: ModelSpec, field: str, column_name: ColumnName) -> Node | None:
+    if (text := getattr(spec, field)) is None:
         return None
-    with blaming("/model/weights"):
+    with blaming(f"/model/{field}"):
         return Name(column_name(text)) if table.find(text) else parse_expression(text, column_name)

@@ -29,13 +29,16 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
     if undefined.any():
         first, others = int(np.argmax(undefined)), int(undefined.sum()) - 1
         source = scope.columns.get(name := min(node.columns, default=""))
-        cell = ""
+        cell, hint = (
+            "",
+            "list every level, or widen the breaks" if isinstance(value, Category) else "log1p allows zeros",
+        )
         if isinstance(source, Numeric) and not np.isnan(source.values[first]):
             cell = f", where {quote(name)} is {source.text(source.values[first])}"
         raise DataError(
             f"{node.short} has no finite value at {scope.row_name(int(rows[first]))}{cell}"
-            f"{f', and in {others:,} more' if others else ''}. Change the expression (log1p allows zeros), "
-            "or leave such rows out with model.exclude_rows."
+            f"{f', and in {others:,} more' if others else ''}. Change the expression ({hint}), "
+            "or leave such rows out with model.subset."
         )
     return value
 

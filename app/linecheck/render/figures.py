@@ -129,6 +129,8 @@ def _dropped_in_words(dropped: Dropped) -> str:
 def _reason(dropped: Dropped) -> str:
     if dropped.reason == "missing":
         return f"missing {quote(dropped.column)}"
+    if dropped.reason == "no_earlier_value":
+        return f"with no earlier row for {quote(dropped.column)}"
     # The other reasons are named after the model's field that asked for them.
     return {"zero_weight": "with zero weight", "excluded": "by exclude_rows"}.get(
         dropped.reason, f"by {dropped.reason}"

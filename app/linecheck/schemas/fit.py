@@ -12,7 +12,7 @@ class Dropped(AnswerPart):
     """Rows left out for one reason."""
 
     reason: str
-    """`where`, `excluded`, `missing`, `zero_weight`, `one_per` or `every_nth`."""
+    """`where`, `excluded`, `subset`, `missing`, `no_earlier_value`, `zero_weight`, `one_per` or `every_nth`."""
     column: str | None
     """The column responsible, if one is."""
     count: int

@@ -57,6 +57,8 @@ class ModelSpec(RequestPart):
     many times each row was seen."""
     where: dict[str, Annotated[list[Cell], Field(min_length=1)]] | None = None
     """Keep only rows whose column holds one of these values."""
+    subset: str | None = None
+    """Keep only rows that meet this condition, written as in R: `Month >= 7 & Wind < 15`."""
     exclude_rows: list[RowIndex] | None = None
     """Rows to leave out, by 0-based position in the data as sent."""
     order_by: str | None = None

@@ -31,7 +31,7 @@ def data_summary(context: Context) -> schema.DataSummary:
         )
         for drop in frame.selection.dropped
     ]
-    types = {name: type_of(column) for name, column in frame.scope.columns.items()}
+    types = {name: type_of(column) for name, column in frame.scope.columns.items() if name in frame.table}
     for name, used in ((frame.spec.order_by, frame.times), (frame.spec.cluster_by, frame.clusters)):
         if name is not None and used is not None:
             types.setdefault(name, type_of(used))

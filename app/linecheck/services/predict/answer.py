@@ -88,8 +88,6 @@ def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
-    for name in assessment.frame.formula.response.names():
-        new.value(name)
     if (undo := back_transform(assessment.frame, new.scope)) is None:
         return None
     estimates, out = new.predicted.linear_predictor, new.spread_out
@@ -121,7 +119,7 @@ def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note
 
 
 def _notes(new: NewData, extrapolated: int, unweighted: int) -> list[Note]:
-    notes = []
+    notes = new.notes
     if incomplete := new.table.n_rows - len(new.rows):
         notes.append(
             Note(code="missing_values", message=f"No prediction for {count(incomplete, 'row')} with a missing value.")
