@@ -9,6 +9,7 @@ COPY --from=build /opt/linecheck /opt/linecheck
 ENV PATH=/opt/linecheck/bin:$PATH LINECHECK_HOST=0.0.0.0
 USER 10001:10001
 EXPOSE 8000
+# The empty ProxyHandler keeps the check off any proxy that the environment names.
 HEALTHCHECK --interval=15s --timeout=3s --start-period=30s \
-  CMD ["python", "-c", "import os, urllib.request as r; r.urlopen('http://127.0.0.1:%s/healthz' % os.getenv('LINECHECK_PORT', 8000))"]
+  CMD ["python", "-c", "import os, urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:%s/healthz' % (os.getenv('LINECHECK_PORT') or 8000))"]
 CMD ["linecheck", "serve"]

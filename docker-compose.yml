@@ -25,6 +25,8 @@ services:
     volumes:
       - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
     depends_on:
-      # nginx looks the replicas up when it starts.
-      linecheck: {condition: service_healthy, restart: true}
+      linecheck: {condition: service_healthy}
     restart: unless-stopped
+    # The proxy stops first, and must outlast the requests that pass through it.
+    stop_signal: SIGQUIT
+    stop_grace_period: 130s

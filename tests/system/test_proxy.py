@@ -1,4 +1,4 @@
-"""deploy/nginx.conf in front of two replicas. Only its addresses and temporary folder are changed."""
+"""deploy/nginx.conf in front of two replicas. Only their addresses and its temporary folder are changed."""
 
 import json
 import shutil
@@ -19,7 +19,7 @@ def proxy(replicas, folder):
     port, text = free_port(), (ROOT / "deploy/nginx.conf").read_text()
     (upstream,) = [line for line in text.splitlines() if "linecheck:8000" in line]
     text = text.replace(
-        upstream, "\n".join(upstream.replace("linecheck:8000", r.base_url.netloc.decode()) for r in replicas)
+        upstream, "\n".join(upstream.replace("linecheck:8000 resolve", r.base_url.netloc.decode()) for r in replicas)
     )
     (folder / "nginx.conf").write_text(
         text.replace("listen 8080", f"listen 127.0.0.1:{port}").replace("/tmp/", f"{folder}/")
@@ -59,8 +59,11 @@ def test_no_request_is_lost_when_a_replica_is_killed_under_load(tmp_path):
         assert front.get("/metrics").json()["code"] == "not_found"
         with socket.create_connection(("127.0.0.1", front.base_url.port)) as upload:
             upload.sendall(b"POST /v1/diagnose HTTP/1.1\r\nHost: test\r\nContent-Length: 900000000\r\n\r\n")
-            assert b"limit_exceeded" in upload.recv(4000)
+            refusal = upload.recv(4000)
+            assert b"limit_exceeded" in refusal and b"Access-Control-Allow-Origin: *" in refusal
         second.process.kill()
         second.process.wait()
         refused = front.post("/v1/diagnose", content=BODY)
         assert (refused.status_code, refused.headers["retry-after"], refused.json()["code"]) == (503, "1", "busy")
+        for response, status in ((refused, 503), (front.options("/v1/diagnose"), 204)):
+            assert (response.status_code, response.headers["access-control-allow-origin"]) == (status, "*")
