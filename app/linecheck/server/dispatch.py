@@ -4,6 +4,7 @@ import asyncio
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import lru_cache
 
 import mimeparse
 from starlette.requests import Request
@@ -74,16 +75,17 @@ async def _while_connected(request: Request) -> AsyncIterator[None]:
 
 
 def accepted_format(request: Request) -> Format:
-    return FORMATS.get(_best_match(list(FORMATS), request.headers.get("accept", "")), "json")
+    return FORMATS.get(_best_match(tuple(FORMATS), request.headers.get("accept", "")), "json")
 
 
 def _accepts_gzip(request: Request) -> bool:
     """Codings are weighed as media types are, so they are parsed as subtypes of a made-up type."""
     codings = request.headers.get("accept-encoding", "").split(",")
-    return bool(_best_match(["coding/gzip"], ",".join(f"coding/{coding}" for coding in codings)))
+    return bool(_best_match(("coding/gzip",), ",".join(f"coding/{coding}" for coding in codings)))
 
 
-def _best_match(offered: list[str], header: str) -> str:
+@lru_cache(maxsize=64)
+def _best_match(offered: tuple[str, ...], header: str) -> str:
     try:
         return mimeparse.best_match(offered, header.lower())
     except mimeparse.MimeTypeParseException:

@@ -12,6 +12,7 @@ from pydantic.json_schema import models_json_schema
 from linecheck import errors
 from linecheck.schemas.base import AnswerPart
 from linecheck.schemas.problem import Problem
+from linecheck.schemas.validation import PARTS
 from linecheck.server import refusals
 from linecheck.server.jobs import BUG, ENDPOINTS
 from linecheck.server.problems import MEDIA_TYPE
@@ -48,6 +49,7 @@ def document(app: FastAPI) -> Json:
     schemas |= {name: _defaults_in_words(schema) for name, schema in requests.items()} | problem.pop("$defs")
     schemas["Problem"] = problem
     _inherit_descriptions(schemas)
+    _prefill_forms(schemas)
     spec["components"] |= {
         "schemas": dict(sorted(schemas.items())),
         "responses": {f"Problem{refusal.status}": _problem(refusal) for refusal in REFUSALS},
@@ -98,6 +100,15 @@ def _defaults_in_words(schema: Json) -> Json:
         if (default := field.pop("default", None)) is not None and not isinstance(default, dict):
             field["description"] += f" Default: `{orjson.dumps(default).decode()}`."
     return schema
+
+
+def _prefill_forms(schemas: Json) -> None:
+    """Swagger UI fills a form from each field's own example, and makes one up (`sheet=string`) where there is none."""
+    for name, endpoint in ENDPOINTS.items():
+        for field, about in schemas[endpoint.schema.__name__]["properties"].items() if endpoint.takes_form else ():
+            if field != "file":
+                blank = {} if field in PARTS else ""
+                about.setdefault("examples", [SAMPLE_REQUESTS[name].get(field, blank)])
 
 
 def _inherit_descriptions(schemas: Json) -> None:

@@ -24,6 +24,7 @@ def serve(host: str | None, port: int | None) -> None:
         port=settings.port if port is None else port,
         http=Connection,
         ws="none",
+        server_header=False,
         log_config=None,
         access_log=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
