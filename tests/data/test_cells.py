@@ -167,11 +167,23 @@ def test_what_only_looks_like_a_period_is_text(label):
 
 
 def test_a_declared_date_is_iso_text_or_milliseconds():
-    for cells in ([1704067200000, None, -86_400_000], ["2024-01-01", None, "1969-12-31"]):
+    for cells in ([1704067200000, None, -86_400_000], ["2024-01-01", None, "1969-12-31"], [20240101, None, 19691231]):
         assert cells_of(read(cells, "date")[0]) == ["2024-01-01", "", "1969-12-31"]
 
 
-@pytest.mark.parametrize("cell", [2024, 45292, 20240101, 1704067200, 1704067200000000000, "soon", True])
+def test_numbers_that_look_like_dates_are_pointed_out_unless_declared():
+    def notes(cells, as_type=None):
+        table = Table({"day": cells})
+        table.column("day", as_type)
+        return [note.code for note in table.notes_on(["day"])]
+
+    assert notes([None, 20240131, 20240201]) == ["dates_as_numbers"]
+    assert notes([20240131, 20240201], "date") == notes([20240131, 20240132]) == notes([None, None]) == []
+
+
+@pytest.mark.parametrize(
+    "cell", [2024, 45292, 20240230, 20241301, 20240100, 1704067200, 1704067200000000000, "soon", True]
+)
 def test_other_things_declared_dates_are_refused(cell):
     with pytest.raises(DataError, match="no date"):
         read([cell, cell], "date")

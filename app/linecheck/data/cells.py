@@ -196,7 +196,7 @@ class Cells:
 
     def _finite(self, values: Floats, is_date: bool = False) -> Numeric:
         if (infinite := np.isinf(values)).any():
-            raise self._error(int(np.argmax(infinite)), "an infinite value", "Correct it, or send null.")
+            raise self._error(int(np.argmax(infinite)), "an infinite value", "Correct it, or leave the cell empty.")
         return Numeric(values, is_date)
 
     def _stray(self, row: int, noun: str) -> DataError:

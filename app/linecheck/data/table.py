@@ -10,7 +10,8 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.cells import Cells, cell_text, read_date, read_number
-from linecheck.data.column import FIRST_DAY, LAST_DAY, MILLISECONDS_A_DAY, Category, Column, Numeric
+from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.number_dates import declared_dates, undeclared_date_notes
 from linecheck.data.spellings import tidied
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.limits import check_limit
@@ -182,6 +183,9 @@ class Table:
         for name in dict.fromkeys(names):
             notes += self._notes.get(name, {}).values()
             notes += self._read[name].notes if name in self._read else ()
+            as_read = self._typed.get((name, None)) or self._typed.get((name, "number"))
+            if as_read is not None and (name, "date") not in self._typed:
+                notes += undeclared_date_notes(as_read, name)
         return notes
 
     def cells(self, name: str) -> Sequence[Any]:
@@ -227,29 +231,10 @@ class Table:
         return column
 
     def _dates(self, name: str) -> Numeric:
-        """ISO text, or the milliseconds since 1970 that pandas writes."""
-        column, pointer = self.column(name), self.pointer + pointer_to(name)
-        way_out = "Write dates as 2024-03-01, or as milliseconds since 1970."
+        column = self.column(name)
         if isinstance(column, Category) and not column.is_boolean:
             column = self._checked(name, column.texts()).typed()  # Dates can be stored as a category.
-        if isinstance(column, Category):
-            raise DataError(
-                f"Column {quote(name)} holds {quote(column.levels[0])}, which is no date. {way_out}", pointer
-            )
-        if column.is_date:
-            return column
-        days = column.values / MILLISECONDS_A_DAY
-        wrong = (days < FIRST_DAY) | (days >= LAST_DAY)
-        # Years, spreadsheet serials and seconds, taken as milliseconds, would all fall in the first weeks of 1970.
-        if not (np.abs(days) > 100).any():
-            wrong = days % 1 > 0
-        if wrong.any():
-            row = int(np.argmax(wrong))
-            cell = quote(cell_text(float(column.values[row])))
-            raise DataError(
-                f"Column {quote(name)} has {cell} at {self.row_name(row)}, which is no date. {way_out}", pointer
-            )
-        return Numeric(days, is_date=True)
+        return declared_dates(column, name, self.pointer + pointer_to(name), self.row_name)
 
     def _content(self, name: str) -> Content:
         """Unchecked, so that naming a row in one error cannot raise another."""

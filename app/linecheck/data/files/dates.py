@@ -38,6 +38,8 @@ FORMS = _forms(
     rf"{_FULL_YEAR}[/-]{_MONTH}",
     rf"{_FULL_YEAR}(?P<mark>\.)(?P<month>0[1-9]|1[0-2])",
 )
+# Most cells are numbers, which this rules out at once: only 1.2019 and 2019.01 could also be dates.
+PLAINLY_A_NUMBER = re.compile(r"(?!\d\d?\.\d{4}$|\d{4}\.\d\d$)-?\d+\.?\d*")
 Parts = dict[str, str]
 
 
@@ -46,7 +48,7 @@ def is_date(text: str) -> bool:
 
 
 def _parts(text: str) -> Parts | None:
-    for form in FORMS:
+    for form in () if PLAINLY_A_NUMBER.fullmatch(text) else FORMS:
         if match := form.fullmatch(text):
             return {part: found for part, found in match.groupdict().items() if found}
     return None

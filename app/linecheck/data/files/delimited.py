@@ -29,6 +29,8 @@ DELIMITERS = ["\t", ";", "|", ","]
 DELIMITER_NAMES = {"tab": "\t", "space": " "}
 # The line with which Excel is told the delimiter.
 DECLARED_DELIMITER = re.compile(rb'"?sep=([ -!#-~\t])"?[,;\t]*\n')
+# Some programs export these under the name .xls or .csv.
+OTHER_TEXT = re.compile(rb'\s*(?:(?P<JSON>\[?\s*\{\s*")|(?P<HTML><(?:!doctype|html|table)\b)|(?P<XML><\?xml))', re.I)
 SAMPLE_BYTES, SAMPLE_LINES = 500_000, 300
 # Arrow splits this much at a time, so no row can be longer.
 BLOCK_BYTES = 4_000_000
@@ -40,6 +42,7 @@ def read_grid(content: bytes, upload: Upload) -> tuple[Grid, FileReading]:
     text, encoding = _as_utf8(content, upload.encoding)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    _check_is_delimited(text, upload.encoding)
     if declared := DECLARED_DELIMITER.match(text):
         text = text[declared.end() :]
     # The empty line gives a quote that opens in the last row something to swallow, so that it is noticed.
@@ -54,21 +57,35 @@ def read_grid(content: bytes, upload: Upload) -> tuple[Grid, FileReading]:
     is_filled = np.zeros(len(grid), dtype=bool)
     for column in columns:
         is_filled |= column.filled()
-    return grid.take(np.flatnonzero(is_filled)), FileReading(format="text", encoding=encoding, delimiter=delimiter)
+    reading = FileReading(format="text", encoding=encoding, delimiter=delimiter)
+    if encoding == "windows-1252" and upload.encoding is None:
+        reading.notes.append("The text was read as Windows-1252. If its letters look wrong, save it as UTF-8.")
+    return grid.take(np.flatnonzero(is_filled)), reading
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None and content.isascii():
+        return content, "utf-8"
     allowed = [name for name, label in ENCODINGS.items() if encoding in (None, label)]
     # Figures give its guess at the language nothing to go on, so whatever is valid UTF-8 is taken as UTF-8.
     matches = charset_normalizer.from_bytes(content, cp_isolation=allowed, threshold=math.inf)
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in (text := str(match)):
-        expected = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise DataError(
-            f"The file is not a workbook, Parquet, SPSS, Stata, or text in {expected}. Save it as CSV in UTF-8.",
-            "/file",
-        )
-    return text.encode(), ENCODINGS.get(match.encoding, match.encoding)
+    if match is None:
+        raise DataError(_not_text(encoding), "/file")
+    return str(match).encode(), ENCODINGS.get(match.encoding, match.encoding)
+
+
+def _not_text(encoding: str | None) -> str:
+    expected = encoding or "UTF-8, UTF-16 or Windows-1252"
+    return f"The file is not a workbook, Parquet, SPSS, Stata, or text in {expected}. Save it as CSV in UTF-8."
+
+
+def _check_is_delimited(text: bytes, encoding: str | None) -> None:
+    if (at := text.find(b"\0")) >= 0:
+        line = text.count(b"\n", 0, at) + 1
+        raise DataError(f"Line {line:,} holds a NUL byte. {_not_text(encoding)}", "/file")
+    if found := OTHER_TEXT.match(text):
+        raise DataError(f"The file is {found.lastgroup}, whatever its name. Save its table as CSV or xlsx.", "/file")
 
 
 def _sample(text: bytes) -> list[str]:

@@ -1,6 +1,6 @@
 """A sheet's cells before any of them is known to be a name, a note or data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,8 @@ class GridColumn:
     """An Arrow array of every cell without its outer spaces. An empty cell is empty text."""
     numbers: Floats | None = None
     """The cells that a workbook stores as numbers, and NaN for the others."""
+    parsed: dict[str, Floats | None] = field(default_factory=dict, compare=False)
+    """The texts as numbers under each decimal mark tried, since the search for summaries reads them first."""
 
     def __len__(self) -> int:
         return len(self.texts)

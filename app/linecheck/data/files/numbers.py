@@ -52,8 +52,10 @@ def bare_numbers(column: GridColumn, mark: Decimal) -> Floats | None:
     """The column's values if it holds only gaps and numbers without separators or signs, which Arrow parses."""
     if column.numbers is not None:
         return column.numbers if (column.gaps() | ~np.isnan(column.numbers)).all() else None
-    values = _cast(column.texts, mark)
-    return _cast(pc.if_else(column.gaps(), None, column.texts), mark) if values is None else values
+    if mark not in column.parsed:
+        values = _cast(column.texts, mark)
+        column.parsed[mark] = _cast(pc.if_else(column.gaps(), None, column.texts), mark) if values is None else values
+    return column.parsed[mark]
 
 
 def _cast(texts: pa.Array, mark: Decimal) -> Floats | None:

@@ -33,7 +33,8 @@ def _refusing_damage() -> Iterator[None]:
         raise
     except (*DAMAGE, RuntimeError, EOFError, ValueError, LookupError):
         raise DataError(
-            "The file is damaged, has a password, or is not a workbook. Save it again as xlsx or CSV.", "/file"
+            "The file is damaged, has a password, or is not a workbook. Unzip it, or save it again as xlsx or CSV.",
+            "/file",
         ) from None
 
 
