@@ -6,7 +6,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support import LINE
+from tests.support import LINE, find
 
 TABLE = pd.DataFrame(LINE | {"arm": ["b", "a"] * 6})
 CSV = TABLE.to_csv(index=False)
@@ -32,7 +32,7 @@ def test_guesses_show_in_every_answer(api):
     answer = api.upload(text, "/v1/compare/file", models='[{"formula": "y ~ x"}]')
     reading = answer["reports"][0]["data"]["file"]
     assert (reading["name"], answer["table"][0]["n"]) == ("table", 12)
-    assert answer["notes"][0] == {"code": "file_reading", "message": reading["notes"][0]}
+    assert find(answer["notes"], code="file_reading")["message"] == reading["notes"][0]
 
 
 def test_an_error_in_the_model_names_the_sheet(api):

@@ -17,7 +17,7 @@ from linecheck.data.table import ROW_NAMES, CellSource, Content, Table
 from linecheck.errors import DataError
 from linecheck.prose import quote
 
-NOT_FOR_ARROW = (pa.ArrowException, TypeError, ValueError, OverflowError)
+NOT_FOR_ARROW = (pa.ArrowException, TypeError, ValueError, OverflowError, OSError)
 
 
 def table_from_python(data: Any, pointer: str = "/data") -> Table:
