@@ -6,10 +6,13 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test
 
 SHAPIRO_MAX_ROWS = 5000
+# How far below the lowest value a lognormal may start, and the span in which an error lands, in SDs.
+SHIFTS, ERROR_SPAN = np.array([0.25, 0.5, 1, 2]), 16
+NORMAL_ENTROPY = (math.log(2 * math.pi) + 1) / 2
 
 
 def normal_scores(n: int) -> Floats:
@@ -74,9 +77,16 @@ def skewness_and_kurtosis(values: Floats) -> tuple[float, float]:
     return float(squares @ z) * math.sqrt(len(z)), float(squares @ squares) * len(z) - 3
 
 
-def skewness_p(skewness: float, n: int) -> float:
-    """The chance that a normal sample is at least this skewed to the right."""
-    return float(special.ndtr(-skewness / math.sqrt(6 * (n - 2) / ((n + 1) * (n + 3)))))
+def skew_over_outliers(values: Floats, suspects: Ints) -> float:
+    """Returns the log of the odds that the suspects are the end of a right skew, not errors among normal values.
+
+    The skew is a shifted lognormal. An error strikes one row in n, and lands anywhere within a wide span.
+    """
+    n, rest = len(values), np.delete(values, suspects)
+    sd = float(rest.std()) or 1e-150
+    as_errors = -len(rest) * math.log(sd) - len(suspects) * (math.log(n * ERROR_SPAN * sd) - NORMAL_ENTROPY)
+    logs = np.log(values - values.min() + SHIFTS[:, None] * sd)
+    return float(np.max(-n * np.log(logs.std(axis=1)) - logs.sum(axis=1))) - as_errors
 
 
 def kurtosis_p(kurtosis: float, n: int) -> float:

@@ -1,12 +1,16 @@
 """The textbook tests of equal variance."""
 
+import math
+
 import numpy as np
 from scipy import special
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.stats.groups import SortedGroups, one_way_anova
 from linecheck.stats.least_squares import orthonormal
-from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test, f_test
+from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test, f_test, t_test
+
+NEWTON_STEPS = 5
 
 WHITE_MAX_CELLS = 70_000_000
 WHITE_MAX_COLUMNS = 600
@@ -74,3 +78,20 @@ def goldfeld_quandt(q: Floats, e: Floats, order: Ints) -> Outcome:
         left = e[rows] - basis @ (e[rows] @ basis)
         parts += [float(left @ left), len(rows) - q.shape[1]]
     return f_test(*parts)
+
+
+def log_linear_trend(sizes: Floats, along: Floats, inflation: float) -> Outcome:
+    """Tests whether the log of the mean of `sizes`, which are absolute residuals, changes along a variable.
+
+    It is a quasi-likelihood ratio. A straight line's t test loses power when the trend is steep, because the trend
+    itself then inflates the variance of the sizes. `inflation` allows for correlation between them.
+    """
+    n, centred, slope = len(sizes), along - along.sum() / len(along), 0.0
+    left, least_information = sizes / sizes.mean(), centred @ centred / 2
+    for _ in range(NEWTON_STEPS):
+        slope += left @ centred / max(left @ centred**2, least_information)
+        left = sizes * np.exp(-slope * centred)
+        left /= (level := left.sum() / n)
+    dispersion = max(float((left - 1) @ (left - 1)) / (n - 2), 1e-12) * inflation
+    ratio = max(2 * n * math.log(sizes.mean() / level), 0) / dispersion
+    return t_test(math.copysign(math.sqrt(ratio), slope), n - 2)

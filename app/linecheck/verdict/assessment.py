@@ -20,7 +20,7 @@ from linecheck.verdict.priority import urgency
 
 FEWEST_RESIDUAL_DF = 5
 # One unlucky sample often trips two checks, and an alarm needs size too, so the levels can add to more than `alpha`.
-OVERLAP = 1.15
+OVERLAP = 1.1
 
 
 @dataclass(frozen=True)

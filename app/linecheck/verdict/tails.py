@@ -10,14 +10,16 @@ from linecheck.checks.influence.findings import Outliers
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT
 from linecheck.checks.normality.probes import NonNormality
 from linecheck.schemas.base import CheckName
-from linecheck.stats.normal import kurtosis_p, skewness_p
+from linecheck.stats.normal import kurtosis_p, skew_over_outliers
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution, Symptom
 from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, outliers_in, steering_rows
 
+# Rows on one side are the end of a skew from these log odds up.
+SKEW_LEAD = 1.0
 # A lone outlier without a gap is a cause, not the end of a tail, if the other rows pass for normal at this level.
 CLEARLY_NORMAL_P = 0.2
-# Modest outliers are the end of a tail if the other rows lean their way at this level.
+# Modest outliers are the end of heavy tails if the other rows show such tails at this level.
 LEANING_P = 0.07
 # With fewer rows, kurtosis is too far from normally distributed to test.
 KURTOSIS_FROM_ROWS = 100
@@ -49,14 +51,18 @@ def _are_a_tail(examiner: Examiner, rows: Outliers, rest: Evidence) -> bool:
         return False
     if not rows.is_apart and len(rows.positions) > 1:
         return True
+    residuals = examiner.context.model.working.residuals
+    sides = set(np.sign(residuals[rows.positions]).tolist())
+    if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), rows.positions) > SKEW_LEAD:
+        return True
     # The less the rows matter, the less it takes to count them in with the rest.
-    standard, model = examiner.standards["normality"], examiner.context.model
+    standard = examiner.standards["normality"]
     level = standard.level * (1 if rows.are_modest else 1 / BENEFIT_OF_DOUBT)
-    if standard.at(level if rows.is_apart else CLEARLY_NORMAL_P).alarms(rest):
+    if standard.at(level).alarms(rest):
         return True
     if not rest.findings or not isinstance(shape := rest.findings[0], NonNormality):
         return False
-    sides, n = set(np.sign(model.residuals.response[rows.positions]).tolist()), model.frame.n
-    leaning = [skewness_p(shape.skewness * side, n) for side in sides if len(sides) == 1]
-    leaning += [kurtosis_p(shape.kurtosis, n)] * (n >= KURTOSIS_FROM_ROWS)
-    return min(leaning, default=1) < (LEANING_P if rows.are_modest else level)
+    if not rows.is_apart and shape.kurtosis > 0 and shape.p < CLEARLY_NORMAL_P:
+        return True
+    n = len(residuals)
+    return n >= KURTOSIS_FROM_ROWS and kurtosis_p(shape.kurtosis, n) < (LEANING_P if rows.are_modest else level)

@@ -23,6 +23,7 @@ from linecheck.stats.added import row_chunks, sequential_gains
 from linecheck.stats.groups import one_way_anova
 from linecheck.stats.outcome import f_test, t_test
 from linecheck.stats.sandwich import Covariance, weighted_gram
+from linecheck.stats.spread import log_linear_trend
 
 # The largest residual SD over the smallest.
 SD_RATIO = Threshold("sd_ratio", 1.4, 2.5)
@@ -30,10 +31,12 @@ SD_RATIO = Threshold("sd_ratio", 1.4, 2.5)
 STANDARD_ERROR_RATIO = Threshold("standard_error_ratio", MISLEADING_RATIO, 1.5)
 
 # Of one axis's share. The tests overlap, so they add to over 1.
-TREND_SHARE, SHAPE_SHARE = 0.85, 0.3
+TREND_SHARE, SHAPE_SHARE = 0.85, 0.25
 # A far-out x must not let one residual decide.
 FARTHEST_SCORE = 2.5
 SMALLEST_GROUP = 4
+# A trend this suggestive in so few rows gets a costlier test that sees more. With many rows the two agree.
+SUGGESTIVE_P, FEW_ROWS = 0.1, 1000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,11 +75,11 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     standardized = working.standardized
     sizes = np.abs(standardized)
     # Im's (2000) correction, without which skewed errors would pass for unequal ones.
-    centred = sizes - np.sign(standardized).sum() / working.n * standardized
-    centred -= centred.sum() / working.n
+    corrected = sizes - np.sign(standardized).sum() / working.n * standardized
+    centred = corrected - corrected.sum() / working.n
     if centred @ centred < 1e-12:
         return Evidence(obstacle="The residuals are all the same size.")
-    tried = [*_along_axes(context, working, centred), *_by_groups(context, working, centred)]
+    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, centred)]
     # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
     shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
     total = sum(shares)
@@ -113,7 +116,7 @@ def _axes(context: Context) -> list[Predictor]:
     return [axis for axis in axes if axis.distinct > 1 + (axis.name in grouped)]
 
 
-def _along_axes(context: Context, working: WorkingModel, centred: Floats) -> Iterator[_Tried]:
+def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred: Floats) -> Iterator[_Tried]:
     if not (axes := _axes(context)):
         return
     scores = [working.take(axis.scores) for axis in axes]
@@ -127,11 +130,15 @@ def _along_axes(context: Context, working: WorkingModel, centred: Floats) -> Ite
     chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(working.n, 2 * len(axes)))
     gains = sequential_gains(np.full((working.n, 1), working.n**-0.5), centred, chunks)
     # The sizes of residuals are correlated when the model uses up many df.
-    total, df = float(centred @ centred) * (working.n / working.df) ** 0.5, working.n - 2
+    inflation = (working.n / working.df) ** 0.5
+    total, df = float(centred @ centred) * inflation, working.n - 2
     for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
         if not varies:
             continue
         slope = t_test(trend / (max(total - trend**2, 1e-12) / df) ** 0.5 * (1 if axis.unit > 0 else -1), df)
+        if slope.p < SUGGESTIVE_P and working.n < FEW_ROWS:
+            rising = np.clip(working.take(axis.scores), -FARTHEST_SCORE, FARTHEST_SCORE) * np.sign(axis.unit)
+            slope = log_linear_trend(sizes, rising, inflation)
         probes = [Probe("spread_trend", "t test of absolute residuals against the variable", slope, (axis.name,))]
         if not bends:
             yield _Tried(probes, slope.p, axis)

@@ -20,8 +20,8 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="independence",
-    # Bare row order seldom means anything, so it gets little of the budget.
-    way=Probing(probes.examine, budget=lambda context: 22 if probes.is_declared(context) else 3),
+    # Declared clusters or times more often than not bring dependence. Bare row order seldom means anything.
+    way=Probing(probes.examine, budget=lambda context: 48 if probes.is_declared(context) else 2),
     thresholds=(
         serial.AUTOCORRELATION,
         serial.ROW_ORDER_AUTOCORRELATION,

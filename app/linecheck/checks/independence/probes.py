@@ -46,7 +46,7 @@ def _groups_or_row_order(context: Context, working: WorkingModel, share: float) 
     if frame.clusters is not None and (name := frame.spec.cluster_by) is not None:
         codes = frame.clusters.codes
         slopes = list(clusters.shared_slopes(context, working, name, codes, share * (1 - LEVEL_SHARE)))
-        level = clusters.shared_level(working, name, codes, share * LEVEL_SHARE)
+        level = clusters.shared_level(working, name, codes, share * (LEVEL_SHARE if slopes else 1))
         return [*slopes, level] if level else slopes, (
             f"The model already gives each {name} its own level, or each has one row, so no likeness can show."
         )

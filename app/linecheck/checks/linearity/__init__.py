@@ -7,7 +7,7 @@ from linecheck.checks.narration import Narrator
 
 CHECK = Check(
     name="linearity",
-    way=Probing(probes.examine, budget=lambda _: 25),
+    way=Probing(probes.examine, budget=lambda _: 26),
     thresholds=(MISSED_CURVE,),
     textbook=textbook.TESTS,
     repair=Repair(Stage.COLUMNS, most=3),

@@ -21,6 +21,8 @@ SHARE_AT_A_BOUND = Threshold("share_at_a_bound", 0.15, 0.5)
 
 # The pooled residuals get this part of the check's budget, and the subgroups the rest.
 POOLED_SHARE = 0.7
+# A flat shape harms little, and chance gives one about a third of the time, so long tails get more of the budget.
+FLAT_WEIGHT, LONG_TAIL_WEIGHT = 0.3, 1.15
 SMALLEST_GROUP = 10
 Shape = Literal["right_skew", "left_skew", "heavy_tails", "flat", "clumps"]
 METHOD = f"Shapiro-Wilk on standardized residuals; Jarque-Bera above {normal.SHAPIRO_MAX_ROWS:,} rows"
@@ -100,9 +102,10 @@ def _test(ordered: Floats) -> Outcome:
 
 def _measure(probe: Probe, ordered: Floats, residuals: Floats, share: float) -> Finding:
     skewness, kurtosis = normal.skewness_and_kurtosis(residuals)
+    is_flat = kurtosis < 0 and skewness**2 < -kurtosis / 3
     return NonNormality(
         key=("shape", probe.label, probe.level),
-        p=min(probe.outcome.p / share, 1.0),
+        p=min(probe.outcome.p / (share * (FLAT_WEIGHT if is_flat else LONG_TAIL_WEIGHT)), 1.0),
         sizes={QUANTILE_GAP: normal.quantile_gap(ordered)},
         variable=probe.label,
         level=probe.level,
