@@ -10,8 +10,9 @@ from linecheck.library.call import Call, Data, Model, is_file, model_fields, tab
 from linecheck.library.keywords import Keywords
 from linecheck.library.results import Comparison, Coverage, Lineup, Prediction, Remedies, Report
 from linecheck.limits import limited_to
+from linecheck.progress import announce
 from linecheck.schemas.requests import DiagnoseRequest
-from linecheck.services import diagnose as diagnosis
+from linecheck.services.diagnose import all_observations, assess, report_on
 from linecheck.services.uploads import file_notes
 
 # These say where one file's table is, so they do not carry over to a file of new rows.
@@ -25,19 +26,19 @@ def diagnose(data: Data, formula: Model | None = None, **keywords: Unpack[Keywor
     R's syntax, or is a whole model such as a remedy's. The keywords are the model's other fields (`cluster_by`), the
     options (`alpha`), how to read a file (`sheet`) and the limits (`max_rows`). Bad input raises `InputError`.
     """
-    call, every_row = Call.of(keywords), []
+    call, every_row = Call.of(keywords), None
 
     def serve(table: Table, request: DiagnoseRequest) -> Any:
-        report = diagnosis.diagnose(table, request.model, request.options)
-        rows = report.observations
-        if rows is not None and rows.sampled:
-            options = request.options.model_copy(update={"observations": "all", "plots": []})
-            rows = diagnosis.diagnose(table, request.model, options).observations
-        every_row.append(rows)
+        nonlocal every_row
+        announce("fitting the model")
+        assessment = assess(table, request.model, request.options)
+        report = report_on(assessment)
+        is_sample = report.observations is not None and report.observations.sampled
+        every_row = all_observations(assessment) if is_sample else report.observations
         return report
 
     report = call.answer("diagnose", data, {"model": call.model(formula)}, serve)
-    return Report(report, every_row[0], data)
+    return Report(report, every_row, data)
 
 
 def remedies(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Remedies:
