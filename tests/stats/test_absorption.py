@@ -63,10 +63,11 @@ def test_new_rows_are_estimable_only_within_a_connected_set(solver):
     first, second = np.array([0, 0, 1, 2, 2]), np.array([0, 1, 1, 2, 2])
     levels, new = Absorption.of([first, second]), [np.array([1, 0, 2]), np.array([0, 2, 2])]
     assert connected_sets(first, second) == 2
-    assert levels.is_estimable(new).tolist() == [True, False, True]
-    assert levels.carried_to(new, np.array([[1.0, 3, 10, 4, 6]]))[0, [0, 2]] == pytest.approx([8, 5])
+    dummies = levels.dummies_at(new)
+    assert (np.abs(dummies @ levels.undetermined_effects()) < 1e-6).tolist() == [True, False, True]
+    assert (dummies @ levels.effects(np.array([[1.0, 3, 10, 4, 6]]))[0])[[0, 2]] == pytest.approx([8, 5])
     if solver == "factored":
-        assert levels.variances_at(new)[[0, 2]] == pytest.approx([3, 0.5])
+        assert levels.variances_at(dummies)[[0, 2]] == pytest.approx([3, 0.5])
 
 
 @pytest.mark.parametrize(("way", "is_balanced"), [(0, True), (1, True), (2, True), (0, False), (2, False)])
@@ -79,12 +80,13 @@ def test_cr2_equals_that_with_dummies_and_nearly_so_without_columns(monkeypatch,
     residuals = levels.residuals(rng.normal(size=len(rows)))
     residuals -= q @ (residuals @ q)
     whole = cr2(np.hstack([q, dense_basis([unit, time])]), residuals, clusters, None, False)
-    contrasts = np.eye(len(whole.meat))[:2]
+    contrasts, slopes = np.eye(len(whole.meat))[:2], np.eye(3)[1:]
+    with_constant = np.column_stack([np.full(len(rows), len(rows) ** -0.5), q])
     for most, error in ((1e9, 1e-8), (0, 0.02)):
-        monkeypatch.setattr(absorbed_errors, "MOST_OPERATIONS", most)
-        found = absorbed_errors.absorbed_cr2(q, residuals, clusters, levels, None)
-        assert found.standard_errors(np.eye(2)) == pytest.approx(whole.standard_errors(contrasts), rel=error)
-        assert found.df(np.eye(2)) == pytest.approx(whole.df(contrasts), rel=4 * error)
+        monkeypatch.setattr(absorbed_errors, "MOST_CELLS", most)
+        found = absorbed_errors.absorbed_cr2(with_constant, residuals, clusters, levels, None, False)
+        assert found.standard_errors(slopes) == pytest.approx(whole.standard_errors(contrasts), rel=error)
+        assert found.df(slopes) == pytest.approx(whole.df(contrasts), rel=4 * error)
 
 
 @pytest.mark.parametrize(("length", "rho"), [(3, 0.5), (5, 0.8), (5, 0.0), (12, -0.4)])

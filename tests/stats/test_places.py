@@ -9,7 +9,7 @@ from scipy import spatial
 
 from linecheck.stats.absorption import Absorption
 from linecheck.stats.moran import correlogram, morans_i, site_totals
-from linecheck.stats.neighbours import Sites, compact_patches, neighbour_weights, on_sphere, over_ground
+from linecheck.stats.neighbours import Sites, compact_patches, on_sphere, over_ground
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference" / "panels.json").read_text())
 MAP = {name: np.array(values) for name, values in REFERENCE["map"].items()}
@@ -24,7 +24,7 @@ def test_morans_i_and_its_moments_equal_spdep(case):
     x /= np.linalg.norm(x)
     sites = Sites.of(points)
     totals = site_totals(sites.codes, len(sites), roots)
-    found = morans_i(y - x * (x @ y), [levels.leading, x[:, None]], totals, neighbour_weights(sites))
+    found = morans_i(y - x * (x @ y), [levels.leading, x[:, None]], totals, sites.links)
     assert [found.observed, found.expected, found.variance] == pytest.approx(REFERENCE["moran"][case]["moments"])
 
 
@@ -36,7 +36,7 @@ def test_distances_over_the_ground_cross_the_date_line():
 def test_neighbours_are_of_the_same_occasion():
     points = np.tile(np.random.default_rng(0).uniform(size=(5, 2)), (12, 1))
     sites = Sites.of(points, np.arange(60) // 5)
-    own, other = neighbour_weights(sites).nonzero()
+    own, other = sites.links.nonzero()
     assert len(own) == 60 * 4
     assert np.array_equal(sites.points[own, 2], sites.points[other, 2])
 

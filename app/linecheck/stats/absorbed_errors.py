@@ -1,6 +1,7 @@
-"""The CR2 covariance of a model with absorbed levels, without a column for each of them."""
+"""Covariances for a model with absorbed levels, which need a column for each level only when those are few."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +12,18 @@ from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.multiway import cells_of, is_nested
 from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
-# Levels get columns of their own while rows × levels² stays below this, which costs a few hundredths of a second.
-MOST_OPERATIONS = 5e7
+# Up to this many levels, and rows × levels, a column for each costs at most about a tenth of a second.
+MOST_LEVELS, MOST_CELLS = 300, 600_000
+
+
+def dummy_basis(absorption: Absorption, constant: Floats) -> Floats | None:
+    """Return an orthonormal basis of what the levels add to the unit vector `constant`, if they are few."""
+    if absorption.rank > MOST_LEVELS or (basis := absorption.basis(MOST_CELLS)) is None:
+        return None
+    # A reflection turns the first column into the constant.
+    mirror = constant @ basis
+    mirror[0] += np.copysign(1, mirror[0])
+    return (basis - np.outer(basis @ mirror, mirror * (2 / (mirror @ mirror))))[:, 1:]
 
 
 def beside_dummies(q: Floats, dummies: Floats, covariance_of: Callable[[Floats], Covariance]) -> Covariance:
@@ -26,31 +37,49 @@ def beside_dummies(q: Floats, dummies: Floats, covariance_of: Callable[[Floats],
 
 
 def absorbed_cr2(
-    q: Floats, residuals: Floats, clusters: Ints, absorption: Absorption, root_weights: Floats | None
+    q: Floats, residuals: Floats, clusters: Ints, levels: Absorption, root_weights: Floats | None, fill_absorbed: bool
 ) -> Covariance:
-    """`q` is the basis of the predictors once the levels are taken out of them.
+    """`q` is the constant, and then the basis of the predictors once the levels are taken out of them.
 
     Without weights, levels that lie within one cluster change nothing (Pustejovsky and Tipton 2018). Those that
-    cross clusters, as years cross firms, get columns if they are few. Otherwise each residual is enlarged by what
-    its cluster's rows pull such a level towards themselves, which is nearly the same.
+    cross clusters, as years cross firms, get columns if they are few. Otherwise each residual is enlarged by as much
+    as its cluster's rows pull such a level towards themselves, which is nearly the same.
     """
-    nested = [codes for codes in absorption.factors if is_nested(codes, clusters)]
-    crossing = [codes for codes in absorption.factors if not is_nested(codes, clusters)]
-    levels = sum(int(codes.max()) + 1 for codes in crossing)
-    if crossing and len(q) * levels**2 <= MOST_OPERATIONS:
-        dummies = np.vstack([codes == np.arange(codes.max() + 1)[:, None] for codes in crossing]).astype(float)
-        dummies *= 1 if root_weights is None else root_weights
-        dummies /= np.maximum(np.linalg.norm(dummies, axis=1, keepdims=True), 1e-150)
-        if nested:
-            dummies = Absorption.of(nested, root_weights).residuals(dummies)
-        return beside_dummies(
-            q, orthonormal(dummies.T), lambda basis: cr2(basis, residuals, clusters, root_weights, False)
-        )
-    roots = np.ones(len(q)) if root_weights is None else root_weights
+    nested = [codes for codes in levels.factors if is_nested(codes, clusters)]
+    crossing = [codes for codes in levels.factors if not is_nested(codes, clusters)]
+    dummies = None if root_weights is None else dummy_basis(levels, q[:, 0])
+    if dummies is None and crossing:
+        dummies = _crossing_basis(crossing, nested or [np.zeros_like(clusters)], root_weights)
+    if dummies is None:
+        enlarged = _enlarged(residuals, clusters, crossing, root_weights)
+        found = cr2(q, enlarged, clusters, root_weights, fill_absorbed)
+    else:
+        found = beside_dummies(q, dummies, lambda basis: cr2(basis, residuals, clusters, root_weights, fill_absorbed))
+    if not nested:
+        return found
+    # Each cluster's residuals add up to zero and say nothing of the overall level, which gets the classical variance.
+    meat = found.meat.copy()
+    meat[0, 0] = max(meat[0, 0], residuals @ residuals / (len(q) - levels.rank - q.shape[1] + 1))
+    return replace(found, meat=meat)
+
+
+def _crossing_basis(crossing: list[Ints], nested: list[Ints], root_weights: Floats | None) -> Floats | None:
+    count = sum(int(codes.max()) + 1 for codes in crossing)
+    if count > MOST_LEVELS or count * len(crossing[0]) > MOST_CELLS:
+        return None
+    dummies = np.vstack([codes == np.arange(codes.max() + 1)[:, None] for codes in crossing]).astype(float)
+    dummies *= 1 if root_weights is None else root_weights
+    dummies /= np.maximum(np.linalg.norm(dummies, axis=1, keepdims=True), 1e-150)
+    within = Absorption.of(nested, root_weights).residuals(dummies)
+    return orthonormal(within.T) if within.any() else within[:0].T
+
+
+def _enlarged(residuals: Floats, clusters: Ints, crossing: list[Ints], root_weights: Floats | None) -> Floats:
+    roots = np.ones(len(residuals)) if root_weights is None else root_weights
     for codes in crossing:
         cells = cells_of(clusters, codes)
         sizes = np.bincount(cells, roots**2)[cells]
         shares = sizes / np.bincount(codes, roots**2)[codes]
         enlargement = np.where(shares < FULL_LEVERAGE, 1 - shares, 1) ** -0.5 - 1
         residuals = residuals + enlargement * roots * np.bincount(cells, roots * residuals)[cells] / sizes
-    return cr2(q, residuals, clusters, root_weights, False)
+    return residuals

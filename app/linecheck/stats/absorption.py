@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from linecheck.arrays import Bools, Floats, Ints
+from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.stats.added import row_chunks
 from linecheck.stats.level_equations import FactoredEquations, IteratedEquations
@@ -40,9 +40,6 @@ class Absorption:
     def n(self) -> int:
         return len(self.factors[0])
 
-    def on_rows(self, rows: Ints) -> "Absorption":
-        return Absorption(tuple(codes[rows] for codes in self.factors), tuple(block[rows] for block in self.dummies))
-
     def transformed(self, matrix: sparse.sparray) -> "Absorption":
         """Return the same levels after the rows are multiplied by an invertible matrix."""
         return Absorption(self.factors, tuple((matrix @ block).tocsr() for block in self.dummies))
@@ -58,20 +55,23 @@ class Absorption:
                 result[:] = 0
         return left.reshape(columns.shape)
 
-    def carried_to(self, factors: Sequence[Ints], columns: Floats) -> Floats:
-        """Return the unweighted fit of each column, shape (k, n), at new rows that have these levels."""
-        return (self._design_at(factors) @ self._solve(columns, np.vecdot(columns, columns)).T).T
+    def effects(self, columns: Floats) -> Floats:
+        """Return the fit of each column, shape (k, n), as coefficients for the columns of `dummies_at`."""
+        return self._solve(columns, np.vecdot(columns, columns))
 
-    def is_estimable(self, factors: Sequence[Ints]) -> Bools:
-        """Say which new rows have a unique fit. Levels that no chain of fitted rows joins do not have one."""
+    def dummies_at(self, factors: Sequence[Ints]) -> sparse.csr_array:
+        """Return the unweighted dummies of new rows that have these levels."""
+        levels = (block.shape[1] for block in self.dummies)
+        return self._joined([dummies_of(codes, None, count) for codes, count in zip(factors, levels, strict=True)])
+
+    def undetermined_effects(self) -> Floats:
+        """Return arbitrary effects that cancel at every fitted row, and so at every new row that has a unique fit."""
         arbitrary = np.random.default_rng(0).normal(size=len(self._lengths)) * self._lengths
-        recovered = self.carried_to(factors, (self._design @ arbitrary)[None])[0]
-        return np.abs(recovered - self._design_at(factors) @ arbitrary) < 1e-4
+        return arbitrary - self.effects((self._design @ arbitrary)[None])[0]
 
-    def variances_at(self, factors: Sequence[Ints]) -> Floats:
+    def variances_at(self, dummies: sparse.csr_array) -> Floats:
         """Return the variance of the summed levels of each new row, in units of a row's own variance."""
-        design = self._design_at(factors)
-        leading, others = design[:, : self._split], design[:, self._split :]
+        leading, others = dummies[:, : self._split], dummies[:, self._split :]
         return leading.power(2).sum(axis=1) + self._further_squares(leading, others)
 
     @cached_property
@@ -150,10 +150,6 @@ class Absorption:
     @cached_property
     def _design(self) -> sparse.csr_array:
         return self._joined(self.dummies)
-
-    def _design_at(self, factors: Sequence[Ints]) -> sparse.csr_array:
-        levels = (block.shape[1] for block in self.dummies)
-        return self._joined([dummies_of(codes, None, count) for codes, count in zip(factors, levels, strict=True)])
 
     def _joined(self, dummies: Sequence[sparse.csr_array]) -> sparse.csr_array:
         joined = sparse.hstack([dummies[j] for j in self._order], format="csr")

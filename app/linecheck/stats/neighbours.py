@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse, spatial
 
 from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
 
 EARTH_RADIUS_KM = 6371.0088
 # Enough to steady the average, and on a grid exactly the cells that touch.
@@ -51,6 +52,17 @@ class Sites:
     def __len__(self) -> int:
         return len(self.points)
 
+    @cached_property
+    def links(self) -> sparse.csr_array:
+        """The matrix that averages over each site's nearest neighbours, as spdep's style "W" does."""
+        own, other, _ = nearest_pairs(self.points, self.neighbours, self.reach)
+        return sparse.csr_array((1 / np.bincount(own)[own], (own, other)), shape=(len(self), len(self)))
+
+    @property
+    def neighbours(self) -> int:
+        """On a small map, the usual number would be most of it."""
+        return min(NEIGHBOURS, max(len(self) // 5, 1))
+
 
 def nearest_pairs(points: Floats, count: int, reach: float) -> tuple[Ints, Ints, Floats]:
     """Pair each of some distinct points with its nearest few within `reach`, and give the distances too."""
@@ -58,14 +70,6 @@ def nearest_pairs(points: Floats, count: int, reach: float) -> tuple[Ints, Ints,
     distances, found = tree.query(points, range(2, count + 2), distance_upper_bound=reach)
     is_found = np.isfinite(distances)
     return np.nonzero(is_found)[0], found[is_found], distances[is_found]
-
-
-def neighbour_weights(sites: Sites) -> sparse.csr_array:
-    """Return the matrix that averages over each site's nearest neighbours, as spdep's style "W" does."""
-    # On a small map, eight neighbours would be most of it.
-    count = min(NEIGHBOURS, max(len(sites) // 5, 1))
-    own, other, _ = nearest_pairs(sites.points, count, sites.reach)
-    return sparse.csr_array((1 / np.bincount(own)[own], (own, other)), shape=(len(sites), len(sites)))
 
 
 def compact_patches(points: Floats, sizes: Floats, halvings: int) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from linecheck.arrays import Floats
 from linecheck.stats.outcome import CannotRun
@@ -25,6 +25,11 @@ class Likeness:
     @property
     def z(self) -> float:
         return (self.observed - self.expected) / math.sqrt(self.variance)
+
+    @property
+    def p(self) -> float:
+        """The chance of so much likeness or more."""
+        return float(special.ndtr(-self.z))
 
 
 def likeness(residuals: Floats, links: sparse.csr_array, basis: Sequence[Block]) -> Likeness:

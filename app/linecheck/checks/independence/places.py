@@ -1,0 +1,82 @@
+"""Independence on a map: likeness between near neighbours, and within wider patches."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+from linecheck.arrays import Ints
+from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.checks.independence.clusters import STANDARD_ERROR_INFLATION, shared_level
+from linecheck.inference.errors import Inference
+from linecheck.models.neighbourhood import Neighbourhood, neighbourhood_of
+from linecheck.models.working import WorkingModel
+from linecheck.stats.outcome import CannotRun, Outcome
+
+# Moran's I above its null mean, which is about the correlation between a place and each of its neighbours. A place has
+# more neighbours than a moment in time, so the same harm comes at a smaller correlation.
+SPATIAL_CORRELATION = Threshold("spatial_correlation", 0.08, 0.2)
+# In patches of this many rows, a likeness too faint to see between neighbours adds up. They get this share.
+ROWS_A_PATCH, PATCH_SHARE = 6, 0.3
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Nearby(Finding):
+    is_dependence = True
+    neighbourhood: Neighbourhood
+    morans_i: float
+    expected: float
+    patches: Ints | None
+    """Each row's patch, if the patches were probed."""
+    design_effect: float
+
+    @property
+    def allowance(self) -> str:
+        return "the likeness of nearby places"
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        return inference.method.allows_for_places
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        """Takes out what rows share with their own place, with its neighbours, and with their patch."""
+        working = _with_levels_of(working, self.neighbourhood.sites.codes)
+        working = working.whitened(self.neighbourhood.whitener(working))
+        return working if self.patches is None else _with_levels_of(working, self.patches)
+
+
+def nearby(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
+    if (places := working.frame.places) is None:
+        return []
+    neighbourhood = neighbourhood_of(working.frame)
+    try:
+        likeness = neighbourhood.morans_i(working)
+    except CannotRun:
+        return []
+    test = Outcome(likeness.z, likeness.p)
+    probes = [Probe("spatial_correlation", "z test of Moran's I between nearest neighbours", test)]
+    p, sizes = likeness.p, {SPATIAL_CORRELATION: max(likeness.observed - likeness.expected, 0)}
+    patches, wide = places.regions.patches, None
+    if working.n >= ROWS_A_PATCH * (patches.max() + 1) or working.n >= 2 * len(places.sites):
+        wide = shared_level(working, "patch", patches, PATCH_SHARE)
+    if wide:
+        probes.append(
+            Probe("shared_patch", "F test of giving each patch of the map its own intercept", wide[0].outcome)
+        )
+        p, sizes[STANDARD_ERROR_INFLATION] = min(p / (1 - PATCH_SHARE), wide[1].p), math.sqrt(wide[1].design_effect)
+    finding = Nearby(
+        key=("places",),
+        p=min(p / share, 1.0),
+        sizes=sizes,
+        neighbourhood=neighbourhood,
+        morans_i=likeness.observed,
+        expected=likeness.expected,
+        patches=patches if wide else None,
+        design_effect=wide[1].design_effect if wide else 1.0,
+    )
+    return [(probe, finding) for probe in probes]
+
+
+def _with_levels_of(working: WorkingModel, codes: Ints) -> WorkingModel:
+    with suppress(CannotRun):
+        if codes.max() + 1 < len(codes) and (ratio := working.group_intercepts(codes).variance_ratio):
+            return working.with_random_intercepts(codes, ratio)
+    return working

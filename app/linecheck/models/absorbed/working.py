@@ -1,0 +1,176 @@
+"""The working model of a fit with absorbed levels, which every probe and repair must keep absorbed."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.memo import cached_property
+from linecheck.models.absorbed import lags
+from linecheck.models.whitening import Whitener
+from linecheck.models.working import WorkingModel
+from linecheck.stats import added
+from linecheck.stats.absorbed_errors import MOST_CELLS, absorbed_cr2, dummy_basis
+from linecheck.stats.absorption import Absorption, dummies_of
+from linecheck.stats.autoregressive import LagCorrelation
+from linecheck.stats.deletion import Deletion
+from linecheck.stats.least_squares import orthonormal
+from linecheck.stats.multiway import is_nested
+from linecheck.stats.outcome import CannotRun, Outcome, f_test
+from linecheck.stats.quadratic_forms import Block
+from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
+
+
+@dataclass(frozen=True, kw_only=True)
+class AbsorbedWorkingModel(WorkingModel):
+    """The first column of `basis` is the constant, which the levels span too. The others have the levels taken out."""
+
+    levels: Absorption
+
+    @property
+    def rank(self) -> int:
+        return self.width - 1 + self.levels.rank
+
+    @property
+    def mixes_rows(self) -> bool:
+        return True
+
+    @cached_property
+    def leverage(self) -> Floats:
+        leverage = self._leverage_within + self.levels.leverage
+        leverage[leverage >= FULL_LEVERAGE] = 1
+        return leverage
+
+    @cached_property
+    def leverage_on_estimates(self) -> Floats:
+        within = self._leverage_within
+        return np.where(within > 1 - FULL_LEVERAGE, within, 0) / np.maximum(within + (1 - self.leverage), 1e-300)
+
+    @cached_property
+    def _leverage_within(self) -> Floats:
+        return np.einsum("ij,ij->i", self.basis[:, 1:], self.basis[:, 1:])
+
+    @cached_property
+    def is_distinct(self) -> Bools:
+        is_distinct = np.ones(self.n, bool)
+        for codes in self.levels.factors:
+            paired = np.flatnonzero(np.bincount(codes)[codes] == 2)
+            is_distinct[paired[np.argsort(codes[paired], kind="stable")][1::2]] = False
+        return is_distinct
+
+    @property
+    def shared_size_factor(self) -> float:
+        return self.n / (self.n - self.levels.rank + 1)
+
+    @cached_property
+    def absorbed_basis(self) -> Floats | None:
+        return dummy_basis(self.levels, self.basis[:, 0])
+
+    @cached_property
+    def basis_blocks(self) -> list[Block]:
+        """Levels beside the largest factor's are left out of large data, where each has too many rows to matter."""
+        further = self.levels.further_basis(MOST_CELLS)
+        return [self.levels.leading, self.basis[:, 1:], *([] if further is None else [further])]
+
+    def spans(self, codes: Ints) -> bool:
+        """Whether each of these groups already has a level of its own, or is made up of levels."""
+        return any(is_nested(factor, codes) for factor in self.levels.factors)
+
+    def treated(self, columns: Floats, rows: slice = slice(None)) -> Floats:
+        return self.levels.residuals(super().treated(columns, rows))
+
+    def residuals_of(self, values: Floats) -> Floats:
+        return super().residuals_of(self.levels.residuals(values))
+
+    def group_intercepts(self, codes: Ints) -> added.GroupEffect:
+        if self.spans(self.take(codes)):
+            raise CannotRun("the absorbed levels already give each group its own intercept")
+        larger, sizes = self._absorbing(codes), np.bincount(self.take(codes))
+        test = f_test(self.rss - larger.rss, self.df - larger.df, larger.rss, larger.df)
+        rows_a_group = (self.n - sizes @ sizes / self.n) / (np.count_nonzero(sizes) - 1)
+        return added.GroupEffect(test, max(test.statistic - 1, 0) / rows_a_group)
+
+    def group_slopes(self, codes: Ints) -> added.GroupSlopes:
+        own = self.take(codes)
+        df = self.df + int(np.count_nonzero(np.bincount(own))) * self.spans(own)
+        slopes = added.GroupSlopes.of(self.residuals, own, self.root_weights, df)
+        return _SlopesWithin(**vars(slopes), within_levels=lambda values: self.unweighted(self.treated(values)))
+
+    def lag_correlations(self, wanted: list[int]) -> tuple[Floats, Floats]:
+        correlations, pairs = super().lag_correlations(wanted)
+        if (units := self._absorbed_series) is not None:
+            correlations -= lags.pull_of_demeaning(units, wanted) / self.df
+        return correlations, pairs
+
+    def autocorrelation(self, lag: int) -> LagCorrelation:
+        return lags.autocorrelation(self, lag, self._absorbed_series)
+
+    @cached_property
+    def _absorbed_series(self) -> Ints | None:
+        """The length of each series, if each has had its own mean taken out."""
+        units = self.series.clusters
+        return np.bincount(units) if units is not None and self.spans(units) else None
+
+    def deletion(self, rows: Ints) -> Deletion:
+        constant = self.basis[rows, 0]
+        return Deletion.of(self.basis, self.residuals, rows, self.levels.hat_block(rows) - np.outer(constant, constant))
+
+    def residuals_after(self, deletion: Deletion) -> Floats:
+        misses = np.zeros(self.n)
+        misses[deletion.rows] = deletion.misses
+        return self.residuals + misses - self.residuals_of(misses)
+
+    def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
+        return absorbed_cr2(self.basis, residuals, codes, self.levels, self.root_weights, fill_absorbed)
+
+    # Repairs.
+
+    def whitened(self, whitener: Whitener) -> Self:
+        columns, residuals = whitener.apply(self.basis.T), whitener.apply(self.residuals)
+        if whitener.matrix is not None:
+            levels = self.levels.transformed(whitener.matrix())
+        else:
+            # Such a whitener nearly keeps the levels' span, so it is enough to take them out before it and after.
+            apply, levels = whitener.apply, self.levels
+            whitener = replace(whitener, apply=lambda columns: apply(levels.residuals(columns)))
+        return self._refitted(columns, residuals, levels=levels, whiteners=(*self.whiteners, whitener))
+
+    def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
+        """A few large groups would be shrunk very little, so they are absorbed too, which is exact."""
+        if codes.max() <= max(factor.max() for factor in self.levels.factors):
+            return self._absorbing(codes)
+        return super().with_random_intercepts(codes, variance_ratio)
+
+    def _absorbing(self, codes: Ints) -> Self:
+        own = self.take(codes)
+        levels = Absorption((*self.levels.factors, own), (*self.levels.dummies, dummies_of(own, self.root_weights)))
+        return self._refitted(self.basis.T, self.residuals, levels=levels)
+
+    def _refitted(self, columns: Floats, response: Floats, **changes: Any) -> Self:
+        """Unless they are given, the levels follow the rows that stay and their new weights."""
+        if (levels := changes.pop("levels", None)) is None:
+            stays = slice(None) if "kept" not in changes else np.searchsorted(self._positions, changes["kept"])
+            levels = Absorption.of([codes[stays] for codes in self.levels.factors], changes["root_weights"])
+        constant = levels.dummies[0].sum(axis=1)
+        within = levels.residuals(columns[1:])
+        slopes = orthonormal(within.T).T if within.any() else within[:0]
+        basis = np.vstack([constant / math.sqrt(constant @ constant), slopes])
+        left = levels.residuals(response)
+        return replace(self, basis=basis.T, residuals=left - (basis @ left) @ basis, levels=levels, **changes)
+
+    @property
+    def _positions(self) -> Ints:
+        return self.positions(np.arange(self.n))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SlopesWithin(added.GroupSlopes):
+    """Only the part of a variable that the levels leave bears on its slope."""
+
+    within_levels: Callable[[Floats], Floats]
+
+    def test(self, values: Floats) -> Outcome:
+        return super().test(self.within_levels(values))

@@ -1,0 +1,79 @@
+"""A working model's residuals as they lie on the map."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from linecheck.arrays import Floats, Ints
+from linecheck.models.frame import ModelFrame
+from linecheck.models.whitening import Whitener
+from linecheck.models.working import WorkingModel
+from linecheck.stats.moran import Correlogram, correlogram, morans_i, site_totals
+from linecheck.stats.multiway import is_nested
+from linecheck.stats.neighbours import Sites
+from linecheck.stats.quadratic_forms import Likeness
+
+# The shares of its neighbours' mean that may be taken from each place to whiten it.
+PULLS = np.linspace(0, 0.98, 50)
+# Above this correlation between neighbours, a variable is taken to vary only slowly over the map.
+SMOOTH = 0.6
+FEWEST_PIECES = 6
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    sites: Sites
+    is_by_occasion: bool = False
+    """Whether neighbours are compared at each time, as they must be when each place has its own intercept."""
+
+    def morans_i(self, working: WorkingModel) -> Likeness:
+        return morans_i(working.residuals, working.basis_blocks, *self._totals_and_links(working))
+
+    def correlogram(self, working: WorkingModel) -> Correlogram:
+        totals = site_totals(working.take(self.sites.codes), len(self.sites), working.root_weights)
+        return correlogram(self.sites, totals @ working.residuals)
+
+    def whitener(self, working: WorkingModel) -> Whitener:
+        """Takes from each place the least share of its neighbours' mean that leaves the residuals unlike theirs."""
+        totals, links = self._totals_and_links(working)
+        own = totals @ working.residuals
+        near = links @ own
+        far = links @ near
+        left = own @ near - PULLS * (near @ near + own @ far) + PULLS**2 * (near @ far)
+        pull = float(PULLS[np.argmax(left <= max(left.min(), 0))])
+
+        def apply(columns: Floats) -> Floats:
+            flat = columns.reshape(-1, working.n)
+            return np.array([c - pull * (links @ (totals @ c)) @ totals for c in flat]).reshape(columns.shape)
+
+        def df_along(values: Floats) -> float:
+            centred = totals @ (values - values.mean())
+            is_smooth = centred @ (links @ centred) > SMOOTH * (centred @ centred)
+            return max(len(own) * (1 - pull) / (1 + pull), FEWEST_PIECES) if is_smooth else math.inf
+
+        return Whitener(apply, df_along)
+
+    def _totals_and_links(self, working: WorkingModel) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Both are for the sites that still have rows."""
+        codes, links = working.take(self.sites.codes), self.sites.links
+        if working.kept is not None:
+            present, codes = np.unique(codes, return_inverse=True)
+            links = links[present][:, present]
+        return site_totals(codes, links.shape[0], working.root_weights), links
+
+
+def neighbourhood_of(frame: ModelFrame) -> Neighbourhood:
+    assert frame.places is not None
+    sites = frame.places.sites
+    others = [groups.codes for groups in frame.absorbed if not is_nested(groups.codes, sites.codes)]
+    if len(others) == len(frame.absorbed) or (occasions := _occasions(frame, others)) is None:
+        return Neighbourhood(sites)
+    return Neighbourhood(frame.places.sites_on(occasions), is_by_occasion=True)
+
+
+def _occasions(frame: ModelFrame, other_levels: list[Ints]) -> Ints | None:
+    if frame.times is not None:
+        return np.unique(frame.times.values, return_inverse=True)[1]
+    return next(iter(other_levels), None)

@@ -1,0 +1,47 @@
+"""Residuals on a map, and how their likeness fades with distance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import special
+
+from linecheck.data.column import Category
+from linecheck.models.neighbourhood import neighbourhood_of
+from linecheck.plots import layers
+from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.schemas.plots import Band, Layer, Line
+
+# Residuals are coloured by sign and by whether they pass this many SDs, which puts about a quarter in each class.
+LARGE = 0.67
+CLASSES = ("well below the fit", "a little below", "a little above", "well above the fit")
+
+
+def residual_map(canvas: Canvas) -> Iterator[Drawing]:
+    if (places := canvas.frame.places) is None:
+        return
+    east = places.east
+    if places.is_on_globe and np.ptp(east % 360) < np.ptp(east) - 1:
+        east = east % 360  # Places on both sides of the date line belong together.
+    sizes = np.nan_to_num(canvas.model.residuals.normal)
+    classes = Category(np.searchsorted([-LARGE, 0, LARGE], sizes), CLASSES)
+    x, y = layers.axis_for(places.names[0], east), layers.axis_for(places.names[1], places.north)
+    points = canvas.points("residuals", east[canvas.shown], places.north[canvas.shown], by=classes)
+    yield Drawing("Residuals on the map", x, y, [points])
+
+
+def correlogram(canvas: Canvas) -> Iterator[Drawing]:
+    if (places := canvas.frame.places) is None:
+        return
+    found = neighbourhood_of(canvas.frame).correlogram(canvas.model.working)
+    if len(found.pairs) < 2:
+        return
+    distances = places.distances(found.distances)
+    chance = special.ndtri((1 + canvas.context.options.confidence) / 2) / np.sqrt(found.pairs)
+    x = layers.framing("distance (km)" if places.is_on_globe else "distance", 0, distances.max())
+    y = layers.axis_for("correlation", np.concatenate([found.correlations, chance, -chance]))
+    drawn: list[Layer] = [
+        Band(role="reference", name="range of chance", x=distances, y_low=-chance, y_high=chance),
+        layers.level_line(x, [0], "zero"),
+        Line(role="data", name="correlation", x=distances, y=found.correlations),
+    ]
+    yield Drawing("Correlation of the residuals by distance", x, y, drawn)
