@@ -67,7 +67,7 @@ def test_clusters_get_their_own_intercepts_where_slopes_survive_that(api, rng):
     firm, x = np.repeat(np.arange(12), 15), rng.normal(size=180)
     data = {"firm": firm, "x": x, "y": x + 2 * rng.normal(size=12)[firm] + rng.normal(size=180)}
     best = remedies(api, data, {"formula": "y ~ x", "cluster_by": "firm"})[0]
-    assert (best["model"]["formula"], best["rows_lost"], best["remaining"]) == ("y ~ x + factor(firm)", 0, [])
+    assert (best["model"]["formula"], best["rows_lost"], best["remaining"]) == ("y ~ x | firm", 0, [])
 
 
 def test_an_influential_row_is_left_out_only_as_a_sensitivity_check(api, rng):
@@ -163,7 +163,7 @@ def test_no_subset_that_makes_a_term_constant(api, rng):
     tree, age = np.repeat(np.arange(14), 6), np.tile([3, 5, 10, 15, 20, 25], 14)
     data = {"tree": tree, "age": age, "y": 2 * age + 3 * rng.normal(size=14)[tree] + rng.normal(size=84)}
     found = remedies(api, data, {"formula": "y ~ age", "cluster_by": "tree"})
-    assert [remedy["model"]["formula"] for remedy in found] == ["y ~ age + factor(tree)"]
+    assert [remedy["model"]["formula"] for remedy in found] == ["y ~ age | tree"]
 
 
 def test_three_missing_terms_are_added_at_once(api, rng):

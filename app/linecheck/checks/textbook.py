@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from linecheck.arrays import Floats
 from linecheck.data.column import Numeric
 from linecheck.memo import cached_property
@@ -41,10 +43,17 @@ class ModelAsGiven:
         return fitted
 
     @cached_property
+    def basis(self) -> Floats:
+        """An orthonormal basis of the weighted design, with a column for any absorbed level."""
+        if (levels := self.working.absorbed_basis) is None:
+            raise CannotRun("it needs a column for each absorbed level, and they are too many")
+        return np.hstack([self.working.basis, levels]) if levels.size else self.working.basis
+
+    @cached_property
     def regressors(self) -> Floats:
         """An orthonormal basis of the design without its weights."""
         working = self.working
-        return working.basis if working.root_weights is None else orthonormal(working.unweighted(working.basis.T).T)
+        return self.basis if working.root_weights is None else orthonormal(working.unweighted(self.basis.T).T)
 
 
 @dataclass(frozen=True)

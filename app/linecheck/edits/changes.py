@@ -12,7 +12,7 @@ from linecheck.models.frame import ModelFrame
 
 
 def with_formula(formula: Formula) -> dict[str, Any]:
-    return {"formula": formula.text, "response": None, "predictors": None, "intercept": None}
+    return {"formula": formula.text, "response": None, "predictors": None, "intercept": None, "absorb": None}
 
 
 def with_terms(formula: Formula, *added: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from linecheck.edits.step import Cost, Premise, Step
 from linecheck.inference.methods import choose_method
 from linecheck.models.context import Context
-from linecheck.prose import shorten
+from linecheck.prose import listing, shorten
 
 READING = "The estimates and their meaning are unchanged; report each coefficient's recommended interval."
 SUBJECT = ("standard errors",)
@@ -22,8 +22,11 @@ def for_design(context: Context) -> Iterator[Step]:
     frame = context.frame
     if frame.spec.standard_errors == "auto":
         return
-    if frame.clusters is not None:
-        method, action = "cr2", f"use standard errors clustered by {shorten(str(frame.spec.cluster_by))}"
+    if frame.places is not None:
+        method, action = "spatial", "use standard errors that allow for likeness between nearby places"
+    elif frame.cluster_ways:
+        names = listing([shorten(way.name) for way in frame.cluster_ways])
+        method, action = "cr2", f"use standard errors clustered by {names}"
     elif frame.has_usable_order:
         method, action = "ar_hac", "use standard errors that allow for autocorrelation"
     else:

@@ -33,6 +33,8 @@ class Design:
     intercept: bool
     blocks: tuple[Block, ...]
     names: tuple[str, ...]
+    hides_intercept: bool = False
+    """Whether the intercept only stands for the mean of absorbed ones, and so is not reported."""
 
     def matrix(self, frame: Frame, n: int) -> Floats:
         """Shape (n, p), stored by column."""
@@ -62,7 +64,9 @@ def plan_design(formula: Formula | RandomTerm, frame: Frame) -> Design:
         # The first variable varies fastest.
         names += [":".join(reversed(pieces)) for pieces in product(*reversed(parts))]
         blocks.append(Block(term, tuple(first_level), range(start, len(names))))
-    return Design(formula.intercept, tuple(blocks), tuple(names))
+    return Design(
+        formula.intercept, tuple(blocks), tuple(names), isinstance(formula, Formula) and bool(formula.absorbed)
+    )
 
 
 def check_cells(n: int, p: int) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linecheck.arrays import Ints
 from linecheck.inference.intervals import Intervals, t_intervals
 from linecheck.inference.methods import METHODS, Method, choose_method
 from linecheck.memo import cached_property
@@ -11,6 +12,7 @@ from linecheck.models.context import Context
 from linecheck.models.terms import TermSpace
 from linecheck.schemas.base import Status
 from linecheck.schemas.fit import StandardErrorChoice
+from linecheck.stats.multiway import is_nested
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.sandwich import Covariance
 from linecheck.stats.wald import wald_test
@@ -37,9 +39,14 @@ class Inference:
     def method(self) -> Method:
         return METHODS[self.choice.method]
 
-    @property
-    def is_by_cluster(self) -> bool:
-        return self.method.allows_for_clusters and self.context.frame.clusters is not None
+    @cached_property
+    def ways(self) -> list[Ints]:
+        """The groupings of the rows by which the recommended errors are clustered."""
+        return self.method.ways(self.context.frame)
+
+    def allows_within(self, codes: Ints) -> bool:
+        """Whether the recommended errors allow for any dependence within these groups."""
+        return any(is_nested(codes, way) for way in self.ways)
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -61,8 +68,7 @@ class Inference:
 
     def term_test(self, term: TermSpace) -> Outcome | None:
         """Returns the joint test of a term's coefficients under the recommended covariance."""
-        model, clusters = self.context.model, self.context.frame.clusters
-        codes = clusters.codes if clusters is not None and self.is_by_cluster else None
+        model, codes = self.context.model, min(self.ways, key=np.max, default=None)
         scores = term.basis @ model.coefficients.projections
         return wald_test(term.basis, scores, self.covariance, model.working.basis, codes)
 
@@ -79,12 +85,12 @@ class Inference:
         """Two or three clusters, or a series that barely wanders back, say little about any standard error."""
         if not self.method.may_have_few_df:
             return False
-        comparisons, cluster_by = self.context.comparisons, self.context.frame.spec.cluster_by
+        comparisons, clusters = self.context.comparisons, self.context.frame.clusters
         # The clusters' own intercepts are not what anyone reads, and say nothing of the other effects' df.
         by_term = {
             term and term.label: direction
             for term, direction in zip(comparisons.terms, comparisons.directions, strict=True)
-            if not term or any(variable.columns != {cluster_by} for variable in term.block.term)
+            if not term or not clusters or any(variable.columns != clusters.columns for variable in term.block.term)
         }
         directions = np.array(list(by_term.values())) if by_term else comparisons.directions[:1]
         return not np.median(np.nan_to_num(self.covariance.df(directions))) >= FEWEST_ROBUST_DF

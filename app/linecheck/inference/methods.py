@@ -4,13 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category
+from linecheck.inference import dependent
+from linecheck.inference.dependent import declared_ways, with_levels
 from linecheck.models.frame import ModelFrame
+from linecheck.models.groups import Groups
 from linecheck.models.protocol import FittedModel
-from linecheck.prose import count
+from linecheck.prose import count, shorten
 from linecheck.schemas.requests import StandardErrorMethod
-from linecheck.stats import autoregressive, clustered, sandwich
+from linecheck.stats import autoregressive, sandwich
 from linecheck.stats.groups import group_order
 from linecheck.stats.sandwich import Covariance
 
@@ -24,7 +27,9 @@ class Method:
     description: str
     """Says what it is and what it allows for, as a clause."""
     allows_for_spread: bool = True
-    allows_for_clusters: bool = False
+    ways: Callable[[ModelFrame], list[Ints]] = lambda _: []
+    """Returns the groupings of the rows within which it allows for any dependence."""
+    allows_for_places: bool = False
     allows_for_autocorrelation_below: float = 0.0
     """The correlation of neighbours in time from which its intervals no longer cover."""
     uses_leverage: bool = False
@@ -38,18 +43,15 @@ def _scores(model: FittedModel) -> tuple[Floats, Floats]:
 
 
 def _heteroskedastic(variant: int, model: FittedModel) -> Covariance:
-    return sandwich.heteroskedastic(*_scores(model), model.working.leverage, variant)
+    working, residuals = model.working, _scores(model)[1]
+    return sandwich.heteroskedastic(working.basis, residuals, working.leverage, working.df, variant)
 
 
 def _bell_mccaffrey(model: FittedModel) -> Covariance:
-    return sandwich.hc2_bell_mccaffrey(*_scores(model), model.working.leverage)
-
-
-def _clustered(model: FittedModel) -> Covariance:
-    frame = model.frame
-    assert frame.clusters is not None
-    is_automatic = frame.spec.standard_errors == "auto"
-    return clustered.cr2(*_scores(model), frame.clusters.codes, model.working.root_weights, is_automatic)
+    working, residuals = model.working, _scores(model)[1]
+    return with_levels(
+        working, lambda basis: sandwich.hc2_bell_mccaffrey(basis, residuals, working.leverage, working.df)
+    )
 
 
 def _survey(model: FittedModel) -> Covariance:
@@ -58,10 +60,12 @@ def _survey(model: FittedModel) -> Covariance:
 
 
 def _autoregressive(model: FittedModel) -> Covariance:
-    frame, (basis, residuals) = model.frame, _scores(model)
-    order = slice(None) if frame.clusters is None else group_order(frame.clusters.codes)
-    leverage = model.working.leverage[order]
-    return autoregressive.autoregressive_hac(basis[order], residuals[order], leverage, frame.period)
+    frame, working = model.frame, model.working
+    order = slice(None) if frame.units is None else group_order(frame.units.codes)
+    residuals, leverage = _scores(model)[1][order], working.leverage[order]
+    return with_levels(
+        working, lambda basis: autoregressive.autoregressive_hac(basis[order], residuals, leverage, frame.period)
+    )
 
 
 METHODS: dict[StandardErrorMethod, Method] = {
@@ -81,16 +85,29 @@ METHODS: dict[StandardErrorMethod, Method] = {
         "HC2 errors with Bell-McCaffrey degrees of freedom allow for unequal variance",
         uses_leverage=True,
     ),
+    "cr1": Method(
+        dependent.cr1,
+        "CR1 errors allow for unequal variance and any dependence in a cluster, if there are many of similar size",
+        ways=declared_ways,
+        may_have_few_df=True,
+    ),
     "cr2": Method(
-        _clustered,
+        dependent.cr2,
         "CR2 errors with Satterthwaite degrees of freedom allow for unequal variance and any dependence in a cluster",
-        allows_for_clusters=True,
+        ways=declared_ways,
         may_have_few_df=True,
     ),
     "survey": Method(
         _survey,
         "a survey's linearised errors allow for unequal variance, sampling weights and any clusters",
-        allows_for_clusters=True,
+        ways=lambda frame: declared_ways(frame)[:1],
+        may_have_few_df=True,
+    ),
+    "spatial": Method(
+        dependent.spatial,
+        "spatial errors allow for unequal variance and for likeness that fades with distance",
+        ways=dependent.spatial_ways,
+        allows_for_places=True,
         may_have_few_df=True,
     ),
     "newey_west": Method(
@@ -112,21 +129,27 @@ def choose_method(model: FittedModel) -> tuple[StandardErrorMethod, str]:
     frame = model.frame
     if frame.spec.standard_errors != "auto":
         return frame.spec.standard_errors, "Chosen in the request"
+    if frame.places is not None:
+        return "spatial", "The rows have places on a map"
+    if len(frame.cluster_ways) == 2:
+        return (
+            "cr2",
+            f"The rows are clustered both by {' and by '.join(shorten(way.name) for way in frame.cluster_ways)}",
+        )
     if frame.spec.weight_type == "sampling":
         return "survey", "The weights are sampling weights"
-    if frame.clusters is not None and not _is_few_long_series(frame, len(frame.clusters.levels)):
+    if frame.clusters is not None and not _is_few_long_series(frame, frame.clusters):
         return "cr2", f"The rows fall in {count(len(frame.clusters.levels), 'cluster')}"
     if frame.has_usable_order:
         return "ar_hac", "The rows have a time order"
     return "hc2_bm", "The order has too many ties to use" if frame.is_ordered else "No order or cluster is declared"
 
 
-def _is_few_long_series(frame: ModelFrame, clusters: int) -> bool:
+def _is_few_long_series(frame: ModelFrame, clusters: Groups) -> bool:
     """With an intercept for each series, their lags say far more than a count of two or three clusters does."""
-    has_own_intercepts = any(
-        len(term) == 1
-        and term[0].columns == {frame.spec.cluster_by}
-        and isinstance(frame.variables[term[0].text], Category)
+    has_own_intercepts = any(groups.columns == clusters.columns for groups in frame.absorbed) or any(
+        len(term) == 1 and term[0].columns == clusters.columns and isinstance(frame.variables[term[0].text], Category)
         for term in frame.formula.terms
     )
-    return frame.has_usable_order and has_own_intercepts and clusters < FEW_SERIES and frame.n >= LONG_SERIES * clusters
+    series = len(clusters.levels)
+    return frame.has_usable_order and has_own_intercepts and series < FEW_SERIES and frame.n >= LONG_SERIES * series

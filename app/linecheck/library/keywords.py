@@ -33,7 +33,9 @@ class ModelKeywords(TypedDict, total=False):
     order_by: str | None
     rows_in_time_order: bool
     period: int | None
-    cluster_by: str | None
+    cluster_by: str | list[str] | None
+    absorb: list[str] | None
+    coordinates: dict[str, str] | None
     one_per: str | None
     every_nth: int | None
     reference_levels: dict[str, bool | int | float | str] | None

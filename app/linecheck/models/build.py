@@ -3,9 +3,9 @@
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
-from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.column import Column, Numeric
 from linecheck.data.table import Table
-from linecheck.errors import DataError, ModelError
+from linecheck.errors import DataError
 from linecheck.formula.design import plan_design
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import Learned
@@ -13,7 +13,9 @@ from linecheck.formula.lags import earlier_readings
 from linecheck.formula.syntax import Node
 from linecheck.limits import check_limit
 from linecheck.models.frame import ModelFrame, Weights
+from linecheck.models.groups import declared_clusters, groups_of, implied_clusters
 from linecheck.models.history import History, find_history
+from linecheck.models.places import coordinate_columns, places_of
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
 from linecheck.models.subset import in_subset
@@ -25,7 +27,6 @@ from linecheck.models.variables import (
     response_numbers,
     weights_of,
 )
-from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
 
 WIDEST_WEIGHTS = 1e24
@@ -38,6 +39,7 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
     observed = response_numbers(formula.response, scope, rows, spec)
     offset = total_offset(formula.offsets, scope, rows)
     variables = predictor_frame(formula, scope, rows, spec)
+    times, absorbed = _times(table, spec, rows), tuple(groups_of(g, scope, rows) for g in formula.absorbed)
     return ModelFrame(
         table=table,
         specification=specification,
@@ -48,8 +50,10 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
         observed=observed,
         offset=offset,
         weights=_weights(specification, scope, rows),
-        clusters=_clusters(table, spec.cluster_by, rows),
-        times=_times(table, spec, rows),
+        cluster_ways=tuple(declared_clusters(table, spec, rows) or implied_clusters(absorbed, spec, times)),
+        absorbed=absorbed,
+        places=places_of(table, spec.coordinates, rows),
+        times=times,
         history=history,
     )
 
@@ -67,8 +71,9 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
         with blaming("/model/weights"):
             columns = specification.columns(table, [weights]) | columns
     structure: dict[str, Column] = {
-        name: table.category(name) for name in (spec.cluster_by, spec.one_per) if name is not None
+        name: table.category(name) for name in (*spec.cluster_columns, spec.one_per) if name is not None
     }
+    structure |= coordinate_columns(table, spec.coordinates)
     if spec.order_by is not None:
         structure[spec.order_by] = order_column(table, spec, spec.order_by)
     selection, expressions = chosen_rows(table, spec), [*nodes, *filter(None, [weights])]
@@ -166,15 +171,3 @@ def _times(table: Table, spec: ModelSpec, rows: Ints) -> Numeric | None:
     times = order_column(table, spec, spec.order_by).take(rows)
     check_magnitudes(times.values[:, None], [spec.order_by])
     return times
-
-
-def _clusters(table: Table, name: str | None, rows: Ints) -> Category | None:
-    if name is None:
-        return None
-    clusters = table.category(name).take(rows).compact()
-    if len(clusters.levels) < 2:
-        raise ModelError(
-            f"cluster_by needs at least two clusters, but {quote(name)} has one value in the rows used.",
-            "/model/cluster_by",
-        )
-    return clusters

@@ -88,7 +88,7 @@ class Context:
     @cached_property
     def axes(self) -> list[Predictor]:
         """The predictors, and the fitted values where they are more than one predictor again."""
-        is_blend = self.model.coefficients.rank - self.model.spans_constant > 1 and self.fitted.distinct > 2
+        is_blend = self.model.working.rank - self.model.spans_constant > 1 and self.fitted.distinct > 2
         return self.predictors + [self.fitted] * is_blend
 
     @cached_property
@@ -121,7 +121,7 @@ class Context:
     def spare_columns(self) -> dict[str, Column]:
         """Columns outside the model that could be predictors: readable, mostly present, and not row names."""
         frame, found = self.frame, dict[str, Column]()
-        used = {*frame.scope.columns, frame.spec.cluster_by, frame.spec.one_per, self.options.label}
+        used = {*frame.scope.columns, *frame.spec.design_columns, self.options.label}
         for name in frame.table.names:
             if name not in used and len(found) < MAX_CANDIDATES:
                 with suppress(DataError):

@@ -2,7 +2,10 @@
 
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError
+from linecheck.models.absorbed.least_squares import fit_absorbed
 from linecheck.models.build import model_frame
+from linecheck.models.frame import ModelFrame
+from linecheck.models.groups import with_implied_order
 from linecheck.models.least_squares import fit_least_squares
 from linecheck.models.protocol import FittedModel
 from linecheck.models.specification import blaming, read_specification
@@ -11,14 +14,25 @@ from linecheck.schemas.requests import ModelSpec
 
 
 def fit_model(table: Table, spec: ModelSpec) -> FittedModel:
-    specification = read_specification(table, spec)
+    specification = with_implied_order(table, read_specification(table, spec))
     with blaming(specification.pointer):
-        if specification.formula.random or specification.formula.absorbed:
-            raise ModelError("Least squares takes no random terms or absorbed columns.")
+        if specification.formula.random:
+            raise ModelError("Least squares takes no random terms.")
         frame = model_frame(table, specification)
+        _check_standard_errors(frame)
         if frame.n > 1 and frame.observed_range <= 4e-16 * abs(frame.observed[0]):
             raise DataError(
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
                 "nothing to explain."
             )
-        return fit_least_squares(frame)
+        return fit_absorbed(frame) if frame.absorbed else fit_least_squares(frame)
+
+
+def _check_standard_errors(frame: ModelFrame) -> None:
+    method, pointer = frame.spec.standard_errors, "/model/standard_errors"
+    if method in ("cr1", "cr2") and frame.clusters is None:
+        raise ModelError(f"{method} standard errors need cluster_by.", pointer)
+    if method == "spatial" and frame.places is None:
+        raise ModelError("spatial standard errors need coordinates.", pointer)
+    if method == "survey" and len(frame.cluster_ways) > 1:
+        raise ModelError("survey standard errors take one column in cluster_by. For two, use cr1 or cr2.", pointer)

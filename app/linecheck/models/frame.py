@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
-from linecheck.data.column import Category, Numeric
+from linecheck.data.column import Numeric
 from linecheck.data.table import Table
 from linecheck.formula.design import Design, Frame
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.terms import Formula
 from linecheck.memo import cached_property
+from linecheck.models.groups import Groups, series_among
 from linecheck.models.history import History
+from linecheck.models.places import Places
 from linecheck.models.response_kind import ResponseKind, response_kind
 from linecheck.models.rows import Selection
 from linecheck.models.series import Series, has_many_ties, infer_period
@@ -54,7 +56,10 @@ class ModelFrame:
     observed: Floats
     offset: Floats | None
     weights: Weights
-    clusters: Category | None
+    cluster_ways: tuple[Groups, ...]
+    """The clusters, in no way, one way or two."""
+    absorbed: tuple[Groups, ...]
+    places: Places | None
     times: Numeric | None
     history: History | None
     """Where `lag` and `diff` look, if the model uses them."""
@@ -105,9 +110,21 @@ class ModelFrame:
     def is_ordered(self) -> bool:
         return self.times is not None or self.spec.rows_in_time_order
 
+    @property
+    def clusters(self) -> Groups | None:
+        """The first way in which the rows are clustered."""
+        return next(iter(self.cluster_ways), None)
+
+    @cached_property
+    def units(self) -> Groups | None:
+        """The groups that each make a series in time. With errors clustered by state, they may be its counties."""
+        if self.times is None or not has_many_ties(np.diff(self.times.values)):
+            return self.clusters
+        return series_among((*self.cluster_ways, *self.absorbed), self.times) or self.clusters
+
     @cached_property
     def series(self) -> Series:
-        return Series(self.n, None if self.clusters is None else self.clusters.codes)
+        return Series(self.n, None if self.units is None else self.units.codes)
 
     @cached_property
     def has_usable_order(self) -> bool:

@@ -120,8 +120,9 @@ def find_history(table: Table, specification: Specification, chosen: Ints) -> Hi
 
 def _possible_units(specification: Specification) -> Iterator[Unit]:
     """Yield the declared cluster or else no unit at all, and then the groupings of the formula."""
-    formula, cluster = specification.formula, specification.spec.cluster_by
-    yield () if cluster is None else (cluster,)
+    formula, clusters = specification.formula, specification.spec.cluster_columns
+    yield tuple(clusters[:1])
+    yield from ((name,) for name in clusters[1:])
     for grouping in (*formula.absorbed, *(term.grouping for term in formula.random)):
         if all(isinstance(node, Name) for node in grouping.nodes):
             yield tuple(node.title for node in grouping.nodes)

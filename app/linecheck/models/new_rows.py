@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linecheck.arrays import Bools, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Category
 from linecheck.errors import DataError
 from linecheck.formula.evaluate import Scope
@@ -19,19 +19,24 @@ from linecheck.prose import quote, suggestion
 
 def predict_rows(frame: ModelFrame, coefficients: Coefficients, scope: Scope, rows: Ints) -> Predicted:
     """`rows` are their indices as sent, for error messages."""
-    variables = {node.text: _as_fitted(frame, node, scope, rows) for node in frame.formula.variables}
-    design = frame.design.matrix(variables, scope.n)
-    check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(frame.design.names))
+    design = design_rows(frame, scope, rows)
     coordinates = coefficients.coordinates(design)
     linear, offset = coefficients.linear_predictor(coordinates), total_offset(frame.formula.offsets, scope, rows)
     return Predicted(design, coordinates, linear if offset is None else linear + offset)
+
+
+def design_rows(frame: ModelFrame, scope: Scope, rows: Ints) -> Floats:
+    variables = {node.text: _as_fitted(frame, node, scope, rows) for node in frame.formula.variables}
+    design = frame.design.matrix(variables, scope.n)
+    check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(frame.design.names))
+    return design
 
 
 def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
     """Whether each row has more leverage than any fitted one, or is not estimable at all."""
     working = model.working
     most_leverage = (working.leverage / working.weighted(np.ones(working.n)) ** 2).max()
-    is_unlike = np.vecdot(new.coordinates, new.coordinates) > most_leverage * (1 + 1e-9)
+    is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > most_leverage * (1 + 1e-9)
     if aliased := model.coefficients.aliased:
         # A row in an empty cell, for one, breaks the tie between aliased columns.
         fitted = model.frame.design_matrix()[:, aliased]

@@ -1,5 +1,6 @@
 """What was guessed in reading a model and the columns that it uses."""
 
+from linecheck.models.absorbed.notes import absorption_notes
 from linecheck.models.frame import ModelFrame
 from linecheck.models.variables import two_valued_response
 from linecheck.prose import count, quote
@@ -12,7 +13,7 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
         Note(code="name_matched", message=f"There is no column {quote(typed)}, so {quote(found)} was used.")
         for typed, found in frame.specification.matched_names.items()
     ]
-    named = [*frame.scope.columns, spec.order_by, spec.cluster_by, spec.one_per, *(spec.where or ())]
+    named = [*frame.scope.columns, spec.order_by, *spec.design_columns, *(spec.where or ())]
     named += sorted(frame.specification.subset.columns) if frame.specification.subset else []
     notes += frame.table.notes_on(name for name in named if name is not None)
     notes += [frame.history.note()] if frame.history else []
@@ -28,4 +29,4 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
             f"{count(frame.selection.distinct_rows, 'row')} stand for {frame.n:,} observations."
         )
         notes.append(Note(code="rows_repeated", message=message))
-    return notes
+    return notes + absorption_notes(frame)

@@ -63,6 +63,8 @@ class Predicted:
     coordinates: Floats
     """The rows in the working model's basis. They are the contrasts that give each prediction's standard error."""
     linear_predictor: Floats
+    further_variance: Floats | float = 0.0
+    """What each row's own absorbed intercepts add to its leverage, beyond `coordinates`."""
 
 
 class FittedModel(Protocol):

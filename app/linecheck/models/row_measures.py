@@ -41,7 +41,8 @@ class RowMeasures:
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        return self.standardized**2 * self.leverage / (self.residual_variances * self.working.rank)
+        leverage = np.where(self.has_residual, self.working.leverage_on_estimates, np.nan)
+        return self.standardized**2 * leverage / ((1 - leverage) * self.working.width)
 
     @cached_property
     def dffits(self) -> Floats:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linecheck.data.column import Column
 from linecheck.data.table import AskedType, Table
 from linecheck.errors import InputError, ModelError
 from linecheck.formula.evaluate import BUILT_IN
+from linecheck.formula.groups import Grouping
 from linecheck.formula.parser import ColumnName, parse_expression
-from linecheck.formula.syntax import Call, FormulaError, Name, Node
+from linecheck.formula.syntax import Call, FormulaError, Name, Node, call
 from linecheck.formula.terms import Formula, plain_formula, read_formula
 from linecheck.prose import quote, suggestion
-from linecheck.schemas.requests import ModelSpec
+from linecheck.schemas.requests import Coordinates, ModelSpec
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Specification:
     subset: Node | None
     matched_names: dict[str, str]
     """Names that no column has, each with the column that it was taken for."""
+    is_order_implied: bool = False
+    """Whether `order_by` is an absorbed column of years or dates that the caller did not name as the order."""
 
     @property
     def pointer(self) -> str:
@@ -33,10 +36,12 @@ class Specification:
     def columns(self, table: Table, nodes: list[Node]) -> dict[str, Column]:
         """The typed columns that `nodes` use."""
         types, found = self.spec.column_types or {}, {}
+        only_group = set(self.formula.grouping_nodes) - {self.formula.response, *self.formula.variables}
         for node in nodes:
             for name in node.names():
                 if name.name in table:
-                    found[name.name] = table.column(name.name, types.get(name.name) or _wanted(node, table))
+                    wanted = _wanted(call("factor", node) if node in only_group else node, table)
+                    found[name.name] = table.column(name.name, types.get(name.name) or wanted)
                 elif name.name not in BUILT_IN:
                     hint = suggestion(name.name, table.names, "columns")
                     raise FormulaError(f"There is no column {quote(name.name)}", name.position, hint)
@@ -70,10 +75,12 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         return found
 
     spec = _with_column_names(spec, column_name)
-    for field in ("order_by", "cluster_by", "one_per"):
+    for field in ("order_by", "one_per"):
         if (name := getattr(spec, field)) is not None:
             table.require(name, f"/model/{field}")
-    for field in ("where", "column_types"):
+    for name in spec.cluster_columns:
+        table.require(name, "/model/cluster_by")
+    for field in ("where", "column_types", "absorb"):
         for name in getattr(spec, field) or ():
             table.require(name, f"/model/{field}")
     is_ordered = spec.order_by is not None or spec.rows_in_time_order
@@ -81,8 +88,6 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         raise ModelError("Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order")
     if spec.period is not None and not is_ordered:
         raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
-    if spec.standard_errors == "cr2" and spec.cluster_by is None:
-        raise ModelError("cr2 standard errors need cluster_by.", "/model/standard_errors")
     formula = _formula(table, spec, column_name)
     weights, subset = (_expression(table, spec, field, column_name) for field in ("weights", "subset"))
     if spec.weight_type != "frequency":
@@ -95,11 +100,11 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
 def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
     """With every column named as the table spells it."""
     changes: dict[str, object] = {}
-    for field in ("response", "order_by", "cluster_by", "one_per"):
-        if (name := getattr(spec, field)) is not None:
-            changes[field] = column_name(name)
-    if spec.predictors is not None:
-        changes["predictors"] = list(map(column_name, spec.predictors))
+    for field in ("response", "predictors", "order_by", "cluster_by", "absorb", "one_per"):
+        if (names := getattr(spec, field)) is not None:
+            changes[field] = column_name(names) if isinstance(names, str) else list(map(column_name, names))
+    if spec.coordinates is not None:
+        changes["coordinates"] = Coordinates(**{k: column_name(name) for k, name in spec.coordinates.columns.items()})
     for field in ("where", "column_types", "reference_levels"):
         if (by_column := getattr(spec, field)) is not None:
             changes[field] = renamed = {column_name(name): value for name, value in by_column.items()}
@@ -109,11 +114,20 @@ def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
 
 
 def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
+    formula = _formula_as_given(table, spec, column_name)
+    named = (Grouping((node,), node.text) for node in map(Name, spec.absorb or ()))
+    if not (absorbed := tuple({grouping.label: grouping for grouping in (*formula.absorbed, *named)}.values())):
+        return formula
+    # The absorbed intercepts add up to a common one, whatever the formula says.
+    return replace(formula, absorbed=absorbed, intercept=True, written=formula.written if formula.intercept else None)
+
+
+def _formula_as_given(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
     if spec.formula is not None:
         if (spec.response, spec.predictors, spec.intercept) != (None, None, None):
             raise ModelError("Give formula, or response, predictors and intercept, not both.", "/model/formula")
         with blaming("/model/formula"):
-            return read_formula(spec.formula, table.names, column_name)
+            return read_formula(spec.formula, [n for n in table.names if n not in (spec.absorb or ())], column_name)
     if spec.response is None or spec.predictors is None:
         raise ModelError('The model needs a formula, such as "y ~ x", or both response and predictors.', "/model")
     table.require(spec.response, "/model/response")

@@ -159,7 +159,8 @@ def _usable_levels(node: Node, category: Category) -> Category:
         )
         raise ModelError(
             f"{quote(node.title)} is read as a category with {count(levels, 'level')}, such as "
-            f"{quote(category.levels[0])}; {trouble}. If it names rows or clusters, take it out of the formula and use "
-            "options.label or model.cluster_by. Numbers need a decimal point and dates the form 2024-03-01."
+            f"{quote(category.levels[0])}; {trouble}. If it names rows or groups, take it out of the formula and use "
+            "options.label, model.cluster_by, or model.absorb for an intercept in each. Numbers need a decimal point "
+            "and dates the form 2024-03-01."
         )
     return category

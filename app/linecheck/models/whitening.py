@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from linecheck.arrays import Floats, Ints
 from linecheck.models.series import Series
@@ -19,6 +20,8 @@ class Whitener:
     """Takes the dependence out of columns, along the last axis."""
     df_along: Callable[[Floats], float] = lambda _: math.inf
     """Says how many independent pieces of information the rows hold about a trend in these values."""
+    matrix: Callable[[], sparse.csr_array] | None = None
+    """Returns what `apply` multiplies by, where that is sparse."""
 
 
 def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:
@@ -35,7 +38,13 @@ def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:
         is_slow = rho > 0 and centred[earlier] @ centred[later] > SLOW * (centred[later] @ centred[later])
         return max(series.n * (1 - rho) / (1 + rho), 6) if is_slow else math.inf
 
-    return Whitener(apply, df_along)
+    def matrix() -> sparse.csr_array:
+        rows, diagonal = np.arange(series.n), np.full(series.n, math.sqrt(1 - rho**2))
+        diagonal[later] = 1
+        links = sparse.csr_array((np.ones(len(rows[later])), (rows[later], rows[earlier])), shape=(series.n, series.n))
+        return sparse.diags_array(diagonal, format="csr") - rho * links
+
+    return Whitener(apply, df_along, matrix)
 
 
 def for_clusters(codes: Ints, root_weights: Floats | None, variance_ratio: float) -> Whitener:

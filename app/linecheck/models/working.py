@@ -12,16 +12,19 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.series import Series
 from linecheck.models.whitening import Whitener, for_clusters
 from linecheck.stats import added, box_cox
+from linecheck.stats.autoregressive import LagCorrelation, unbiased_correlation
+from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome
-from linecheck.stats.sandwich import FULL_LEVERAGE
+from linecheck.stats.quadratic_forms import Block
+from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
 # A variable changes only between clusters when this share of its variance lies between them.
 ALL_BETWEEN = 0.98
@@ -48,9 +51,13 @@ class WorkingModel:
         return len(self.residuals)
 
     @property
-    def rank(self) -> int:
-        """The number of parameters that the mean takes up."""
+    def width(self) -> int:
         return self.basis.shape[1]
+
+    @property
+    def rank(self) -> int:
+        """The number of parameters that the mean takes up. Absorbed levels make it more than the basis's width."""
+        return self.width
 
     @cached_property
     def df(self) -> int:
@@ -96,6 +103,38 @@ class WorkingModel:
             return series
         return Series(self.n, None if series.clusters is None else series.clusters[self.kept])
 
+    # What absorbed levels change, as they are fitted but have no columns in the basis.
+
+    @property
+    def mixes_rows(self) -> bool:
+        """Whether `treated` needs whole columns."""
+        return bool(self.whiteners)
+
+    @property
+    def leverage_on_estimates(self) -> Floats:
+        """The leverage on the reported coefficients."""
+        return self.leverage
+
+    @property
+    def is_distinct(self) -> Bools:
+        """False for the second of two rows that share a level, whose residual only mirrors the first's."""
+        return np.ones(self.n, bool)
+
+    @property
+    def shared_size_factor(self) -> float:
+        """The variance of a sum of the residuals' sizes, over what it would be if rows shared no level."""
+        return 1.0
+
+    @property
+    def absorbed_basis(self) -> Floats | None:
+        """The orthonormal columns that complete the basis, or None if they are too many to make."""
+        return self.basis[:, :0]
+
+    @property
+    def basis_blocks(self) -> list[Block]:
+        """All that is fitted, as orthonormal columns, some of which may be sparse."""
+        return [self.basis]
+
     # Between the frame's rows and these.
 
     def take(self, values: NDArray[Element]) -> NDArray[Element]:
@@ -113,7 +152,7 @@ class WorkingModel:
         return values if self.root_weights is None else values / self.root_weights
 
     def treated(self, columns: Floats, rows: slice = slice(None)) -> Floats:
-        """Weights and whitens columns like the model's own. Unless it whitens, they may be on a run of the rows."""
+        """Weights and whitens columns like the model's own. Unless it mixes rows, they may be on a run of the rows."""
         columns = self.weighted(columns, rows)
         for whitener in self.whiteners:
             columns = whitener.apply(columns)
@@ -135,13 +174,13 @@ class WorkingModel:
 
     def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> added.Gains:
         """Returns what each block of columns would add. `blocks(rows)` has shape (*shape, rows)."""
-        runs = [slice(0, self.n)] if self.whiteners else added.row_chunks(self.n, shape[0] * shape[1])
+        runs = [slice(0, self.n)] if self.mixes_rows else added.row_chunks(self.n, shape[0] * shape[1])
         chunks = ((rows, self.treated(blocks(rows), rows)) for rows in runs)
         return added.sequential_gains(self.basis, self.residuals, chunks)
 
     def columns_test(self, columns: Floats) -> Outcome:
         """Returns the F test of adding these columns, shape (k, n)."""
-        return added.added_columns_test(self.basis, self.residuals, self.treated(columns))
+        return added.added_columns_test(self.basis, self.residuals, self.treated(columns), self.df)
 
     def group_intercepts(self, codes: Ints) -> added.GroupEffect:
         """Returns the gain from an intercept for each group. `codes` are for every row of the frame."""
@@ -158,9 +197,30 @@ class WorkingModel:
     def deletion(self, rows: Ints) -> Deletion:
         return Deletion.of(self.basis, self.residuals, rows)
 
+    def residuals_after(self, deletion: Deletion) -> Floats:
+        """Returns every row's distance from the fit made without the deleted ones."""
+        return self.residuals + self.basis @ deletion.pull
+
+    def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
+        return cr2(self.basis, residuals, codes, self.root_weights, fill_absorbed)
+
+    def lag_correlations(self, wanted: list[int]) -> tuple[Floats, Floats]:
+        """Returns the residuals' correlation at each lag, and the number of pairs."""
+        return self.series.correlations(self.residuals, wanted)
+
+    def autocorrelation(self, lag: int) -> LagCorrelation:
+        """Measures the correlation at one lag against what the fit alone would make it."""
+        earlier, later = self.series.pairs(lag)
+        n, pairs = self.n, len(self.residuals[later])
+        observed = float(self.residuals[earlier] @ self.residuals[later]) / self.rss
+        smoothness = float(np.einsum("ij,ij->", self.basis[earlier], self.basis[later]))
+        z = (observed + smoothness / self.df) / math.sqrt(pairs / n / (self.df + 2))
+        rho = unbiased_correlation(observed * n / pairs, smoothness * n / pairs, n, self.rank)
+        return LagCorrelation(observed, rho, z)
+
     def box_cox(self, powers: Floats) -> Floats:
         """Returns the log-likelihood of each power of the response, up to a constant."""
-        return box_cox.profile(self.basis, self.frame.observed, self.root_weights, powers)
+        return box_cox.profile(self.residuals_of, self.frame.observed, self.root_weights, powers)
 
     # Repairs. Their arguments are for the frame's rows.
 

@@ -14,10 +14,11 @@ CONTOUR_STEPS = np.linspace(0, 1, 25) ** 2
 
 
 def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
-    measures, rank, shown = canvas.model.row_measures, canvas.model.working.rank, canvas.shown
+    measures, rank, shown = canvas.model.row_measures, canvas.model.working.width, canvas.shown
+    leverages = canvas.model.working.leverage_on_estimates
     # A row of leverage 1 has no standardized residual; it is drawn at zero so that it is seen.
     heights = np.where(measures.has_residual, measures.standardized, 0)
-    x, y = layers.framing("leverage", 0, measures.leverage.max()), layers.axis_for("standardized residual", heights)
+    x, y = layers.framing("leverage", 0, leverages.max()), layers.axis_for("standardized residual", heights)
     drawn: list[Layer] = [layers.level_line(x, [0], "zero")]
     for distance in (0.5, 1.0):
         enters = 1 / (1 + max(map(abs, y.domain)) ** 2 / (distance * rank))
@@ -25,7 +26,7 @@ def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
         contour = np.sqrt(distance * rank * np.maximum(1 - leverage, 0) / leverage)
         name = f"Cook's distance {distance:g}"
         drawn += [Line(role="threshold", name=name, x=leverage, y=side) for side in (contour, -contour)]
-    drawn.append(canvas.points("rows", measures.leverage[shown], heights[shown]))
+    drawn.append(canvas.points("rows", leverages[shown], heights[shown]))
     yield Drawing("Residuals against leverage", x, y, drawn)
 
 

@@ -22,7 +22,7 @@ def against_order(canvas: Canvas) -> Iterator[Drawing]:
     x.type = "date" if time and time.column.is_date else "number"
     drawn: list[Layer] = [
         layers.level_line(x, [0], "zero"),
-        canvas.points("residuals", places[canvas.shown], residuals[canvas.shown], by=frame.clusters),
+        canvas.points("residuals", places[canvas.shown], residuals[canvas.shown], by=frame.units),
     ]
     title = f"Residuals in order of {x.label}" if is_named else "Residuals in row order"
     yield Drawing(title, x, canvas.residual_axis, drawn)
@@ -33,7 +33,7 @@ def autocorrelations(canvas: Canvas) -> Iterator[Drawing]:
     if not (frame.has_usable_order or "acf" in canvas.emphasis.plot_kinds or options.plots != "default"):
         return
     most = min(max(int(10 * math.log10(frame.n)), (frame.period or 0) + 2), frame.n // 2, MOST_LAGS)
-    correlations, pairs = frame.series.correlations(canvas.model.working.residuals, list(range(1, most + 1)))
+    correlations, pairs = canvas.model.working.lag_correlations(list(range(1, most + 1)))
     if not (correlations := correlations[pairs > 0]).size:
         return
     bound = float(special.ndtri((1 + options.confidence) / 2)) / math.sqrt(frame.n)

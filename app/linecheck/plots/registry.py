@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from linecheck.errors import InputError
 from linecheck.models.context import Context
-from linecheck.plots import estimates, influence, order, relations, residuals, shape
+from linecheck.plots import estimates, influence, order, places, relations, residuals, shape
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.base import CheckName, Note
@@ -52,6 +52,17 @@ KINDS = {
         ("independence",),
         "Each spike is the correlation of residuals that many rows apart. A few may pass the dashed lines by chance; "
         "a tall first spike, or one at the season's length, is dependence.",
+    ),
+    "residual_map": Kind(
+        places.residual_map,
+        ("independence",),
+        "The colours should be mixed like salt and pepper. Patches of one colour share something the model lacks.",
+    ),
+    "correlogram": Kind(
+        places.correlogram,
+        ("independence",),
+        "The line is the correlation between residuals that far apart, and should stay in the band. Where it comes "
+        "down to zero is how far the likeness reaches.",
     ),
     "residuals_by_group": Kind(
         residuals.by_group,

@@ -34,8 +34,7 @@ def against_predictors(canvas: Canvas) -> Iterator[Drawing]:
 def by_group(canvas: Canvas) -> Iterator[Drawing]:
     context, frame = canvas.context, canvas.frame
     found: dict[str, Predictor | Grouping] = {grouping.name: grouping for grouping in context.groupings}
-    if frame.clusters is not None and (cluster_by := frame.spec.cluster_by) is not None:
-        found[cluster_by] = Grouping(cluster_by, Name(cluster_by), frame.clusters)
+    found |= {way.name: Grouping(way.name, Name(way.name), way) for way in frame.cluster_ways}
     for name, column in context.candidates.items():
         if isinstance(column, Category):
             found[name] = Grouping(name, Name(name), column)

@@ -29,6 +29,7 @@ READING_NOTES = frozenset(
         "value_labels",
         "response_coded",
         "rows_repeated",
+        "panel_implied",
     }
 )
 MOST_ROWS_NAMED = 5
@@ -64,6 +65,9 @@ def fit_line(report: Report) -> str:
         frame.r_squared
     ):  # It has no value when nothing is left to explain.
         parts.append(f"R² {number(frame.r_squared, 3)}")
+    if frame.within_r_squared is not None:
+        parts.append(f"within R² {number(frame.within_r_squared, 3)}")
+    parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in frame.absorbed]
     return ", ".join([*parts, f"residual SD {figure(frame.sigma)} on {frame.df_residual:,} df"])
 
 

@@ -104,13 +104,27 @@ class Clustering(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class SpatialCorrelation(AnswerPart):
+    """How alike the residuals of neighbouring places are."""
+
+    morans_i: float
+    """Moran's I."""
+    expected: float
+    """Its mean under independence."""
+    neighbours: int
+    """How many nearest places each is compared with."""
+
+
+@dataclass(kw_only=True)
 class IndependenceCheck(Check):
     """The judgement on independence."""
 
     basis: Literal["declared", "row_order_only"]
-    """`declared` with an order, cluster or candidate. Row order alone can only warn."""
+    """`declared` with an order, cluster, candidate or coordinates. Row order alone can only warn."""
     clustering: Clustering | None = None
     """With `cluster_by`."""
+    spatial: SpatialCorrelation | None = None
+    """With `coordinates`."""
 
 
 @dataclass(kw_only=True)

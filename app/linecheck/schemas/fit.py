@@ -146,6 +146,18 @@ class StandardErrorChoice(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class AbsorbedLevels(AnswerPart):
+    """One absorbed column."""
+
+    name: str
+    """The column, or the combination of columns."""
+    levels: int
+    """How many intercepts it has."""
+    singletons: int
+    """How many of them rest on one row. Such rows stay in the fit, as they do in `lm`, and change no coefficient."""
+
+
+@dataclass(kw_only=True)
 class FitStatistics(AnswerPart):
     """The figures that depend on the kind of model."""
 
@@ -155,6 +167,8 @@ class FitStatistics(AnswerPart):
     """The share of variation explained: about the mean, or about zero without an intercept."""
     adj_r_squared: float | None
     """`r_squared`, adjusted for the number of coefficients."""
+    within_r_squared: float | None = None
+    """With absorbed columns: the share explained of what their levels leave."""
     f_test: FTest | None
     """All predictors against none; null without predictors."""
 
@@ -168,7 +182,9 @@ class FitSummary(FitStatistics):
     n: int
     """Rows used."""
     rank: int
-    """Coefficients estimated."""
+    """Coefficients estimated, with any absorbed intercepts."""
+    absorbed: list[AbsorbedLevels]
+    """The columns whose intercepts are fitted but not listed."""
     df_residual: int
     """`n` minus `rank`."""
     log_likelihood: float | None
@@ -212,6 +228,6 @@ class Observations(AnswerPart):
     leverage: Numbers
     """R's `hatvalues`."""
     cooks_distance: NumbersWithGaps
-    """R's `cooks.distance`; null at leverage 1."""
+    """R's `cooks.distance`; null at leverage 1. It leaves absorbed intercepts out of account."""
     dffits: NumbersWithGaps
     """R's `dffits`; null at leverage 1."""

@@ -11,7 +11,7 @@ RowIndex = Annotated[int, Field(ge=0, le=2**53)]
 Names = Annotated[list[str], Field(max_length=2_000)]
 WeightType = Literal["precision", "sampling", "frequency"]
 StandardErrorMethod = Literal[
-    "classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr2", "newey_west", "ar_hac", "survey"
+    "classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr1", "cr2", "newey_west", "ar_hac", "spatial", "survey"
 ]
 
 _CELL = {"type": ["number", "string", "boolean", "null"]}
@@ -37,6 +37,23 @@ Data = Annotated[
         }
     ),
 ]
+
+
+class Coordinates(RequestPart):
+    """The columns that say where each row was observed. Give `x` and `y`, or `longitude` and `latitude`."""
+
+    x: str | None = None
+    """Distance along one axis of a plane."""
+    y: str | None = None
+    """Distance along the other, in the same unit."""
+    longitude: str | None = None
+    """Degrees east."""
+    latitude: str | None = None
+    """Degrees north."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return self.model_dump(exclude_none=True)
 
 
 class ModelSpec(RequestPart):
@@ -67,8 +84,12 @@ class ModelSpec(RequestPart):
     """True if the rows were sent in the order of collection."""
     period: Annotated[int, Field(ge=2, le=10_000)] | None = None
     """Rows per season (12 for months). Worked out from dates when not given."""
-    cluster_by: str | None = None
-    """A column naming the person, household or site that rows share."""
+    cluster_by: str | Annotated[list[str], Field(min_length=1, max_length=2)] | None = None
+    """A column naming the person, household or site that rows share, or two that cross, such as firm and year."""
+    absorb: Annotated[list[str], Field(max_length=10)] | None = None
+    """Columns whose levels each get an intercept that is not reported. `y ~ x | firm + year` means the same."""
+    coordinates: Coordinates | None = None
+    """Where each row was observed, so that likeness between nearby places is tested and allowed for."""
     one_per: str | None = None
     """Keep only the first row of each value of this column."""
     every_nth: Annotated[int, Field(ge=1, le=10**9)] | None = None
@@ -80,8 +101,18 @@ class ModelSpec(RequestPart):
     """Read these columns as the given type, whatever they look like. A `date` is ISO text, or pandas' milliseconds
     since 1970."""
     standard_errors: Literal["auto", StandardErrorMethod] = "auto"
-    """The method behind `recommended`. `auto` follows the design: `survey` for sampling weights, `cr2` for
-    clusters, `ar_hac` for an order, otherwise `hc2_bm`."""
+    """The method behind `recommended`. `auto` follows the design: `spatial` for coordinates, `survey` for
+    sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`."""
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        return [self.cluster_by] if isinstance(self.cluster_by, str) else list(dict.fromkeys(self.cluster_by or ()))
+
+    @property
+    def design_columns(self) -> list[str]:
+        """Those that say how the rows were collected, the order aside."""
+        places = self.coordinates.columns.values() if self.coordinates else ()
+        return [*self.cluster_columns, *filter(None, [self.one_per]), *places]
 
 
 class Options(RequestPart):

@@ -7,6 +7,7 @@ import numpy as np
 from linecheck.arrays import Ints
 from linecheck.data.table import type_of
 from linecheck.limits import check_answer_size
+from linecheck.models.absorbed.notes import absorbed_levels
 from linecheck.models.context import Context
 from linecheck.models.terms import TermSpace
 from linecheck.schemas import fit as schema
@@ -32,9 +33,11 @@ def data_summary(context: Context) -> schema.DataSummary:
         for drop in frame.selection.dropped
     ]
     types = {name: type_of(column) for name, column in frame.scope.columns.items() if name in frame.table}
-    for name, used in ((frame.spec.order_by, frame.times), (frame.spec.cluster_by, frame.clusters)):
-        if name is not None and used is not None:
-            types.setdefault(name, type_of(used))
+    if frame.spec.order_by is not None and frame.times is not None:
+        types.setdefault(frame.spec.order_by, type_of(frame.times))
+    for name in frame.spec.cluster_columns:
+        types.setdefault(name, type_of(frame.table.category(name)))
+    types |= dict.fromkeys(frame.places.names if frame.places else (), "number")
     return schema.DataSummary(
         rows_received=frame.table.n_rows, rows_used=frame.selection.distinct_rows, dropped=dropped, types=types
     )
@@ -49,6 +52,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         formula=model.frame.formula.text,
         n=model.frame.n,
         rank=model.working.rank,
+        absorbed=absorbed_levels(model.frame),
         df_residual=model.working.df,
         log_likelihood=model.likelihood.log,
         aic=model.likelihood.aic,
@@ -105,7 +109,7 @@ def _coefficients(assessment: Assessment) -> list[schema.Coefficient]:
                 conclusion_changes=changes,
             ),
         )
-    return found
+    return found[coefficients.design.hides_intercept :]
 
 
 def observations(context: Context, positions: Ints) -> schema.Observations:

@@ -70,10 +70,10 @@ def new_directions(q: Floats, columns: Floats) -> Floats:
     return fresh
 
 
-def added_columns_test(q: Floats, e: Floats, columns: Floats) -> Outcome:
+def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:
     gains = sequential_gains(q, e, [(slice(None), columns[None])])
     gain, added = float(gains.scores[0] @ gains.scores[0]), int(np.count_nonzero(gains.is_new))
-    return f_test(gain, added, float(e @ e) - gain, len(e) - q.shape[1] - added)
+    return f_test(gain, added, float(e @ e) - gain, df - added)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -10,6 +11,15 @@ from linecheck.arrays import Floats
 from linecheck.stats.sandwich import Covariance, bell_mccaffrey_df, row_variances, weighted_gram
 
 MAX_CORRELATION = 0.98
+
+
+class LagCorrelation(NamedTuple):
+    observed: float
+    """As a plot of the autocorrelations shows it."""
+    rho: float
+    """Corrected for the pull of the fit."""
+    z: float
+    """Standard normal if the errors are independent."""
 
 
 def newey_west(q: Floats, e: Floats) -> Covariance:

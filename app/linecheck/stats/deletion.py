@@ -20,9 +20,10 @@ class Deletion:
     """Signed roots of the fall in the residual sum of squares as each row goes."""
 
     @classmethod
-    def of(cls, q: Floats, e: Floats, rows: Ints) -> "Deletion":
+    def of(cls, q: Floats, e: Floats, rows: Ints, further_hat: Floats | float = 0.0) -> "Deletion":
+        """`further_hat` is the hat matrix, on these rows, of whatever is fitted beside `q`."""
         own = q[rows]
-        factor, failed = lapack.dpotrf(np.eye(len(rows)) - own @ own.T, lower=True)
+        factor, failed = lapack.dpotrf(np.eye(len(rows)) - own @ own.T - further_hat, lower=True)
         is_lost = factor.diagonal()[: failed - 1 if failed else None] < 1e-5
         count = int(is_lost.argmax()) if is_lost.any() else len(is_lost)
         inverse = lapack.dtrtri(factor[:count, :count], lower=True)[0] if count else np.zeros((0, 0))

@@ -47,11 +47,10 @@ def row_variances(e: Floats, leverage: Floats, power: int, df: int) -> Floats:
     return np.where(free, e * e / np.where(free, 1 - leverage, 1) ** power, e @ e / df)
 
 
-def heteroskedastic(q: Floats, e: Floats, leverage: Floats, variant: int) -> Covariance:
+def heteroskedastic(q: Floats, e: Floats, leverage: Floats, df: int, variant: int) -> Covariance:
     """HC0 to HC3."""
-    n, p = q.shape
-    meat = weighted_gram(q, row_variances(e, leverage, max(variant - 1, 0), n - p))
-    return Covariance.with_df(meat * (n / (n - p) if variant == 1 else 1), n - p)
+    meat = weighted_gram(q, row_variances(e, leverage, max(variant - 1, 0), df))
+    return Covariance.with_df(meat * (len(e) / df if variant == 1 else 1), df)
 
 
 def linearised(q: Floats, e: Floats, clusters: Ints | None) -> Covariance:
@@ -61,8 +60,8 @@ def linearised(q: Floats, e: Floats, clusters: Ints | None) -> Covariance:
     return Covariance.with_df(totals.T @ totals * units / (units - 1), max(units - p, 1))
 
 
-def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats) -> Covariance:
-    return Covariance(heteroskedastic(q, e, leverage, 2).meat, lambda c: bell_mccaffrey_df(q, leverage, c))
+def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats, df: int) -> Covariance:
+    return Covariance(heteroskedastic(q, e, leverage, df, 2).meat, lambda c: bell_mccaffrey_df(q, leverage, c))
 
 
 def bell_mccaffrey_df(q: Floats, leverage: Floats, contrasts: Floats) -> Floats:
@@ -78,7 +77,9 @@ def bell_mccaffrey_df(q: Floats, leverage: Floats, contrasts: Floats) -> Floats:
         influence *= influence
         total += influence @ noise[rows]
     few = np.flatnonzero(total > 1 / EXACT_BELOW_DF)
-    for j in few.tolist() if len(few) * n * p * p < EXACT_OPERATIONS else ():
+    # Absorbed levels add leverage that `q` does not hold, and the exact sum would miss them.
+    can_be_exact = len(few) * n * p * p < EXACT_OPERATIONS and leverage.sum() < p + 0.5
+    for j in few.tolist() if can_be_exact else ():
         shares = (q @ unit[j]) ** 2
         weights = shares * noise * is_free
         pooled = shares[~is_free].sum() ** 2 / (n - p)

@@ -42,7 +42,7 @@ def _sound(assessment: Assessment, unassessed: list[CheckName]) -> list[str]:
     if assessment.model.working.df < SMALL_SAMPLE_DF:
         caveats.append(f"with {frame.n:,} rows only a large problem would show")
     sentences = [f"No problem that matters was found{', but ' * bool(caveats)}{', and '.join(caveats)}."]
-    if not frame.is_ordered and frame.clusters is None:
+    if not frame.is_ordered and frame.clusters is None and frame.places is None:
         sentences.append("This takes the rows to be independent, which only the way they were collected can show.")
     return sentences
 

@@ -10,6 +10,7 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.checks.independence.candidates import LeftOut
 from linecheck.checks.independence.clusters import SharedLevel
+from linecheck.checks.independence.places import Nearby
 from linecheck.checks.independence.probes import one_of_each_kind
 from linecheck.checks.independence.serial import Autocorrelation
 from linecheck.checks.influence import probes as influence
@@ -115,7 +116,7 @@ def curve_must_survive_dependence(found: Resolution, examined: CheckName) -> Res
         finding
         for finding in found.evidence[examined].findings
         if finding.p < PRECAUTION_P
-        and (isinstance(finding, SharedLevel) or (isinstance(finding, Autocorrelation) and finding.rho > 0))
+        and (isinstance(finding, SharedLevel | Nearby) or (isinstance(finding, Autocorrelation) and finding.rho > 0))
     ]
     return replace(found, precautions=tuple(one_of_each_kind(faint)))
 

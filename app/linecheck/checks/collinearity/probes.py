@@ -52,7 +52,7 @@ def _overlaps(frame: ModelFrame, coefficients: Coefficients) -> list[Overlap]:
         if len(block.term) == 1 and own:
             by_source[block.term[0].columns] += own
             value = frame.variables[block.term[0].text]
-            is_design = block.term[0].columns <= {frame.spec.cluster_by, frame.spec.order_by}
+            is_design = block.term[0].columns <= {*frame.spec.cluster_columns, frame.spec.order_by}
             is_fixed_effect = isinstance(value, Category) and (len(value.levels) > 2 or is_design)
             variables.setdefault(block.term[0].columns, Variable(block.term[0].title, is_fixed_effect))
     alone = {name for source in by_source if len(source) == 1 for name in source}

@@ -5,6 +5,7 @@ from linecheck.checks.check import Case
 from linecheck.checks.data_quality import losses
 from linecheck.checks.data_quality.missing_codes import MissingCodes
 from linecheck.checks.phrases import leaving_out, name
+from linecheck.models.absorbed.notes import absorbed_columns
 from linecheck.prose import count, listing, number, percent
 from linecheck.schemas.checks import MOST_ROWS, Check
 
@@ -13,7 +14,10 @@ def describe(case: Case) -> Check:
     frame = case.context.frame
     gaps, share, coded = losses.gaps(frame), losses.missing_share(frame), NO_ROWS
     effect = case.standard.effect(losses.ROWS_MISSING, share)
-    aliased = [name(frame.design.names[j]) for j in case.context.model.coefficients.aliased]
+    coefficients = case.context.model.coefficients
+    absorbed = absorbed_columns(frame, coefficients)
+    is_absorbed = {j for columns in absorbed.values() for j in columns}
+    aliased = [name(frame.design.names[j]) for j in coefficients.aliased if j not in is_absorbed]
     sentences, advice = [], []
     if isinstance(codes := next(iter(case.judgement.findings), None), MissingCodes):
         coded = frame.selection.without_repeats(codes.positions)
@@ -31,6 +35,11 @@ def describe(case: Case) -> Check:
     if share > effect.warn_at:
         sentences.append("If the gaps are not random, the rows left do not represent the whole.")
         advice.append(f"Find out why {name(str(gaps[0].column))} is missing. Drop it, or use multiple imputation.")
+    for groups, own in absorbed.items():
+        lost, levels = listing([name(frame.design.names[j]) for j in own]), listing(list(map(name, groups)))
+        why = f"does not vary within {levels}" if len(groups) == 1 else f"changes only with {levels}"
+        sentences.append(f"No coefficient can be estimated for {lost}: it {why}, whose intercepts take up its effect.")
+        advice.append(f"Remove {lost}; or, to estimate its effect, cluster by {levels} instead of absorbing.")
     if aliased:
         sentences.append(
             f"No coefficient can be estimated for {listing(aliased)}: in these rows it repeats what earlier terms say."

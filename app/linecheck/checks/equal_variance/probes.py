@@ -130,7 +130,7 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
     chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(working.n, 2 * len(axes)))
     gains = sequential_gains(np.full((working.n, 1), working.n**-0.5), centred, chunks)
     # The sizes of residuals are correlated when the model uses up many df.
-    inflation = (working.n / working.df) ** 0.5
+    inflation = max((working.n / working.df) ** 0.5, working.shared_size_factor)
     total, df = float(centred @ centred) * inflation, working.n - 2
     for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
         if not varies:
@@ -159,7 +159,7 @@ def _by_groups(context: Context, working: WorkingModel, centred: Floats) -> Iter
         rows = slice(None) if is_large.all() else is_large[codes]
         plain = one_way_anova(centred[rows], codes[rows])
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.
-        alike = 1 + float(np.mean(1 / (counts[is_large] - 1)))
+        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), working.shared_size_factor)
         test = f_test(plain.statistic * plain.df[0] / alike, plain.df[0], plain.df[1], plain.df[1])
         probe = Probe("spread_by_group", "F test of absolute residuals between groups", test, (grouping.name,))
         yield _Tried([probe], test.p, grouping)

@@ -22,7 +22,7 @@ def _goldfeld_quandt(given: ModelAsGiven) -> Outcome:
     working, fitted = given.working, given.fitted
     order = np.argsort(fitted.column.values)
     ties = np.append(0, np.cumsum(np.diff(fitted.ordered) > 1e-9 * (fitted.high - fitted.low)))
-    return spread.goldfeld_quandt(working.basis, working.residuals, order[np.lexsort((order, ties))])
+    return spread.goldfeld_quandt(given.basis, working.residuals, order[np.lexsort((order, ties))])
 
 
 def _levene(given: ModelAsGiven) -> Iterator[Variant]:

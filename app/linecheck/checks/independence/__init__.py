@@ -2,7 +2,7 @@
 
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.grading import at_most, worst
-from linecheck.checks.independence import candidates, clusters, probes, remedies, sentences, serial, textbook
+from linecheck.checks.independence import candidates, clusters, places, probes, remedies, sentences, serial, textbook
 from linecheck.checks.narration import Narrator
 
 
@@ -27,6 +27,7 @@ CHECK = Check(
         serial.ROW_ORDER_AUTOCORRELATION,
         clusters.INTRACLASS_CORRELATION,
         clusters.STANDARD_ERROR_INFLATION,
+        places.SPATIAL_CORRELATION,
         candidates.LEFT_OUT_EFFECT,
     ),
     textbook=textbook.TESTS,

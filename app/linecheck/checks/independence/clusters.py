@@ -22,14 +22,14 @@ STANDARD_ERROR_INFLATION = Threshold("standard_error_inflation", 1.1, 1.3)
 class Clustered(Finding):
     is_dependence = True
     name: str
+    codes: Ints
 
     def is_allowed_for(self, inference: Inference) -> bool:
-        return inference.is_by_cluster
+        return inference.allows_within(self.codes)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SharedLevel(Clustered):
-    codes: Ints
     variance_ratio: float
     design_effect: float
 
@@ -81,10 +81,11 @@ def shared_slopes(
         yield (
             Probe("shared_slope", "F test of giving each cluster its own slope", test, (predictor,)),
             SharedSlope(
-                key=("slope", predictor),
+                key=("slope", predictor, name),
                 p=min(test.p * len(predictors) / share, 1.0),
                 sizes={STANDARD_ERROR_INFLATION: math.sqrt(max(test.statistic / (1 + excess), 1))},
                 name=name,
+                codes=codes,
                 predictor=predictor,
             ),
         )

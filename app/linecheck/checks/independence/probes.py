@@ -1,10 +1,10 @@
-"""Probes whatever the request declares: candidates, clusters and order. Failing those, it probes bare row order."""
+"""Probes whatever the request declares: candidates, clusters, order and places. Failing those, bare row order."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
 from linecheck.checks.evidence import Evidence, Finding, Probe
-from linecheck.checks.independence import candidates, clusters, serial
+from linecheck.checks.independence import candidates, clusters, places, serial
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
@@ -17,13 +17,18 @@ Probed = list[tuple[Probe, Finding]]
 
 
 def is_declared(context: Context) -> bool:
-    return context.frame.is_ordered or context.frame.clusters is not None or bool(context.candidates)
+    return _kinds_declared(context) > 0
+
+
+def _kinds_declared(context: Context) -> int:
+    frame = context.frame
+    return (frame.clusters is not None) + frame.is_ordered + (frame.places is not None) + bool(context.candidates)
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
     """Each kind of dependence can pass for the next, so each is probed with the one before it repaired."""
     frame, alpha = context.frame, context.options.alpha
-    share = 1 / max((frame.clusters is not None) + frame.is_ordered + bool(context.candidates), 1)
+    share = 1 / max(_kinds_declared(context), 1)
     found = candidates.left_out(context, working, context.candidates, share)
     best = min((finding for _, finding in found), key=lambda finding: finding.p, default=None)
     repairs: tuple[Finding, ...] = ()
@@ -31,24 +36,24 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         working, repairs = rest, (best,)
     grouped, obstacle = _groups_or_row_order(context, working, share)
     found += _measured_after(repairs, grouped)
-    if frame.has_usable_order:
+    if frame.has_usable_order or frame.places is not None:
         for _, level in grouped:
-            if isinstance(level, clusters.SharedLevel) and level.p < alpha:
+            if isinstance(level, clusters.SharedLevel) and level.p < alpha and not working.is_exhausted:
                 working, repairs = level.repair(working), (*repairs, level)
-        found += [] if working.is_exhausted else _measured_after(repairs, serial.lags(context, working, share))
+        if not working.is_exhausted:
+            in_time = serial.lags(context, working, share) if frame.has_usable_order else []
+            found += _measured_after(repairs, in_time + places.nearby(working, share))
     found.sort(key=lambda item: (item[1].p, -max(item[1].sizes.values())))
-    return Evidence([probe for probe, _ in found], [finding for _, finding in found], obstacle)
+    return Evidence([probe for probe, _ in found], list(dict.fromkeys(finding for _, finding in found)), obstacle)
 
 
 def _groups_or_row_order(context: Context, working: WorkingModel, share: float) -> tuple[Probed, str]:
     """Also returns what to say if nothing at all can be probed."""
     frame, too_few = context.frame, "There are too few neighbouring rows to compare."
-    if frame.clusters is not None and (name := frame.spec.cluster_by) is not None:
-        codes = frame.clusters.codes
-        slopes = list(clusters.shared_slopes(context, working, name, codes, share * (1 - LEVEL_SHARE)))
-        level = clusters.shared_level(working, name, codes, share * (LEVEL_SHARE if slopes else 1))
-        return [*slopes, level] if level else slopes, (
-            f"The model already gives each {name} its own level, or each has one row, so no likeness can show."
+    if frame.clusters is not None:
+        return _clusters(context, working, share), (
+            f"The model already gives each {frame.clusters.name} its own level, or each has one row, so no likeness "
+            "can show."
         )
     if frame.times is not None and not frame.has_usable_order:
         name = str(frame.spec.order_by)
@@ -57,13 +62,27 @@ def _groups_or_row_order(context: Context, working: WorkingModel, share: float) 
             f"Many rows share a value of {name}, so that order cannot show whether they are independent. "
             "If the rows are several series, declare the column that names them as the cluster."
         )
-    if frame.is_ordered:
+    if frame.is_ordered or frame.places is not None:
         return [], too_few
     if frame.selection.has_repeats:
         return [], "Each row stands for several observations, whose order is not known."
     if serial.is_sorted_by_response(frame):
         return [], "The rows are sorted by the response, so their order says nothing about how they were collected."
     return serial.row_order(working, ROW_ORDER_SHARE if context.candidates else 1), too_few
+
+
+def _clusters(context: Context, working: WorkingModel, share: float) -> Probed:
+    frame, found = context.frame, Probed()
+    share /= len(frame.cluster_ways)
+    for way in frame.cluster_ways:
+        slopes = list(clusters.shared_slopes(context, working, way.name, way.codes, share * (1 - LEVEL_SHARE)))
+        found, rest = found + slopes, share * (LEVEL_SHARE if slopes else 1)
+        if level := clusters.shared_level(working, way.name, way.codes, rest):
+            found.append(level)
+        elif frame.absorbed and way is frame.units and not (frame.is_ordered or serial.is_sorted_by_response(frame)):
+            # With the levels absorbed, what is left to find is likeness in time, and a panel's rows tend to follow it.
+            found += serial.row_order(working, rest)
+    return found
 
 
 def _measured_after(repairs: tuple[Finding, ...], probed: Probed) -> Probed:
@@ -74,5 +93,8 @@ def one_of_each_kind(findings: Iterable[Finding]) -> list[Finding]:
     """Candidates overlap, and a lag echoes in its multiples, so only the best of each is a repair of its own."""
     best: dict[object, Finding] = {}
     for finding in findings:
-        best.setdefault((type(finding), isinstance(finding, serial.Autocorrelation) and finding.lag == 1), finding)
+        is_first_lag = isinstance(finding, serial.Autocorrelation) and finding.lag == 1
+        best.setdefault(
+            (type(finding), isinstance(finding, clusters.SharedLevel) and finding.name, is_first_lag), finding
+        )
     return sorted(best.values(), key=lambda finding: not isinstance(finding, candidates.LeftOut))

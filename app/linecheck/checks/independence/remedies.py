@@ -10,29 +10,28 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.independence.clusters import SharedLevel, SharedSlope
 from linecheck.checks.independence.new_columns import related_columns
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
-from linecheck.data.column import Category, Numeric
+from linecheck.data.column import Category
 from linecheck.edits import errors, scales, seasons
+from linecheck.edits.absorbing import absorbing
 from linecheck.edits.changes import with_terms
 from linecheck.edits.step import Cost, Step
-from linecheck.formula.syntax import Name, call
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import shorten
 
 FEWEST_CLUSTERS = 6
-# Each cluster's intercept is a column of the design and a line of the report.
-MOST_INTERCEPTS = 60
 
 
 def propose(case: Case) -> Iterator[Step]:
     context, frame = case.context, case.context.frame
-    is_declared = frame.clusters is not None or frame.has_usable_order
+    is_declared = frame.clusters is not None or frame.has_usable_order or frame.places is not None
     yield from errors.for_design(context) if is_declared else _undeclared_design(case)
     lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
     yield from seasons.waves(context, frame.period or next(iter(lags), None))
     yield from _trend(context)
-    if frame.clusters is not None and any(isinstance(finding, SharedLevel) for finding in case.judgement.causes):
-        yield from _cluster_intercepts(frame, frame.clusters)
+    shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
+    for clusters in (way for way in frame.cluster_ways if way.name in shared):
+        yield from absorbing(context, clusters)
     if is_declared:
         # Growth by a constant share, fitted as a line, leaves long runs of residuals of one sign.
         yield from scales.logs(context)
@@ -64,33 +63,18 @@ def _undeclared_design(case: Case) -> Iterator[Step]:
 
 def _trend(context: Context) -> Iterator[Step]:
     formula, time = context.frame.formula, context.timeline and context.timeline.node
-    if time and not any(time.columns & variable.columns for variable in formula.variables):
+    if time and not any(time.columns & node.columns for node in (*formula.variables, *formula.grouping_nodes)):
         reading = "The other coefficients now compare departures from a straight trend in time."
         changes = with_terms(formula, time.text)
         yield Step("add_term", f"add {time.short} as a trend", reading, Cost.TREND, changes, ("trend",))
 
 
-def _cluster_intercepts(frame: ModelFrame, clusters: Category) -> Iterator[Step]:
-    name = Name(str(frame.spec.cluster_by))
-    if len(clusters.levels) <= MOST_INTERCEPTS and not any(name.name in v.columns for v in frame.formula.variables):
-        column = frame.table.column(name.name, (frame.spec.column_types or {}).get(name.name))
-        term = call("factor", name) if isinstance(column, Numeric) else name
-        yield Step(
-            "add_term",
-            f"add {term.short}, an intercept for each cluster",
-            f"Slopes now compare only rows with the same {name.short}; differences between clusters no longer count.",
-            Cost.CLUSTER_INTERCEPTS,
-            with_terms(frame.formula, term.text),
-            ("column", name.name),
-        )
-
-
 def _fewer_rows(frame: ModelFrame, finding: Finding) -> Iterator[Step]:
     spec, reading = frame.spec, "The coefficients are read as before, but rest on fewer rows."
-    if isinstance(finding, SharedLevel | SharedSlope) and spec.one_per is None:
+    if isinstance(finding, SharedLevel | SharedSlope) and spec.one_per is None and not frame.absorbed:
         changes = {"one_per": finding.name, "cluster_by": None, "standard_errors": "auto"}
         yield Step("subset", f"keep one row for each {shorten(finding.name)}", reading, Cost.SUBSET, changes, ("rows",))
-    elif isinstance(finding, Autocorrelation) and finding.is_declared and finding.lag == 1 and spec.cluster_by is None:
+    elif isinstance(finding, Autocorrelation) and finding.is_declared and finding.lag == 1 and frame.units is None:
         correlation = min(max(abs(finding.rho), 0.01), 0.99)
         step = max(math.ceil(math.log(AUTOCORRELATION.warn_at) / math.log(correlation)), 2)
         action = f"keep one row in {step}, so that neighbours are far enough apart"

@@ -7,6 +7,7 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.candidates import LEFT_OUT_EFFECT, LeftOut
 from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, Clustered, SharedLevel, SharedSlope
+from linecheck.checks.independence.places import SPATIAL_CORRELATION, Nearby
 from linecheck.checks.independence.probes import is_declared
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
 from linecheck.checks.narration import Words, one_for_each_field
@@ -25,7 +26,7 @@ from linecheck.formula.syntax import Name
 from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.prose import count, listing, number
 from linecheck.schemas.base import Action
-from linecheck.schemas.checks import Check, Clustering, IndependenceCheck
+from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, SpatialCorrelation
 
 NAME_CLUSTER = Action("Name the person, site or batch", "/model/cluster_by")
 NAME_TIME = Action("Name the time", "/model/order_by")
@@ -42,15 +43,19 @@ def complete(case: Case, answer: Check) -> IndependenceCheck:
     unanswered = [REPEATS] * (frame.clusters is None) + [OVER_TIME] * (not frame.is_ordered)
     answer.questions = [*(question for question, _ in unanswered), NEIGHBOURS]
     answer.actions = one_for_each_field([*answer.actions, *(action for _, action in unanswered)])
-    level = next((f for f in case.judgement.evidence.findings if isinstance(f, SharedLevel)), None)
+    findings, spatial = case.judgement.evidence.findings, None
+    level = next((f for f in findings if isinstance(f, SharedLevel)), None)
     if level and frame.clusters is not None:
         clustering = Clustering(
-            clusters=len(frame.clusters.levels),
+            clusters=int(level.codes.max()) + 1,
             intraclass_correlation=level.sizes[INTRACLASS_CORRELATION],
             effective_sample_size=frame.n / level.design_effect,
         )
+    if near := next((f for f in findings if isinstance(f, Nearby)), None):
+        neighbours = near.neighbourhood.sites.neighbours
+        spatial = SpatialCorrelation(morans_i=near.morans_i, expected=near.expected, neighbours=neighbours)
     if is_declared(case.context):
-        return IndependenceCheck(**vars(answer), basis="declared", clustering=clustering)
+        return IndependenceCheck(**vars(answer), basis="declared", clustering=clustering, spatial=spatial)
     return IndependenceCheck(**vars(answer), basis="row_order_only")
 
 
@@ -68,6 +73,8 @@ def alarm(case: Case, finding: Finding) -> Words:
         )
     if isinstance(finding, Autocorrelation):
         return _serial(case, finding)
+    if isinstance(finding, Nearby):
+        return _nearby(case, finding)
     assert isinstance(finding, SharedLevel | SharedSlope)
     group, frame = name(finding.name), case.context.frame
     if isinstance(finding, SharedLevel):
@@ -85,12 +92,27 @@ def alarm(case: Case, finding: Finding) -> Words:
     return Words(seen, _cost(case, finding), advice, actions)
 
 
+def _nearby(case: Case, finding: Nearby) -> Words:
+    when = " at the same time" * finding.neighbourhood.is_by_occasion
+    seen = f"Nearby places have similar residuals{when} (Moran's I {finding.morans_i:.2f})"
+    if finding.sizes[SPATIAL_CORRELATION] < SPATIAL_CORRELATION.warn_at:
+        n = case.context.frame.n
+        seen = (
+            f"Rows in the same part of the map have similar residuals: for a mean, the {n:,} rows are worth about "
+            f"{_independent(n / finding.design_effect)}"
+        )
+    errors, actions = _about_errors(case, finding)
+    left_out = "Look at the map of the residuals for a cause that the model lacks: a predictor may get its credit."
+    return Words(seen, _cost(case, finding), [errors, left_out], actions)
+
+
 def _independent(rows: float) -> str:
     return count(max(round(rows), 1), "independent one")
 
 
 def _serial(case: Case, finding: Autocorrelation) -> Words:
     frame, rho = case.context.frame, f"{finding.observed:.2f}"
+    within = f" within each {name(frame.units.name)}" if frame.units else ""
     if abs(finding.rho - finding.observed) >= 0.03:
         rho += f", or {finding.rho:.2f} corrected for the fit and the series' length"
     if is_alarm(finding.drift):
@@ -101,6 +123,9 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
             "Series that drift look related whether or not they are, and no standard error allows for that.",
             ["Model the changes from one row to the next instead of the levels."],
         )
+    if not finding.is_declared and finding.is_allowed_for(case.inference):
+        seen = f"Neighbouring rows{within} have similar residuals (correlation {rho}), in the order sent"
+        return Words(seen, _cost(case, finding), [USE_RECOMMENDED, OVER_TIME[0]], [NAME_TIME])
     if not finding.is_declared:
         return Words(
             f"Neighbouring rows have similar residuals (correlation {rho}), in the order sent",
@@ -112,7 +137,6 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
             ],
             [Action("The rows are in time order", "/model/rows_in_time_order", True), NAME_CLUSTER],
         )
-    within = f" within each {name(frame.spec.cluster_by)}" if frame.spec.cluster_by else ""
     errors, actions = _about_errors(case, finding)
     advice = [errors]
     if finding.lag > 1:
@@ -149,6 +173,20 @@ def _about_errors(case: Case, finding: Finding) -> tuple[str, list[Action]]:
     if isinstance(finding, Clustered) and case.context.frame.clusters is None:
         cluster = Action(f"Cluster by {name(finding.name)}", "/model/cluster_by", finding.name)
         return f"Declare {name(finding.name)} as the cluster, for standard errors that allow for this.", [cluster]
+    frame = case.context.frame
+    if (
+        isinstance(finding, Autocorrelation)
+        and frame.units
+        and all(way is not frame.units for way in frame.cluster_ways)
+    ):
+        unit = frame.units.name
+        cluster = Action(f"Cluster by {name(unit)}", "/model/cluster_by", [unit, *frame.spec.cluster_columns[:1]])
+        return f"Cluster by {name(unit)} as well, for standard errors that allow for this.", [cluster]
+    if frame.spec.standard_errors == "auto":
+        return (
+            "No errors allow for both this and the likeness of nearby places. Add terms that take up one.",
+            [],
+        )
     return LET_ERRORS_BE_CHOSEN, [CHOOSE_ERRORS]
 
 
@@ -159,20 +197,23 @@ def passing(case: Case, nearest: Finding) -> Words:
             what = f"autocorrelation ({nearest.observed:.2f} at lag {nearest.lag})"
         elif isinstance(nearest, SharedLevel):
             what = f"likeness within {name(nearest.name)} (correlation {nearest.sizes[INTRACLASS_CORRELATION]:.3f})"
+        elif isinstance(nearest, Nearby):
+            what = f"likeness between nearby places (Moran's I {nearest.morans_i:.3f})"
         else:
             assert isinstance(nearest, SharedSlope | LeftOut)
             what = f"dependence on {name(nearest.name)}"
         return Words(f"A slight {what} can be detected, too little to matter")
     probed = {probe.name for probe in case.judgement.evidence.probes}
-    if probed == {"row_order_autocorrelation"}:
+    if probed == {"row_order_autocorrelation"} and frame.clusters is None:
         return Words(
             "No pattern shows in the order in which the rows were sent",
             "That is weak comfort: independence depends on how the data were collected, and no order or cluster "
             "was declared.",
         )
     ways = ["over time"] * ("autocorrelation" in probed)
-    if frame.clusters is not None and probed & {"shared_level", "shared_slope"}:
-        ways.append(f"within the {count(len(frame.clusters.levels), 'cluster')} of {name(str(frame.spec.cluster_by))}")
+    if probed & {"shared_level", "shared_slope", "row_order_autocorrelation"}:
+        ways += [f"within the {count(len(way.levels), 'cluster')} of {name(way.name)}" for way in frame.cluster_ways]
+    ways += ["between nearby places"] * ("spatial_correlation" in probed)
     if "left_out" in probed:
         ways.append(f"on {listing([name(candidate) for candidate in context.candidates], last='or')}")
     limits = []

@@ -1,6 +1,5 @@
 """Independence in time: the next row, the same season, and any other short lag."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +12,7 @@ from linecheck.models.frame import ModelFrame
 from linecheck.models.whitening import for_autocorrelation
 from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import Status
-from linecheck.stats.autoregressive import unbiased_correlation
-from linecheck.stats.outcome import Outcome
+from linecheck.stats.outcome import CannotRun, Outcome
 from linecheck.stats.unit_root import engle_granger
 
 AUTOCORRELATION = Threshold("autocorrelation", 0.1, 0.3)
@@ -55,9 +53,11 @@ class Autocorrelation(Finding):
         return not self.is_declared
 
     def is_allowed_for(self, inference: Inference) -> bool:
-        reach = inference.method.allows_for_autocorrelation_below
-        is_simple = self.lag == 1 and self.rho < reach and inference.context.frame.clusters is None
-        return self.is_declared and (inference.is_by_cluster or reach == 1 or (reach > 0 and is_simple))
+        reach, units = inference.method.allows_for_autocorrelation_below, inference.context.frame.units
+        if units is not None and inference.allows_within(units.codes):
+            return True
+        is_simple = self.lag == 1 and self.rho < reach and units is None
+        return self.is_declared and (reach == 1 or (reach > 0 and is_simple))
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         # Sorting alone can cause a pattern in bare row order, so that pattern excuses no other alarm.
@@ -81,7 +81,7 @@ def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Pr
     if period and not working.is_exhausted:
         found.append(_at_lag(working, period, share * season_share, is_declared=True))
     if scanned and not working.is_exhausted:
-        correlations, pairs = working.series.correlations(working.residuals, scanned)
+        correlations, pairs = working.lag_correlations(scanned)
         strongest = scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]
         found.append(
             _at_lag(working, strongest, share * (1 - first_share - season_share) / len(scanned), is_declared=True)
@@ -92,7 +92,7 @@ def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Pr
 def _drift(context: Context) -> Status:
     """Judged on the model as given, as a curve would soak up the wandering. Clusters bring many series to compare."""
     given = context.model.working
-    test = None if context.frame.clusters is not None else engle_granger(given.basis, given.residuals)
+    test = None if context.frame.units is not None else engle_granger(given.basis, given.residuals)
     if test is None or not test.statistic > test.critical:
         return "pass"
     return "fail" if test.statistic > test.critical + SURE_DRIFT else "warn"
@@ -114,16 +114,14 @@ def is_sorted_by_response(frame: ModelFrame) -> bool:
 
 
 def _at_lag(working: WorkingModel, lag: int, share: float, is_declared: bool) -> tuple[Probe, Autocorrelation] | None:
-    earlier, later = working.series.pairs(lag)
-    n, pairs = working.n, len(working.residuals[later])
-    if pairs < FEWEST_PAIRS:
+    if len(working.residuals[working.series.pairs(lag)[1]]) < FEWEST_PAIRS:
         return None
-    observed = float(working.residuals[earlier] @ working.residuals[later]) / working.rss
-    smoothness = float(np.einsum("ij,ij->", working.basis[earlier], working.basis[later]))
-    z = (observed + smoothness / working.df) / math.sqrt(pairs / n / (working.df + 2))
+    try:
+        observed, rho, z = working.autocorrelation(lag)
+    except CannotRun:
+        return None
     positive = float(special.ndtr(-z))
     p = min(positive / POSITIVE_SHARE, float(special.ndtr(z)) / (1 - POSITIVE_SHARE), 1.0) if is_declared else positive
-    rho = unbiased_correlation(observed * n / pairs, smoothness * n / pairs, n, working.rank)
     threshold = AUTOCORRELATION if is_declared else ROW_ORDER_AUTOCORRELATION
     method = "z test of the residuals' correlation at this lag, corrected for the fit"
     return Probe(threshold.name, method, Outcome(z, p), (), f"lag {lag}"), Autocorrelation(

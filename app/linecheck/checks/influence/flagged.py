@@ -21,7 +21,7 @@ def standing_out(case: Case) -> Outliers | SoleSupport | None:
 def flagged_positions(case: Case) -> Ints:
     """Returns the outliers, worst first, then every row of leverage 1."""
     outliers = [] if (found := standing_out(case)) is None else found.positions.tolist()
-    exact = np.flatnonzero(~case.context.model.row_measures.has_residual).tolist()
+    exact = np.flatnonzero(case.context.model.working.leverage_on_estimates == 1).tolist()
     return case.context.frame.selection.without_repeats(np.array(list(dict.fromkeys(outliers + exact)), dtype=np.intp))
 
 
@@ -30,7 +30,10 @@ def shifts(case: Case, rows: Outliers) -> list[CoefficientShift]:
     coefficients = case.context.model.coefficients
     estimates, moves = coefficients.estimates, coefficients.contrasts @ rows.change
     sizes = moves / case.inference.classical.standard_errors
-    order = sorted(range(coefficients.rank), key=lambda j: (j < coefficients.slopes.start, -abs(sizes[j])))
+    order = sorted(
+        range(coefficients.design.hides_intercept, coefficients.rank),
+        key=lambda j: (j < coefficients.slopes.start, -abs(sizes[j])),
+    )
     return [
         CoefficientShift(
             term=coefficients.names[j],

@@ -68,7 +68,7 @@ def _gross_rows(ordered: Floats) -> int:
 
 def _outliers(context: Context, working: WorkingModel, most: int) -> Iterator[tuple[Probe, Outliers]]:
     """Rosner's generalised ESD: each row is judged with all larger ones gone, so they cannot hide each other."""
-    deletion = working.deletion(largest(np.abs(working.standardized), most))
+    deletion = working.deletion(largest(np.abs(working.standardized) * working.is_distinct, most))
     if not len(deletion.rows):
         return
     gone = np.arange(1, len(deletion.rows) + 1)
@@ -89,7 +89,7 @@ def _outliers(context: Context, working: WorkingModel, most: int) -> Iterator[tu
 
 def _set_off(working: WorkingModel, deletion: Deletion) -> tuple[Ints, bool, bool]:
     """The rows beyond a clear gap, if there is one; otherwise all, which may be only the end of a long tail."""
-    others = np.abs(working.residuals + working.basis @ deletion.pull)
+    others = np.abs(working.residuals_after(deletion))
     others[deletion.rows] = 0
     misses = np.abs(deletion.standardized_misses)
     order = np.argsort(-misses)
@@ -107,11 +107,11 @@ def _set_off(working: WorkingModel, deletion: Deletion) -> tuple[Ints, bool, boo
 
 
 def _leverage_odds(working: WorkingModel) -> Floats:
-    return working.leverage / np.maximum(1 - working.leverage, 1e-9)
+    return working.leverage_on_estimates / np.maximum(1 - working.leverage_on_estimates, 1e-9)
 
 
 def cooks_distances(working: WorkingModel) -> Floats:
-    return working.standardized**2 * _leverage_odds(working) / max(working.rank, 1)
+    return working.standardized**2 * _leverage_odds(working) / max(working.width, 1)
 
 
 def steering_rows(context: Context, given: Evidence, level: float) -> Ints:
@@ -129,7 +129,7 @@ def _steering(context: Context, working: WorkingModel) -> Iterator[tuple[Probe, 
     if distances[row] < STEERING_COOKS_DISTANCE:
         return
     # A squared standardized residual over df is Beta(1/2, (df − 1)/2), whatever the design.
-    needed = distances[row] * working.rank / working.df
+    needed = distances[row] * working.width / working.df
     p = min(float(special.betaincc(0.5, (working.df - 1) / 2, needed / odds[odds > needed]).sum()), 1.0)
     method = "The largest Cook's distance, against its null distribution for this design"
     yield (
@@ -188,7 +188,7 @@ def _measure(
 def _sole_support(context: Context) -> list[Finding]:
     """A level with one row costs only that level's coefficient; a slope set by one row cannot be checked at all."""
     model, coefficients = context.model, context.model.coefficients
-    if not len(positions := np.flatnonzero(~model.row_measures.has_residual)):
+    if not len(positions := np.flatnonzero(model.working.leverage_on_estimates == 1)):
         return []
     has_slope = (
         own for block, own in coefficients.by_term if any(_is_quantity(model.frame, v.text) for v in block.term)

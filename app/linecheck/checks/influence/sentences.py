@@ -72,8 +72,8 @@ def passing(case: Case, nearest: Finding) -> Words:
         notes.append(
             f"{_rows(case, fixed)} {verb} leverage 1, as the only row of a level does: the fit there cannot be checked."
         )
-    leverage = measures.leverage * measures.has_residual
-    if leverage[top := np.array([leverage.argmax()])] > max(HIGH_LEVERAGE, 4 * working.rank / working.n):
+    leverage = working.leverage_on_estimates * measures.has_residual
+    if leverage[top := np.array([leverage.argmax()])] > max(HIGH_LEVERAGE, 4 * working.width / working.n):
         notes.append(
             f"{_rows(case, top)} is far out among the predictors and sets "
             f"{percent(leverage[top[0]])} of its own fitted value, so make sure that it is right."
@@ -96,7 +96,7 @@ def _strongest_pull(case: Case) -> list[str]:
     model, coefficients = case.context.model, case.context.model.coefficients
     distances, slopes = model.row_measures.cooks_distance, coefficients.slopes
     row = np.array([np.nanargmax(distances)])
-    if distances[row[0]] * model.working.rank < WORTH_MENTION**2:
+    if distances[row[0]] * model.working.width < WORTH_MENTION**2:
         return []
     moves = coefficients.contrasts @ effect_of_deleting(model.working, row)[0]
     sizes = np.abs(moves / case.inference.classical.standard_errors)[slopes]

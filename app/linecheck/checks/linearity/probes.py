@@ -82,7 +82,7 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
     knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
     has_constant = context.model.spans_constant
     width = 3 + knot_count + (not has_constant)
-    step = max(BATCH_CELLS // (width * working.n), 1) if working.whiteners else 50
+    step = max(BATCH_CELLS // (width * working.n), 1) if working.mixes_rows else 50
     for batch in (axes[start : start + step] for start in range(0, len(axes), step)):
         knots = np.array([_knots(axis, knot_count) for axis in batch])
         scores = [working.take(axis.scores) for axis in batch]
@@ -155,7 +155,7 @@ def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
         if width <= min(MAX_INTERACTION_WIDTH, working.df // 3) and _sources(parts[i]).isdisjoint(_sources(parts[j])):
             by_width[width].append((i, j))
     for width, pairs in by_width.items():
-        step = max(BATCH_CELLS // (width * working.n), 1) if working.whiteners else len(pairs)
+        step = max(BATCH_CELLS // (width * working.n), 1) if working.mixes_rows else len(pairs)
         for batch in (pairs[start : start + step] for start in range(0, len(pairs), step)):
             factors = np.array([[(a, b) for a in spans[i] for b in spans[j]] for i, j in batch])
             gains = working.gains(partial(_products, columns, factors), (len(batch), width))

@@ -88,12 +88,14 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
 
 def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
     """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
-    yield None, None, np.sort(working.standardized), working.residuals
+    rows = working.is_distinct
+    standardized, residuals = working.standardized[rows], working.residuals[rows]
+    yield None, None, np.sort(standardized), residuals
     for grouping in context.groupings:
-        groups = SortedGroups.of(working.standardized, working.take(grouping.category.codes))
-        for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < working.n)).tolist():
+        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows])
+        for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < len(residuals))).tolist():
             level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
-            yield grouping.name, level, groups.values[span], working.residuals[groups.rows[span]]
+            yield grouping.name, level, groups.values[span], residuals[groups.rows[span]]
 
 
 def _test(ordered: Floats) -> Outcome:

@@ -36,7 +36,11 @@ class NewData:
         self.context, self.table, frame = context, table, context.frame
         self._earlier = EarlierValues(frame.history, table, self._read_as) if frame.history else None
         self._lacking: dict[Reading, Bools] = {}
-        nodes = [*frame.formula.variables, *frame.formula.offsets]
+        nodes = [
+            *frame.formula.variables,
+            *frame.formula.offsets,
+            *(n for g in frame.formula.absorbed for n in g.nodes),
+        ]
         needed = [reading for reading in readings(nodes) if reading.name in frame.scope.columns]
         for name in (reading.column for reading in needed if not reading.steps):
             if table.find(name) is None:
@@ -131,7 +135,10 @@ class NewData:
 
     @cached_property
     def leverage(self) -> Floats:
-        return np.einsum("ij,ij->i", self.predicted.coordinates, self.predicted.coordinates)
+        return (
+            np.einsum("ij,ij->i", self.predicted.coordinates, self.predicted.coordinates)
+            + self.predicted.further_variance
+        )
 
     def is_extrapolated(self) -> Bools:
         outside = is_unlike_fitted_rows(self.context.model, self.predicted)
