@@ -5,7 +5,7 @@ from typing import Literal
 
 from linecheck.schemas.base import AnswerPart, Meta, Note, Status
 from linecheck.schemas.checks import Verdict
-from linecheck.schemas.fit import Recommended, StandardErrorChoice
+from linecheck.schemas.fit import DataSummary, Recommended, StandardErrorChoice
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.requests import ModelSpec
 
@@ -84,6 +84,8 @@ class Effects(AnswerPart):
     """Whether the model behind these effects can be trusted."""
     focus: Focus | None
     """With `options.focus`."""
+    data: DataSummary
+    """Which rows were used and how the columns were read."""
     formula: str
     """The model."""
     standard_errors: StandardErrorChoice

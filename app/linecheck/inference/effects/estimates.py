@@ -1,0 +1,74 @@
+"""Estimates that are smooth functions of a model's coefficients, with what the delta method needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats
+from linecheck.inference.intervals import Intervals, t_intervals
+from linecheck.memo import cached_property
+from linecheck.models.protocol import FittedModel
+from linecheck.stats.sandwich import Covariance
+
+# An estimate that leans on an aliased column by less than this share of its direction does so only by rounding.
+ONLY_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Estimates:
+    values: Floats
+    gradients: Floats
+    """A row for each value: its direction in the working model's basis, then its lean on each aliased column."""
+    rank: int
+
+    @property
+    def directions(self) -> Floats:
+        return self.gradients[:, : self.rank]
+
+    @cached_property
+    def is_defined(self) -> Bools:
+        """Whether the formula has a value in every row that was averaged."""
+        return np.asarray(np.isfinite(self.values) & (np.abs(self.gradients) < 1e150).all(axis=1))
+
+    @cached_property
+    def is_known(self) -> Bools:
+        """Whether, besides, it would be the same whichever of the aliased columns had been dropped."""
+        sizes = np.abs(self.gradients)
+        lean = sizes[:, self.rank :].max(axis=1, initial=0)
+        return np.asarray(self.is_defined & (lean <= ONLY_ROUNDING * sizes.max(axis=1)))
+
+    def take(self, chosen: Sequence[int]) -> "Estimates":
+        return Estimates(self.values[list(chosen)], self.gradients[list(chosen)], self.rank)
+
+    def __add__(self, other: "Estimates") -> "Estimates":
+        with np.errstate(invalid="ignore"):
+            return Estimates(self.values + other.values, self.gradients + other.gradients, self.rank)
+
+    def __sub__(self, other: "Estimates") -> "Estimates":
+        return self + Estimates(-other.values, -other.gradients, self.rank)
+
+    def intervals(self, covariance: Covariance, confidence: float) -> Intervals:
+        """They are NaN for a value that is not known, and for one that no coefficient bears on."""
+        usable = self.is_known & self.directions.any(axis=1)
+        fields = np.full((5, len(usable)), np.nan)
+        if usable.any():
+            found = t_intervals(self.values[usable], self.directions[usable], covariance, confidence)
+            fields[:, usable] = found.standard_errors, found.df, found.p_values, found.low, found.high
+        return Intervals(*fields)
+
+
+def column_gradients(model: FittedModel) -> Floats:
+    """Returns a row for each design column: what one unit of it adds to the gradient of a linear predictor."""
+    coefficients, working = model.coefficients, model.working
+    kept, aliased, rank = coefficients.columns, coefficients.aliased, coefficients.rank
+    gradients = np.zeros((rank + len(aliased),) * 2)
+    gradients[kept, :rank] = coefficients.contrasts
+    if aliased:
+        # In the fitted rows an aliased column is a mix of the kept ones. A lean is a departure from that mix.
+        columns = model.frame.design_matrix()[:, aliased]
+        mixes = coefficients.contrasts @ (working.treated(columns.T) @ working.basis).T
+        gradients[kept, rank:], gradients[aliased, rank:] = -mixes, np.eye(len(aliased))
+        lengths = np.linalg.norm(columns, axis=0)
+        gradients[:, rank:] /= np.where(lengths, lengths, 1)
+    return gradients

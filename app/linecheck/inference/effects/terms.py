@@ -1,0 +1,94 @@
+"""The part of a model that changes with one variable. Only this part is evaluated again, which keeps effects quick."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.column import Category, Column
+from linecheck.formula.design import Design
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.lags import readings
+from linecheck.formula.syntax import Node
+from linecheck.formula.values import Basis, Value, as_category, is_missing, numbers
+from linecheck.inference.effects.variables import Variable
+from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import FittedModel
+
+
+@dataclass(frozen=True)
+class AffectedTerms:
+    """On some of the fitted rows. An offset counts as one more column, whose coefficient is known to be 1."""
+
+    frame: ModelFrame
+    variable: Variable
+    design: Design
+    offsets: list[Node]
+    coefficients: Floats
+    gradients: Floats
+    """A row for each column."""
+    scope: Scope
+    """The columns that these terms and the response read."""
+    partners: dict[str, Value]
+    """The variables that it interacts with."""
+
+    @classmethod
+    def of(cls, model: FittedModel, gradients: Floats, variable: Variable, positions: Ints) -> "AffectedTerms":
+        """`gradients` are those of all the design's columns."""
+        frame, blocks, columns = model.frame, [], list[int]()
+        for block in frame.design.blocks:
+            if any(node in variable.nodes for node in block.term):
+                blocks.append(replace(block, columns=range(len(columns), len(columns) + len(block.columns))))
+                columns += block.columns
+        offsets = [node for node in frame.formula.offsets if _reads(node, variable)]
+        coefficients = np.zeros(len(frame.design.names))
+        coefficients[model.coefficients.columns] = model.coefficients.estimates
+        read = {reading.name for reading in readings([*variable.nodes, *offsets, frame.formula.response])}
+        scope = {name: column.take(positions) for name, column in frame.scope.columns.items() if name in read}
+        partners = {node.text for block in blocks for node in block.term if node not in variable.nodes}
+        return cls(
+            frame,
+            variable,
+            Design(False, tuple(blocks), tuple(frame.design.names[column] for column in columns)),
+            offsets,
+            np.append(coefficients[columns], np.ones(len(offsets))),
+            np.vstack([gradients[columns], np.zeros((len(offsets), len(gradients)))]),
+            Scope(scope, len(positions), frame.scope.learned),
+            {text: _take(frame.variables[text], positions) for text in partners},
+        )
+
+    @property
+    def stand_alone(self) -> bool:
+        """Whether they depend on the variable alone, so that one value of it makes them the same in every row."""
+        own = (*self.variable.nodes, *self.offsets) if self.variable.column else ()
+        return not self.partners and len(readings(own)) <= 1
+
+    @property
+    def move_response(self) -> bool:
+        """Whether the response is made from the variable too, as I(after - before) is from before."""
+        return _reads(self.frame.formula.response, self.variable)
+
+    def scope_with(self, values: Column) -> Scope:
+        changed = {} if self.variable.column is None else {self.variable.column: values}
+        return replace(self.scope, columns={**self.scope.columns, **changed}, n=values.size)
+
+    def columns_at(self, values: Column) -> Floats:
+        """Returns shape (rows, columns), with NaN in the rows where the formula has no value."""
+        scope, own = self.scope_with(values), dict[str, Value]()
+        for node in self.variable.nodes:
+            value, fitted = scope.evaluate(node) if self.variable.column else values, self.frame.variables[node.text]
+            own[node.text] = as_category(value, node).recoded(fitted.levels) if isinstance(fitted, Category) else value
+        matrix = self.design.matrix(self.partners | own, scope.n)
+        for value in own.values():
+            if isinstance(value, Category):
+                matrix[is_missing(value)] = np.nan
+        offsets = [numbers(scope.evaluate(node), node) for node in self.offsets]
+        return np.column_stack([matrix, *offsets]) if offsets else matrix
+
+
+def _reads(node: Node, variable: Variable) -> bool:
+    return any(reading.name == variable.column for reading in readings([node]))
+
+
+def _take(value: Value, positions: Ints) -> Value:
+    return Basis(value.values[:, positions]) if isinstance(value, Basis) else value.take(positions)

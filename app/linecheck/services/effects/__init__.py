@@ -1,0 +1,1 @@
+"""What each predictor does to the response, in numbers, sentences and plots."""

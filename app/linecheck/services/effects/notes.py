@@ -1,0 +1,83 @@
+"""What the reader must know to take effects at face value."""
+
+from linecheck.checks.phrases import name
+from linecheck.formula.syntax import Name
+from linecheck.inference.effects.averages import Averages
+from linecheck.inference.effects.comparisons import VariableEffects
+from linecheck.inference.effects.scale import ResponseScale
+from linecheck.prose import listing
+from linecheck.schemas.base import Action, Note
+from linecheck.schemas.effects import AverageEffect
+from linecheck.services.effects.plan import MOST_LEVELS_UNASKED, Plan
+from linecheck.services.effects.sentences import Units
+
+
+def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
+    response, title = scale.model.frame.formula.response, name(scale.title)
+    if scale.smearing is None:
+        if isinstance(response, Name) or units.is_probability:
+            return []
+        message = f"Effects are in the units of {response.short}, which cannot be undone to one value in every row."
+        return [Note(code="transform_not_undone", message=message)]
+    if scale.smearing.is_typical:
+        message = f"Effects are on the typical {title}, as undoing {response.short} gives it no finite mean."
+        return [Note(code="typical_values", message=message)]
+    message = (
+        f"Effects are in the units of {title}. {response.short} is undone by averaging over the residuals (smearing), "
+        "which takes their spread to be the same in every row."
+    )
+    return [Note(code="smearing", message=message)]
+
+
+def on_unknown(found: list[VariableEffects]) -> list[Note]:
+    undefined = _names([each for each in found if not each.estimates.is_defined.all()])
+    aliased = _names([each for each in found if (each.estimates.is_defined & ~each.estimates.is_known).any()])
+    messages = {
+        "not_estimable": aliased
+        and f"The data cannot tell an effect of {aliased} from other terms: a column repeats others, or a combination "
+        "of levels has no rows. Remove the term that repeats, or ask within the groups that have the rows.",
+        "not_defined": undefined
+        and f"The formula has no value in some rows once {undefined} is changed, so no average can be taken.",
+    }
+    return [Note(code=code, message=message) for code, message in messages.items() if message]
+
+
+def on_groups(averages: Averages, plan: Plan, by: str | None) -> list[Note]:
+    """Groups show the model's effects, and not their own. Without an interaction they would seem to agree."""
+    if by is None:
+        return []
+    terms = averages.model.frame.formula.terms
+    apart = [
+        variable
+        for variable in plan.variables
+        if not any({*term} & {*variable.nodes} and any(by in node.columns for node in term) for term in terms)
+    ]
+    if not apart:
+        return []
+    message = (
+        f"The model does not let the effect of {listing([name(v.name) for v in apart], last='or')} depend on "
+        f"{name(by)}, so the groups' figures cannot show whether it does. To find out, add "
+        f"{apart[0].nodes[0].short} * {Name(by).short} to the formula."
+    )
+    return [Note(code="no_interaction", message=message)]
+
+
+def on_left_out(plan: Plan) -> list[Note]:
+    names = [variable.name for variable in plan.left_out]
+    if not names:
+        return []
+    listed = listing(list(map(name, names)))
+    message = f"Categories of over {MOST_LEVELS_UNASKED} levels are reported only on request: {listed}."
+    return [Note(code="variables_left_out", message=message, actions=[Action("Report them", "/variables", names)])]
+
+
+def on_conclusions(effects: list[AverageEffect]) -> list[Note]:
+    changed = listing(
+        list(dict.fromkeys(name(each.variable) for each in effects if each.recommended.conclusion_changes))
+    )
+    message = f"The classical and recommended intervals disagree on whether an effect of {changed} could be zero."
+    return [Note(code="conclusion_changes", message=message)] if changed else []
+
+
+def _names(found: list[VariableEffects]) -> str:
+    return listing(list(dict.fromkeys(name(each.variable.name) for each in found)), last="or")

@@ -1,0 +1,75 @@
+"""Which effects a request asks for, and whether that is within reach."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Ints
+from linecheck.errors import LimitError, ModelError
+from linecheck.inference.effects.variables import Variable, find_variable, variables_of
+from linecheck.models.frame import ModelFrame
+from linecheck.prose import count, quote
+from linecheck.schemas.requests import EffectsRequest
+
+MOST_GROUPS = 100
+# A category with more levels is nearly always a control, such as a firm, and is reported only when it is named.
+MOST_LEVELS_UNASKED = 100
+MOST_ESTIMATES = 5000
+# Each estimate's degrees of freedom take a pass over the design. This many cells take some ten seconds.
+MOST_CELLS = 2e10
+
+
+@dataclass(frozen=True)
+class Plan:
+    variables: list[Variable]
+    groups: dict[str | None, Ints | None]
+    """The positions of each group's rows. Without `by` there is one group, which has neither name nor positions."""
+    left_out: list[Variable]
+
+
+def plan_for(frame: ModelFrame, request: EffectsRequest) -> Plan:
+    every, groups, left_out = variables_of(frame), _groups(frame, request.by), []
+    if not every:
+        raise ModelError("The model has no predictor, so it has no effects. Add one to the formula.", "/model/formula")
+    if request.variables is None:
+        # Within one of its own groups, a variable never changes.
+        others = [variable for variable in every if variable.name != request.by] or every
+        chosen = [variable for variable in others if len(variable.levels) <= MOST_LEVELS_UNASKED] or others
+        left_out = [variable for variable in others if variable not in chosen]
+    else:
+        chosen = list(dict.fromkeys(find_variable(frame, every, name, "/variables") for name in request.variables))
+    estimates = len(groups) * sum(estimates_for(variable, request.pairs == "all") for variable in chosen)
+    check_reach(frame, estimates, "/variables", "Name fewer variables, or do without groups or all pairs.")
+    return Plan(chosen, groups, left_out)
+
+
+def estimates_for(variable: Variable, all_pairs: bool = False) -> int:
+    """Counts its slope, or its means and contrasts."""
+    levels = len(variable.levels)
+    return levels + (math.comb(levels, 2) if all_pairs else levels - 1) if levels else 1
+
+
+def check_reach(frame: ModelFrame, estimates: int, pointer: str, way_out: str) -> None:
+    most = min(MOST_ESTIMATES, int(MOST_CELLS / (frame.n * len(frame.design.names))))
+    if estimates > most:
+        raise LimitError(
+            f"That is {estimates:,} effects and means, and the limit for a model of this size is {most:,}. {way_out}",
+            pointer,
+        )
+
+
+def _groups(frame: ModelFrame, by: str | None) -> dict[str | None, Ints | None]:
+    if by is None:
+        return {None: None}
+    frame.table.require(by, "/by")
+    if by in frame.formula.response.columns and not any(by in node.columns for node in frame.formula.variables):
+        raise ModelError(f"{quote(by)} is the response. Group by a column that is known before the outcome.", "/by")
+    category = frame.table.category(by).take(frame.rows).compact().with_missing_level()
+    if len(category.levels) > MOST_GROUPS:
+        raise ModelError(
+            f"{quote(by)} has {count(len(category.levels), 'value')}, and the limit is {MOST_GROUPS} groups. Group by "
+            "a column with fewer, such as one that holds it in bands.",
+            "/by",
+        )
+    return {level: np.flatnonzero(category.codes == code) for code, level in enumerate(category.levels)}

@@ -1,0 +1,79 @@
+"""One variable's effects and means, as reported."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.inference.effects.comparisons import VariableEffects
+from linecheck.inference.effects.estimates import Estimates
+from linecheck.inference.errors import Inference
+from linecheck.inference.intervals import Intervals
+from linecheck.schemas.effects import AverageEffect, EffectKind, RecommendedForEffect
+from linecheck.services.effects.sentences import Units, describe
+from linecheck.stats.studentized_range import tukey_p
+
+
+@dataclass(frozen=True)
+class Records:
+    found: VariableEffects
+    inference: Inference
+    by: str | None = None
+    group: str | None = None
+
+    def effects(self, adjusted: bool = False) -> list[AverageEffect]:
+        kind: EffectKind = "contrast" if self.found.variable.levels else "slope"
+        return self._records(kind, self.found.estimates, self.found.pairs, adjusted and kind == "contrast")
+
+    def means(self) -> list[AverageEffect]:
+        if self.found.means is None:
+            return []
+        return self._records("mean", self.found.means, [(level, None) for level in self.found.variable.levels], False)
+
+    def _records(
+        self, kind: EffectKind, estimates: Estimates, pairs: list[tuple[str | None, str | None]], adjusted: bool
+    ) -> list[AverageEffect]:
+        context, variable = self.inference.context, self.found.variable
+        confidence, units = context.options.confidence, Units.of(self.found.scale, variable)
+        classical, recommended = (
+            _fields(estimates.values, estimates.intervals(covariance, confidence), adjusted * len(variable.levels))
+            for covariance in (context.model.classical, self.inference.covariance)
+        )
+        records = []
+        for i, (level, against) in enumerate(pairs):
+            record = AverageEffect(
+                variable=variable.name,
+                group=self.group,
+                kind=kind,
+                level=level,
+                against=against,
+                estimate=float(estimates.values[i]) if estimates.is_known[i] else None,
+                **classical[i],
+                recommended=RecommendedForEffect(**recommended[i], conclusion_changes=None),
+                summary="",
+            )
+            if record.p_value is not None and (p := record.recommended.p_value) is not None:
+                record.recommended.conclusion_changes = (record.p_value < 1 - confidence) != (p < 1 - confidence)
+            record.summary = describe(record, self.found, units, self.by, confidence)
+            records.append(record)
+        return records
+
+
+def _fields(values: Floats, intervals: Intervals, means_compared: int) -> list[dict[str, float | None]]:
+    adjusted, usable = np.full(len(values), np.nan), np.isfinite(intervals.p_values) & (intervals.standard_errors > 0)
+    if means_compared:
+        t = values[usable] / intervals.standard_errors[usable]
+        adjusted[usable] = tukey_p(t, means_compared, intervals.df[usable])
+    columns = {
+        "std_error": intervals.standard_errors,
+        "df": intervals.df,
+        "p_value": intervals.p_values,
+        "adjusted_p_value": adjusted,
+        "ci_low": intervals.low,
+        "ci_high": intervals.high,
+    }
+    return [
+        {name: value if math.isfinite(value) else None for name, value in zip(columns, row, strict=True)}
+        for row in np.array(list(columns.values())).T.tolist()
+    ]
