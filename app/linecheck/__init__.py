@@ -5,13 +5,14 @@ print(report)
 """
 
 from linecheck.errors import InputError
-from linecheck.library.functions import compare, coverage, diagnose, lineup, predict, remedies
-from linecheck.library.results import Comparison, Coverage, Lineup, Prediction, Remedies, Report
+from linecheck.library.functions import compare, coverage, diagnose, effects, lineup, predict, remedies
+from linecheck.library.results import Comparison, Coverage, Effects, Lineup, Prediction, Remedies, Report
 from linecheck.version import __version__
 
 __all__ = [
     "Comparison",
     "Coverage",
+    "Effects",
     "InputError",
     "Lineup",
     "Prediction",
@@ -21,6 +22,7 @@ __all__ = [
     "compare",
     "coverage",
     "diagnose",
+    "effects",
     "lineup",
     "predict",
     "remedies",

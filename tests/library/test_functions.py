@@ -25,6 +25,7 @@ def frame(rng):
         ("remedies", {}),
         ("predict", {"new_data": {"x": [2, None, 30]}}),
         ("coverage", {"by": "site"}),
+        ("effects", {"pairs": "all"}),
         ("lineup", {"kind": "qq"}),
     ],
 )

@@ -83,6 +83,7 @@ MORE = {
     "/v1/remedies": lambda body: body,
     "/v1/predict": lambda body: body | {"new_data": {name: cells[:4] for name, cells in body["data"].items()}},
     "/v1/coverage": lambda body: body | {"by": "h" if len(body["model"]) % 2 else "g"},
+    "/v1/effects": lambda body: body | ({"by": "g", "pairs": "all"} if len(body["model"]) % 2 else {}),
     "/v1/lineup": lambda body: body | {"kind": "qq" if len(body["model"]) % 2 else "residuals_vs_fitted"},
     "/v1/compare": lambda body: {"data": body["data"], "models": [body["model"], {"formula": "y ~ 1"}]},
 }

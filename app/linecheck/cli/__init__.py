@@ -6,7 +6,7 @@ import sys
 
 from pydantic import ValidationError
 
-from linecheck.cli import check
+from linecheck.cli import answering, check, effects
 from linecheck.version import __version__
 
 
@@ -15,13 +15,14 @@ def main() -> None:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
     check.describe(commands.add_parser("check", help="check a model of a file", allow_abbrev=False))
+    effects.describe(commands.add_parser("effects", help="give the effects in a model of a file", allow_abbrev=False))
     serve = commands.add_parser("serve", help="run the service")
     serve.add_argument("--host", help="the address to listen on (default: LINECHECK_HOST, or 127.0.0.1)")
     serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
-    if arguments.command == "check":
-        sys.exit(check.run(arguments))
+    if command := {"check": check.run, "effects": effects.run}.get(arguments.command):
+        sys.exit(answering.run(command, arguments))
     _run_server(arguments)
 
 

@@ -8,7 +8,7 @@ from linecheck.data.table import Table
 from linecheck.errors import InputError
 from linecheck.library.call import Call, Data, Model, is_file, model_fields, table_of, upload_of
 from linecheck.library.keywords import Keywords
-from linecheck.library.results import Comparison, Coverage, Lineup, Prediction, Remedies, Report
+from linecheck.library.results import Comparison, Coverage, Effects, Lineup, Prediction, Remedies, Report
 from linecheck.limits import limited_to
 from linecheck.progress import announce
 from linecheck.schemas.requests import DiagnoseRequest
@@ -70,6 +70,22 @@ def predict(data: Data, formula: Model | None, new_data: Data, **keywords: Unpac
     prediction = call.answer("predict", data, {"model": call.model(formula), "new_data": new_rows})
     prediction.notes += file_notes(reading) if reading else []
     return Prediction(prediction, new_data)
+
+
+def effects(
+    data: Data,
+    formula: Model | None = None,
+    variables: Sequence[str] | None = None,
+    by: str | None = None,
+    pairs: Literal["reference", "all"] = "reference",
+    **keywords: Unpack[Keywords],
+) -> Effects:
+    """Give each predictor's average slope or contrasts in the response's own units, overall or by group."""
+    call = Call.of(keywords)
+    names = [variables] if isinstance(variables, str) else variables
+    return Effects(
+        call.answer("effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs})
+    )
 
 
 def coverage(

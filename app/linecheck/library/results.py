@@ -1,7 +1,7 @@
 """What the functions return: the service's answers, with ways to print them and to take them into pandas."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import orjson
@@ -10,7 +10,7 @@ from linecheck.errors import InputError
 from linecheck.library.display import Display, framed
 from linecheck.render.html import html_report
 from linecheck.render.text import text_report
-from linecheck.schemas import compare, coverage, lineup, predict, remedies, report
+from linecheck.schemas import compare, coverage, effects, lineup, predict, remedies, report
 from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.fit import Observations
 
@@ -49,7 +49,21 @@ class Result:
         return [note.message for note in self._answer.notes]
 
 
-class Report(Result, report.Report):
+class Printable(Result):
+    """A result that has a report of its own, as text and as a page."""
+
+    def to_html(self) -> str:
+        """Return the report as one self-contained page."""
+        return html_report(self._answer)
+
+    def __repr__(self) -> str:
+        return text_report(self._answer).rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return framed(self.to_html())
+
+
+class Report(Printable, report.Report):
     """The fit, every check, the verdict and the plots."""
 
     def __init__(self, answer: report.Report, every_row: Observations | None, data: Any) -> None:
@@ -69,15 +83,13 @@ class Report(Result, report.Report):
             raise InputError('This report does not hold every row. Ask for them with observations="all".')
         return _arrays(vars(self._every_row), self._labels)
 
-    def to_html(self) -> str:
-        """Return the report as one self-contained page."""
-        return html_report(self._answer)
 
-    def __repr__(self) -> str:
-        return text_report(self._answer).rstrip("\n")
+class Effects(Printable, effects.Effects):
+    """What each predictor does to the response, in the response's own units."""
 
-    def _repr_html_(self) -> str:
-        return framed(self.to_html())
+    def to_frame(self, part: Literal["effects", "means"] = "effects") -> "pd.DataFrame":
+        """One row for each effect, or for each mean. The columns named `recommended_…` are the ones to report."""
+        return _records(getattr(self, part))
 
 
 class Remedies(Result, remedies.Remedies):

@@ -158,9 +158,7 @@ class Canvas:
 
     def note_left_out(self, option: str, names: list[str]) -> None:
         if names:
-            message = f"To keep the answer small, some plots leave out {listing([shorten(name) for name in names], 8)}."
-            choose = Action("Choose what to plot", f"/options/{option}")
-            self.notes.setdefault(option, Note(code="plots_left_out", message=message, actions=[choose]))
+            self.notes.setdefault(option, left_out_note(option, names))
 
     @cached_property
     def variables(self) -> list[Predictor | Grouping]:
@@ -173,6 +171,11 @@ class Canvas:
         """The coefficients to draw."""
         coefficients = self.model.coefficients
         return self.telling(range(coefficients.rank)[coefficients.slopes], coefficients.names.__getitem__)
+
+
+def left_out_note(option: str, names: list[str]) -> Note:
+    message = f"To keep the answer small, some plots leave out {listing([shorten(name) for name in names], 8)}."
+    return Note(code="plots_left_out", message=message, actions=[Action("Choose what to plot", f"/options/{option}")])
 
 
 @dataclass

@@ -7,6 +7,7 @@ import orjson
 from linecheck.prose import count, listing, number, quote, shorten
 from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
+from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading
 from linecheck.schemas.fit import Coefficient, Dropped
 from linecheck.schemas.report import Report
@@ -93,7 +94,7 @@ def next_settings(report: Report) -> list[str]:
     ]
 
 
-def readings(report: Report) -> list[str]:
+def readings(report: Report | Effects) -> list[str]:
     """What was guessed or left out, which the reader must see before trusting any number."""
     data = report.data
     lines = [*_file_guesses(data.file), *data.file.notes] if data.file else []
@@ -103,7 +104,7 @@ def readings(report: Report) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def remarks(report: Report) -> list[str]:
+def remarks(report: Report | Effects) -> list[str]:
     return [note.message for note in report.notes if note.code not in READING_NOTES]
 
 

@@ -3,7 +3,8 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linecheck.prose import printable
-from linecheck.render import figures, svg
+from linecheck.render import effects, figures, svg
+from linecheck.schemas.effects import Effects
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import Report
 
@@ -21,13 +22,16 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+TEMPLATES.globals |= {"effects": effects, "figures": figures, "svg": svg}
 
 
-def html_report(report: Report) -> str:
+def html_report(report: Report | Effects) -> str:
+    if isinstance(report, Effects):
+        return TEMPLATES.get_template("effects.html").render(report=report, formula=report.formula)
     unplaced: dict[str, Plot] = {plot.id: plot for plot in report.plots}
     # A plot that shows two checks is drawn once, under the first.
     sections = [
         (title, check, [unplaced.pop(plot_id) for plot_id in check.plots if plot_id in unplaced])
         for title, check in figures.titled_checks(report)
     ]
-    return TEMPLATES.get_template("report.html").render(report=report, sections=sections, figures=figures, svg=svg)
+    return TEMPLATES.get_template("report.html").render(report=report, formula=report.fit.formula, sections=sections)

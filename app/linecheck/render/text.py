@@ -2,30 +2,24 @@
 
 import textwrap
 
-from linecheck.prose import printable, shorten
-from linecheck.render import figures
+from linecheck.prose import count, printable, shorten
+from linecheck.render import effects, figures
 from linecheck.render.figures import STATUS_WORDS
+from linecheck.schemas.effects import Effects
 from linecheck.schemas.report import Report
 
 WIDTH = 100
 
 
-def text_report(report: Report) -> str:
-    verdict = report.verdict
-    trust = [
-        f"{getattr(verdict.trust, key).replace('not_assessed', 'n/a'):5}{use:25}" for key, use in figures.USES.items()
-    ]
+def text_report(report: Report | Effects) -> str:
+    return "\n".join([*(_diagnosis(report) if isinstance(report, Report) else _effects(report)), ""])
+
+
+def _diagnosis(report: Report) -> list[str]:
+    verdict, coefficients = report.verdict, map(figures.coefficient_cells, report.fit.coefficients)
     lines = [
-        *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", report.fit.formula),
-        figures.fit_line(report),
-        *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
-        "",
-        *_wrapped("", verdict.summary),
-        "",
-        f"Trust: {trust[0]}{trust[1]}".rstrip(),
-        f"       {trust[3]}{trust[2]}".rstrip(),
-        "",
-        *_table(report),
+        *_opening(report, report.fit.formula, figures.fit_line(report)),
+        *_table([figures.COEFFICIENT_HEADINGS, *([shorten(term), *cells] for term, *cells in coefficients)]),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
     ]
@@ -34,9 +28,42 @@ def text_report(report: Report) -> str:
         summary = "Repair this first: see above." if is_said_above else check.summary
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
     extras = [line for step in figures.next_steps(report)[:2] for line in _wrapped("Next: ", step)]
-    extras += [line for setting in figures.next_settings(report) for line in _wrapped("Set:  ", setting)]
-    extras += [line for remark in figures.remarks(report) for line in _wrapped("Note: ", remark)]
-    return "\n".join([*lines, *[""] * bool(extras), *extras, ""])
+    extras += _remarks(report)
+    return [*lines, *[""] * bool(extras), *extras]
+
+
+def _effects(report: Effects) -> list[str]:
+    return [
+        *_opening(report, report.formula, count(report.data.rows_used, "row")),
+        *(line for effect in report.effects for line in _wrapped("- ", effect.summary)),
+        "",
+        *_table(effects.table(report.effects)),
+        *(["", *_table(effects.table(report.means))] if report.means else []),
+        *_wrapped("rec.: ", report.standard_errors.reason),
+        *_remarks(report),
+    ]
+
+
+def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
+    verdict = report.verdict
+    trust = [
+        f"{getattr(verdict.trust, key).replace('not_assessed', 'n/a'):5}{use:25}" for key, use in figures.USES.items()
+    ]
+    return [
+        *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", formula),
+        size,
+        *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
+        "",
+        *_wrapped("", verdict.summary),
+        "",
+        f"Trust: {trust[0]}{trust[1]}".rstrip(),
+        f"       {trust[3]}{trust[2]}".rstrip(),
+        "",
+    ]
+
+
+def _remarks(report: Report | Effects) -> list[str]:
+    return [line for remark in figures.remarks(report) for line in _wrapped("Note: ", remark)]
 
 
 def _wrapped(head: str, text: str) -> list[str]:
@@ -45,8 +72,6 @@ def _wrapped(head: str, text: str) -> list[str]:
     )
 
 
-def _table(report: Report) -> list[str]:
-    rows = [figures.COEFFICIENT_HEADINGS, *map(figures.coefficient_cells, report.fit.coefficients)]
-    rows = [[shorten(term), *cells] for term, *cells in rows]
+def _table(rows: list[list[str]]) -> list[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return ["  ".join([term.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for term, *cells in rows]

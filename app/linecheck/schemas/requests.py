@@ -180,6 +180,17 @@ class PredictRequest(DiagnoseRequest):
     """The predictors' values, in any shape that `data` takes."""
 
 
+class EffectsRequest(DiagnoseRequest):
+    """Data, a model, and which of its effects to give."""
+
+    variables: Annotated[list[str], Field(min_length=1, max_length=2_000)] | None = None
+    """The predictors to report, by column name. Otherwise all of them."""
+    by: str | None = None
+    """A column: each effect is averaged over the rows of each of its values."""
+    pairs: Literal["reference", "all"] = "reference"
+    """Compare each level of a category with the reference level, or all pairs with Tukey's adjustment."""
+
+
 class CoverageRequest(DiagnoseRequest):
     """Data, a model, and the groups to fit it in."""
 

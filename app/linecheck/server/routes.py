@@ -10,6 +10,7 @@ from linecheck.prose import suggestion
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.compare import Comparison
 from linecheck.schemas.coverage import Coverage
+from linecheck.schemas.effects import Effects
 from linecheck.schemas.examples import Examples
 from linecheck.schemas.files import FileTable
 from linecheck.schemas.lineup import Lineup
@@ -55,6 +56,18 @@ async def compare(request: Request) -> Response:
     return await dispatch(request, "compare")
 
 
+@router.post("/v1/effects", response_model=Effects, tags=["Use"])
+async def effects(request: Request, format: FormatChoice = None) -> Response:
+    """Average slopes, contrasts and means in the response's own units, each with its intervals and a sentence."""
+    return await dispatch(request, "effects", format or accepted_format(request))
+
+
+@router.post("/v1/effects/file", response_model=Effects, tags=["Use"], summary="Effects from a file")
+async def effects_file(request: Request, format: FormatChoice = None) -> Response:
+    """As `/v1/effects`, with the data in an uploaded file."""
+    return await dispatch(request, "effects_file", format or accepted_format(request))
+
+
 @router.post("/v1/predict", response_model=Prediction, tags=["Use"])
 async def predict(request: Request) -> Response:
     """Estimates and intervals for new rows: R's, and recommended ones that follow the spread and skew found."""
@@ -89,9 +102,9 @@ def _add_upload(route: APIRoute) -> None:
     )(upload)
 
 
-# Each use case also takes a file. The diagnosis has its own route for that above, as it has formats.
+# Each use case also takes a file. Those that have formats have their own routes for that above.
 for route in list(router.routes):
-    if isinstance(route, APIRoute) and route.name in USE_CASES.keys() - {"diagnose"}:
+    if isinstance(route, APIRoute) and route.name in USE_CASES.keys() - {"diagnose", "effects"}:
         _add_upload(route)
 
 

@@ -7,6 +7,7 @@ from linecheck.data.files.reading import open_file
 from linecheck.data.table import Table
 from linecheck.schemas.base import Note
 from linecheck.schemas.compare import Comparison
+from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading, Upload
 from linecheck.schemas.report import Report
 
@@ -15,7 +16,7 @@ def answer_from_file(upload: Upload, serve: Callable[[Table], Any]) -> Any:
     """The answer says how the file was read, so that no guess goes unseen."""
     with open_file(upload) as (table, reading):
         answer = serve(table)
-    if isinstance(answer, Report):
+    if isinstance(answer, Report | Effects):
         answer.data.file = reading
         return answer
     for report in answer.reports if isinstance(answer, Comparison) else ():

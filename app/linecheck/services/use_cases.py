@@ -9,6 +9,7 @@ from linecheck.schemas import requests
 from linecheck.services.compare import compare
 from linecheck.services.coverage import coverage
 from linecheck.services.diagnose import diagnose
+from linecheck.services.effects.answer import effects
 from linecheck.services.lineup import lineup
 from linecheck.services.predict import predict
 from linecheck.services.remedies import remedies
@@ -34,6 +35,7 @@ USE_CASES = {
     "remedies": UseCase(requests.DiagnoseRequest, lambda table, r: remedies(table, r.model, r.options)),
     "compare": UseCase(requests.CompareRequest, lambda table, r: compare(table, r.models, r.options)),
     "predict": UseCase(requests.PredictRequest, predict),
+    "effects": UseCase(requests.EffectsRequest, effects),
     "coverage": UseCase(requests.CoverageRequest, coverage),
     "lineup": UseCase(requests.LineupRequest, lineup),
 }
