@@ -1,0 +1,17 @@
+import numpy as np
+
+from tests.samples import seeded
+from tests.support import BARE, statuses
+
+
+def test_a_curve_is_blamed_on_its_predictor_rather_than_the_fitted_values(api, rng):
+    dose, g = np.repeat([0.5, 1, 2], 40), np.tile(["a", "b"], 60)
+    data = {"dose": dose, "g": g, "y": 11 * np.log(dose) + 2 * (g == "a") + 2 * rng.normal(size=120)}
+    assert api.diagnose(data, "y ~ dose + g")["verdict"]["summary"].startswith("The relation of y to dose curves down")
+
+
+def test_a_mean_for_every_cell_has_no_curve_to_miss(api):
+    for rng in seeded(15):
+        a, b = rng.integers(0, 2, (2, 600))
+        report = api.diagnose({"a": a, "b": b, "y": rng.lognormal(0.3 * a + 0.2 * b, 1)}, "y ~ a * b", **BARE)
+        assert statuses(report)["linearity"] == "not_assessed"
