@@ -171,6 +171,23 @@ def test_the_delimiter_is_the_mark_that_splits_rows_evenly(text, delimiter, last
     assert (table.file.delimiter, list(table.data.values())[-1]) == (delimiter, last)
 
 
+def test_long_answers_with_line_breaks_do_not_hide_the_delimiter():
+    answer = '"Some words; then, some more\nand a second line\nand the third line"'
+    table = read("x;y;answer\n" + "".join(f"{i};{i * i % 7};{answer}\n" for i in range(9)))
+    assert (table.file.delimiter, table.data["x"]) == (";", list(range(9)))
+
+
+def test_bands_and_numbered_labels_are_not_an_accountants_negatives():
+    table = read("age,item,balance,y\n50-,(1),12-,1\n55-,(2),7,5\n60-,(3),(3),2\n")
+    assert table.data == {
+        "age": ["50-", "55-", "60-"],
+        "item": ["(1)", "(2)", "(3)"],
+        "balance": [-12, 7, -3],
+        "y": [1, 5, 2],
+    }
+    assert "In column 'balance', '12-' was read as a negative number." in table.file.notes
+
+
 @pytest.mark.parametrize("saved", [str.encode, as_workbook, lambda text: gzip.compress(f"sep=,\n{text}".encode())])
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(saved):
     text = '\nTrial 4\nnote,x,y\n,kg,kg\n"two\nlines",1,2\n\nshort,2\nc,3,5\nd,4,4\n'

@@ -121,7 +121,7 @@ class Cells:
         sizes = np.bincount(codes) * ~blank
         is_mostly_read = 2 * sizes[unread].sum() < sizes.sum()
         if as_number or is_mostly_read or np.count_nonzero(~np.isnan(values)) >= NUMBERS_A_WORD * unread.sum():
-            raise self._stray(int(np.argmax(unread[codes])), "ISO dates" if is_date else "numbers")
+            raise self._stray(int(np.argmax(unread[codes])), "dates" if is_date else "numbers")
         if all(LOCAL_FIGURE.fullmatch(text) or is_gap(text) for text in texts):
             self._note(
                 "figures_as_text",

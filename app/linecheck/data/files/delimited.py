@@ -29,6 +29,7 @@ DELIMITERS = ["\t", ";", "|", ","]
 DELIMITER_NAMES = {"tab": "\t", "space": " "}
 # The line with which Excel is told the delimiter.
 DECLARED_DELIMITER = re.compile(rb'"?sep=([ -!#-~\t])"?[,;\t]*\n')
+QUOTED_CELL = re.compile(r'"(?<![^\n,;|\t ]")(?:[^"]++|"")*+"(?=[\n,;|\t ])')
 # Some programs export these under the name .xls or .csv.
 OTHER_TEXT = re.compile(rb'\s*(?:(?P<JSON>\[?\s*\{\s*")|(?P<HTML><(?:!doctype|html|table)\b)|(?P<XML><\?xml))', re.I)
 SAMPLE_BYTES, SAMPLE_LINES = 500_000, 300
@@ -89,7 +90,9 @@ def _check_is_delimited(text: bytes, encoding: str | None) -> None:
 
 
 def _sample(text: bytes) -> list[str]:
-    lines = text[:SAMPLE_BYTES].decode(errors="ignore").split("\n")
+    """Return the first rows, each on one line even if a quoted cell holds line breaks."""
+    start = text[:SAMPLE_BYTES].decode(errors="ignore")
+    lines = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), start).split("\n")
     return [line for line in lines[:-1] or lines if line.strip()][:SAMPLE_LINES]
 
 

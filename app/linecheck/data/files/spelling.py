@@ -97,6 +97,12 @@ class Spelling:
         if mark == "," and "." in self._marks and not self.upload.decimal:
             self._note(name, "the comma was read as a decimal mark, though other columns have a point")
         respelt, units = numbers.respell_numbers(texts, mark)
+        if negatives := [text for text in respelt if text.endswith(("-", ")"))]:
+            # Ages of 50-, 55- and 60- are bands. An accountant's column has other numbers too.
+            if len(negatives) == len(respelt) and not units and (stored is None or np.isnan(stored).all()):
+                self._note(name, f"{quote(negatives[0])} could be a label or a negative number, and was kept as text")
+                return {}
+            self._note(name, f"{quote(negatives[0])} was read as a negative number")
         if len(units) > 1:
             raise DataError(f"Column {quote(name)} mixes the units {' and '.join(sorted(units))}. Use one.", "/file")
         if units:
