@@ -1,0 +1,88 @@
+// How the data were collected: in time, in groups, at places, and with weights.
+
+import { isNumber, isTime, namesOf } from "../model/columns.js";
+import { WEIGHT_TYPES } from "../model/settings.js";
+import { quoted } from "../model/syntax.js";
+import { Choice, Entry } from "../parts/fields.js";
+import { html } from "../vendor/htm-preact.js";
+import { Groups } from "./groups.js";
+
+const AS_THE_ROWS_STAND = Symbol("rows in time order");
+const AXES = { degrees: ["longitude", "latitude"], plane: ["x", "y"] };
+const AXIS_LABELS = { longitude: "Longitude", latitude: "Latitude", x: "East", y: "North" };
+const LIKELY_NAMES = { longitude: /^(lon|lng)/i, latitude: /^lat/i, x: /^(x|east)/i, y: /^(y|north)/i };
+
+export function Design(editor) {
+  // Standard errors that were chosen for one design must not outlive it.
+  const setDesign = (changes) => editor.setModel({ ...changes, standard_errors: null });
+  return html`
+    <h2>How were the data collected?</h2>
+    ${[Order, Groups, Places, Weights].map((Part) => html`<${Part} ...${editor} setDesign=${setDesign} />`)}
+  `;
+}
+
+function Order({ columns, model, setDesign }) {
+  const times = namesOf(columns.filter(isTime)).map((name) => [name, `Yes, by ${name}`]);
+  const choose = (order) =>
+    setDesign({ order_by: order === AS_THE_ROWS_STAND ? null : order, rows_in_time_order: order === AS_THE_ROWS_STAND });
+  return html`
+    <${Choice}
+      label="Over time"
+      name="/model/order_by"
+      value=${model.rows_in_time_order ? AS_THE_ROWS_STAND : model.order_by}
+      choices=${[[null, "No, or not known"], [AS_THE_ROWS_STAND, "Yes, in the order of the rows"], ...times]}
+      onChoose=${choose}
+    />
+  `;
+}
+
+function Places({ columns, model: { coordinates }, setDesign }) {
+  const numbers = namesOf(columns.filter(isNumber));
+  const system = Object.keys(AXES).find((name) => coordinates?.[AXES[name][0]]) ?? null;
+  const likelyColumn = (axis, i) => [axis, numbers.find((name) => LIKELY_NAMES[axis].test(name)) ?? numbers[i]];
+  const axisChoice = (axis) => html`
+    <${Choice}
+      label=${AXIS_LABELS[axis]}
+      value=${coordinates[axis]}
+      choices=${numbers}
+      onChoose=${(column) => setDesign({ coordinates: { ...coordinates, [axis]: column } })}
+    />
+  `;
+  if (numbers.length < 2) return null;
+  return html`
+    <${Choice}
+      label="At places on a map"
+      name="/model/coordinates"
+      value=${system}
+      choices=${[[null, "No"], ["degrees", "Yes, in longitude and latitude"], ["plane", "Yes, on a flat grid"]]}
+      onChoose=${(chosen) => setDesign({ coordinates: chosen && Object.fromEntries(AXES[chosen].map(likelyColumn)) })}
+    />
+    ${system && html`<div class="pair">${AXES[system].map(axisChoice)}</div>`}
+  `;
+}
+
+function Weights({ columns, model, setModel, setDesign }) {
+  const type = html`
+    <${Choice}
+      label="The weights say"
+      name="/model/weight_type"
+      value=${model.weight_type}
+      choices=${Object.entries(WEIGHT_TYPES)}
+      onChoose=${(weight_type) => setDesign({ weight_type })}
+    />
+  `;
+  return html`
+    <${Entry}
+      label="With weights"
+      name="/model/weights"
+      list="weight-columns"
+      placeholder="No. Or a column, or 1/column"
+      value=${model.weights}
+      onType=${(weights) => setModel({ weights })}
+    />
+    <datalist id="weight-columns">
+      ${namesOf(columns.filter(isNumber)).map((name) => html`<option value=${quoted(name)} />`)}
+    </datalist>
+    ${(model.weights || (model.weight_type ?? "precision") !== "precision") && type}
+  `;
+}

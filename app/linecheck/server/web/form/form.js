@@ -1,0 +1,73 @@
+// The model form. It draws the work's draft and nothing else; each control writes its own part of that draft.
+
+import { namesOf, usableColumns } from "../model/columns.js";
+import { Formula } from "../model/formula.js";
+import { Problem, reveal } from "../parts/basics.js";
+import { Entry, ProblemContext, controlFor, pointerOf } from "../parts/fields.js";
+import { changeDraft, check, withChanges } from "../state/work.js";
+import { html, useEffect, useRef } from "../vendor/htm-preact.js";
+import { Design } from "./design.js";
+import { MoreSettings, OtherSettings } from "./more.js";
+import { Outcome } from "./outcome.js";
+import { Predictors } from "./predictors.js";
+import { Question } from "./question.js";
+
+/** What every section of the form is given. */
+export function editorOf(work, table, draft) {
+  const columns = usableColumns(table, draft.model);
+  const formula = new Formula(draft.model.formula, namesOf(columns));
+  const setModel = (model) => {
+    const edited = withChanges(draft, { model });
+    // The effect of a column that has left the model cannot be asked for.
+    const isFocusGone = !new Formula(edited.model.formula, namesOf(columns)).predictors.includes(draft.options.focus);
+    changeDraft(work, isFocusGone ? withChanges(edited, { options: { focus: null } }) : edited);
+  };
+  return {
+    ...draft,
+    table,
+    columns,
+    formula,
+    setModel,
+    setFormula: (text) => setModel({ formula: text }),
+    setOptions: (options) => changeDraft(work, withChanges(draft, { options })),
+  };
+}
+
+export function ModelForm({ work, editor }) {
+  const form = useRef();
+  useEffect(() => {
+    if (!work.problem || work.problem.isCancelled) return;
+    reveal(controlFor(pointerOf(work.problem)) ?? form.current.querySelector("#check"));
+  }, [work.problem]);
+  const submit = (event) => {
+    event.preventDefault();
+    check(work, editor);
+  };
+  return html`
+    <form id="model" class="card" aria-label="The model" ref=${form} onSubmit=${submit}>
+      <${ProblemContext.Provider} value=${work.problem}>
+        <${Outcome} ...${editor} />
+        <${Predictors} ...${editor} />
+        <${Entry}
+          tag="textarea"
+          label="As a formula, which you may edit"
+          name="/model/formula"
+          class="code"
+          rows="2"
+          required
+          value=${editor.model.formula}
+          onType=${editor.setFormula}
+          onKeyDown=${(event) => event.key === "Enter" && !event.shiftKey && submit(event)}
+        />
+        <${Question} ...${editor} />
+        <${Design} ...${editor} />
+        <${MoreSettings} ...${editor} />
+        <${OtherSettings} ...${editor} />
+      <//>
+      <footer>
+        <${Problem} problem=${work.problem} />
+        <button id="check" class="primary">Check this model</button>
+      </footer>
+    </form>
+  `;
+}

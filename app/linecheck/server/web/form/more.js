@@ -1,0 +1,101 @@
+// The settings that few models need.
+
+import { namesOf } from "../model/columns.js";
+import { STANDARD_ERRORS, isSet, settingsOf } from "../model/settings.js";
+import { Fold } from "../parts/basics.js";
+import { Choice, Entry, Tick, wholeNumber } from "../parts/fields.js";
+import { RemovableChip } from "../parts/model-name.js";
+import { html } from "../vendor/htm-preact.js";
+
+const LINKS = ["logit", "probit", "cloglog", "log", "sqrt", "inverse", "identity"];
+const CONFIDENCES = [
+  [null, "95%"],
+  [0.8, "80%"],
+  [0.9, "90%"],
+  [0.99, "99%"],
+];
+// These have a control that is always in view. Any other setting is listed at the foot of the form.
+const IN_VIEW = new Set([
+  ...["family", "reference_levels", "weights", "weight_type"],
+  ...["order_by", "rows_in_time_order", "cluster_by", "absorb", "coordinates"],
+]);
+
+export function MoreSettings({ table, model, options, setModel, setOptions }) {
+  const link = html`
+    <${Choice}
+      label="Link"
+      name="/model/link"
+      value=${model.link}
+      choices=${[[null, "R's default"], ...LINKS]}
+      onChoose=${(link) => setModel({ link })}
+    />
+  `;
+  const season = html`
+    <${Entry}
+      label="Rows in a season"
+      name="/model/period"
+      type="number"
+      min="2"
+      placeholder="Worked out from dates"
+      value=${model.period}
+      onType=${(text) => setModel({ period: wholeNumber(text) })}
+    />
+  `;
+  const candidates = Array.isArray(options.candidates) && options.candidates.join(", ");
+  return html`
+    <${Fold} title="More settings">
+      <${Entry}
+        label="Use only the rows where"
+        name="/model/subset"
+        placeholder=${'age >= 18 & site != "B"'}
+        value=${model.subset}
+        onType=${(subset) => setModel({ subset })}
+      />
+      ${(model.family ?? "gaussian") !== "gaussian" && link}
+      ${(model.order_by || model.rows_in_time_order) && season}
+      <${Choice}
+        label="Standard errors"
+        name="/model/standard_errors"
+        value=${model.standard_errors}
+        choices=${Object.entries(STANDARD_ERRORS)}
+        onChoose=${(standard_errors) => setModel({ standard_errors })}
+      />
+      <${Choice}
+        label="Level of the intervals"
+        name="/options/confidence"
+        value=${options.confidence}
+        choices=${CONFIDENCES}
+        onChoose=${(confidence) => setOptions({ confidence })}
+      />
+      <${Choice}
+        label="Name rows by"
+        name="/options/label"
+        value=${options.label}
+        choices=${[[null, "Work it out"], ...namesOf(table.columns)]}
+        onChoose=${(label) => setOptions({ label })}
+      />
+      <${Tick}
+        name="/options/candidates"
+        isTicked=${isSet(options.candidates)}
+        onTick=${(isTicked) => setOptions({ candidates: isTicked && "all" })}
+      >
+        Test the columns left out of the model${candidates && `: ${candidates}`}
+      <//>
+      <${Tick}
+        name="/options/tests"
+        isTicked=${options.tests === "all"}
+        onTick=${(isTicked) => setOptions({ tests: isTicked && "all" })}
+      >
+        Run the less used textbook tests too
+      <//>
+    <//>
+  `;
+}
+
+/** So that nothing in the draft is out of sight. */
+export function OtherSettings({ table, model, setModel }) {
+  const chip = ({ field, phrase }) =>
+    html`<${RemovableChip} phrase=${phrase} onRemove=${() => setModel({ [field]: null })} />`;
+  const others = settingsOf(model, table).filter(({ field }) => !IN_VIEW.has(field));
+  return html`<div class="row">${others.map(chip)}</div>`;
+}

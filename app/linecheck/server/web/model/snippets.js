@@ -1,0 +1,58 @@
+// The same request as a curl command, in Python and in R. Each takes `{fileName, reading, model, options}`,
+// and where it calls the service `url` and `needsKey`. The key itself is never written out.
+
+import { asFormField } from "../state/answers.js";
+import { isSet } from "./settings.js";
+
+const formFields = ({ reading, model, options }) =>
+  Object.entries({ ...reading, model, options })
+    .filter(([, value]) => isSet(value))
+    .map(([name, value]) => [name, asFormField(value)]);
+
+const inShell = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+
+function curl(request) {
+  const lines = [
+    `curl ${inShell(request.url)}`,
+    request.needsKey && '-H "X-API-Key: $LINECHECK_KEY"',
+    `-F ${inShell(`file=@"${request.fileName.replace(/["\\]/g, "\\$&")}"`)}`,
+    ...formFields(request).map(([name, value]) => `--form-string ${inShell(`${name}=${value}`)}`),
+  ];
+  return lines.filter(Boolean).join(" \\\n  ");
+}
+
+function inPython(value) {
+  if (typeof value === "boolean") return value ? "True" : "False";
+  if (value === null) return "None";
+  if (Array.isArray(value)) return `[${value.map(inPython).join(", ")}]`;
+  if (typeof value !== "object") return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `${inPython(key)}: ${inPython(item)}`);
+  return `{${entries.join(", ")}}`;
+}
+
+function python({ fileName, reading, model: { formula, ...settings }, options }) {
+  const keywords = Object.entries({ ...reading, ...settings, ...options });
+  const lines = [inPython(fileName), inPython(formula), ...keywords.map(([name, value]) => `${name}=${inPython(value)}`)];
+  return `import linecheck\n\nreport = linecheck.diagnose(\n${lines.map((line) => `    ${line},\n`).join("")})\nprint(report)`;
+}
+
+// Single quotes leave the JSON inside readable.
+const inR = (text) => `'${text.replace(/['\\]/g, "\\$&")}'`;
+
+function r(request) {
+  const fields = formFields(request).map(([name, value]) => `${name} = ${inR(value)}`);
+  const lines = [
+    "answer <- httr::POST(",
+    `  ${inR(request.url)},`,
+    request.needsKey && "  httr::add_headers('X-API-Key' = Sys.getenv('LINECHECK_KEY')),",
+    "  body = list(",
+    [`file = httr::upload_file(${inR(request.fileName)})`, ...fields].map((field) => `    ${field}`).join(",\n"),
+    "  )",
+    ")",
+    "report <- jsonlite::fromJSON(httr::content(httr::stop_for_status(answer), 'text', encoding = 'UTF-8'))",
+    "cat(report$verdict$summary)",
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+export const SNIPPETS = { curl, Python: python, R: r };

@@ -1,0 +1,97 @@
+// The small pieces that every view is made of. Text only ever enters the page as text, never as markup.
+
+import { html, useLayoutEffect, useRef } from "../vendor/htm-preact.js";
+
+const STATUS_WORDS = { pass: "Pass", warn: "Warn", fail: "Fail", not_assessed: "Not assessed" };
+
+export const Badge = ({ status, children }) =>
+  html`<span class="badge ${status}">${children ?? STATUS_WORDS[status]}</span>`;
+
+export const Button = (properties) => html`<button type="button" ...${properties} />`;
+
+export const Card = ({ title, tools, children, ...properties }) => html`
+  <section class="card" ...${properties}>
+    <div class="heading"><h2>${title}</h2>${tools}</div>
+    ${children}
+  </section>
+`;
+
+export const Fold = ({ title, children, ...properties }) =>
+  html`<details ...${properties}><summary>${title}</summary>${children}</details>`;
+
+export const Bullets = ({ lines }) => lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
+
+export const Notes = ({ notes }) => notes.map((note) => html`<p class="quiet">${note.message}</p>`);
+
+/** `columns` are `{heading, cell, class}`, where `cell` draws one of the `rows`. The first column names the row. */
+export function Table({ label, columns, rows, above }) {
+  const [first, ...others] = columns.filter(Boolean);
+  const heading = (column) => html`<th scope="col" class=${column.class}>${column.heading}</th>`;
+  const line = (row, i) => html`
+    <tr>
+      <th scope="row">${first.cell(row, i)}</th>
+      ${others.map((column) => html`<td class=${column.class}>${column.cell(row, i)}</td>`)}
+    </tr>
+  `;
+  return html`
+    <div class="scroll" role="region" aria-label=${label} tabindex="0">
+      <table>
+        <thead>${above}<tr>${[first, ...others].map(heading)}</tr></thead>
+        <tbody>${rows.map(line)}</tbody>
+      </table>
+    </div>
+  `;
+}
+
+export const Problem = ({ problem, id, children }) =>
+  problem && html`<div class="problem" id=${id} role="alert"><p>${problem.detail}</p>${children}</div>`;
+
+/** Draws an answer's value with the function that is its child; until then, the wait or what went wrong. */
+export function Answered({ answer, children: draw }) {
+  if (answer.value) return draw(answer.value);
+  if (answer.isWaiting) return html`<p class="quiet waiting">${answer.doing ?? "Working"}…</p>`;
+  // A request that was found wrong would be found wrong again.
+  const mayPass = answer.problem?.status !== 422;
+  return html`
+    <${Problem} problem=${answer.problem}>${mayPass && html`<${Button} onClick=${answer.retry}>Try again<//>`}<//>
+  `;
+}
+
+/** A modal dialog, open for as long as it is drawn. */
+export function Dialog({ title, onClose, children, ...properties }) {
+  const dialog = useRef();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element.showModal();
+    // Closing it, and not just removing it, gives the focus back to where it was.
+    return () => element.close();
+  }, []);
+  return html`
+    <dialog ref=${dialog} aria-label=${title} oncancel=${onClose} ...${properties}>
+      <h2>${title}</h2>
+      ${children}
+      <${Button} class="link close" onClick=${onClose}>Close<//>
+    </dialog>
+  `;
+}
+
+/** The value, or while there is none the last that there was. */
+export function useLatest(value) {
+  const latest = useRef();
+  latest.current = value ?? latest.current;
+  return latest.current;
+}
+
+/** Brings an element into view and gives it the focus, opening any fold that hides it. */
+export function reveal(element, block = "center") {
+  element?.closest("details")?.setAttribute("open", "");
+  element?.focus({ preventScroll: true });
+  element?.scrollIntoView({ block });
+}
+
+export function saveFile(name, content) {
+  const link = Object.assign(document.createElement("a"), { download: name });
+  link.href = URL.createObjectURL(new Blob([content]));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

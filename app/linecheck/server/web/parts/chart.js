@@ -1,0 +1,59 @@
+// Draws the service's Vega-Lite specs, so that a kind of plot that this page has never heard of draws like any other.
+
+import { html, useContext, useEffect, useRef } from "../vendor/htm-preact.js";
+import { PointContext, pointHandlers } from "./points.js";
+
+const HEIGHT = 250;
+const HEIGHT_OF_A_CATEGORY = 18;
+// A report has a dozen charts or more, so each is drawn only when it comes this near the screen.
+const NEAR = { rootMargin: "500px" };
+// `ast` interprets a spec's expressions, so that the page needs no eval.
+const EMBEDDING = { renderer: "svg", actions: false, tooltip: false, ast: true };
+const FITTED = { title: undefined, background: null, autosize: { type: "fit", contains: "padding" } };
+
+export function Chart({ spec, height = HEIGHT, changes, ...properties }) {
+  const box = useRef();
+  useEffect(() => {
+    const canvas = box.current.appendChild(document.createElement("div"));
+    let drawing;
+    const watcher = new IntersectionObserver((entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      watcher.disconnect();
+      drawing = draw(canvas, { ...spec, ...FITTED, width: "container", height, ...changes });
+    }, NEAR);
+    watcher.observe(box.current);
+    return () => {
+      watcher.disconnect();
+      canvas.remove();
+      drawing?.then((view) => view.finalize());
+    };
+  }, [spec]);
+  return html`<div class="chart" ref=${box} style=${{ minHeight: `${height}px` }} ...${properties} />`;
+}
+
+async function draw(canvas, spec) {
+  const { view } = await vegaEmbed(canvas, spec, EMBEDDING);
+  for (const dot of canvas.querySelectorAll(".mark-symbol.role-mark path")) {
+    const { row } = dot.__data__.datum;
+    if (row !== undefined) dot.dataset.row = row;
+  }
+  canvas.dataset.drawn = "";
+  return view;
+}
+
+export function Figure({ plot, caption = plot.how_to_read }) {
+  const showPoint = useContext(PointContext);
+  const hasRows = plot.layers.some((layer) => layer.row);
+  const behaviour = hasRows ? pointHandlers(plot.title, showPoint) : { role: "img", "aria-label": plot.title };
+  const height = Math.max(HEIGHT, HEIGHT_OF_A_CATEGORY * (plot.y.categories?.length ?? 0));
+  return html`
+    <figure data-plot=${plot.id}>
+      <h3>${plot.title}</h3>
+      <${Chart} spec=${plot.vega_lite} height=${height} ...${behaviour} />
+      <figcaption class="quiet">${caption}</figcaption>
+    </figure>
+  `;
+}
+
+export const Figures = ({ plots }) =>
+  plots.length > 0 && html`<div class="plots">${plots.map((plot) => html`<${Figure} plot=${plot} />`)}</div>`;

@@ -1,0 +1,89 @@
+// Labelled controls. One that sets a field of the request is named by that field's JSON pointer, which is how
+// an error finds its place beside it, and how a piece of advice finds the control that it speaks of.
+
+import { createContext, html, useContext, useState } from "../vendor/htm-preact.js";
+import { Button, Problem } from "./basics.js";
+
+/** The problem, if any, that the controls inside should look for themselves in. */
+export const ProblemContext = createContext(null);
+
+export const pointerOf = (problem) => problem?.errors?.[0]?.pointer;
+
+const isWithin = (pointer, name) => Boolean(name) && `${pointer}/`.startsWith(`${name}/`);
+
+export function controlFor(pointer) {
+  return [...document.querySelectorAll("[name^='/']")].find((control) => isWithin(pointer, control.name));
+}
+
+function Field({ label, name, hint, children: drawControl }) {
+  const problem = useContext(ProblemContext);
+  const isAtFault = isWithin(pointerOf(problem), name);
+  const faultProperties = isAtFault && { "aria-invalid": "true", "aria-describedby": `problem${name}` };
+  return html`
+    <div class="field">
+      <label><span>${label}</span>${drawControl({ name, ...faultProperties })}</label>
+      ${hint && html`<p class="quiet">${hint}</p>`}
+      ${isAtFault && html`<${Problem} problem=${problem} id="problem${name}" />`}
+    </div>
+  `;
+}
+
+/** `choices` are names, or `[value, text]` pairs. A value that is not among them is added, never hidden. */
+export function Select({ value, choices, onChoose, ...properties }) {
+  const pairs = choices.filter(Boolean).map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
+  const chosen = value ?? pairs[0]?.[0];
+  if (!pairs.some(([offered]) => offered === chosen)) pairs.push([chosen, String(chosen ?? "")]);
+  return html`
+    <select
+      value=${String(pairs.findIndex(([offered]) => offered === chosen))}
+      onChange=${({ target }) => onChoose(pairs[target.selectedIndex][0])}
+      ...${properties}
+    >
+      ${pairs.map(([, text], i) => html`<option value=${i}>${text}</option>`)}
+    </select>
+  `;
+}
+
+export const Choice = ({ label, name, hint, ...select }) => html`
+  <${Field} label=${label} name=${name} hint=${hint}>${(named) => html`<${Select} ...${select} ...${named} />`}<//>
+`;
+
+/** A list to add one thing from. Adding takes a button, as the arrow keys choose every item that they pass. */
+export function Adder({ label, choices, onAdd }) {
+  const [chosen, choose] = useState(null);
+  const add = ({ currentTarget }) => {
+    currentTarget.previousElementSibling.focus();
+    choose(null);
+    onAdd(chosen);
+  };
+  return html`
+    <div class="adder">
+      <${Select} aria-label=${label} value=${chosen} choices=${[[null, `${label}…`], ...choices]} onChoose=${choose} />
+      ${chosen !== null && html`<${Button} onClick=${add}>Add<//>`}
+    </div>
+  `;
+}
+
+export function Entry({ label, name, hint, value, onType, tag = "input", ...properties }) {
+  const control = (named) => html`
+    <${tag}
+      value=${value ?? ""}
+      onInput=${({ target }) => onType(target.value)}
+      spellcheck=${false}
+      autocapitalize="off"
+      autocomplete="off"
+      ...${properties}
+      ...${named}
+    />
+  `;
+  return html`<${Field} label=${label} name=${name} hint=${hint}>${control}<//>`;
+}
+
+export const Tick = ({ isTicked, onTick, children, ...properties }) => html`
+  <label class="tick">
+    <input type="checkbox" checked=${isTicked} onChange=${({ target }) => onTick(target.checked)} ...${properties} />
+    <span>${children}</span>
+  </label>
+`;
+
+export const wholeNumber = (text) => (text === "" ? null : Math.round(Number(text)));

@@ -1,0 +1,31 @@
+// Numbers and names as the page writes them.
+
+const NO_VALUE = "–";
+const SMALLEST_PLAIN = 1e-4;
+const LARGEST_PLAIN = 1e12;
+const LISTS = new Intl.ListFormat("en-GB");
+
+export function figure(value, digits = 4) {
+  if (value === null || value === undefined) return NO_VALUE;
+  const size = Math.abs(value);
+  const isExtreme = size !== 0 && (size < SMALLEST_PLAIN || size >= LARGEST_PLAIN);
+  const format = size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits };
+  const text = isExtreme ? value.toExponential(digits - 2) : value.toLocaleString("en", format);
+  return text.replace(/^-/, "−");
+}
+
+export const pValue = (p) => (typeof p === "number" && p < SMALLEST_PLAIN ? "<0.0001" : figure(p, 2));
+
+export const interval = (low, high) => ((low ?? high ?? null) === null ? NO_VALUE : `${figure(low)} to ${figure(high)}`);
+
+export const intervalHeading = (options) => `${figure(100 * (options.confidence ?? 0.95), 6)}% interval`;
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const listing = (items) => LISTS.format(items.map(String));
+
+/** An API name, such as `equal_variance`, as a heading. This is how the page names what it has never heard of. */
+export const humanised = (name) => name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+
+/** A cell of the user's table, in full: no digit is rounded away, and a year gets no comma. */
+export const cellText = (cell) => String(cell ?? NO_VALUE);

@@ -1,0 +1,54 @@
+// One call to the service, asking the user for an API key if the service wants one.
+
+import { state, update } from "./store.js";
+
+const UNREACHABLE = { detail: "The service cannot be reached. Check the connection and try again." };
+const KEY_NEEDED = { detail: "This service needs an API key." };
+
+/** Resolves to `{value}`, or to `{problem}` as the API writes one. Never resolves once `signal` has aborted. */
+export async function send(path, body, { signal, onUpload }) {
+  for (;;) {
+    const keySent = state.apiKey;
+    const outcome = await sendOnce(path, body, signal, onUpload);
+    if (outcome.problem?.status !== 401) return outcome;
+    const hasNewKey = state.apiKey !== keySent || (await askForKey());
+    if (!hasNewKey) return { problem: KEY_NEEDED };
+    if (signal.aborted) return new Promise(() => {});
+  }
+}
+
+// This is not fetch(), which cannot report an upload's progress.
+function sendOnce(path, body, signal, onUpload) {
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest();
+    request.open(body ? "POST" : "GET", path);
+    if (state.apiKey) request.setRequestHeader("X-API-Key", state.apiKey);
+    request.upload.onprogress = ({ loaded, total }) => onUpload(loaded / total);
+    request.onerror = () => resolve({ problem: UNREACHABLE });
+    request.onload = () => resolve(outcomeOf(request));
+    signal.addEventListener("abort", () => request.abort());
+    request.send(body);
+  });
+}
+
+function outcomeOf(request) {
+  const isJson = request.getResponseHeader("Content-Type")?.includes("json");
+  const content = isJson ? JSON.parse(request.response) : request.response;
+  if (request.status === 200) return { value: content };
+  // A proxy in front of the service answers in its own way.
+  return { problem: content.detail ? content : { detail: `The service answered with the error ${request.status}.` } };
+}
+
+/** Resolves to whether a key was given. Calls that wait at the same time share one prompt. */
+function askForKey() {
+  if (!state.keyPrompt) update({ keyPrompt: { ...Promise.withResolvers(), wasRefused: Boolean(state.apiKey) } });
+  return state.keyPrompt.promise;
+}
+
+/** A header can carry only these characters, so no other can be part of a key. */
+export const strayCharacterIn = (key) => key.match(/[^\x20-\x7e]/u)?.[0];
+
+export function answerKeyPrompt(apiKey) {
+  state.keyPrompt?.resolve(Boolean(apiKey));
+  update({ apiKey, keyPrompt: null });
+}

@@ -1,0 +1,33 @@
+// The three ways to start a work: a file, pasted rows, or an example.
+
+import { ask } from "./answers.js";
+import * as questions from "./questions.js";
+import { goTo, state } from "./store.js";
+import { check, startWork } from "./work.js";
+
+const textFile = (name, text) => ({ name, bytes: new TextEncoder().encode(text) });
+
+export async function openFile(file) {
+  // The bytes are copied now, as a browser refuses to read a file that has changed since it was chosen.
+  startWork({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+}
+
+export function openPastedRows(text) {
+  startWork(textFile("pasted.txt", text), { title: "Pasted rows" });
+}
+
+/** Resolves to the problem, if the example could not be fetched. */
+export async function openExample({ name, title, source }) {
+  const opened = state.works.find((work) => work.about === source && work.title === title);
+  if (opened) return goTo(opened, "result");
+  const { value: request, problem } = await ask(questions.example(name));
+  if (problem) return problem;
+  const work = startWork(textFile(`${name}.csv`, asCsv(request.data)), { title, about: source });
+  check(work, { model: request.model, options: request.options ?? {} });
+}
+
+function asCsv(data) {
+  const quoted = (cell) => (/[",\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const columns = Object.entries(data).map(([name, cells]) => [name, ...cells]);
+  return columns[0].map((_, row) => `${columns.map((cells) => quoted(String(cells[row] ?? ""))).join(",")}\n`).join("");
+}

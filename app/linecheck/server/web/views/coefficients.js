@@ -1,0 +1,91 @@
+// The fitted model's numbers. The recommended figures come first, so that they are the ones that a phone shows.
+
+import { Badge, Card, Fold, Table } from "../parts/basics.js";
+import { figure, humanised, interval, intervalHeading, pValue } from "../parts/words.js";
+import { html } from "../vendor/htm-preact.js";
+
+// Any other number in the fit is shown too, under its own name.
+const STATISTICS = {
+  n: "Rows",
+  rank: "Coefficients",
+  df_residual: "Residual df",
+  sigma: "Residual SD",
+  r_squared: "R²",
+  adj_r_squared: "Adjusted R²",
+  within_r_squared: "Within R²",
+  log_likelihood: "Log-likelihood",
+  aic: "AIC",
+  bic: "BIC",
+};
+
+/** The columns for anything that has classical inference with recommended inference beside it. */
+export function inferenceColumns(options) {
+  const columns = (from, className) => [
+    { heading: intervalHeading(options), cell: (row) => interval(from(row).ci_low, from(row).ci_high), class: `${className} interval` },
+    { heading: "p", cell: (row) => pValue(from(row).p_value), class: className },
+    { heading: "Std. error", cell: (row) => figure(from(row).std_error), class: className },
+  ];
+  return [...columns((row) => row.recommended, "recommended"), ...columns((row) => row, "classical")];
+}
+
+/** The row above `inferenceColumns`, after this many other columns. */
+export const inferenceHeadings = (columnsBefore) => html`
+  <tr>
+    <td colspan=${columnsBefore} />
+    <th colspan="3" scope="colgroup" class="recommended">Recommended</th>
+    <th colspan="3" scope="colgroup">Classical</th>
+  </tr>
+`;
+
+export function Coefficients({ report: { fit }, attempt }) {
+  const term = ({ term, recommended }) =>
+    html`${term} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
+  const columns = [
+    { heading: "Term", cell: term },
+    { heading: "Estimate", cell: (row) => (row.aliased ? "aliased" : figure(row.estimate)) },
+    ...inferenceColumns(attempt.options),
+  ];
+  return html`
+    <${Card} id="coefficients" title="Coefficients">
+      <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
+      <p class="quiet">${fit.standard_errors.reason}</p>
+      ${fit.random_effects?.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
+      <${Statistics} fit=${fit} />
+      ${fit.terms.length > 0 && html`<${TermTests} terms=${fit.terms} />`}
+    <//>
+  `;
+}
+
+function Statistics({ fit }) {
+  const statistic = ([name, value]) =>
+    html`<div><dt>${STATISTICS[name] ?? humanised(name)}</dt><dd>${figure(value)}</dd></div>`;
+  const numbers = Object.entries(fit).filter(([, value]) => typeof value === "number");
+  return html`<dl class="statistics">${numbers.map(statistic)}</dl>`;
+}
+
+function RandomEffects({ effects }) {
+  const columns = [
+    { heading: "Varies by", cell: (row) => row.group },
+    { heading: "Term", cell: (row) => row.term },
+    { heading: "SD", cell: (row) => figure(row.sd) },
+  ];
+  return html`<h3>Random effects</h3><${Table} label="Random effects" columns=${columns} rows=${effects} />`;
+}
+
+function TermTests({ terms }) {
+  const columns = (from, className) => [
+    { heading: "p", cell: (row) => pValue(from(row).p_value), class: className },
+    { heading: "Statistic", cell: (row) => figure(from(row).statistic), class: className },
+    { heading: "df", cell: (row) => from(row).df.map((df) => figure(df)).join("; "), class: className },
+  ];
+  const all = [
+    { heading: "Term", cell: (row) => row.term },
+    ...columns((row) => row.recommended, "recommended"),
+    ...columns((row) => row, "classical"),
+  ];
+  return html`
+    <${Fold} title="A test of each whole term">
+      <${Table} label="Tests of terms" columns=${all} rows=${terms} above=${inferenceHeadings(1)} />
+    <//>
+  `;
+}

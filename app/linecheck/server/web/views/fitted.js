@@ -1,0 +1,89 @@
+// The frame round every view of a fitted model. It says which model that is, and whether the form still holds it.
+
+import { namesOf, usableColumns } from "../model/columns.js";
+import { Formula } from "../model/formula.js";
+import { Answered, Button } from "../parts/basics.js";
+import { ProblemContext } from "../parts/fields.js";
+import { ModelName } from "../parts/model-name.js";
+import { LinkedPoints } from "../parts/points.js";
+import { useAnswer } from "../state/answers.js";
+import * as questions from "../state/questions.js";
+import { attemptNumbered, check, isOutOfDate, showAttempt, withChanges, withoutSetting } from "../state/work.js";
+import { html } from "../vendor/htm-preact.js";
+import { describeRow } from "./rows.js";
+import { Share } from "./share.js";
+
+export function Fitted({ work, attempt, editor, View }) {
+  const diagnosis = useAnswer(questions.diagnosis(work, attempt));
+  // The table as this attempt read it, which may not be as the form now reads it.
+  const reading = useAnswer(questions.table({ ...work, reading: attempt.reading }));
+  const table = reading.value;
+  const isStale = isOutOfDate(work, attempt);
+  const parent = attemptNumbered(work, attempt.parent);
+  const refit = (changes) => check(work, withChanges(attempt, changes));
+
+  const view = (report) => {
+    const columns = usableColumns(table, attempt.model);
+    const formula = new Formula(attempt.model.formula, namesOf(columns));
+    const leaveOut = (row) => refit({ model: { exclude_rows: [...new Set(attempt.model.exclude_rows).add(row)] } });
+    return html`
+      <${LinkedPoints} describe=${(row, label) => describeRow(table, report, row, label)} onLeaveOut=${leaveOut}>
+        <${View} ...${{ work, attempt, report, table, columns, formula, refit }} />
+      <//>
+    `;
+  };
+  return html`
+    <section id="fitted" class="card">
+      <div class="heading">
+        <div class="row">
+          <h2>Model ${attempt.number}</h2>
+          ${parent && html`<${Button} class="link" onClick=${() => showAttempt(work, parent)}>Undo<//>`}
+          ${work.attempts.length > 1 && html`<${History} work=${work} />`}
+        </div>
+        <${Share} work=${work} attempt=${attempt} isStale=${isStale} />
+      </div>
+      <${ModelName}
+        ...${attempt}
+        table=${table}
+        onRemove=${(field) => check(work, withoutSetting(work, attempt, field))}
+      />
+    </section>
+    ${isStale && !work.checking && html`<${StaleNotice} work=${work} attempt=${attempt} editor=${editor} />`}
+    <div id="results" key=${attempt.number} class=${isStale ? "stale" : ""} aria-busy=${String(Boolean(work.checking))}>
+      <${ProblemContext.Provider} value=${null}>
+        <${Answered} answer=${table ? diagnosis : reading}>${view}<//>
+      <//>
+    </div>
+  `;
+}
+
+function History({ work }) {
+  const step = (attempt) => html`
+    <${Button}
+      class="step ${attempt.status}"
+      aria-label="Model ${attempt.number}: ${attempt.model.formula}"
+      title=${attempt.model.formula}
+      aria-current=${attempt.number === work.shown ? "true" : undefined}
+      onClick=${() => showAttempt(work, attempt)}
+    >
+      ${attempt.number}
+    <//>
+  `;
+  return html`<nav class="row history" aria-label="The models tried">${work.attempts.map(step)}</nav>`;
+}
+
+function StaleNotice({ work, attempt, editor }) {
+  const hasFailed = work.problem && !work.problem.isCancelled;
+  return html`
+    <div id="stale" class="notice warn" role="status">
+      <p>
+        <b>These are the results of the previous model, model ${attempt.number}. </b>
+        The one in the form ${hasFailed ? "could not be fitted" : "has not been checked"}.
+      </p>
+      <div class="row">
+        <${Button} class="primary" onClick=${() => check(work, editor)}>Check the new model<//>
+        <${Button} onClick=${() => showAttempt(work, attempt)}>Put model ${attempt.number} back<//>
+      </div>
+    </div>
+  `;
+}

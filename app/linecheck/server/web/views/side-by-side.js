@@ -1,0 +1,50 @@
+// Models in columns: what each is, what can be trusted in it, and how each coefficient moves.
+
+import { Badge, Table } from "../parts/basics.js";
+import { ModelName } from "../parts/model-name.js";
+import { figure, humanised, interval } from "../parts/words.js";
+import { html } from "../vendor/htm-preact.js";
+import { TrustBadge, nameOfUse } from "./trust.js";
+
+const union = (lists) => [...new Set(lists.flat())];
+
+export const Estimate = ({ estimate, recommended }) =>
+  html`${figure(estimate)}<small>${interval(recommended.ci_low, recommended.ci_high)}</small>`;
+
+/** `sides` are `{heading, attempt, report}`. Each of `moreLines` is `{name, cell(side, position)}`. */
+export function SideBySide({ sides, table, moreLines = [] }) {
+  const reports = sides.map((side) => side.report);
+  const differs = (name) => new Set(reports.map((report) => report.checks[name]?.status)).size > 1;
+
+  const trustLine = (use) => ({
+    name: nameOfUse(use),
+    cell: ({ report }) => html`<${TrustBadge} status=${report.verdict.trust[use]} />`,
+  });
+  const checkLine = (name) => ({
+    name: humanised(name),
+    cell: ({ report }) => report.checks[name] && html`<${Badge} status=${report.checks[name].status} />`,
+  });
+  const termLine = (term) => ({
+    name: html`<code>${term}</code>`,
+    cell: ({ report }) => {
+      const coefficient = report.fit.coefficients.find((other) => other.term === term);
+      return coefficient && html`<${Estimate} ...${coefficient} />`;
+    },
+  });
+  const lines = [
+    { name: "Model", cell: ({ attempt }) => html`<${ModelName} ...${attempt} table=${table} />` },
+    { name: "Rows", cell: ({ report }) => figure(report.data.rows_used) },
+    ...union(reports.map((report) => Object.keys(report.checks))).filter(differs).map(checkLine),
+    ...union(reports.map((report) => Object.keys(report.verdict.trust))).map(trustLine),
+    ...moreLines,
+    ...union(reports.map((report) => report.fit.coefficients.map(({ term }) => term))).map(termLine),
+  ];
+  const columns = [
+    { heading: html`<span class="unseen">Figure</span>`, cell: (line) => line.name },
+    ...sides.map((side, i) => ({ heading: side.heading, cell: (line) => line.cell(side, i) })),
+  ];
+  return html`
+    <div class="side-by-side"><${Table} label="Models side by side" columns=${columns} rows=${lines} /></div>
+    <p class="quiet">Under each coefficient is its recommended interval. Checks that agree are not listed.</p>
+  `;
+}

@@ -1,0 +1,63 @@
+// One work on screen: its table and form at the side, and one view of it beside them.
+
+import { ModelForm, editorOf } from "../form/form.js";
+import { suggestedDraft } from "../model/columns.js";
+import { reveal, useLatest } from "../parts/basics.js";
+import { ProblemContext } from "../parts/fields.js";
+import { useAnswer } from "../state/answers.js";
+import * as questions from "../state/questions.js";
+import { addressOf } from "../state/store.js";
+import { attemptNumbered } from "../state/work.js";
+import { html, useEffect, useMemo } from "../vendor/htm-preact.js";
+import { CompareView } from "./compare.js";
+import { DataView } from "./data.js";
+import { EffectsView } from "./effects.js";
+import { Fitted } from "./fitted.js";
+import { PredictView } from "./predict.js";
+import { ResultView } from "./result.js";
+import { Source } from "./source.js";
+
+const VIEWS = {
+  data: { title: "Data" },
+  result: { title: "Result", View: ResultView },
+  effects: { title: "Effects", View: EffectsView },
+  predict: { title: "Predict", View: PredictView },
+  compare: { title: "Compare", View: CompareView },
+};
+
+export function Workspace({ work, view }) {
+  const reading = useAnswer(questions.table(work));
+  // While the file is read again, the last table holds the form and the reading settings in place.
+  const lastTable = useLatest(reading.value);
+  const table = reading.problem ? undefined : lastTable;
+  const suggested = useMemo(() => table && suggestedDraft(table), [table]);
+  const editor = table && editorOf(work, table, work.draft ?? suggested);
+  const attempt = attemptNumbered(work, work.shown);
+  const shown = attempt && table && view in VIEWS ? view : "data";
+
+  useEffect(() => reveal(document.querySelector("#source h1"), "end"), []);
+  useEffect(() => {
+    if (attempt && !work.checking && !work.problem) reveal(document.getElementById("views"), "start");
+  }, [work.shown, work.checking, Boolean(table)]);
+
+  const tab = ([name, { title, View }]) =>
+    View && !(attempt && table)
+      ? html`<a aria-disabled="true">${title}</a>`
+      : html`<a href=${addressOf(work, name)} aria-current=${name === shown ? "page" : undefined}>${title}</a>`;
+  return html`
+    <main id="work">
+      <${ProblemContext.Provider} value=${reading.problem}>
+        <aside aria-label="The table and the model">
+          <${Source} work=${work} reading=${reading} table=${table} />
+          ${editor && html`<${ModelForm} work=${work} editor=${editor} />`}
+        </aside>
+        <div id="views" tabindex="-1">
+          <nav class="tabs" aria-label="Views">${Object.entries(VIEWS).map(tab)}</nav>
+          ${shown === "data"
+            ? html`<${DataView} work=${work} reading=${reading} editor=${editor} attempt=${attempt} />`
+            : html`<${Fitted} work=${work} attempt=${attempt} editor=${editor} View=${VIEWS[shown].View} />`}
+        </div>
+      <//>
+    </main>
+  `;
+}
