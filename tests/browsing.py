@@ -24,7 +24,7 @@ class User:
 
     def open_example(self, title):
         self.arrive()
-        self.press(title, exact=False)
+        self.page.locator("#examples").get_by_role("button", name=title).click()
         expect(self.headline).to_be_visible()
 
     def upload(self, content, name="trial.csv"):

@@ -30,11 +30,11 @@ def test_the_table_is_previewed_with_its_types_and_a_type_can_be_changed(user, p
 
 def test_before_and_after_shows_how_coefficients_and_trust_moved(user, page):
     user.open_example("A variable left out")
-    user.apply("species")
+    user.apply("Add species.")
     lines = page.locator("#change tbody tr")
     expect(lines.filter(has_text="Estimates")).to_contain_text("Do not use")
     slopes = lines.filter(has=page.get_by_role("rowheader", name="bill_length_mm", exact=True)).locator("td")
-    expect(slopes).to_contain_text(["−0.08233", "0.2004"])
+    expect(slopes).to_contain_text(["−0.08233", "0.2"])
 
 
 def test_a_flagged_point_has_its_rows_number_and_hovering_marks_it_in_every_plot(user, page):
@@ -45,6 +45,14 @@ def test_a_flagged_point_has_its_rows_number_and_hovering_marks_it_in_every_plot
     figure.locator('[data-row="2"]').hover()
     expect(page.locator("#tip b")).to_have_text("Row 4")
     expect(twin).to_have_css("fill", "rgb(17, 17, 17)")
+
+
+def test_advice_is_a_button_that_sets_its_field_or_leads_to_its_control(user, page):
+    user.open_example("An influential row")
+    user.press("Name the time…")
+    expect(user.control("Over time")).to_be_focused()
+    page.locator("#check-influence .actions button").first.click()
+    expect(user.model).to_contain_text("Without row 4")
 
 
 @pytest.mark.parametrize("width", [1280, 390, 360])

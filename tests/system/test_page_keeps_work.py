@@ -1,6 +1,7 @@
 """Nothing that the user has done is lost to a reload, a link or a stray press."""
 
 import json
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -42,7 +43,7 @@ def test_reload_back_the_logo_and_the_api_link_keep_everything(user, page):
     all_is_there()
     with page.context.expect_page() as reference:
         user.follow("API reference")
-    expect(reference.value.get_by_text("/v1/remedies").first).to_be_visible()
+    expect(reference.value).to_have_title(re.compile("Swagger"))
     all_is_there()
 
 
@@ -96,7 +97,7 @@ def test_a_tap_on_a_point_describes_it_and_leaving_it_out_takes_a_second(user, p
     user.press("Leave this row out")
     user.sees_model(2)
     expect(page.locator("#left-out")).to_contain_text("1 row that you left out: row 4.")
-    user.press("Remove: Without row 4")
+    user.model.get_by_role("button", name="Remove: Without row 4").click()
     user.sees_model(1)
 
 

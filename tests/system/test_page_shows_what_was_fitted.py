@@ -75,15 +75,21 @@ def test_a_refused_sheet_is_never_fitted_and_another_can_be_chosen(user, page):
     user.sees_model(1)
 
 
-def test_removing_a_remedys_setting_brings_back_the_cluster_that_it_displaced(user):
+def test_removing_a_remedys_setting_brings_back_the_cluster_that_it_displaced(user, page):
+    remedy = {"summary": "", "interpretation": "", "model": {"formula": "score ~ class_size", "one_per": "school"}}
+    page.route("**/v1/remedies/file", lambda route: route.fulfill(json={"remedies": [remedy], "notes": []}))
     user.open_example("Clustered rows")
     first_fit = user.coefficient("class_size").inner_text()
     user.apply("One row for each school")
     user.sees_model(2)
-    user.press("Remove: One row for each school")
+    user.model.get_by_role("button", name="Remove: One row for each school").click()
     user.sees_model(1)
     expect(user.model).to_contain_text("Clustered by school")
     assert user.coefficient("class_size").inner_text() == first_fit
+
+    user.press("Model 2", exact=False)
+    page.locator("#model").get_by_role("button", name="Remove: One row for each school").click()
+    expect(user.chosen("In groups")).to_have_text("school")
 
 
 def test_each_deal_of_the_lineup_is_new_and_a_late_one_stays_with_its_model(user, page):

@@ -2,9 +2,9 @@
 
 import { namesOf, usableColumns } from "../model/columns.js";
 import { Formula } from "../model/formula.js";
-import { Problem, reveal } from "../parts/basics.js";
-import { Entry, ProblemContext, controlFor, pointerOf } from "../parts/fields.js";
-import { changeDraft, check, withChanges } from "../state/work.js";
+import { Problem, controlFor, reveal } from "../parts/advice.js";
+import { Entry, ProblemContext, pointerOf } from "../parts/fields.js";
+import { changeDraft, check, removalOf, withChanges } from "../state/work.js";
 import { html, useEffect, useRef } from "../vendor/htm-preact.js";
 import { Design } from "./design.js";
 import { MoreSettings, OtherSettings } from "./more.js";
@@ -29,6 +29,7 @@ export function editorOf(work, table, draft) {
     formula,
     setModel,
     setFormula: (text) => setModel({ formula: text }),
+    removeSetting: (field) => setModel(removalOf(work, draft.model, field)),
     setOptions: (options) => changeDraft(work, withChanges(draft, { options })),
   };
 }

@@ -93,9 +93,9 @@ export function MoreSettings({ table, model, options, setModel, setOptions }) {
 }
 
 /** So that nothing in the draft is out of sight. */
-export function OtherSettings({ table, model, setModel }) {
+export function OtherSettings({ table, model, removeSetting }) {
   const chip = ({ field, phrase }) =>
-    html`<${RemovableChip} phrase=${phrase} onRemove=${() => setModel({ [field]: null })} />`;
+    html`<${RemovableChip} phrase=${phrase} onRemove=${() => removeSetting(field)} />`;
   const others = settingsOf(model, table).filter(({ field }) => !IN_VIEW.has(field));
   return html`<div class="row">${others.map(chip)}</div>`;
 }

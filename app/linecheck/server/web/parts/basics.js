@@ -1,6 +1,7 @@
 // The small pieces that every view is made of. Text only ever enters the page as text, never as markup.
 
 import { html, useLayoutEffect, useRef } from "../vendor/htm-preact.js";
+import { Problem } from "./advice.js";
 
 const STATUS_WORDS = { pass: "Pass", warn: "Warn", fail: "Fail", not_assessed: "Not assessed" };
 
@@ -21,8 +22,6 @@ export const Fold = ({ title, children, ...properties }) =>
 
 export const Bullets = ({ lines }) => lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
 
-export const Notes = ({ notes }) => notes.map((note) => html`<p class="quiet">${note.message}</p>`);
-
 /** `columns` are `{heading, cell, class}`, where `cell` draws one of the `rows`. The first column names the row. */
 export function Table({ label, columns, rows, above }) {
   const [first, ...others] = columns.filter(Boolean);
@@ -42,9 +41,6 @@ export function Table({ label, columns, rows, above }) {
     </div>
   `;
 }
-
-export const Problem = ({ problem, id, children }) =>
-  problem && html`<div class="problem" id=${id} role="alert"><p>${problem.detail}</p>${children}</div>`;
 
 /** Draws an answer's value with the function that is its child; until then, the wait or what went wrong. */
 export function Answered({ answer, children: draw }) {
@@ -80,13 +76,6 @@ export function useLatest(value) {
   const latest = useRef();
   latest.current = value ?? latest.current;
   return latest.current;
-}
-
-/** Brings an element into view and gives it the focus, opening any fold that hides it. */
-export function reveal(element, block = "center") {
-  element?.closest("details")?.setAttribute("open", "");
-  element?.focus({ preventScroll: true });
-  element?.scrollIntoView({ block });
 }
 
 export function saveFile(name, content) {

@@ -2,18 +2,13 @@
 // an error finds its place beside it, and how a piece of advice finds the control that it speaks of.
 
 import { createContext, html, useContext, useState } from "../vendor/htm-preact.js";
-import { Button, Problem } from "./basics.js";
+import { Problem, isWithin } from "./advice.js";
+import { Button } from "./basics.js";
 
 /** The problem, if any, that the controls inside should look for themselves in. */
 export const ProblemContext = createContext(null);
 
 export const pointerOf = (problem) => problem?.errors?.[0]?.pointer;
-
-const isWithin = (pointer, name) => Boolean(name) && `${pointer}/`.startsWith(`${name}/`);
-
-export function controlFor(pointer) {
-  return [...document.querySelectorAll("[name^='/']")].find((control) => isWithin(pointer, control.name));
-}
 
 function Field({ label, name, hint, children: drawControl }) {
   const problem = useContext(ProblemContext);

@@ -81,13 +81,13 @@ export function showAttempt(work, { number, reading, model, options }) {
   change(work, { shown: number, reading, draft: { model, options }, checking: null, problem: null });
 }
 
-/** The model without one setting, and with whatever was taken away to make room for that setting. */
-export function withoutSetting(work, attempt, field) {
-  const parentOf = (child) => attemptNumbered(work, child.parent);
-  let first = attempt;
+/** The changes that take one setting out of a model, and bring back whatever a remedy took away to make room for it. */
+export function removalOf(work, model, field) {
+  const parentOf = (attempt) => attemptNumbered(work, attempt?.parent);
+  let first = attemptNumbered(work, work.shown);
   while (isSet(parentOf(first)?.model[field])) first = parentOf(first);
-  const wasRemedy = first.interpretation !== null;
-  const before = wasRemedy ? parentOf(first).model : {};
-  const displaced = Object.entries(before).filter(([name]) => !(name in first.model || name in attempt.model));
-  return withChanges(attempt, { model: { ...Object.fromEntries(displaced), [field]: null } });
+  const isFromRemedy = isSet(first?.model[field]) && first.interpretation !== null;
+  const before = Object.entries(isFromRemedy ? parentOf(first).model : {});
+  const displaced = before.filter(([name]) => !isSet(first.model[name]) && !isSet(model[name]));
+  return { ...Object.fromEntries(displaced), [field]: null };
 }

@@ -1,6 +1,6 @@
 // A card for each check in the answer, whichever those are, with the one to repair first at the top.
 
-import { Actions } from "../parts/actions.js";
+import { Actions } from "../parts/advice.js";
 import { Badge, Bullets, Card, Fold, Table } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { count, figure, humanised, pValue } from "../parts/words.js";
@@ -8,7 +8,7 @@ import { html } from "../vendor/htm-preact.js";
 
 const PLOTS_IN_VIEW = { pass: 3, not_assessed: 3, warn: 6, fail: 6 };
 
-export function Checks({ report, refit }) {
+export function Checks({ report }) {
   const isFirst = ([name]) => name === report.verdict.primary_issue;
   const checks = Object.entries(report.checks).toSorted((one, other) => isFirst(other) - isFirst(one));
   // A plot that shows two checks is drawn once, under the first.
@@ -17,12 +17,12 @@ export function Checks({ report, refit }) {
     check.plots.map((id) => report.plots.find((plot) => plot.id === id)).filter((plot) => plot && ownerOf(plot) === check);
   const others = report.plots.filter((plot) => !ownerOf(plot));
   return html`
-    ${checks.map(([name, check]) => html`<${Check} name=${name} check=${check} plots=${plotsOf(check)} refit=${refit} />`)}
+    ${checks.map(([name, check]) => html`<${Check} name=${name} check=${check} plots=${plotsOf(check)} />`)}
     ${others.length > 0 && html`<${Card} title="Other plots"><${Figures} plots=${others} /><//>`}
   `;
 }
 
-function Check({ name, check, plots, refit }) {
+function Check({ name, check, plots }) {
   const morePlots = plots.slice(PLOTS_IN_VIEW[check.status]);
   const title = html`${humanised(name)} <${Badge} status=${check.status} />`;
   const cause = check.explained_by && html`<span class="quiet">A symptom: see ${humanised(check.explained_by).toLowerCase()}</span>`;
@@ -30,7 +30,7 @@ function Check({ name, check, plots, refit }) {
     <${Card} id="check-${name}" tabindex="-1" title=${title} tools=${cause}>
       <p>${check.summary}</p>
       <${Bullets} lines=${check.advice} />
-      <${Actions} actions=${check.actions} apply=${refit} />
+      <${Actions} actions=${check.actions} />
       <${Figures} plots=${plots.slice(0, PLOTS_IN_VIEW[check.status])} />
       ${morePlots.length > 0 && html`<${Fold} title=${count(morePlots.length, "more plot")}><${Figures} plots=${morePlots} /><//>`}
       ${check.questions.length > 0 &&

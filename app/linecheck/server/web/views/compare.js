@@ -1,7 +1,8 @@
 // The models tried so far, side by side.
 
 import { isSame } from "../model/settings.js";
-import { Answered, Button, Card, Notes } from "../parts/basics.js";
+import { Notes } from "../parts/advice.js";
+import { Answered, Button, Card } from "../parts/basics.js";
 import { Tick } from "../parts/fields.js";
 import { figure, pValue } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";

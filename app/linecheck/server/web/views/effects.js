@@ -1,7 +1,8 @@
 // Each predictor's effect in the outcome's own units, and whether groups of rows agree about it.
 
 import { canGroup, namesOf } from "../model/columns.js";
-import { Answered, Badge, Card, Notes } from "../parts/basics.js";
+import { Notes } from "../parts/advice.js";
+import { Answered, Badge, Card } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { Choice } from "../parts/fields.js";
 import { useAnswer } from "../state/answers.js";

@@ -2,13 +2,13 @@
 
 import { namesOf, usableColumns } from "../model/columns.js";
 import { Formula } from "../model/formula.js";
+import { FollowContext } from "../parts/advice.js";
 import { Answered, Button } from "../parts/basics.js";
-import { ProblemContext } from "../parts/fields.js";
 import { ModelName } from "../parts/model-name.js";
 import { LinkedPoints } from "../parts/points.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
-import { attemptNumbered, check, isOutOfDate, showAttempt, withChanges, withoutSetting } from "../state/work.js";
+import { attemptNumbered, check, isOutOfDate, removalOf, showAttempt, withChanges } from "../state/work.js";
 import { html } from "../vendor/htm-preact.js";
 import { describeRow } from "./rows.js";
 import { Share } from "./share.js";
@@ -45,12 +45,12 @@ export function Fitted({ work, attempt, editor, View }) {
       <${ModelName}
         ...${attempt}
         table=${table}
-        onRemove=${(field) => check(work, withoutSetting(work, attempt, field))}
+        onRemove=${(field) => refit({ model: removalOf(work, attempt.model, field) })}
       />
     </section>
     ${isStale && !work.checking && html`<${StaleNotice} work=${work} attempt=${attempt} editor=${editor} />`}
     <div id="results" key=${attempt.number} class=${isStale ? "stale" : ""} aria-busy=${String(Boolean(work.checking))}>
-      <${ProblemContext.Provider} value=${null}>
+      <${FollowContext.Provider} value=${refit}>
         <${Answered} answer=${table ? diagnosis : reading}>${view}<//>
       <//>
     </div>

@@ -1,6 +1,7 @@
 // Can you tell the real residuals from simulated ones?
 
-import { Answered, Button, Card, Notes } from "../parts/basics.js";
+import { Notes } from "../parts/advice.js";
+import { Answered, Button, Card } from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";

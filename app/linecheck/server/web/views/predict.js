@@ -3,7 +3,8 @@
 import { isTime, levelsOf, typicalValue } from "../model/columns.js";
 import { asList } from "../model/settings.js";
 import { namesIn } from "../model/syntax.js";
-import { Answered, Badge, Button, Card, Notes, Table } from "../parts/basics.js";
+import { Notes } from "../parts/advice.js";
+import { Answered, Badge, Button, Card, Table } from "../parts/basics.js";
 import { Choice, Entry } from "../parts/fields.js";
 import { cellText, figure, interval, intervalHeading } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";

@@ -1,7 +1,8 @@
 // Changed models that the service has already fitted and checked, each one press away.
 
 import { tidy } from "../model/settings.js";
-import { Answered, Button, Card, Fold, Notes } from "../parts/basics.js";
+import { Notes } from "../parts/advice.js";
+import { Answered, Button, Card, Fold } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { ModelName } from "../parts/model-name.js";
 import { useAnswer } from "../state/answers.js";

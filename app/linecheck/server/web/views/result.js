@@ -1,6 +1,7 @@
 // The result of one model: the verdict first, then what to do about it, then the evidence.
 
-import { Badge, Button, Notes, reveal } from "../parts/basics.js";
+import { Notes, reveal } from "../parts/advice.js";
+import { Badge, Button } from "../parts/basics.js";
 import { count, figure, humanised } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
 import { Change } from "./change.js";

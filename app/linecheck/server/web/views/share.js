@@ -1,7 +1,8 @@
 // Taking the work away: as a report, or as code that asks the same question.
 
 import { SNIPPETS } from "../model/snippets.js";
-import { Button, Dialog, Problem, saveFile } from "../parts/basics.js";
+import { Problem } from "../parts/advice.js";
+import { Button, Dialog, saveFile } from "../parts/basics.js";
 import { ask, forget } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { state } from "../state/store.js";

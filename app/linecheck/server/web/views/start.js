@@ -1,6 +1,7 @@
 // The start screen: bring a table, go back to one, or open an example.
 
-import { Answered, Button, Problem } from "../parts/basics.js";
+import { Problem } from "../parts/advice.js";
+import { Answered, Button } from "../parts/basics.js";
 import { count } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";

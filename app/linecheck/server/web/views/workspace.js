@@ -2,12 +2,13 @@
 
 import { ModelForm, editorOf } from "../form/form.js";
 import { suggestedDraft } from "../model/columns.js";
-import { reveal, useLatest } from "../parts/basics.js";
+import { FollowContext, reveal } from "../parts/advice.js";
+import { useLatest } from "../parts/basics.js";
 import { ProblemContext } from "../parts/fields.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { addressOf } from "../state/store.js";
-import { attemptNumbered } from "../state/work.js";
+import { attemptNumbered, changeReading, check, withChanges } from "../state/work.js";
 import { html, useEffect, useMemo } from "../vendor/htm-preact.js";
 import { CompareView } from "./compare.js";
 import { DataView } from "./data.js";
@@ -40,13 +41,14 @@ export function Workspace({ work, view }) {
     if (attempt && !work.checking && !work.problem) reveal(document.getElementById("views"), "start");
   }, [work.shown, work.checking, Boolean(table)]);
 
+  const follow = (changes) => (changes.reading ? changeReading(work, changes.reading) : check(work, withChanges(editor, changes)));
   const tab = ([name, { title, View }]) =>
     View && !(attempt && table)
       ? html`<a aria-disabled="true">${title}</a>`
       : html`<a href=${addressOf(work, name)} aria-current=${name === shown ? "page" : undefined}>${title}</a>`;
   return html`
     <main id="work">
-      <${ProblemContext.Provider} value=${reading.problem}>
+      <${ProblemContext.Provider} value=${reading.problem}><${FollowContext.Provider} value=${follow}>
         <aside aria-label="The table and the model">
           <${Source} work=${work} reading=${reading} table=${table} />
           ${editor && html`<${ModelForm} work=${work} editor=${editor} />`}
@@ -57,7 +59,7 @@ export function Workspace({ work, view }) {
             ? html`<${DataView} work=${work} reading=${reading} editor=${editor} attempt=${attempt} />`
             : html`<${Fitted} work=${work} attempt=${attempt} editor=${editor} View=${VIEWS[shown].View} />`}
         </div>
-      <//>
+      <//><//>
     </main>
   `;
 }
