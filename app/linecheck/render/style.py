@@ -1,8 +1,11 @@
 """How plots look, in Vega-Lite and in SVG. The colours follow Okabe and Ito's colour-blind-safe set."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from linecheck.arrays import Floats
+from linecheck.prose import shorten
 from linecheck.schemas.plots import Axis, Boxes, Plot, Points, Role
 
 COLOURS: dict[Role, str] = {
@@ -16,12 +19,53 @@ DASHES: dict[Role, list[int]] = {"data": [], "fit": [], "smooth": [], "reference
 WIDTHS: dict[Role, float] = {"data": 1.5, "fit": 2, "smooth": 2, "reference": 1.2, "threshold": 1.2}
 GROUP_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7f1c", "#444444"]
 FLAGGED = "#c1121f"
-# Flagged points are named in the plot when there are no more than this.
-FLAGGED_LABELS = 5
+# More names than this would hide the points.
+MOST_FLAGGED_NAMED = 8
+# The room that a name takes, as shares of the plot's width and height.
+NAME_WIDTH, NAME_HEIGHT = 0.25, 0.06
 BOX_FILL = "#dce6f0"
 INK, GRID = "#394452", "#e9edf2"
 GOLDEN_RATIO = 0.618
 BAND_OPACITY, BAR_OPACITY = 0.16, 0.45
+
+
+class PointName(NamedTuple):
+    position: int
+    """Among the layer's points."""
+    text: str
+    is_on_left: bool
+    """A name goes on the side of its point that has more room."""
+
+
+def share_along(axis: Axis, values: Floats) -> Floats:
+    """Returns 0 at the start of the axis and 1 at its end."""
+    scale = np.log if axis.scale == "log" else np.positive
+    low, high = scale(axis.domain)
+    return (scale(values) - low) / (high - low)
+
+
+def flagged_names(points: Points, plot: Plot) -> list[PointName]:
+    """Names the flagged points that lie furthest from the rest, as many as fit without covering each other."""
+    if points.flagged is None or points.row is None or not points.flagged.any():
+        return []
+    across, up = share_along(plot.x, points.x), share_along(plot.y, points.y)
+    remoteness = np.hypot(across - np.median(across), up - np.median(up))
+    named: list[int] = []
+    for position in sorted(np.flatnonzero(points.flagged).tolist(), key=lambda flagged: -remoteness[flagged]):
+        is_near = (abs(across[named] - across[position]) < NAME_WIDTH) & (abs(up[named] - up[position]) < NAME_HEIGHT)
+        if len(named) < MOST_FLAGGED_NAMED and not is_near.any():
+            named.append(position)
+    return [PointName(position, _point_name(points, position), bool(across[position] > 0.5)) for position in named]
+
+
+def _point_name(points: Points, position: int) -> str:
+    """Names a row as the sentences do."""
+    if points.label and points.label[position]:
+        return shorten(points.label[position], 20)
+    if points.source_row is not None:
+        return f"row {points.source_row[position]}"
+    assert points.row is not None
+    return f"index {points.row[position]}"
 
 
 def dot(count: int) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from linecheck.arrays import Floats
 from linecheck.prose import shorten
 from linecheck.render import style
 from linecheck.render.ticks import ticks
-from linecheck.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Plot, Points
+from linecheck.schemas.plots import Band, Bars, Boxes, Layer, Line, Plot, Points
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 290, 62, 22, 8, 42
 
@@ -30,10 +30,10 @@ class _Frame:
         self.bottom = BOTTOM + 45 * self.is_crowded
 
     def x(self, values: Floats) -> list[float]:
-        return (_share(self.plot.x, values) * self.width).round(1).tolist()
+        return (style.share_along(self.plot.x, values) * self.width).round(1).tolist()
 
     def y(self, values: Floats) -> list[float]:
-        return ((1 - _share(self.plot.y, values)) * self.height).round(1).tolist()
+        return ((1 - style.share_along(self.plot.y, values)) * self.height).round(1).tolist()
 
     def path(self, x: Floats, y: Floats) -> str:
         return "M" + "L".join(f"{a},{b}" for a, b in zip(self.x(x), self.y(y), strict=True))
@@ -45,12 +45,6 @@ class _Frame:
     def rectangles(self, left: Floats, right: Floats, bottom: Floats, top: Floats) -> str:
         corners = zip(self.x(left), self.x(right), self.y(bottom), self.y(top), strict=True)
         return "".join(f"M{a},{c}H{b}V{d}H{a}Z" for a, b, c, d in corners)
-
-
-def _share(axis: Axis, values: Floats) -> Floats:
-    scale = np.log if axis.scale == "log" else np.positive
-    low, high = scale(axis.domain)
-    return (scale(values) - low) / (high - low)
 
 
 def svg(plot: Plot) -> Markup:
@@ -136,7 +130,6 @@ def _points(layer: Points, frame: _Frame) -> Iterator[Markup]:
     flagged = [] if layer.flagged is None else np.flatnonzero(layer.flagged).tolist()
     for i in flagged:
         yield _tag("circle", cx=xs[i], cy=ys[i], r=6, fill="none", stroke=style.FLAGGED, stroke_width=1.8)
-        if len(flagged) <= style.FLAGGED_LABELS and (names := layer.label or layer.row) is not None:
-            is_right = xs[i] > frame.width / 2
-            x, anchor = (xs[i] - 9, "end") if is_right else (xs[i] + 9, "start")
-            yield _tag("text", shorten(str(names[i]), 20), x=x, y=ys[i] + 4, text_anchor=anchor, fill=style.FLAGGED)
+    for position, name, is_on_left in style.flagged_names(layer, frame.plot):
+        x, anchor = (xs[position] - 9, "end") if is_on_left else (xs[position] + 9, "start")
+        yield _tag("text", name, x=x, y=ys[position] + 4, text_anchor=anchor, fill=style.FLAGGED)

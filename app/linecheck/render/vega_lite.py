@@ -3,10 +3,12 @@
 Field names are fixed, and callers' text appears only in data, titles and a parameter: never in a field or expression.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.render import style
 from linecheck.render.ticks import ticks
 from linecheck.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Plot, Points
@@ -129,12 +131,17 @@ def _points(layer: Points, plot: Plot) -> list[Spec]:
     if layer.flagged is not None and len(at := np.flatnonzero(layer.flagged)):
         place = {"x": x[at], "y": layer.y[at]}
         parts.insert(0, _part({"type": "point", "size": 130, "stroke": style.FLAGGED, "strokeWidth": 1.8}, place))
-        if len(at) <= style.FLAGGED_LABELS and (names := layer.label or layer.row) is not None:
-            is_right = bool(place["x"].mean() > sum(plot.x.domain) / 2)
-            mark = {"type": "text", "align": "right" if is_right else "left", "dx": -9 if is_right else 9}
-            mark |= {"color": style.FLAGGED, "limit": 110}
-            parts.insert(0, _part(mark, place | {"name": [str(names[i]) for i in at]}, text={"field": "name"}))
-    return parts
+    return [*_flagged_names(layer, plot, x), *parts]
+
+
+def _flagged_names(layer: Points, plot: Plot, x: Floats) -> Iterator[Spec]:
+    named = style.flagged_names(layer, plot)
+    for is_on_left in sorted({name.is_on_left for name in named}):
+        on_side = [name for name in named if name.is_on_left == is_on_left]
+        at = [name.position for name in on_side]
+        mark = {"type": "text", "align": "right" if is_on_left else "left", "dx": -9 if is_on_left else 9}
+        columns = {"x": x[at], "y": layer.y[at], "name": [name.text for name in on_side]}
+        yield _part(mark | {"color": style.FLAGGED}, columns, text={"field": "name"})
 
 
 def _boxes(layer: Boxes, plot: Plot) -> list[Spec]:
