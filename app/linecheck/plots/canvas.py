@@ -89,6 +89,8 @@ class Canvas:
         check_answer_size(self._points_drawn * BYTES_A_POINT[self.context.options.plot_format])
         (row, flagged, label), group = self._identities, by.take(self.shown).texts() if by else None
         points = Points(role="data", name=name, x=x, y=y, row=row, flagged=flagged, group=group, label=label)
+        if (source_rows := self.frame.table.source_rows) is not None:
+            points.source_row = source_rows[row]
         if only is not None and not only.all():
             kept = np.flatnonzero(only).tolist()
             for key, values in vars(points).items():

@@ -46,6 +46,8 @@ class Points(LayerBase):
     """Vertical positions."""
     row: Integers | None = None
     """Each point's row in the data as sent; null where points are not rows."""
+    source_row: Integers | None = None
+    """The same rows as the file's spreadsheet numbers them; null for JSON."""
     flagged: Flags | None = None
     """True for points that a check singled out."""
     group: list[str] | None = None

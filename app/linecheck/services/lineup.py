@@ -1,6 +1,7 @@
 """The real residual plot among plots of residuals simulated under the fitted model (Buja et al. 2009)."""
 
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from linecheck.models.context import FITTED, Context
 from linecheck.models.fitting import fit_model
 from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
-from linecheck.plots.canvas import Drawing
+from linecheck.plots.canvas import EXTREMES_SHARE, Drawing
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import Note
 from linecheck.schemas.lineup import Lineup
 from linecheck.schemas.plots import Layer, Points
 from linecheck.schemas.requests import LineupRequest
+from linecheck.stats.deletion import largest
 from linecheck.stats.qq import theoretical_quantiles
 
 PANELS = 20
@@ -37,37 +39,52 @@ def lineup(table: Table, request: LineupRequest) -> Lineup:
     # Seeded by the data too, or the default seed would put every real plot in the same place.
     rng = np.random.default_rng([options.seed, zlib.crc32(frame.observed.tobytes()), len(request.kind)])
     eligible = np.flatnonzero(model.row_measures.has_residual)
-    # A plain random sample: keeping the real extremes would give the real plot away.
-    shown = rng.permutation(eligible)[: min(options.max_points, MOST_POINTS)]
-    real = int(rng.integers(PANELS))
+    most, real = min(options.max_points, MOST_POINTS, len(eligible)), int(rng.integers(PANELS))
     samples = (model.residuals if i == real else model.simulate(rng) for i in range(PANELS))
     if request.kind == "qq":
-        drawings = _qq_panels([np.sort(residuals.normal[shown]) for residuals in samples])
+        drawings = _qq_panels((residuals.normal[eligible] for residuals in samples), len(eligible), most)
     else:
-        fitted = Predictor(FITTED, None, context.fitted.column.take(shown))
-        drawings = _residual_panels(fitted, [residuals.plotted[shown] for residuals in samples])
+        fitted = Predictor(FITTED, None, context.fitted.column.take(eligible))
+        drawings = _residual_panels(fitted, (residuals.plotted[eligible] for residuals in samples), most, rng)
     panels = [drawing.as_plot(request.kind, "Does this one look unlike the others?", frame.n) for drawing in drawings]
     for i, panel in enumerate(panels):
         panel.id = f"panel:{i}"
-    message = f"Every panel shows the same random {len(shown):,} of the {frame.n:,} rows."
-    notes = [Note(code="thinned", message=message)] * (len(shown) < len(eligible))
+    message = f"Each panel shows {most:,} of the {frame.n:,} rows: its own most extreme, and a sample of the rest."
+    notes = [Note(code="thinned", message=message)] * (most < len(eligible))
     return Lineup(instructions=INSTRUCTIONS, panels=with_specs(panels, options), real_index=real, notes=notes)
 
 
-def _residual_panels(fitted: Predictor, samples: list[Floats]) -> list[Drawing]:
-    x, y = layers.axis_along(fitted, "fitted value"), layers.axis_for("residual", np.concatenate(samples))
-    drawings, smooth = [], layers.smoother(fitted)
-    for i, residuals in enumerate(samples):
-        points = Points(role="data", name="residuals", x=fitted.column.values, y=residuals)
-        drawings.append(Drawing(str(i + 1), x, y, [layers.level_line(x, [0], "zero"), points, *smooth(residuals)]))
-    return drawings
+def _residual_panels(
+    fitted: Predictor, samples: Iterable[Floats], most: int, rng: np.random.Generator
+) -> list[Drawing]:
+    """Every panel keeps its own extremes, so an outlier is never lost and the thinning gives nothing away."""
+    places, smooth, few = fitted.column.values, layers.smoother(fitted), _extremes_kept(most)
+    shared = np.concatenate([largest(places, few), largest(-places, few), rng.permutation(len(places))[:most]])
+    clouds, smooths = [], []
+    for residuals in samples:
+        wanted = np.concatenate([largest(residuals, few), largest(-residuals, few), shared])
+        shown = np.sort(list(dict.fromkeys(wanted.tolist()))[:most])
+        clouds.append(Points(role="data", name="residuals", x=places[shown], y=residuals[shown]))
+        smooths.append(smooth(residuals))
+    x = layers.axis_along(fitted, "fitted value")
+    y = layers.axis_for("residual", np.concatenate([points.y for points in clouds]))
+    zero = layers.level_line(x, [0], "zero")
+    return [Drawing(str(i + 1), x, y, [zero, points, *smooths[i]]) for i, points in enumerate(clouds)]
 
 
-def _qq_panels(samples: list[Floats]) -> list[Drawing]:
-    places = theoretical_quantiles(np.arange(len(samples[0])), len(samples[0]))
-    x, y = layers.axis_for("normal quantile", places), layers.axis_for("standardized residual", np.concatenate(samples))
+def _qq_panels(samples: Iterable[Floats], n: int, most: int) -> list[Drawing]:
+    """Every panel shows the same ranks: the first and last few, and an even spread of those between."""
+    few = _extremes_kept(most)
+    between = np.linspace(few, n - few - 1, most - 2 * few).round().astype(np.intp)
+    ranks = np.concatenate([np.arange(few), between, np.arange(n - few, n)])
+    places, heights = theoretical_quantiles(ranks, n), [np.sort(residuals)[ranks] for residuals in samples]
+    x, y = layers.axis_for("normal quantile", places), layers.axis_for("standardized residual", np.concatenate(heights))
     line: Layer = layers.sloped_line(x, 0, 1, "normal")
     return [
         Drawing(str(i + 1), x, y, [line, Points(role="data", name="residuals", x=places, y=ordered)])
-        for i, ordered in enumerate(samples)
+        for i, ordered in enumerate(heights)
     ]
+
+
+def _extremes_kept(most: int) -> int:
+    return max(int(most * EXTREMES_SHARE), 1)
