@@ -43,13 +43,9 @@ def dispersion_test(pearson: Floats, leverage: Floats, skewness: Floats, inverse
     return DispersionTest(Outcome(statistic, min(2 * float(tail), 1.0)), max(1 + total / unit, 0), variance**0.5 / unit)
 
 
-def zeros_test(observed: int, chances: Floats, fitted_variance: float) -> Outcome:
-    """Whether the number of zeros suits each row's chance of one (van den Broek 1995).
-
-    `fitted_variance` is the part of that number's variance that the estimates have taken up.
-    """
-    excess = observed - float(chances.sum())
-    variance = max(float(chances @ (1 - chances)) - fitted_variance, 1e-300)
+def zeros_test(excess: float, variance: float) -> Outcome:
+    """Whether this many more zeros than expected, or fewer, are beyond chance (van den Broek 1995)."""
+    variance = max(variance, 1e-300)
     # Where few zeros are expected their number is skewed like a Poisson count, and a normal tail would be too thin.
     if excess > 0:
         tail = special.gammainc(excess + variance, variance)

@@ -17,6 +17,7 @@ class Distribution(ABC):
     """Of a row's total: its successes, its count or its amount."""
 
     is_discrete: ClassVar[bool] = True
+    has_free_variance: ClassVar[bool] = True
 
     @abstractmethod
     def at_most(self, totals: Floats) -> Floats:
@@ -25,6 +26,10 @@ class Distribution(ABC):
     @abstractmethod
     def above(self, totals: Floats) -> Floats:
         """One less `at_most`, with its digits kept far out in the tail."""
+
+    @abstractmethod
+    def log_density(self, totals: Floats) -> Floats:
+        """For counts, the log of the probability."""
 
     @abstractmethod
     def sample(self, random: np.random.Generator) -> Floats:
@@ -50,12 +55,16 @@ class Distribution(ABC):
 @dataclass(frozen=True)
 class Poisson(Distribution):
     mean: Floats
+    has_free_variance = False
 
     def at_most(self, totals: Floats) -> Floats:
         return special.gammaincc(totals + 1, self.mean)
 
     def above(self, totals: Floats) -> Floats:
         return special.gammainc(totals + 1, self.mean)
+
+    def log_density(self, totals: Floats) -> Floats:
+        return totals * np.log(self.mean) - self.mean - special.gammaln(totals + 1)
 
     def sample(self, random: np.random.Generator) -> Floats:
         return random.poisson(self.mean).astype(float)
@@ -75,6 +84,11 @@ class NegativeBinomial(Distribution):
     def above(self, totals: Floats) -> Floats:
         return special.betainc(totals + 1, self.theta, self.mean / (self.theta + self.mean))
 
+    def log_density(self, totals: Floats) -> Floats:
+        mean, theta = self.mean, self.theta
+        orderings = -special.betaln(theta, totals + 1) - np.log(theta + totals)
+        return orderings - theta * np.log1p(mean / theta) - totals * np.log1p(theta / mean)
+
     def sample(self, random: np.random.Generator) -> Floats:
         return random.poisson(random.gamma(self.theta, self.mean / self.theta)).astype(float)
 
@@ -86,6 +100,7 @@ class NegativeBinomial(Distribution):
 class Binomial(Distribution):
     trials: Floats
     chance: Floats
+    has_free_variance = False
 
     def at_most(self, totals: Floats) -> Floats:
         return np.where(totals < self.trials, _beta_tail(self.trials - totals, totals + 1, 1 - self.chance), 1.0)
@@ -93,11 +108,19 @@ class Binomial(Distribution):
     def above(self, totals: Floats) -> Floats:
         return np.where(totals < self.trials, _beta_tail(totals + 1, self.trials - totals, self.chance), 0.0)
 
+    def log_density(self, totals: Floats) -> Floats:
+        failures = self.trials - totals
+        return _log_orderings(totals, failures) + totals * np.log(self.chance) + failures * np.log1p(-self.chance)
+
     def sample(self, random: np.random.Generator) -> Floats:
         return random.binomial(self.trials.astype(np.int64), self.chance).astype(float)
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.trials * self.chance, self.trials * self.chance * (1 - self.chance)
+
+
+def _log_orderings(successes: Floats, failures: Floats) -> Floats:
+    return -np.log1p(successes + failures) - special.betaln(successes + 1, failures + 1)
 
 
 def _beta_tail(first: Floats, second: Floats, at: Floats) -> Floats:
@@ -119,6 +142,12 @@ class BetaBinomial(Distribution):
 
     def above(self, totals: Floats) -> Floats:
         return _beta_binomial_at_most(self.trials - totals - 1, self.trials, 1 - self.chance, self.correlation)
+
+    def log_density(self, totals: Floats) -> Floats:
+        size, failures = 1 / self.correlation - 1, self.trials - totals
+        alpha, beta = size * self.chance, size * (1 - self.chance)
+        chances = special.betaln(alpha + totals, beta + failures) - special.betaln(alpha, beta)
+        return _log_orderings(totals, failures) + chances
 
     def sample(self, random: np.random.Generator) -> Floats:
         size = 1 / self.correlation - 1
@@ -160,6 +189,10 @@ class Gamma(Distribution):
     def quantile(self, probability: float) -> Floats:
         return special.gammaincinv(self.shape, probability) * self.mean / self.shape
 
+    def log_density(self, totals: Floats) -> Floats:
+        scaled = totals * self.shape / self.mean
+        return self.shape * np.log(scaled) - scaled - np.log(totals) - special.gammaln(self.shape)
+
     def sample(self, random: np.random.Generator) -> Floats:
         # A very small shape gives draws that round to zero, which no amount can be.
         return np.maximum(random.gamma(self.shape, 1 / self.shape), 1e-100) * self.mean
@@ -183,6 +216,10 @@ class Beta(Distribution):
 
     def quantile(self, probability: float) -> Floats:
         return special.betaincinv(self.size * self.mean, self.size * (1 - self.mean), probability)
+
+    def log_density(self, totals: Floats) -> Floats:
+        alpha, beta = self.size * self.mean, self.size * (1 - self.mean)
+        return (alpha - 1) * np.log(totals) + (beta - 1) * np.log1p(-totals) - special.betaln(alpha, beta)
 
     def sample(self, random: np.random.Generator) -> Floats:
         return random.beta(self.size * self.mean, self.size * (1 - self.mean))

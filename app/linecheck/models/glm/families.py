@@ -10,21 +10,10 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from scipy import special
 
 from linecheck.arrays import Floats
-from linecheck.models.glm.distributions import (
-    Beta,
-    BetaBinomial,
-    Binomial,
-    Distribution,
-    Gamma,
-    NegativeBinomial,
-    Poisson,
-)
-
-# Counts whose dispersion is within this of 1 are given the plain distribution, whose arithmetic is exact.
-NEGLIGIBLE_EXCESS = 1e-4
+from linecheck.models.glm.distributions import Binomial, Gamma, NegativeBinomial, Poisson
+from linecheck.schemas.requests import LinkName
 
 
 @dataclass(frozen=True)
@@ -33,7 +22,7 @@ class Family:
     title: str
     """As it is written in a sentence."""
     measures: Literal["successes", "counts", "amounts"]
-    links: tuple[str, ...]
+    links: tuple[LinkName, ...]
     """The first is the default."""
     linear_variance: float
     quadratic_variance: float
@@ -73,26 +62,6 @@ class Family:
             return (weights * observed + 0.5) / (weights + 1)
         return (observed + np.average(observed, weights=weights)) / 2
 
-    def distribution(self, mean: Floats, weights: Floats, dispersion: float, is_whole: bool) -> Distribution:
-        """Of the response times its weight if that `is_whole`, and otherwise of the response itself.
-
-        A quasi family names only a variance, so it is given the usual distribution that has that variance.
-        """
-        if not is_whole:
-            if self.measures == "successes":
-                return Beta(mean, np.maximum(weights / dispersion - 1, 0.01))
-            return Gamma(mean, weights * mean * (mean / self.variance(mean)) / dispersion)
-        excess = dispersion - 1
-        if self.measures == "successes":
-            if excess < NEGLIGIBLE_EXCESS or weights.max() < 2:
-                return Binomial(weights, mean)
-            return BetaBinomial(weights, mean, np.minimum(excess / np.maximum(weights - 1, 1), 0.99))
-        if self.quadratic_variance:
-            return NegativeBinomial(weights * mean, weights / self.quadratic_variance)
-        if excess < NEGLIGIBLE_EXCESS:
-            return Poisson(weights * mean)
-        return NegativeBinomial(weights * mean, weights * mean / excess)
-
 
 def _times_log_ratio(observed: Floats, mean: Floats) -> Floats:
     """y log(y / mean), which is 0 where y is."""
@@ -116,26 +85,23 @@ def _gamma_deviance(observed: Floats, mean: Floats) -> Floats:
 
 
 def _binomial_likelihood(observed: Floats, mean: Floats, trials: Floats) -> float:
-    mixed = (observed > 0) & (observed < 1)
-    successes, among = (observed * trials)[mixed], trials[mixed]
-    orderings = -np.sum(np.log1p(among) + special.betaln(successes + 1, among - successes + 1))
-    return float(orderings + trials @ (observed * np.log(mean) + (1 - observed) * np.log1p(-mean)))
+    is_mixed = (observed > 0) & (observed < 1)
+    mixed = Binomial(trials[is_mixed], mean[is_mixed]).log_density((observed * trials)[is_mixed])
+    return float(mixed.sum() + (trials * ~is_mixed) @ np.log(np.where(observed > 0, mean, 1 - mean)))
 
 
 def _poisson_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:
-    return float(weights @ (observed * np.log(mean) - mean - special.gammaln(observed + 1)))
+    return float(weights @ Poisson(mean).log_density(observed))
 
 
 def _negative_binomial_likelihood(theta: float, observed: Floats, mean: Floats, weights: Floats) -> float:
-    orderings = -special.betaln(theta, observed + 1) - np.log(theta + observed)
-    return float(weights @ (orderings - theta * np.log1p(mean / theta) - observed * np.log1p(theta / mean)))
+    return float(weights @ NegativeBinomial(mean, np.array(theta)).log_density(observed))
 
 
 def _gamma_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:
     """As in R, at the dispersion that the mean deviance gives."""
     shape = weights.sum() / max(float(weights @ _gamma_deviance(observed, mean)), 1e-300)
-    scaled = shape * observed / mean
-    return float(weights @ (shape * np.log(scaled) - scaled - np.log(observed) - special.gammaln(shape)))
+    return float(weights @ Gamma(mean, np.array(shape)).log_density(observed))
 
 
 BINOMIAL = Family(
@@ -174,7 +140,7 @@ GAMMA = Family(
 def quasi(family: Family) -> Family:
     """The same mean and variance function, with the dispersion estimated."""
     name, title = f"quasi{family.name}", f"quasi-{family.title}"
-    return replace(family, name=name, title=title, log_likelihood=None, estimates_dispersion=True)
+    return replace(family, name=name, title=title, log_likelihood=None, estimates_dispersion=True, theta=None)
 
 
 def negative_binomial(theta: float) -> Family:

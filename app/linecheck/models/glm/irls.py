@@ -5,13 +5,13 @@ model with absorbed effects needs only to pass a projection that demeans.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.links import Link
@@ -40,6 +40,16 @@ class Problem:
     weights: Floats
     """Prior weights: for a binomial response, the numbers of trials."""
     offset: Floats | float = 0.0
+
+    def take(self, rows: Ints) -> "Problem":
+        offset = self.offset[rows] if isinstance(self.offset, np.ndarray) else self.offset
+        return replace(self, observed=self.observed[rows], weights=self.weights[rows], offset=offset)
+
+    def mean_at(self, linear: Floats) -> Floats:
+        """Beyond the range of the link, gives the nearest mean that there is: infinity for the inverse link."""
+        with np.errstate(divide="ignore"):
+            mean = self.link.inverse(np.maximum(linear, 0.0) if self.link.must_be_positive else linear)
+        return np.minimum(mean, self.family.ceiling)
 
     def at(self, linear: Floats) -> "Iterate | None":
         """None if some row has no valid mean at this linear predictor, which includes the offset."""
@@ -82,6 +92,12 @@ class Iterate:
     @cached_property
     def deviance(self) -> float:
         return self.problem.family.deviance(self.problem.observed, self.mean, self.problem.weights)
+
+    @cached_property
+    def deviance_residuals(self) -> Floats:
+        problem = self.problem
+        squares = problem.weights * np.maximum(problem.family.unit_deviance(problem.observed, self.mean), 0)
+        return np.copysign(np.sqrt(squares), problem.observed - self.mean)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats
+from linecheck.schemas.requests import LinkName
 
 # As in R, a mean stops this far short of 0 and 1, so that no variance vanishes.
 MARGIN = float(np.finfo(float).eps)
@@ -17,7 +18,9 @@ LARGEST_LOG = 340.0
 
 @dataclass(frozen=True)
 class Link:
-    name: str
+    name: LinkName
+    scale: str
+    """What the linear predictor is, with a place for the response's name."""
     of_mean: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
     slope: Callable[[Floats, Floats], Floats]
@@ -42,6 +45,7 @@ def _exp(values: Floats) -> Floats:
 
 LOGIT = Link(
     "logit",
+    scale="the log odds of {}",
     of_mean=special.logit,
     inverse=lambda linear: _probability(1 / (1 + _exp(-linear))),
     slope=lambda _, mean: mean * (1 - mean),
@@ -51,6 +55,7 @@ LOGIT = Link(
 )
 PROBIT = Link(
     "probit",
+    scale="the probit of {}",
     of_mean=special.ndtri,
     inverse=lambda linear: _probability(special.ndtr(linear)),
     slope=lambda linear, _: np.maximum(_exp(-linear * linear / 2) / math.sqrt(2 * math.pi), MARGIN),
@@ -60,6 +65,7 @@ PROBIT = Link(
 )
 CLOGLOG = Link(
     "cloglog",
+    scale="the log hazard of {}",
     of_mean=lambda mean: np.log(-np.log1p(-mean)),
     inverse=lambda linear: _probability(-np.expm1(-_exp(linear))),
     slope=lambda linear, _: np.maximum(_exp(linear - _exp(linear)), MARGIN),
@@ -69,6 +75,7 @@ CLOGLOG = Link(
 )
 LOG = Link(
     "log",
+    scale="the log of the mean of {}",
     of_mean=np.log,
     inverse=_exp,
     slope=lambda _, mean: mean,
@@ -78,6 +85,7 @@ LOG = Link(
 )
 SQRT = Link(
     "sqrt",
+    scale="the root of the mean of {}",
     of_mean=np.sqrt,
     inverse=np.square,
     slope=lambda linear, _: 2 * linear,
@@ -86,6 +94,7 @@ SQRT = Link(
 )
 INVERSE = Link(
     "inverse",
+    scale="the reciprocal of the mean of {}",
     of_mean=lambda mean: 1 / mean,
     inverse=lambda linear: 1 / linear,
     slope=lambda _, mean: -mean * mean,
@@ -94,6 +103,7 @@ INVERSE = Link(
 )
 IDENTITY = Link(
     "identity",
+    scale="{}",
     of_mean=lambda mean: mean,
     inverse=lambda linear: linear,
     slope=lambda linear, _: np.ones_like(linear),
@@ -101,4 +111,4 @@ IDENTITY = Link(
     must_be_positive=True,
 )
 
-LINKS = {link.name: link for link in (LOGIT, PROBIT, CLOGLOG, LOG, SQRT, INVERSE, IDENTITY)}
+LINKS: dict[str, Link] = {link.name: link for link in (LOGIT, PROBIT, CLOGLOG, LOG, SQRT, INVERSE, IDENTITY)}

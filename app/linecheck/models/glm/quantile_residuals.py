@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.models.glm.distributions import Distribution
 
 GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -33,6 +33,9 @@ class Tails:
             equal = np.where(below > 0.5, from_above, distribution.at_most(totals) - below)
         return cls(below, np.maximum(equal, 0), above)
 
+    def take(self, rows: Ints) -> "Tails":
+        return Tails(self.below[rows], self.equal[rows], self.above[rows])
+
     def residuals(self, positions: Floats | float) -> Floats:
         """`positions`, from 0 to 1, place each row within the probability of its own value."""
         lower, upper = self.below + positions * self.equal, self.above + (1 - positions) * self.equal
@@ -44,8 +47,12 @@ class Tails:
         return np.clip(2 * (np.minimum(self.below, self.above) + self.equal), SMALLEST_TAIL, 1)
 
 
-def even_positions(totals: Floats, mean: Floats) -> Floats:
+def even_positions(observed: Floats, mean: Floats) -> Floats:
     """Positions that owe nothing to chance or to the order of the rows: like rows are spread evenly from 0 to 1."""
-    positions = np.empty(len(totals))
-    positions[np.lexsort((mean.astype(np.float32), totals))] = (0.5 + GOLDEN_RATIO * np.arange(len(totals))) % 1
+    positions = np.empty(len(observed))
+    # The bits of a positive float sort as it does, so one sort orders the rows by response and then by mean.
+    first, second = (
+        values.astype(np.float32).view(np.int32).astype(np.int64) for values in (observed, mean.clip(max=1e38))
+    )
+    positions[np.argsort(first << 32 | second)] = (0.5 + GOLDEN_RATIO * np.arange(len(observed))) % 1
     return positions

@@ -31,7 +31,7 @@ def find_separation(point: Iterate, basis: Floats) -> Separation | None:
 
     The fit nearly always proves that there is none. A linear program decides only the rows that it leaves in doubt.
     """
-    sides = _sides(point.problem)
+    sides = sides_of(point.problem)
     if not sides.any():
         return None
     in_doubt = ~_proven_to_overlap(point, basis, sides)
@@ -44,7 +44,7 @@ def find_separation(point: Iterate, basis: Floats) -> Separation | None:
     return Separation(rows, _free_directions(basis, rows)) if rows.any() else None
 
 
-def _sides(problem: Problem) -> Floats:
+def sides_of(problem: Problem) -> Floats:
     """-1 for a response that only an infinitely low linear predictor fits, 1 for an infinitely high one, else 0."""
     sides = np.zeros(len(problem.observed))
     for limit in problem.link.limits:

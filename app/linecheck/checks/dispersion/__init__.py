@@ -1,0 +1,37 @@
+"""Do a GLM's rows vary as much as its family says?"""
+
+from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
+from linecheck.checks.dispersion import probes, sentences, textbook
+from linecheck.checks.equal_variance.probes import SD_RATIO, STANDARD_ERROR_RATIO
+from linecheck.checks.grading import at_most
+from linecheck.checks.narration import Narrator
+from linecheck.edits import errors, families
+from linecheck.models.glm.model import GlmModel
+
+
+def _harm(case: Case) -> Harm:
+    """A wrong variance leaves the estimates unbiased, and spoils every interval that leans on it."""
+    status, inference = case.judgement.status, case.inference
+    is_everywhere = isinstance(case.judgement.causes[0], probes.WrongDispersion)
+    classical = status if is_everywhere else at_most(status, inference.misstatement)
+    return Harm(
+        confidence_intervals=classical,
+        recommended_intervals="pass" if inference.method.allows_for_spread else classical,
+        prediction_intervals=status,
+    )
+
+
+CHECK = Check(
+    name="dispersion",
+    applies_to=lambda model: isinstance(model, GlmModel) and not model.working.outcomes.is_binary,
+    way=Probing(probes.examine, budget=lambda _: 24),
+    thresholds=(probes.OVERDISPERSION, probes.UNDERDISPERSION, SD_RATIO, STANDARD_ERROR_RATIO),
+    textbook=textbook.TESTS,
+    repair=Repair(Stage.WEIGHTS),
+    once_repaired="the model allows for how much the rows vary",
+    describe=Narrator(sentences.alarm, sentences.passing),
+    harm=_harm,
+    priority=4,
+    remedies=lambda case: [*families.with_another_variance(case.context.frame), *errors.for_design(case.context)],
+    remedy_weight=20,
+)

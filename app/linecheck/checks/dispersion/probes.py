@@ -1,0 +1,80 @@
+"""Probes the size of the variance where the family fixes it, and its pattern where the family estimates it."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linecheck.checks.equal_variance import probes as equal_variance
+from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
+from linecheck.inference.errors import Inference
+from linecheck.models.context import Context
+from linecheck.models.glm.families import negative_binomial, quasi
+from linecheck.models.glm.working import GlmWorking
+from linecheck.models.working import WorkingModel
+from linecheck.stats.counts import dispersion_test
+from linecheck.stats.outcome import CannotRun
+
+# The variance over the family's. At these sizes the standard errors should be 10% and 30% larger.
+OVERDISPERSION = Threshold("overdispersion", 1.2, 1.7)
+# The family's variance over the real one. Intervals that are too wide mislead less, so this can only warn.
+UNDERDISPERSION = Threshold("underdispersion", 1.5, None)
+# Too much variation is commoner and does more harm than too little, so it gets this part of the budget.
+OVER_SHARE = 0.85
+METHOD = "Score test of the variance against the family's, corrected for small counts"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WrongDispersion(Finding):
+    ratio: float
+    """The variance seen, over the family's."""
+    standard_error: float
+
+    @property
+    def allowance(self) -> str:
+        return "the overdispersion" if self.ratio > 1 else "the underdispersion"
+
+    def repair(self, working: WorkingModel) -> GlmWorking:
+        """Lets the variance be a multiple of the family's, or grow faster than that, whichever is more likely."""
+        assert isinstance(working, GlmWorking)
+        problem, trials = working.point.problem, working.outcomes.trials
+        multiple = working.refitted(replace(problem, family=quasi(problem.family)))
+        if self.ratio < 1:
+            return multiple
+        if problem.family.measures == "counts":
+            faster = working.refitted(replace(problem, family=negative_binomial(math.inf)))
+        else:
+            # Williams's (1982) weights, for trials that are correlated within a row.
+            correlation = min((self.ratio - 1) / float(np.mean(trials - 1)), 1)
+            weights = problem.weights / (1 + (trials - 1) * correlation)
+            faster = working.refitted(replace(problem, family=quasi(problem.family), weights=weights))
+        return max(multiple, faster, key=lambda fit: fit.fitted_scatter.log_densities(fit.observed).sum())
+
+    def is_allowed_for(self, inference: Inference) -> bool:
+        return inference.method.allows_for_spread
+
+
+def examine(context: Context, working: WorkingModel) -> Evidence:
+    assert isinstance(working, GlmWorking)
+    family = working.family
+    # A negative binomial that found no extra variation is a Poisson, and may have too little.
+    if not (family.has_fixed_variance or family.theta == math.inf):
+        return equal_variance.examine(context, working.on_normal_scale)
+    point, weights = working.point, working.point.problem.weights
+    skewness = (1 + 2 * family.quadratic_variance * point.mean) / np.sqrt(weights * family.variance(point.mean))
+    # What neighbours or clusters share is no part of a row's own variation.
+    pearson = point.pearson * math.sqrt(working.rss / (point.pearson @ point.pearson))
+    try:
+        found = dispersion_test(pearson, working.leverage, skewness, -family.quadratic_variance / weights)
+    except CannotRun as obstacle:
+        return Evidence(obstacle=f"The dispersion cannot be checked: {obstacle}.")
+    is_over = found.ratio > 1
+    p = found.test.p / 2 / (OVER_SHARE if is_over else 1 - OVER_SHARE) if is_over or not working.whiteners else 1.0
+    finding = WrongDispersion(
+        key=("dispersion", is_over),
+        p=min(p, 1.0),
+        sizes={OVERDISPERSION: found.ratio} if is_over else {UNDERDISPERSION: 1 / max(found.ratio, 1e-3)},
+        ratio=found.ratio,
+        standard_error=found.standard_error,
+    )
+    return Evidence([Probe("dispersion", METHOD, found.test)], [finding])

@@ -1,0 +1,95 @@
+"""What is said about dispersion."""
+
+import math
+
+from linecheck.checks.check import Case
+from linecheck.checks.dispersion.probes import OVERDISPERSION, WrongDispersion
+from linecheck.checks.equal_variance.probes import UnequalSpread
+from linecheck.checks.equal_variance.spread import SpreadAlong
+from linecheck.checks.evidence import Finding
+from linecheck.checks.narration import Words
+from linecheck.checks.phrases import (
+    CHOOSE_ERRORS,
+    LET_ERRORS_BE_CHOSEN,
+    SEEN_RELIABLY,
+    USE_RECOMMENDED,
+    fold,
+    misstated,
+    most_misstated,
+    name,
+    response,
+)
+from linecheck.edits import families
+from linecheck.models.glm.outcomes import family_and_link
+from linecheck.prose import listing, number, percent, quote, sentence
+from linecheck.schemas.base import Action
+
+
+def alarm(case: Case, finding: Finding) -> Words:
+    frame, inference = case.context.frame, case.inference
+    family = family_and_link(frame.spec)[0]
+    steps = list(families.with_another_variance(frame))
+    if isinstance(finding, WrongDispersion):
+        seen = f"The variance of {response(frame)} is {_multiple(finding.ratio)} what the {family.title} family allows"
+        if finding.ratio > 1:
+            consequence = "so p-values are too small and prediction intervals too narrow"
+        else:
+            consequence, steps = "so real effects can be missed", steps[-1:]
+        meaning = f"The classical standard errors are {misstated(math.sqrt(max(finding.ratio, 1e-3)))}, {consequence}."
+    else:
+        assert isinstance(finding, UnequalSpread)
+        seen, meaning = _pattern(finding, family.title), _cost_of_pattern(case)
+    advice = [f"{sentence(listing([step.action for step in steps], last='or'))}."] * bool(steps)
+    actions = [Action(sentence(step.action), "/model/family", step.changes["family"]) for step in steps[:1]]
+    is_robust = finding.is_allowed_for(inference)
+    advice.append(USE_RECOMMENDED if is_robust else LET_ERRORS_BE_CHOSEN)
+    if family.measures == "counts" and frame.spec.weights and frame.spec.weight_type == "precision":
+        advice.insert(
+            0, "The weights are read as 1/variance. If they count repeated rows, declare them as frequencies."
+        )
+        actions.insert(0, Action("Read the weights as frequencies", "/model/weight_type", "frequency"))
+    return Words(seen, meaning, advice, actions + [CHOOSE_ERRORS] * (not is_robust))
+
+
+def _multiple(ratio: float) -> str:
+    return f"{number(ratio, 2)} times" if ratio > 1 else f"only {percent(ratio)} of"
+
+
+def _pattern(finding: UnequalSpread, family: str) -> str:
+    spread, lead = finding.spread, f"The spread does not follow the {family} family: against what that allows, it"
+    if not isinstance(spread, SpreadAlong):
+        levels = spread.grouping.category.levels
+        most, least = (quote(levels[int(at)]) for at in (spread.by_level.argmax(), spread.by_level.argmin()))
+        return f"{lead} is {fold(spread.ratio)} larger where {name(spread.grouping.name)} is {most} than for {least}"
+    along = name(spread.axis.name)
+    if spread.feature.is_bow_tie:
+        return f"{lead} {'grows' if spread.slope > 0 else 'shrinks'} {fold(spread.ratio)} toward both ends of {along}"
+    return f"{lead} {'grows' if spread.ends[0] < spread.ends[1] else 'shrinks'} {fold(spread.ratio)} as {along} rises"
+
+
+def _cost_of_pattern(case: Case) -> str:
+    inference, uneven = case.inference, "too narrow in some places and too wide in others"
+    if inference.misstatement == "pass":
+        return f"The classical standard errors happen to be close, but prediction intervals are {uneven}."
+    honest = inference.spread_proof.standard_errors(case.context.model.coefficients.contrasts)
+    term, ratio = most_misstated(case, honest)
+    return f"The classical standard error of {term} is {misstated(ratio)}, and prediction intervals are {uneven}."
+
+
+def passing(case: Case, nearest: Finding) -> Words:
+    frame, is_detected = case.context.frame, nearest.p < case.standard.level
+    family = family_and_link(frame.spec)[0].title
+    if isinstance(nearest, UnequalSpread):
+        if is_detected:
+            return Words(
+                f"The spread strays slightly from the {family} family's ({fold(nearest.spread.ratio)} at most)"
+            )
+        along = listing(list(dict.fromkeys(name(p.variables[0]) for p in case.judgement.evidence.probes)))
+        return Words(f"The dispersion is estimated from the data, and the spread follows the family along {along}")
+    assert isinstance(nearest, WrongDispersion)
+    seen = f"The variance of {response(frame)} is {number(nearest.ratio, 3)} times what the {family} family allows"
+    unseen = 1 + SEEN_RELIABLY * nearest.standard_error
+    limit = f"With these {frame.n:,} rows, up to about {number(unseen, 2)} times could have gone unseen."
+    if is_detected:
+        return Words(f"{seen}, too close to matter")
+    return Words(f"{seen}, which is within chance", limit * (unseen > (OVERDISPERSION.fail_at or 0)))

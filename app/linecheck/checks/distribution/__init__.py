@@ -1,0 +1,38 @@
+"""Does a GLM's response have the zeros and the shape that its family gives it?"""
+
+from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
+from linecheck.checks.distribution import probes, sentences, zeros
+from linecheck.checks.grading import at_most
+from linecheck.checks.narration import Narrator
+from linecheck.checks.normality.probes import QUANTILE_GAP
+from linecheck.edits import families
+
+
+def _harm(case: Case) -> Harm:
+    """The estimates need only the right mean. Zeros that bend it, or that could not be recorded, take that away."""
+    status, inference, cause = case.judgement.status, case.inference, case.judgement.causes[0]
+    is_mean_wrong = case.judgements["linearity"].explained_by == "distribution" or (
+        isinstance(cause, zeros.WrongZeros) and not cause.observed
+    )
+    classical = at_most(status, inference.misstatement)
+    return Harm(
+        estimates="warn" if is_mean_wrong else "pass",
+        confidence_intervals=classical,
+        recommended_intervals="pass" if inference.method.allows_for_spread else classical,
+        prediction_intervals=status,
+    )
+
+
+CHECK = Check(
+    name="distribution",
+    applies_to=lambda model: model.kind == "glm",
+    way=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
+    thresholds=(zeros.EXCESS_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
+    repair=Repair(Stage.ROWS),
+    once_repaired="the response's real distribution is allowed for",
+    describe=Narrator(sentences.alarm, sentences.passing),
+    harm=_harm,
+    priority=5,
+    remedies=lambda case: families.with_another_variance(case.context.frame),
+    remedy_weight=9,
+)

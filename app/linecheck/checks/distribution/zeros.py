@@ -1,0 +1,93 @@
+"""Too many or too few zeros."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.models.glm.irls import irls
+from linecheck.models.glm.scatter import Scatter
+from linecheck.models.glm.working import GlmWorking
+from linecheck.models.working import WorkingModel
+from linecheck.stats.counts import zeros_test
+
+# The share of the rows expected to be above zero that are zero instead.
+EXCESS_ZEROS = Threshold("excess_zeros", 0.05, 0.1)
+# The share of all rows that were expected to be zero and are not.
+MISSING_ZEROS = Threshold("missing_zeros", 0.05, 0.15)
+
+# However much of the zeros' variance the estimates seem to take up, this share is left, as the sums are only rough.
+LEAST_VARIANCE_LEFT = 0.1
+# The step by which the derivatives in the extra variance are taken.
+NUDGE = 0.01
+# The zero-inflated fit ends when the share of extra zeros moves by less than this, or after so many rounds.
+SETTLED, MOST_ROUNDS = 1e-3, 40
+METHOD = "Score test of the number of zeros against the number that the family expects"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WrongZeros(Finding):
+    observed: int
+    expected: float
+
+    @property
+    def allowance(self) -> str:
+        return "the extra zeros" * (self.observed > self.expected)
+
+    def repair(self, working: WorkingModel) -> WorkingModel:
+        """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""
+        assert isinstance(working, GlmWorking)
+        if self.observed <= self.expected:
+            return working
+        order = np.argsort(working.point.mean, kind="stable")
+        is_set_aside = np.diff(np.cumsum(_chances_of_being_extra(working)[order]).round(), prepend=0) > 0
+        return working.without(working.positions(order[is_set_aside]))
+
+
+def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
+    scatter, observed = working.fitted_scatter, int(np.count_nonzero(working.observed == 0))
+    chances = _chances_of_zero(scatter)
+    expected, variance = float(chances.sum()), float(chances @ (1 - chances))
+    left = max(variance - _variance_taken_up(working, scatter, chances), LEAST_VARIANCE_LEFT * variance)
+    test, is_excess = zeros_test(observed - expected, left * working.design_effect), observed > expected
+    if is_excess:
+        sizes = {EXCESS_ZEROS: (observed - expected) / (working.n - expected)}
+    else:
+        sizes = {MISSING_ZEROS: (expected - observed) / working.n}
+    p = min(test.p / share, 1.0)
+    return Probe("zeros", METHOD, test), WrongZeros(
+        key=("zeros", is_excess), p=p, sizes=sizes, observed=observed, expected=expected
+    )
+
+
+def _chances_of_zero(scatter: Scatter) -> Floats:
+    return np.exp(scatter.log_densities(np.zeros(len(scatter.mean))))
+
+
+def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -> float:
+    """The fit leans towards the zeros that it saw, through the coefficients and through any variance it estimates."""
+    covariances = chances * scatter.mean / np.sqrt(np.maximum(scatter.variance, scatter.least_variance))
+    taken = 0.0 if working.whiteners else float(np.sum((covariances @ working.basis) ** 2))
+    if scatter.distribution.has_free_variance:
+        wider = scatter.with_excess_times(1 + NUDGE)
+        scores = wider.log_densities(working.observed) - scatter.log_densities(working.observed)
+        taken += float(np.sum(_chances_of_zero(wider) - chances)) ** 2 / max(float(scores @ scores), 1e-300)
+    return taken
+
+
+def _chances_of_being_extra(working: GlmWorking) -> Floats:
+    """Fits a constant share of extra zeros by the EM algorithm (Lambert 1992)."""
+    problem, is_zero, project = working.point.problem, working.observed == 0, working.projection(working.columns)
+    # The variance that the fit has estimated is swollen by the zeros themselves, so the search starts without it.
+    scatter, linear, share = working.scatter, working.point.linear, float(is_zero.mean())
+    for _ in range(MOST_ROUNDS):
+        chances = _chances_of_zero(scatter.with_excess_times(0))
+        extra = is_zero * share / (share + (1 - share) * chances)
+        point = irls(
+            replace(problem, weights=problem.weights * (1 - 0.999 * extra)), project, linear, tolerance=1
+        ).point
+        scatter, linear = replace(scatter, mean=point.mean), point.linear
+        if abs(share - (share := float(extra.mean()))) < SETTLED:
+            break
+    return extra

@@ -1,0 +1,111 @@
+"""Other families and links for the same question."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linecheck.edits.changes import with_formula
+from linecheck.edits.step import Cost, Step
+from linecheck.formula.parser import parse_expression
+from linecheck.formula.syntax import Name
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.outcomes import family_and_link
+from linecheck.schemas.requests import FamilyName, LinkName
+from linecheck.stats.normal import skewness_and_kurtosis
+
+SUBJECT = ("family",)
+# The gamma family is offered for an amount whose skewness is at least this.
+SKEWED = 0.5
+ACTIONS: dict[FamilyName, str] = {
+    "binomial": "fit a logistic regression (the binomial family)",
+    "quasibinomial": "use the quasi-binomial family",
+    "poisson": "use the Poisson family",
+    "quasipoisson": "use the quasi-Poisson family",
+    "negative_binomial": "use the negative binomial family",
+    "gamma": "use the gamma family with a log link",
+}
+READINGS: dict[LinkName, str] = {
+    "logit": "A coefficient b multiplies the odds of {} by e^b for each unit.",
+    "probit": "Coefficients are in SDs of an unseen tendency to {}, so read the effects in probabilities.",
+    "cloglog": "A coefficient b multiplies the hazard of {} by e^b for each unit.",
+    "log": "Effects multiply: a coefficient b changes the mean of {} by 100·(e^b − 1)% for each unit.",
+    "sqrt": "Coefficients are changes in the square root of the mean of {}, so read the effects in its own units.",
+    "inverse": "Coefficients are changes in 1 over the mean of {}, so their signs are reversed.",
+    "identity": "Effects add up: a coefficient is the change in the mean of {} for each unit.",
+}
+
+
+def for_response(context: Context) -> Iterator[Step]:
+    """Yields the families that suit a response which least squares was given."""
+    frame, kind = context.frame, context.frame.response_kind.name
+    response, observed = frame.formula.response, frame.observed
+    if context.model.kind != "least_squares" or frame.offset is not None:
+        return
+    if kind == "binary":
+        yield _logistic(frame)
+    elif kind == "share":
+        yield _family(frame, "quasibinomial", "logit", Cost.FAMILY)
+    elif not isinstance(response, Name):
+        return  # A transform has already said on what scale effects add up.
+    elif kind == "count":
+        yield _family(frame, "poisson", "log", Cost.FAMILY)
+        yield _family(frame, "negative_binomial", "log", Cost.FAMILY + 1)
+        yield _family(frame, "quasipoisson", "log", Cost.FAMILY + 2)
+    elif observed.min() >= 0 and skewness_and_kurtosis(observed - observed.mean())[0] >= SKEWED:
+        yield _family(frame, "gamma" if observed.min() > 0 else "quasipoisson", "log", Cost.FAMILY_FOR_AMOUNTS)
+
+
+def _family(frame: ModelFrame, family: FamilyName, link: LinkName, cost: int) -> Step:
+    changes = {"family": family, "link": link if family == "gamma" else None}
+    return Step("family", ACTIONS[family], READINGS[link].format(frame.formula.response.short), cost, changes, SUBJECT)
+
+
+def _logistic(frame: ModelFrame) -> Step:
+    weights, observed = frame.weights.precisions, frame.observed
+    are_trials = weights is None or np.allclose(weights, weights.round())
+    step = _family(frame, "binomial" if are_trials else "quasibinomial", "logit", Cost.FAMILY)
+    if observed.min() == 0 and observed.max() == 1:
+        return step
+    response = parse_expression(f"I({frame.formula.response.text} > {observed.min() / 2 + observed.max() / 2:.15g})")
+    return replace(
+        step,
+        action=f"{step.action} of {response.short}",
+        reading=READINGS["logit"].format(response.short),
+        changes=step.changes | with_formula(replace(frame.formula, response=response)),
+    )
+
+
+def with_another_variance(frame: ModelFrame) -> Iterator[Step]:
+    """Yields the families that have a GLM's mean, but another account of how rows vary about it."""
+    family, link = family_and_link(frame.spec)
+    others: dict[str, list[FamilyName]] = {
+        "successes": ["quasibinomial"],
+        "counts": ["negative_binomial", "quasipoisson"],
+        "amounts": ["quasipoisson"] * (link.name != "inverse"),
+    }
+    names = others[family.measures]
+    if family.measures == "counts" and frame.observed.min() > 0 and link.name != "sqrt" and family.is_quasi:
+        names = [*names, "gamma"]
+    for place, name in enumerate(name for name in names if name != family.name):
+        reading = "The coefficients are read as before."
+        if name == f"quasi{family.name}":
+            reading = "The estimates are unchanged, and their standard errors now follow how much the rows really vary."
+        changes = {"family": name, "link": link.name if name == "gamma" else frame.spec.link}
+        action = ACTIONS[name].removesuffix(" with a log link")
+        yield Step("family", action, reading, Cost.FAMILY + place, changes, SUBJECT)
+
+
+def other_links(frame: ModelFrame) -> Iterator[Step]:
+    """A wrong link bends every predictor's effect at once."""
+    if frame.spec.family == "gaussian":
+        return
+    family, link = family_and_link(frame.spec)
+    usual: LinkName = "logit" if family.measures == "successes" else "log"
+    # An offset means an exposure only on the scale that it was written for.
+    for name in (usual, *family.links[:3]) if frame.offset is None else ():
+        if name != link.name:
+            reading = READINGS[name].format(frame.formula.response.short)
+            cost = Cost.FAMILY if name == usual else Cost.UNUSUAL_LINK
+            yield Step("link", f"use the {name} link in place of {link.name}", reading, cost, {"link": name}, ("link",))

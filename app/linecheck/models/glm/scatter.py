@@ -1,0 +1,99 @@
+"""How rows scatter about their means: the usual distribution that has a given mean and variance."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import optimize
+
+from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
+from linecheck.models.glm import distributions
+from linecheck.models.glm.quantile_residuals import Tails
+
+# A variance within this share of the Poisson's or binomial's is taken to be that, whose arithmetic is exact.
+NEGLIGIBLE_EXCESS = 1e-6
+# One number is estimated well enough from this many rows.
+MOST_ROWS_FITTED = 20_000
+# The most likely excess is looked for within this factor of the one given.
+WIDEST_SEARCH = 1000
+
+
+@dataclass(frozen=True)
+class Scatter:
+    measures: Literal["successes", "counts", "amounts"]
+    is_whole: bool
+    trials: Floats
+    mean: Floats
+    variance: Floats
+    """Like the mean, on the scale of the response, which for successes is their share."""
+
+    @cached_property
+    def least_variance(self) -> Floats:
+        """The binomial's or the Poisson's. A continuous response can vary as little as it likes."""
+        if not self.is_whole:
+            return np.zeros(len(self.mean))
+        return self.mean * (1 - self.mean) / self.trials if self.measures == "successes" else self.mean
+
+    @cached_property
+    def distribution(self) -> distributions.Distribution:
+        """Of the `totals`."""
+        mean, trials = self.mean, self.trials
+        if not self.is_whole:
+            variance = np.maximum(self.variance, 1e-24 * mean * mean)
+            if self.measures == "successes":
+                return distributions.Beta(mean, np.maximum(mean * (1 - mean) / variance - 1, 0.01))
+            return distributions.Gamma(mean, mean * (mean / variance))
+        excess = np.maximum(self.variance / self.least_variance - 1, NEGLIGIBLE_EXCESS)
+        is_plain = excess.max(initial=0) == NEGLIGIBLE_EXCESS
+        if self.measures != "successes":
+            return distributions.Poisson(mean) if is_plain else distributions.NegativeBinomial(mean, mean / excess)
+        if is_plain or trials.max() < 2:
+            return distributions.Binomial(trials, mean)
+        return distributions.BetaBinomial(trials, mean, np.minimum(excess / np.maximum(trials - 1, 1), 0.99))
+
+    def take(self, rows: Ints | slice) -> "Scatter":
+        return replace(self, trials=self.trials[rows], mean=self.mean[rows], variance=self.variance[rows])
+
+    def totals(self, observed: Floats) -> Floats:
+        """Returns the counts behind the response. A continuous one is drawn in from the bounds."""
+        if self.is_whole:
+            return (observed * self.trials).round()
+        inner = observed[observed > 0].min(initial=1) / 2
+        if self.measures != "successes":
+            return np.maximum(observed, inner)
+        return np.clip(observed, inner, (1 + observed[observed < 1].max(initial=0)) / 2)
+
+    def response(self, totals: Floats) -> Floats:
+        return totals / self.trials if self.is_whole else totals
+
+    def tails(self, observed: Floats) -> Tails:
+        tails = Tails.of(self.distribution, self.totals(observed))
+        if self.is_whole:
+            return tails
+        # A continuous response at a bound stands for all the values beyond the nearest that were seen.
+        at_floor, at_ceiling = observed == 0, (observed == 1) & (self.measures == "successes")
+        return Tails(
+            tails.below * ~at_floor, tails.below * at_floor + tails.above * at_ceiling, tails.above * ~at_ceiling
+        )
+
+    def log_densities(self, observed: Floats) -> Floats:
+        return self.distribution.log_density(self.totals(observed))
+
+    def with_excess_times(self, factor: float) -> "Scatter":
+        excess = np.maximum(self.variance - self.least_variance, 0)
+        return replace(self, variance=self.least_variance + factor * excess)
+
+    def fitted_to(self, observed: Floats) -> "Scatter":
+        """Scales the variance beyond the least by maximum likelihood, which a long tail sways less than moments."""
+        if not self.distribution.has_free_variance:
+            return self
+        rows = slice(None, None, -(-len(observed) // MOST_ROWS_FITTED))
+        some = self.take(rows)
+        best = optimize.minimize_scalar(
+            lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(observed[rows]).sum(),
+            bounds=(-math.log(WIDEST_SEARCH), math.log(WIDEST_SEARCH)),
+            options={"xatol": 0.01},
+        )
+        return self.with_excess_times(math.exp(best.x))

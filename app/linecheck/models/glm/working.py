@@ -1,0 +1,255 @@
+"""The last IRLS step of a GLM as a working model. Its repairs refit the GLM, so the probes stay score tests."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
+from linecheck.models.glm.estimation import ROUGH_TOLERANCE
+from linecheck.models.glm.families import Family
+from linecheck.models.glm.irls import Iterate, Problem, Projection, Solved, irls, projection_onto
+from linecheck.models.glm.outcomes import Outcomes
+from linecheck.models.glm.quantile_residuals import even_positions
+from linecheck.models.glm.scatter import Scatter
+from linecheck.models.glm.theta import irls_with_theta
+from linecheck.models.working import WorkingModel
+from linecheck.stats.added import new_directions
+from linecheck.stats.least_squares import orthonormal
+from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.sandwich import Covariance
+
+# One step from the fit shows what rows do, unless it moves the fit by this many standard errors or more.
+ONE_STEP_SUFFICES = 0.3
+# A refit that starts this close and still takes this many steps is running off along a separating direction.
+SLOW_CONVERGENCE = 15
+# Where a residual lies within the probability of its own value is arbitrary, so it cannot take a yes or no
+# beyond this.
+ORDINARY_RESIDUAL = 2.0
+# A tail probability this far out has underflowed, and the root of the deviance stands in for the residual.
+FARTHEST_QUANTILE = 37.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class GlmWorking(WorkingModel):
+    """The residuals are Pearson's. The weights average 1, so `unit` is an SD on the scale of the link."""
+
+    columns: Floats
+    """An orthonormal basis of the design without any weights."""
+    point: Iterate
+    outcomes: Outcomes
+    claimed_dispersion: float
+    """That of the model as given, by whose root the residuals are divided."""
+    unbounded: Floats | None = None
+    """Orthonormal rows in the basis: the directions along which separation leaves no finite estimate."""
+    is_penalised: bool = False
+
+    @property
+    def family(self) -> Family:
+        return self.point.problem.family
+
+    @property
+    def observed(self) -> Floats:
+        return self.point.problem.observed
+
+    @cached_property
+    def pearson_dispersion(self) -> float:
+        return float(self.point.pearson @ self.point.pearson) / max(self.df, 1)
+
+    @property
+    def dispersion(self) -> float:
+        """What the family would estimate from these rows."""
+        return self.pearson_dispersion if self.family.estimates_dispersion else 1.0
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        """What the family claims of each row."""
+        family, mean, outcomes = self.family, self.point.mean, self.outcomes
+        variance = self.dispersion * family.variance(mean) / self.point.problem.weights
+        return Scatter(family.measures, outcomes.is_whole, outcomes.trials, mean, variance)
+
+    @cached_property
+    def fitted_scatter(self) -> Scatter:
+        return self.scatter.fitted_to(self.observed) if self.family.estimates_dispersion else self.scatter
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How many times the dependence that has been whitened away inflates the variance of a mean."""
+        if not self.whiteners:
+            return 1.0
+        whitened, pearson = self.treated(np.ones(self.n)), self.point.pearson
+        share_left = self.rss * self.claimed_dispersion / float(pearson @ pearson)
+        return max(share_left * self.n / max(float(whitened @ whitened), 1e-9), 1.0)
+
+    def even_residuals(self, scatter: Scatter) -> Floats:
+        """Returns quantile residuals that owe nothing to a random draw, so that no status can."""
+        tails = scatter.tails(self.observed)
+        scores = tails.residuals(even_positions(self.observed, self.point.mean) if tails.equal.any() else 0.5)
+        if self.outcomes.is_binary:
+            far = np.flatnonzero(np.abs(scores) > ORDINARY_RESIDUAL)
+            sides = np.sign(scores[far])
+            scores[far] = sides * np.maximum(sides * tails.take(far).residuals((1 - sides) / 2), ORDINARY_RESIDUAL)
+        if (is_lost := np.abs(scores) > FARTHEST_QUANTILE).any():
+            roots = self.point.deviance_residuals / math.sqrt(self.dispersion)
+            scores = np.where(is_lost & (np.abs(roots) > FARTHEST_QUANTILE), roots, scores)
+        return scores
+
+    # What any working model answers.
+
+    @property
+    def reported_unit(self) -> float:
+        return math.sqrt(self.claimed_dispersion)
+
+    @property
+    def scale(self) -> str:
+        return self.point.problem.link.scale
+
+    @property
+    def yardstick(self) -> float:
+        """A rare event's residual SD is so large that any curve would look slight, so the latent SD caps it."""
+        latent = self.point.problem.link.latent_sd
+        return latent if self.outcomes.is_binary and latent < math.inf else min(self._sd_in_tests * self.unit, latent)
+
+    @property
+    def is_exhausted(self) -> bool:
+        is_separated = self.outcomes.is_whole and self.point.deviance < 1e-6 * self.n
+        return super().is_exhausted or is_separated
+
+    @property
+    def is_only_rounding(self) -> bool:
+        return False
+
+    @property
+    def is_lumpy(self) -> bool:
+        return False
+
+    @property
+    def has_known_variance(self) -> bool:
+        return self.outcomes.is_binary and self.family.has_fixed_variance
+
+    @cached_property
+    def on_normal_scale(self) -> Self:
+        scores = self.even_residuals(self.fitted_scatter)
+        for whitener in self.whiteners:
+            scores = whitener.apply(scores)
+        return replace(self, residuals=self.residuals_of(scores))
+
+    def unexplained(self, gain: float, added: int) -> float:
+        """Counts are never taken to vary less than their family says, and a yes or no varies exactly as it says."""
+        left = super().unexplained(gain, added)
+        if self.whiteners or not self.family.has_fixed_variance:
+            return left
+        return self.df - added if self.has_known_variance else max(left, self.df - added)
+
+    def size_of(self, test: Outcome) -> float:
+        gain = test.statistic * test.df[0] / (test.statistic * test.df[0] + test.df[1]) * self.rss
+        left = max(self.unexplained(gain, int(test.df[0])) / max(self.df - test.df[0], 1), 1e-300)
+        return super().size_of(test) * max(math.sqrt(left) * self.unit / self.yardstick, 1)
+
+    def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
+        """The likelihood ratio, which a few rows of tiny expectation cannot inflate as they do a score."""
+        if self.whiteners:
+            return None
+        wider = self._with_columns(columns())
+        solved, added = self.solve(self.point.problem, wider), wider.shape[1] - self.columns.shape[1]
+        if not added or added >= self.df or solved.point.deviance > self.point.deviance:
+            return None
+        left = float(solved.point.pearson @ solved.point.pearson) / self.claimed_dispersion
+        gain = (self.point.deviance - solved.point.deviance) / self.claimed_dispersion
+        return f_test(gain, added, self.unexplained(self.rss - left, added), self.df - added)
+
+    def missed_without(self, columns: Floats) -> Floats:
+        return self.solve(self.point.problem, self._with_columns(columns)).point.mean - self.point.mean
+
+    def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
+        change, sd_ratio = super().effect_of_deleting(rows)
+        problem, weights = self.point.problem, self.point.problem.weights.copy()
+        weights[rows] = 0
+        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and self.unbounded is None and not self.is_penalised:
+            solved = self.solve(replace(problem, weights=weights), self.columns, estimates_theta=True)
+            moved = self.treated(solved.point.linear - self.point.linear) @ self.basis
+            # A fit that the rows alone kept from separating has no estimates to compare with.
+            if solved.has_converged and solved.iterations < SLOW_CONVERGENCE * (1 + 2 * bool(self.family.theta)):
+                left = Iterate(replace(problem, weights=weights), solved.point.linear, solved.point.mean).pearson
+                rest = float(left @ left) / self.claimed_dispersion / max(self.df - len(rows), 1)
+                change, sd_ratio = moved, self.sigma / math.sqrt(max(rest, 1e-16 * self.sigma**2))
+        if self.family.has_fixed_variance:
+            sd_ratio = 1.0 if self.has_known_variance else min(sd_ratio, max(self.sigma, 1))
+        return change, sd_ratio
+
+    def sd_of_shifts(self, sd_ratio: float) -> float:
+        """Under overdispersion the classical errors are too small a measure of any move."""
+        return self.unit * (1.0 if self.has_known_variance else max(self.sigma / sd_ratio, 1))
+
+    def qualified(self, covariance: Covariance) -> Covariance:
+        """The rows that a penalty holds back have residuals near zero, which would pass for certainty."""
+        if self.is_penalised:
+            variances, axes = np.linalg.eigh(covariance.meat)
+            covariance = replace(covariance, meat=axes * np.maximum(variances, self.unit**2) @ axes.T)
+        return replace(covariance, unbounded=self.unbounded)
+
+    # Repairs.
+
+    def without(self, positions: Ints) -> Self:
+        if not len(positions):
+            return self
+        linear = super().without(positions)
+        rows = np.flatnonzero(np.isin(self.take(np.arange(self.frame.n)), positions, invert=True))
+        point = Iterate(self.point.problem.take(rows), self.point.linear[rows], self.point.mean[rows])
+        fewer = replace(linear, point=point, outcomes=self.outcomes.take(rows), columns=self.columns[rows])
+        return fewer if fewer.is_exhausted else fewer.refitted(point.problem, orthonormal(fewer.columns))
+
+    def adding(self, columns: Floats) -> Self:
+        return super().adding(columns).refitted(self.point.problem, self._with_columns(columns))
+
+    def rescaled(self, spread: Floats) -> Self:
+        problem = self.point.problem
+        family = replace(self.family, estimates_dispersion=True)
+        weighted = replace(problem, family=family, weights=problem.weights / self.take(spread) ** 2)
+        return super().rescaled(spread) if self.whiteners else self.refitted(weighted)
+
+    def without_sampling_weights(self) -> Self:
+        """A penalty, too, says nothing of the assumptions."""
+        problem = self.point.problem
+        if self.frame.weights.are_sampling:
+            return self.refitted(replace(problem, weights=self.outcomes.trials))
+        return self.refitted(problem) if self.is_penalised else self
+
+    def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:
+        """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
+        columns = self.columns if columns is None else columns
+        if self.whiteners:
+            return replace(self, columns=columns)
+        point = self.solve(problem, columns, estimates_theta=True).point
+        average = float(point.working_weights.mean())
+        roots = np.sqrt(point.working_weights / average)
+        return self._refitted(
+            columns.T * roots,
+            point.pearson / math.sqrt(self.claimed_dispersion),
+            root_weights=roots,
+            unit=math.sqrt(self.claimed_dispersion / average),
+            columns=columns,
+            point=point,
+            is_penalised=False,
+        )
+
+    def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False) -> Solved:
+        """Fits these rows on these columns, starting from this fit and, if that leads nowhere, afresh."""
+        has_free_theta = estimates_theta and problem.family.theta and not problem.family.estimates_dispersion
+        solve, project = irls_with_theta if has_free_theta else irls, self.projection(columns)
+        tolerance = ROUGH_TOLERANCE * max(self.n, 1000)
+        solved = solve(problem, project, self.point.linear, tolerance=tolerance)
+        return solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
+
+    def projection(self, columns: Floats) -> Projection:
+        return projection_onto(columns)
+
+    def _with_columns(self, columns: Floats) -> Floats:
+        return np.vstack([self.columns.T, new_directions(self.columns, 1.0 * self.take(columns))]).T
+
+    @property
+    def _sd_in_tests(self) -> float:
+        return math.sqrt(self.unexplained(0, 0) / max(self.df, 1))

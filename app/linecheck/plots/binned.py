@@ -1,0 +1,128 @@
+"""Plots that average over rows, as a yes or no or a small count shows little by itself."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats, Ints
+from linecheck.data.column import Numeric
+from linecheck.models.glm.working import GlmWorking
+from linecheck.models.predictors import Predictor
+from linecheck.plots import layers
+from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.schemas.plots import Axis, Band, Bars, Layer, Line, Points, Segments
+
+MOST_BINS, CALIBRATION_BINS, MOST_BARS = 40, 10, 30
+# Expected frequencies are averaged over this many rows, spread evenly along the fitted values.
+MOST_ROWS_AVERAGED = 2000
+# A rootogram's last bar holds the counts beyond this quantile.
+LAST_BAR_FROM = 0.99
+
+
+@dataclass(frozen=True)
+class _Bins:
+    """Rows of about equal number. Rows with the same value always share a bin."""
+
+    codes: Ints
+    weights: Floats
+
+    @classmethod
+    def along(cls, axis: Predictor, count: int, working: GlmWorking) -> "_Bins":
+        tie = 1e-9 * (axis.high - axis.low)
+        if axis.distinct <= count:
+            edges = axis.ordered[:-1][np.diff(axis.ordered) > tie]
+        else:
+            edges = np.unique(axis.ordered[np.arange(1, count) * working.n // count - 1])
+        codes = np.searchsorted(edges + tie, axis.column.values)
+        return cls((np.cumsum(np.bincount(codes) > 0) - 1)[codes], working.point.problem.weights)
+
+    def means(self, values: Floats) -> Floats:
+        return np.bincount(self.codes, self.weights * values) / np.bincount(self.codes, self.weights)
+
+    def margins(self, working: GlmWorking, confidence: float) -> Floats:
+        """How far chance lets each bin's mean response lie from its fitted one."""
+        variances = working.scatter.variance
+        if working.frame.weights.are_sampling:
+            variances = variances * self.weights / working.outcomes.trials
+        sums = np.bincount(self.codes, self.weights**2 * variances)
+        return special.ndtri((1 + confidence) / 2) * np.sqrt(sums) / np.bincount(self.codes, self.weights)
+
+
+def _fitted(canvas: Canvas) -> Predictor:
+    return Predictor(f"fitted {canvas.frame.formula.response.title}", None, Numeric(canvas.model.fitted))
+
+
+def binned_residuals(canvas: Canvas) -> Iterator[Drawing]:
+    if not isinstance(working := canvas.model.working, GlmWorking):
+        return
+    # Other responses show a bend well enough in their own residuals.
+    predictors = [v for v in canvas.variables if isinstance(v, Predictor)] * working.outcomes.is_binary
+    count, options = min(max(math.isqrt(working.n), 2), MOST_BINS), canvas.context.options
+    for axis in (axis for axis in (_fitted(canvas), *predictors) if axis.distinct > 2):
+        bins, x = _Bins.along(axis, options.bins or count, working), layers.axis_along(axis)
+        places = layers.coordinates(axis, bins.means(axis.column.values))
+        heights, margins = bins.means(working.observed - working.point.mean), bins.margins(working, options.confidence)
+        y = layers.axis_for("average residual", np.concatenate([heights, margins, -margins]))
+        drawn: list[Layer] = [
+            Band(role="reference", name="range of chance", x=places, y_low=-margins, y_high=margins),
+            layers.level_line(x, [0], "zero"),
+            Points(role="data", name="bins", x=places, y=heights, flagged=np.abs(heights) > margins),
+        ]
+        yield Drawing(f"Binned residuals against {axis.name}", x, y, drawn, axis.name if axis.node else None)
+
+
+def calibration(canvas: Canvas) -> Iterator[Drawing]:
+    working, confidence = canvas.model.working, canvas.context.options.confidence
+    if not isinstance(working, GlmWorking) or working.family.measures != "successes":
+        return
+    bins = _Bins.along(_fitted(canvas), max(min(CALIBRATION_BINS, working.n // 3), 2), working)
+    fitted, observed, margins = (
+        bins.means(working.point.mean),
+        bins.means(working.observed),
+        bins.margins(working, confidence),
+    )
+    low, high = np.maximum(fitted - margins, 0), np.minimum(fitted + margins, 1)
+    x = layers.axis_for("fitted probability", np.concatenate([observed, low, high]))
+    drawn: list[Layer] = [
+        layers.sloped_line(x, 0, 1, "perfect calibration"),
+        Segments(role="threshold", name="range of chance", x=fitted, y=low, x_end=fitted, y_end=high),
+        Line(role="smooth", name="calibration curve", x=fitted, y=observed),
+        Points(role="data", name="bins", x=fitted, y=observed, flagged=np.abs(observed - fitted) > margins),
+    ]
+    yield Drawing("Calibration: observed against fitted probability", x, replace(x, label="observed share"), drawn)
+
+
+def rootogram(canvas: Canvas) -> Iterator[Drawing]:
+    """Tukey's, as Kleiber and Zeileis (2016) extend it to regression."""
+    working = canvas.model.working
+    if not isinstance(working, GlmWorking) or not working.outcomes.is_whole or working.outcomes.is_binary:
+        return
+    totals = np.sort(working.scatter.totals(working.observed))
+    last = max(totals[int(LAST_BAR_FROM * (working.n - 1))], 2)
+    width = math.ceil(last / MOST_BARS)
+    # The largest count of each bar. Zero has a bar of its own, and the last bar takes whatever is left.
+    tops = np.arange(0, last + width, width)
+    observed = np.diff(totals.searchsorted(tops[:-1], "right"), prepend=0, append=working.n)
+    step = -(-working.n // MOST_ROWS_AVERAGED)
+    scatter = working.scatter.take(np.argsort(working.point.mean)[step // 2 :: step])
+    below = [scatter.distribution.at_most(np.full(len(scatter.mean), top)).mean() for top in tops[:-1]]
+    heights, expected = np.sqrt(observed), np.sqrt(working.n * np.maximum(np.diff(below, prepend=0, append=1), 0))
+    middles = tops - (width - 1) / 2
+    counted = "successes" if working.family.measures == "successes" else canvas.frame.formula.response.title
+    x = layers.framing(counted, middles[0] - width / 2, middles[-1] + width / 2)
+    y = Axis(label="√rows", domain=(0.0, float(max(heights.max(), expected.max())) * (1 + layers.MARGIN)))
+    drawn: list[Layer] = [
+        Bars(
+            role="data",
+            name="observed",
+            x_low=middles - width / 2,
+            x_high=middles + width / 2,
+            y=heights,
+            count=observed,
+        ),
+        Line(role="fit", name="expected", x=middles, y=expected),
+    ]
+    yield Drawing("Rootogram: how often each count occurs", x, y, drawn)

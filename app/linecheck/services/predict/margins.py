@@ -1,0 +1,34 @@
+"""How far the confidence bounds lie from each new row's linear predictor."""
+
+import numpy as np
+from scipy import special
+
+from linecheck.arrays import Floats
+from linecheck.services.predict.new_data import NewData
+from linecheck.stats.sandwich import Covariance
+from linecheck.verdict.assessment import Assessment
+
+# Each row's own df take a pass over the fitted rows.
+MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8
+
+
+def confidence_margin(assessment: Assessment, new: NewData, covariance: Covariance) -> Floats:
+    coordinates, tail = new.predicted.coordinates, (1 + assessment.context.options.confidence) / 2
+    df = np.ones(len(coordinates))
+    # At the origin of a model without an intercept the mean is known exactly.
+    varies = new.leverage > 0
+    df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
+    return special.stdtrit(df, tail) * covariance.standard_errors(coordinates)
+
+
+def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows: int) -> Floats:
+    """Returns each new row's own df, which no coding of the model can change, or a blend if there are very many."""
+    if not covariance.has_estimated_df:
+        return covariance.df(coordinates)
+    distinct, places = np.unique(coordinates, axis=0, return_inverse=True)
+    if len(distinct) <= MOST_OWN_DF and distinct.size * fitted_rows <= MOST_OWN_DF_OPERATIONS:
+        return np.nan_to_num(covariance.df(distinct), nan=1)[places]
+    # The covariance's principal axes, unlike the design's columns, are the same under any coding.
+    axes = np.linalg.eigh(covariance.meat)[1].T
+    shares = (coordinates @ axes.T) ** 2
+    return np.asarray(shares.sum(axis=1) / (shares @ (1 / np.nan_to_num(covariance.df(axes), nan=1))))
