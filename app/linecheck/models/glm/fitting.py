@@ -24,6 +24,8 @@ SEPARATED_WEIGHT = 1e-10
 
 
 def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
+    if frame.absorbed:
+        raise ModelError("This family cannot absorb columns. Put each in the formula, as factor(column).")
     (problem, outcomes), matrix, intercept = read_problem(frame), frame.design_matrix(), frame.design.intercept
     columns = least_squares(matrix, frame.observed, None, intercept).q
     # With no dispersion to estimate, a table can have a coefficient for every cell.

@@ -226,14 +226,11 @@ class GlmWorking(WorkingModel):
         point = self.solve(problem, columns, estimates_theta=True).point
         average = float(point.working_weights.mean())
         roots = np.sqrt(point.working_weights / average)
-        return self._refitted(
+        return replace(self, columns=columns, point=point, is_penalised=False)._refitted(
             columns.T * roots,
             point.pearson / math.sqrt(self.claimed_dispersion),
             root_weights=roots,
             unit=math.sqrt(self.claimed_dispersion / average),
-            columns=columns,
-            point=point,
-            is_penalised=False,
         )
 
     def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False) -> Solved:

@@ -18,7 +18,8 @@ def confidence_margin(assessment: Assessment, new: NewData, covariance: Covarian
     # At the origin of a model without an intercept the mean is known exactly.
     varies = new.leverage > 0
     df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
-    return special.stdtrit(df, tail) * covariance.standard_errors(coordinates)
+    from_levels = assessment.model.working.unit * np.sqrt(new.predicted.further_variance)
+    return special.stdtrit(df, tail) * np.hypot(covariance.standard_errors(coordinates), from_levels)
 
 
 def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows: int) -> Floats:
