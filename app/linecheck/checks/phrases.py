@@ -34,7 +34,8 @@ def response(frame: ModelFrame) -> str:
 
 
 def in_units(context: Context, sds: float) -> str:
-    return f"{number(sds * context.model.working.unit, 2)} in {response(context.frame)}"
+    working = context.model.working
+    return f"{number(sds * working.yardstick, 2)} in {working.scale.format(response(context.frame))}"
 
 
 def share_of_variance(sds: float) -> str:
@@ -66,7 +67,7 @@ def most_misstated(case: Case, honest: Floats, among: list[int] | None = None) -
     """Finds the coefficient whose classical standard error is furthest off, minding too small more than too large."""
     coefficients = case.context.model.coefficients
     among = among or list(range(coefficients.rank))[coefficients.slopes]
-    ratios = np.maximum(honest / case.inference.classical.standard_errors, 1e-3)
+    ratios = np.maximum(np.nan_to_num(honest / case.inference.classical.standard_errors, nan=1), 1e-3)
     logs = np.log(ratios[among])
     j = among[int(np.argmax(np.maximum(logs, -logs / 2)))]
     return name(coefficients.names[j]), float(ratios[j])
@@ -74,6 +75,8 @@ def most_misstated(case: Case, honest: Floats, among: list[int] | None = None) -
 
 def kind_of_response(frame: ModelFrame) -> str | None:
     """Advice for a response that a linear model does not suit."""
+    if frame.spec.family != "gaussian":
+        return None
     y = response(frame)
     return {
         "binary": f"Logistic regression suits a yes-or-no response such as {y}.",
@@ -93,7 +96,8 @@ def log_advice(frame: ModelFrame) -> list[str]:
     """Only where the log exists and would change something."""
     node, y = frame.formula.response, frame.observed
     other_model = [advice] if (advice := kind_of_response(frame)) else []
-    if not frame.response_kind.is_lumpy and y.min() > 0 and y.max() > 2 * y.min() and isinstance(node, Name):
+    is_plain = isinstance(node, Name) and frame.spec.family == "gaussian"
+    if is_plain and not frame.response_kind.is_lumpy and y.min() > 0 and y.max() > 2 * y.min():
         return [
             f"Try log({node.short}) as the response, if effects are better thought of as percentages.",
             *other_model,

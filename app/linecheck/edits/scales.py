@@ -67,6 +67,7 @@ def _can_transform_response(context: Context) -> bool:
     frame, kind = context.frame, context.frame.response_kind
     is_mild_count = kind.name == "count" and (kind.pile is None or kind.pile.share < MOST_ZEROS)
     is_plain_column = isinstance(frame.formula.response, Name) and frame.offset is None
+    is_plain_column &= frame.spec.family == "gaussian"  # Any other family has its link for this.
     return is_plain_column and frame.observed.min() >= 0 and (is_mild_count or not kind.is_lumpy)
 
 

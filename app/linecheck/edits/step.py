@@ -12,6 +12,9 @@ Kind = Literal[
     "add_term",
     "drop_term",
     "add_variable",
+    "family",
+    "link",
+    "estimator",
     "weights",
     "standard_errors",
     "subset",
@@ -24,13 +27,16 @@ class Cost(IntEnum):
     """How much harder a change makes the model to read, in the points that `ranking` gives to problems left."""
 
     TIDY = 2
+    FAMILY = 3
     FURTHER_STEP = 4
     LOG = 5
+    FAMILY_FOR_AMOUNTS = 7
     LOG_LOG = 8
     NEW_VARIABLE = 9
     SEASON = TREND = 10
     SHIFTED_LOG = 11
     SQUARE = CATEGORY = 12
+    UNUSUAL_LINK = 13
     INTERACTION = 14
     STANDARD_ERRORS = 15
     WEIGHTS = CLUSTER_INTERCEPTS = 16

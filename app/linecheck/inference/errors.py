@@ -77,7 +77,7 @@ class Inference:
         """How far the classical standard errors are from those that allow for unequal spread."""
         directions = self.context.comparisons.directions
         ratios = np.maximum(self.spread_proof.standard_errors(directions) / self.context.model.working.unit, 1e-3)
-        off = max(ratios.max(), 1 / ratios.min())
+        off = np.fmax.reduce(np.maximum(ratios, 1 / ratios))
         return "fail" if off >= MISLEADING_RATIO else "warn" if off > HARMLESS_RATIO else "pass"
 
     @cached_property
@@ -97,7 +97,7 @@ class Inference:
 
     def _covariance_by(self, method: Method) -> Covariance:
         model = self.context.model
-        return model.classical if model.is_perfect else method.covariance(model)
+        return model.classical if model.is_perfect else model.working.qualified(method.covariance(model))
 
     def _intervals(self, covariance: Covariance) -> Intervals:
         coefficients = self.context.model.coefficients

@@ -142,6 +142,8 @@ def choose_method(model: FittedModel) -> tuple[StandardErrorMethod, str]:
         return "cr2", f"The rows fall in {count(len(frame.clusters.levels), 'cluster')}"
     if frame.has_usable_order:
         return "ar_hac", "The rows have a time order"
+    if model.working.has_known_variance:
+        return "classical", "A yes or no varies exactly as its probability says"
     return "hc2_bm", "The order has too many ties to use" if frame.is_ordered else "No order or cluster is declared"
 
 

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from linecheck.limits import Limits
 from linecheck.schemas.files import DateOrder, Decimal, Upload
-from linecheck.schemas.requests import Cell, ModelSpec, Options, StandardErrorMethod, WeightType
+from linecheck.schemas.requests import Cell, FamilyName, LinkName, ModelSpec, Options, StandardErrorMethod, WeightType
 
 Part = Literal["model", "options", "reading", "limits"]
 FIELDS: dict[Part, dict[str, FieldInfo]] = {
@@ -25,6 +25,9 @@ class ModelKeywords(TypedDict, total=False):
     response: str | None
     predictors: list[str] | None
     intercept: bool | None
+    family: FamilyName
+    link: LinkName | None
+    estimator: Literal["maximum_likelihood", "firth"]
     weights: str | None
     weight_type: WeightType
     where: dict[str, list[Cell]] | None

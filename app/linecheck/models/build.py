@@ -19,6 +19,7 @@ from linecheck.models.places import coordinate_columns, places_of
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
 from linecheck.models.subset import in_subset
+from linecheck.models.trials import shares_and_trials
 from linecheck.models.variables import (
     check_magnitudes,
     checked_numbers,
@@ -36,7 +37,8 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
     spec, formula = specification.spec, specification.formula
     selection, scope, history = _rows_and_columns(table, specification)
     rows = selection.rows
-    observed = response_numbers(formula.response, scope, rows, spec)
+    counted = shares_and_trials(specification, scope, rows)
+    observed, trials = counted or (response_numbers(formula.response, scope, rows, spec), None)
     offset = total_offset(formula.offsets, scope, rows)
     variables = predictor_frame(formula, scope, rows, spec)
     times, absorbed = _times(table, spec, rows), tuple(groups_of(g, scope, rows) for g in formula.absorbed)
@@ -48,6 +50,7 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
         variables=variables,
         design=plan_design(formula, variables),
         observed=observed,
+        trials=trials,
         offset=offset,
         weights=_weights(specification, scope, rows),
         cluster_ways=tuple(declared_clusters(table, spec, rows) or implied_clusters(absorbed, spec, times)),
@@ -111,6 +114,8 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
     if specification.weights is not None:
         with blaming("/model/weights"):
             selection.drop(weights_of(specification.weights, scope(learned), selection.rows) == 0, "zero_weight")
+    if formula.successes_and_failures and (counted := shares_and_trials(specification, scope(learned), selection.rows)):
+        selection.drop(counted[1] == 0, "zero_weight")
     sort_and_thin(selection, table, spec)
     return selection, scope(learned), history
 

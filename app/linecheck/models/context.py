@@ -85,6 +85,12 @@ class Context:
             return fitted
         return Predictor(FITTED, None, Numeric(np.full(frame.n, fitted.low)))
 
+    @property
+    def fitted_label(self) -> str:
+        """What an axis calls the fitted values, which lie on the scale of the link."""
+        link = self.model.working.scale.format(self.frame.formula.response.short)
+        return "fitted value" + f": {link}" * (link != self.frame.formula.response.short)
+
     @cached_property
     def axes(self) -> list[Predictor]:
         """The predictors, and the fitted values where they are more than one predictor again."""

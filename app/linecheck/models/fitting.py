@@ -5,6 +5,7 @@ from linecheck.errors import DataError, ModelError
 from linecheck.models.absorbed.least_squares import fit_absorbed
 from linecheck.models.build import model_frame
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.fitting import fit_glm
 from linecheck.models.groups import with_implied_order
 from linecheck.models.least_squares import fit_least_squares
 from linecheck.models.protocol import FittedModel
@@ -13,7 +14,8 @@ from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
 
 
-def fit_model(table: Table, spec: ModelSpec) -> FittedModel:
+def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
+    """`seed` is for a GLM's quantile residuals."""
     specification = with_implied_order(table, read_specification(table, spec))
     with blaming(specification.pointer):
         if specification.formula.random:
@@ -25,6 +27,8 @@ def fit_model(table: Table, spec: ModelSpec) -> FittedModel:
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
                 "nothing to explain."
             )
+        if spec.family != "gaussian":
+            return fit_glm(frame, seed)
         return fit_absorbed(frame) if frame.absorbed else fit_least_squares(frame)
 
 

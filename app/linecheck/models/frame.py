@@ -63,6 +63,8 @@ class ModelFrame:
     times: Numeric | None
     history: History | None
     """Where `lag` and `diff` look, if the model uses them."""
+    trials: Floats | None = None
+    """For cbind(successes, failures), where `observed` is the share of successes."""
 
     @property
     def spec(self) -> ModelSpec:

@@ -1,7 +1,7 @@
 """What checks, standard errors, plots and services may ask of a fitted model, whatever its kind."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
@@ -32,6 +32,8 @@ class Residuals:
     """Those that are standard normal under a sound model, or NaN at leverage 1."""
     label: str
     """What an axis calls the plotted ones."""
+    by_family: dict[str, Floats] = field(default_factory=dict)
+    """The further kinds that a GLM has, by their names in a report."""
 
     @cached_property
     def ordered(self) -> Floats:
@@ -45,6 +47,8 @@ class Likelihood:
     """NaN where the model has none, or it is unbounded."""
     parameters: int
     n: int
+    is_discrete: bool = False
+    """Whether it is a probability of counts, which cannot be compared with a density."""
 
     @property
     def aic(self) -> float:

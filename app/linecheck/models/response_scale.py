@@ -112,6 +112,8 @@ def _log_jacobian(frame: ModelFrame, name: str) -> float:
 
 def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
     """Returns the likelihood on the scale of this column, so that models of y and of log(y) can be compared."""
+    if model.likelihood.is_discrete:
+        return model.likelihood
     log = model.likelihood.log + _log_jacobian(model.frame, name)
     return replace(model.likelihood, log=log if np.isfinite(log) else np.nan)
 

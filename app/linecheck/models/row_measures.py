@@ -44,6 +44,11 @@ class RowMeasures:
         leverage = np.where(self.has_residual, self.working.leverage_on_estimates, np.nan)
         return self.standardized**2 * leverage / ((1 - leverage) * self.working.width)
 
+    @property
+    def steering(self) -> Floats:
+        """The Cook's distances by which a row is judged to steer the fit."""
+        return self.cooks_distance
+
     @cached_property
     def dffits(self) -> Floats:
         return self.studentized * np.sqrt(self.leverage / self.residual_variances)

@@ -88,6 +88,13 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         raise ModelError("Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order")
     if spec.period is not None and not is_ordered:
         raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
+    if spec.family == "gaussian" and (spec.link not in (None, "identity") or spec.estimator == "firth"):
+        field = "estimator" if spec.estimator == "firth" else "link"
+        raise ModelError(
+            f"Least squares takes no {field}. Set model.family too: binomial for a yes or no, poisson for counts, or "
+            "gamma for positive amounts.",
+            f"/model/{field}",
+        )
     formula = _formula(table, spec, column_name)
     weights, subset = (_expression(table, spec, field, column_name) for field in ("weights", "subset"))
     if spec.weight_type != "frequency":

@@ -18,6 +18,8 @@ class TermSpace:
 
     block: Block
     coefficients: list[int]
+    containing: list[int]
+    """The coefficients of the interactions that contain it."""
     basis: Floats
     """Orthonormal rows in the working model's basis. None are left of a term that is wholly aliased."""
 
@@ -36,7 +38,7 @@ def term_spaces(coefficients: Coefficients) -> list[TermSpace]:
         containing = [j for outer, columns in interactions if inner < outer for j in columns]
         is_plain = not own or (len(own) == 1 and not containing)
         basis = units[own] if is_plain else np.linalg.qr(units[containing + own].T)[0].T[len(containing) :]
-        spaces.append(TermSpace(block, own, basis))
+        spaces.append(TermSpace(block, own, containing, basis))
     return spaces
 
 

@@ -28,6 +28,8 @@ from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
 # A variable changes only between clusters when this share of its variance lies between them.
 ALL_BETWEEN = 0.98
+# Beyond this many rows, a refit is cheaper than deleting them one after another.
+MOST_DELETED = 500
 
 Element = TypeVar("Element", bound=np.generic)
 
@@ -75,6 +77,35 @@ class WorkingModel:
     def reported_unit(self) -> float:
         """`unit` on the scale of the weights as they were given, which is how R reports it."""
         return self.unit * math.sqrt(self.frame.weights.average)
+
+    @property
+    def scale(self) -> str:
+        """What the linear predictor is, with a place for the response's name."""
+        return "{}"
+
+    @property
+    def yardstick(self) -> float:
+        """The SD, on the scale of the linear predictor, in which `size_of` measures."""
+        return self.unit
+
+    @property
+    def is_lumpy(self) -> bool:
+        """Whether many rows share one value of the response, and the model does not expect them to."""
+        return self.frame.response_kind.is_lumpy
+
+    @property
+    def has_known_variance(self) -> bool:
+        """Whether each row's variance must be right if its mean is, as that of a yes or no must."""
+        return False
+
+    @property
+    def on_normal_scale(self) -> Self:
+        """With residuals that are normal under a sound model, for the probes of spread, shape and outliers."""
+        return self
+
+    def qualified(self, covariance: Covariance) -> Covariance:
+        """Adds to a covariance what the residuals cannot show."""
+        return covariance
 
     @property
     def is_exhausted(self) -> bool:
@@ -182,6 +213,18 @@ class WorkingModel:
         """Returns the F test of adding these columns, shape (k, n)."""
         return added.added_columns_test(self.basis, self.residuals, self.treated(columns), self.df)
 
+    def unexplained(self, gain: float, added: int) -> float:
+        """Returns the sum of squares that a test sets the gain from so many added columns against."""
+        return self.rss - gain
+
+    def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
+        """Returns the test of adding these columns by a refit, where `gains` only approximates that."""
+        return None
+
+    def missed_without(self, columns: Floats) -> Floats:
+        """Returns how much each fitted value would rise if these columns were added."""
+        return self.unweighted((self.residuals - self.adding(columns).residuals) * self.unit)
+
     def group_intercepts(self, codes: Ints) -> added.GroupEffect:
         """Returns the gain from an intercept for each group. `codes` are for every row of the frame."""
         return added.added_groups(self.basis, self.residuals, self.take(codes), self.root_weights)
@@ -217,6 +260,22 @@ class WorkingModel:
         z = (observed + smoothness / self.df) / math.sqrt(pairs / n / (self.df + 2))
         rho = unbiased_correlation(observed * n / pairs, smoothness * n / pairs, n, self.rank)
         return LagCorrelation(observed, rho, z)
+
+    def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
+        """Returns how the projections change without these rows, and the residual SD with them over that without."""
+        if len(rows) > MOST_DELETED:
+            others = np.delete(np.arange(self.n), rows)
+            basis, residuals = self.basis[others], self.residuals[others]
+            change: Floats = np.linalg.pinv(basis.T @ basis, 1e-10, hermitian=True) @ (residuals @ basis)
+            left, gone = float(np.sum((residuals - basis @ change) ** 2)), len(rows)
+        else:
+            deletion = self.deletion(rows)
+            change, left, gone = -deletion.pull, self.rss - float(deletion.scores @ deletion.scores), len(deletion.rows)
+        return change * self.unit, self.sigma / math.sqrt(max(left, 1e-16 * self.rss) / max(self.df - gone, 1))
+
+    def sd_of_shifts(self, sd_ratio: float) -> float:
+        """Returns the standard error in which to measure the move from deleting rows that had this `sd_ratio`."""
+        return self.unit
 
     def box_cox(self, powers: Floats) -> Floats:
         """Returns the log-likelihood of each power of the response, up to a constant."""

@@ -15,7 +15,8 @@ POWERS = np.arange(-20, 21) / 10
 
 def box_cox(canvas: Canvas) -> Iterator[Drawing]:
     frame = canvas.frame
-    if frame.observed.min() <= 0 or frame.offset is not None or not canvas.model.spans_constant:
+    is_transformable = frame.spec.family == "gaussian" and frame.observed.min() > 0 and frame.offset is None
+    if not is_transformable or not canvas.model.spans_constant:
         return
     heights = canvas.model.working.box_cox(POWERS)
     heights -= heights.max()
@@ -35,6 +36,8 @@ def coefficients(canvas: Canvas) -> Iterator[Drawing]:
     classical, recommended = canvas.inference.classical, canvas.inference.recommended
     names, estimates = canvas.model.coefficients.names, canvas.model.coefficients.estimates
     every = list(range(len(names)))[canvas.model.coefficients.slopes]
+    if not (every := [j for j in every if np.isfinite(classical.standard_errors[j])]):
+        return
     shown = sorted(sorted(every, key=lambda j: classical.p_values[j])[:MOST_BOXES], reverse=True)
     places = np.arange(len(shown), dtype=float)
     x = layers.axis_for(

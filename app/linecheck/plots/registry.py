@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from linecheck.errors import InputError
 from linecheck.models.context import Context
-from linecheck.plots import estimates, influence, order, places, relations, residuals, shape
+from linecheck.plots import binned, estimates, influence, order, places, relations, residuals, shape
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.base import CheckName, Note
@@ -24,7 +24,7 @@ class Kind:
 KINDS = {
     "residuals_vs_fitted": Kind(
         residuals.against_fitted,
-        ("linearity", "equal_variance", "influence"),
+        ("linearity", "equal_variance", "dispersion", "influence"),
         "A sound model gives an even band around zero. A bend in the smooth is a missed curve; a funnel is "
         "unequal spread.",
     ),
@@ -37,9 +37,27 @@ KINDS = {
     ),
     "residuals_vs_predictor": Kind(
         residuals.against_predictors,
-        ("linearity", "equal_variance"),
+        ("linearity", "equal_variance", "dispersion"),
         "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
         "robust errors.",
+    ),
+    "binned_residuals": Kind(
+        binned.binned_residuals,
+        ("linearity",),
+        "Each point is the average residual of similar rows. About one in twenty lies outside the band by chance; a "
+        "run on one side is a missed curve, and many on both sides are overdispersion.",
+    ),
+    "calibration": Kind(
+        binned.calibration,
+        ("linearity", "separation"),
+        "Of the rows given a probability of 30%, about 30% should have the outcome. The points should follow the "
+        "diagonal, within their ranges of chance; an S or a bow calls for another term or link.",
+    ),
+    "rootogram": Kind(
+        binned.rootogram,
+        ("distribution", "dispersion"),
+        "The bars should reach the line, which is what the model expects. A tall first bar is extra zeros; tall ends "
+        "with a low middle are overdispersion. The last bar holds all larger counts too.",
     ),
     "residuals_vs_order": Kind(
         order.against_order,
@@ -66,34 +84,34 @@ KINDS = {
     ),
     "residuals_by_group": Kind(
         residuals.by_group,
-        ("independence", "equal_variance"),
+        ("independence", "equal_variance", "dispersion"),
         "Every group should centre on zero with a similar spread. Groups that sit apart share something the "
         "model lacks.",
     ),
     "qq": Kind(
         shape.pooled_qq,
-        ("normality",),
+        ("normality", "distribution"),
         "Normal residuals follow the line and stay within the band. A bow is skew; both ends peeling away are "
         "heavy tails.",
     ),
     "histogram": Kind(
         shape.pooled_histogram,
-        ("normality",),
+        ("normality", "distribution"),
         "The bars should roughly follow the dashed normal curve. Look for one long tail, or two humps.",
     ),
     "qq_by_group": Kind(
         shape.qq_by_group,
-        ("normality",),
+        ("normality", "distribution"),
         "This subgroup's residuals should stay within the band. Skews in opposite directions cancel when pooled.",
     ),
     "histogram_by_group": Kind(
         shape.histogram_by_group,
-        ("normality",),
+        ("normality", "distribution"),
         "This subgroup's residuals should roughly follow the dashed normal curve. Small groups look ragged by chance.",
     ),
     "scale_location": Kind(
         residuals.scale_location,
-        ("equal_variance",),
+        ("equal_variance", "dispersion"),
         "With equal spread the smooth is level. If it climbs, larger predictions have larger errors.",
     ),
     "residuals_vs_leverage": Kind(

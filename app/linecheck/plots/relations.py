@@ -51,6 +51,8 @@ def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
     places = layers.coordinates(predictor, numbers(scope.evaluate(predictor.node), predictor.node))
     band = t_intervals(rows.linear_predictor, rows.coordinates, model.classical, confidence)
     low, high = np.sort([model.link.inverse(band.low), model.link.inverse(band.high)], axis=0)
+    if not np.isfinite(high).all():
+        return []
     return [
         Band(role="fit", name="confidence band", x=places, y_low=low, y_high=high),
         Line(role="fit", name="fit", x=places, y=model.link.inverse(rows.linear_predictor)),

@@ -19,7 +19,7 @@ def _against(canvas: Canvas, variable: Predictor | Grouping, title: str, name: s
 
 def against_fitted(canvas: Canvas) -> Iterator[Drawing]:
     drawing = _against(canvas, canvas.context.fitted, "Residuals against fitted values", None)
-    drawing.x.label = "fitted value"
+    drawing.x.label = canvas.context.fitted_label
     yield drawing
 
 
@@ -60,7 +60,7 @@ def scale_location(canvas: Canvas) -> Iterator[Drawing]:
     has_residual, fitted = canvas.model.row_measures.has_residual, canvas.context.fitted
     sizes = np.sqrt(np.abs(canvas.model.residuals.normal))
     typical = float(sizes[has_residual].sum() / np.count_nonzero(has_residual))
-    x = layers.axis_along(fitted, "fitted value")
+    x = layers.axis_along(fitted, canvas.context.fitted_label)
     drawn: list[Layer] = [
         layers.level_line(x, [typical], "average"),
         canvas.points(

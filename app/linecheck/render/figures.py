@@ -4,12 +4,12 @@ import math
 
 import orjson
 
-from linecheck.prose import count, listing, number, quote, shorten
+from linecheck.prose import count, listing, number, quote, sentence, shorten
 from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading
-from linecheck.schemas.fit import Coefficient, Dropped
+from linecheck.schemas.fit import Coefficient, Dropped, FitSummary
 from linecheck.schemas.report import Report
 
 STATUS_WORDS: dict[Status, str] = {"pass": "pass", "warn": "warn", "fail": "fail", "not_assessed": "not assessed"}
@@ -33,7 +33,7 @@ READING_NOTES = frozenset(
         "panel_implied",
     }
 )
-MOST_ROWS_NAMED = 5
+MOST_ROWS_NAMED, MOST_RATIOS = 5, 30
 
 
 def figure(value: float | None) -> str:
@@ -46,8 +46,8 @@ def p_value(value: float | None) -> str:
 
 def coefficient_cells(coefficient: Coefficient) -> list[str]:
     best = coefficient.recommended
-    if coefficient.aliased:
-        return [coefficient.term, "aliased", "", "", "", "", ""]
+    if coefficient.aliased or coefficient.separated:
+        return [coefficient.term, "aliased" if coefficient.aliased else "not finite", "", "", "", "", ""]
     return [
         coefficient.term,
         figure(coefficient.estimate),
@@ -62,14 +62,34 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 def fit_line(report: Report) -> str:
     frame, data = report.fit, report.data
     parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
-    if frame.r_squared is not None and math.isfinite(
-        frame.r_squared
-    ):  # It has no value when nothing is left to explain.
+    if frame.deviance is not None:
+        return ", ".join([*parts, *_family_figures(frame)])
+    # R² has no value when nothing is left to explain.
+    if frame.r_squared is not None and math.isfinite(frame.r_squared):
         parts.append(f"R² {number(frame.r_squared, 3)}")
     if frame.within_r_squared is not None:
         parts.append(f"within R² {number(frame.within_r_squared, 3)}")
     parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in frame.absorbed]
     return ", ".join([*parts, f"residual SD {figure(frame.sigma)} on {frame.df_residual:,} df"])
+
+
+def _family_figures(fit: FitSummary) -> list[str]:
+    return [
+        f"{fit.family.replace('_', ' ')} with the {fit.link} link",
+        f"deviance {figure(fit.deviance)} on {fit.df_residual:,} df (null {figure(fit.null_deviance)})",
+        *[f"dispersion {figure(fit.dispersion)}"] * (fit.dispersion != 1),
+        *[f"theta {figure(fit.theta)}"] * (fit.theta is not None),
+    ]
+
+
+def ratios(report: Report) -> str:
+    """Gives a GLM's coefficients as the factors that they stand for, with their recommended intervals."""
+    found = [
+        f"{shorten(c.term)} {figure(c.ratio.estimate)} ({figure(c.ratio.ci_low)} to {figure(c.ratio.ci_high)})"
+        for c in report.fit.coefficients
+        if c.ratio
+    ]
+    return f"{sentence(str(report.fit.ratio_name))}: {listing(found, MOST_RATIOS)}." if found else ""
 
 
 def titled_checks(report: Report) -> list[tuple[str, Check]]:

@@ -20,6 +20,7 @@ def _diagnosis(report: Report) -> list[str]:
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
         *_table([figures.COEFFICIENT_HEADINGS, *([shorten(term), *cells] for term, *cells in coefficients)]),
+        *_wrapped("", figures.ratios(report)),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
     ]
@@ -51,7 +52,7 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
     ]
     return [
         *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", formula),
-        size,
+        *_wrapped("", size),
         *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
         "",
         *_wrapped("", verdict.summary),

@@ -14,7 +14,16 @@ from linecheck.version import __version__
 
 Status = Literal["pass", "warn", "fail", "not_assessed"]
 CheckName = Literal[
-    "linearity", "independence", "equal_variance", "normality", "influence", "collinearity", "data_quality"
+    "linearity",
+    "independence",
+    "equal_variance",
+    "normality",
+    "dispersion",
+    "distribution",
+    "separation",
+    "influence",
+    "collinearity",
+    "data_quality",
 ]
 REPORTED_ORDER: tuple[CheckName, ...] = get_args(CheckName)
 ColumnType = Literal["number", "category", "boolean", "date"]

@@ -1,7 +1,7 @@
 """Checks and the verdict, as reported."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NotRequired
 
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
@@ -157,10 +157,16 @@ class Checks(TypedDict):
     """Does the model follow the mean of the response?"""
     independence: IndependenceCheck
     """Does each row bring its own information?"""
-    equal_variance: Check
+    equal_variance: NotRequired[Check]
     """Is the spread the same everywhere?"""
-    normality: Check
+    normality: NotRequired[Check]
     """Are the residuals bell-shaped?"""
+    dispersion: NotRequired[Check]
+    """In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?"""
+    distribution: NotRequired[Check]
+    """In a GLM: does the response have the zeros and the shape that the family gives it?"""
+    separation: NotRequired[Check]
+    """In a GLM: does every coefficient have a finite estimate, from enough events?"""
     influence: InfluenceCheck
     """Do a few rows decide the result?"""
     collinearity: Check

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Numbers, NumbersWithGaps
 from linecheck.schemas.files import FileReading
-from linecheck.schemas.requests import StandardErrorMethod
+from linecheck.schemas.requests import FamilyName, LinkName, StandardErrorMethod
 
 
 @dataclass(kw_only=True)
@@ -46,7 +46,7 @@ class FTest(AnswerPart):
     """An F test."""
 
     statistic: float | None
-    """The F ratio."""
+    """The F ratio, or a chi-square where `df` has one entry."""
     df: list[float]
     """Numerator and denominator degrees of freedom."""
     p_value: float | None
@@ -58,7 +58,7 @@ class RecommendedTest(AnswerPart):
     """A term's joint test under the method in `fit.standard_errors`. Null where the data hold too little for it."""
 
     statistic: float | None = None
-    """The F ratio."""
+    """The F ratio, or a chi-square where `df` has one entry."""
     df: list[float] = field(default_factory=list)
     """Numerator and denominator degrees of freedom."""
     p_value: float | None = None
@@ -67,7 +67,7 @@ class RecommendedTest(AnswerPart):
 
 @dataclass(kw_only=True)
 class TermTest(FTest):
-    """A type II F test of one term, as `car::Anova` gives it."""
+    """A type II test of one term, as `car::Anova` gives it. In a GLM it is a likelihood-ratio chi-square."""
 
     term: str
     """The term's name."""
@@ -82,7 +82,7 @@ class Recommended(AnswerPart):
     std_error: float | None = None
     """The standard error."""
     df: float | None = None
-    """Degrees of freedom of its t distribution."""
+    """Degrees of freedom of its t distribution; null where that is the normal."""
     p_value: float | None = None
     """Two-sided, against zero."""
     ci_low: float | None = None
@@ -94,6 +94,18 @@ class Recommended(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class Ratio(AnswerPart):
+    """The exponential of a coefficient: what one more unit multiplies the odds, the rate or the mean by."""
+
+    estimate: float | None
+    """The factor."""
+    ci_low: float | None
+    """The recommended interval's lower bound."""
+    ci_high: float | None
+    """The recommended interval's upper bound."""
+
+
+@dataclass(kw_only=True)
 class Coefficient(AnswerPart):
     """One row of R's `summary(lm)`, with robust inference beside it."""
 
@@ -101,12 +113,14 @@ class Coefficient(AnswerPart):
     """R's name for the coefficient."""
     aliased: bool = False
     """True if the data cannot tell it from earlier coefficients; every number is then null."""
+    separated: bool = False
+    """True if separation leaves it no finite estimate; every number is then null."""
     estimate: float | None = None
-    """The least-squares estimate."""
+    """The estimate, on the scale of the link."""
     std_error: float | None = None
     """The classical standard error."""
     statistic: float | None = None
-    """The classical t statistic."""
+    """The classical t or z statistic."""
     p_value: float | None = None
     """Classical and two-sided."""
     ci_low: float | None = None
@@ -115,11 +129,14 @@ class Coefficient(AnswerPart):
     """The classical interval's upper bound."""
     recommended: Recommended
     """The inference to report."""
+    ratio: Ratio | None = None
+    """As `fit.ratio_name` says; null for the intercept."""
 
 
 @dataclass(kw_only=True)
 class ResidualSummary(AnswerPart):
-    """The residuals' range and quartiles, each residual times the root of its weight."""
+    """The residuals' range and quartiles, each residual times the root of its weight. A GLM's are its quantile
+    residuals."""
 
     min: float
     """The smallest."""
@@ -161,16 +178,30 @@ class AbsorbedLevels(AnswerPart):
 class FitStatistics(AnswerPart):
     """The figures that depend on the kind of model."""
 
-    sigma: float
-    """The residual standard deviation."""
-    r_squared: float | None
-    """The share of variation explained: about the mean, or about zero without an intercept."""
-    adj_r_squared: float | None
+    family: FamilyName = "gaussian"
+    """The family fitted."""
+    link: LinkName = "identity"
+    """The scale of the coefficients."""
+    sigma: float | None = None
+    """The residual standard deviation; null in a GLM."""
+    r_squared: float | None = None
+    """The share of variation explained: about the mean, or about zero without an intercept. Null in a GLM."""
+    adj_r_squared: float | None = None
     """`r_squared`, adjusted for the number of coefficients."""
     within_r_squared: float | None = None
     """With absorbed columns: the share explained of what their levels leave."""
-    f_test: FTest | None
-    """All predictors against none; null without predictors."""
+    f_test: FTest | None = None
+    """All predictors against none; null without predictors, and in a GLM."""
+    deviance: float | None = None
+    """A GLM's residual deviance."""
+    null_deviance: float | None = None
+    """A GLM's deviance with only the intercept and any offset."""
+    dispersion: float | None = None
+    """That behind a GLM's classical errors: Pearson's estimate for the quasi and gamma families, and otherwise 1."""
+    theta: float | None = None
+    """A negative binomial's: the variance is mean + mean²/theta. Null where counts vary no more than a Poisson's."""
+    ratio_name: str | None = None
+    """What each coefficient's `ratio` is, such as "odds ratio"; null where the link gives none."""
 
 
 @dataclass(kw_only=True)
@@ -231,3 +262,9 @@ class Observations(AnswerPart):
     """R's `cooks.distance`; null at leverage 1. It leaves absorbed intercepts out of account."""
     dffits: NumbersWithGaps
     """R's `dffits`; null at leverage 1."""
+    pearson: Numbers | None = None
+    """A GLM's residual over the SD that its family gives it, at a dispersion of 1."""
+    deviance_residual: Numbers | None = None
+    """The signed root of what the row adds to a GLM's deviance."""
+    quantile_residual: Numbers | None = None
+    """A GLM's residual that is standard normal under a sound model. For counts it is drawn with `options.seed`."""

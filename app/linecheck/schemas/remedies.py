@@ -12,8 +12,8 @@ class Remedy(AnswerPart):
     """A changed model, refitted and checked again."""
 
     kind: str
-    """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `weights`,
-    `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may appear."""
+    """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `family`, `link`,
+    `estimator`, `weights`, `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may appear."""
     summary: str
     """What changes, what that repairs, and what is left."""
     model: ModelSpec

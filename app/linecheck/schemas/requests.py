@@ -10,6 +10,8 @@ Cell = bool | int | float | str | None
 RowIndex = Annotated[int, Field(ge=0, le=2**53)]
 Names = Annotated[list[str], Field(max_length=2_000)]
 WeightType = Literal["precision", "sampling", "frequency"]
+FamilyName = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "negative_binomial", "gamma"]
+LinkName = Literal["logit", "probit", "cloglog", "log", "sqrt", "inverse", "identity"]
 StandardErrorMethod = Literal[
     "classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr1", "cr2", "newey_west", "ar_hac", "spatial", "survey"
 ]
@@ -67,6 +69,15 @@ class ModelSpec(RequestPart):
     """With `response`: the predictors' column names, never parsed."""
     intercept: bool | None = None
     """With `response`: false fits no intercept."""
+    family: FamilyName = "gaussian"
+    """`gaussian` is least squares. `binomial` takes 0 and 1, two text values, `cbind(successes, failures)`, or a share
+    with its trials as `weights`. `poisson` and `negative_binomial` take counts, and `gamma` positive amounts. The quasi
+    families estimate the dispersion, and take fractions too."""
+    link: LinkName | None = None
+    """The scale on which effects add up. As in R, the default is `logit` for successes, `log` for counts and `inverse`
+    for `gamma`."""
+    estimator: Literal["maximum_likelihood", "firth"] = "maximum_likelihood"
+    """`firth` reduces the bias of a binomial or Poisson fit, and keeps its estimates finite under separation."""
     weights: str | None = None
     """A column or an expression, read as `weight_type` says. Zero drops the row."""
     weight_type: WeightType = "precision"
@@ -102,7 +113,8 @@ class ModelSpec(RequestPart):
     since 1970."""
     standard_errors: Literal["auto", StandardErrorMethod] = "auto"
     """The method behind `recommended`. `auto` follows the design: `spatial` for coordinates, `survey` for
-    sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`."""
+    sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`, or `classical` for a binomial
+    yes or no."""
 
     @property
     def cluster_columns(self) -> list[str]:

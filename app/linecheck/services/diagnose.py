@@ -31,7 +31,7 @@ from linecheck.verdict.reporting import reported
 
 
 def assess(table: Table, model: ModelSpec, options: Options) -> Assessment:
-    return Assessment(Context(fit_model(table, model), options))
+    return Assessment(Context(fit_model(table, model, options.seed), options))
 
 
 def diagnose(table: Table, model: ModelSpec, options: Options) -> Report:
@@ -116,7 +116,7 @@ def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
     if changed := [shorten(c.term) for c in summary.coefficients if c.recommended.conclusion_changes]:
         message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
         notes.append(Note(code="conclusion_changes", message=message))
-    if not assessment.frame.formula.intercept:
+    if not assessment.frame.formula.intercept and summary.r_squared is not None:
         message = "Without an intercept R² is measured about zero, as in R, so it looks better than it is."
         notes.append(Note(code="no_intercept", message=message))
     return notes

@@ -46,9 +46,10 @@ def data_summary(context: Context) -> schema.DataSummary:
 def fit_summary(assessment: Assessment) -> schema.FitSummary:
     model = assessment.model
     low, q1, median, q3, high = sorted_quantiles(model.residuals.ordered, FIVE_NUMBERS)
+    statistics = model.statistics()
     mean = float(model.residuals.plotted.sum() / model.frame.n)
     return schema.FitSummary(
-        **vars(model.statistics()),
+        **vars(statistics),
         formula=model.frame.formula.text,
         n=model.frame.n,
         rank=model.working.rank,
@@ -59,7 +60,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         bic=model.likelihood.bic,
         residual_summary=schema.ResidualSummary(min=low, q1=q1, median=median, q3=q3, max=high, mean=mean),
         standard_errors=assessment.inference.choice,
-        coefficients=_coefficients(assessment),
+        coefficients=_coefficients(assessment, has_ratios=statistics.ratio_name is not None),
         terms=[_term_test(assessment, space) for space in assessment.context.terms],
     )
 
@@ -77,7 +78,7 @@ def _term_test(assessment: Assessment, space: TermSpace) -> schema.TermTest:
     )
 
 
-def _coefficients(assessment: Assessment) -> list[schema.Coefficient]:
+def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coefficient]:
     coefficients, plain, robust = (
         assessment.model.coefficients,
         assessment.inference.classical,
@@ -90,6 +91,9 @@ def _coefficients(assessment: Assessment) -> list[schema.Coefficient]:
     robust_rows = np.array([robust.standard_errors, robust.df, robust.p_values, robust.low, robust.high]).T.tolist()
     found = [schema.Coefficient(term=term, aliased=True, recommended=schema.Recommended()) for term in names]
     for j, (estimate, error, p, low, high), others in zip(coefficients.columns, plain_rows, robust_rows, strict=True):
+        if math.isnan(error):
+            found[j] = schema.Coefficient(term=names[j], separated=True, recommended=schema.Recommended())
+            continue
         robust_error, df, robust_p, robust_low, robust_high = others
         changes = None if math.isnan(robust_low) else (low <= 0 <= high) != (robust_low <= 0 <= robust_high)
         found[j] = schema.Coefficient(
@@ -108,8 +112,17 @@ def _coefficients(assessment: Assessment) -> list[schema.Coefficient]:
                 ci_high=robust_high,
                 conclusion_changes=changes,
             ),
+            ratio=_ratio(estimate, robust_low, robust_high)
+            if has_ratios and j >= coefficients.design.intercept
+            else None,
         )
     return found[coefficients.design.hides_intercept :]
+
+
+def _ratio(*logs: float) -> schema.Ratio:
+    with np.errstate(over="ignore"):
+        estimate, low, high = np.exp(logs).tolist()
+    return schema.Ratio(estimate=estimate, ci_low=low, ci_high=high)
 
 
 def observations(context: Context, positions: Ints) -> schema.Observations:
@@ -129,4 +142,5 @@ def observations(context: Context, positions: Ints) -> schema.Observations:
         leverage=measures.leverage[positions],
         cooks_distance=measures.cooks_distance[positions],
         dffits=measures.dffits[positions],
+        **{kind: values[positions] for kind, values in model.residuals.by_family.items()},
     )

@@ -32,7 +32,7 @@ INSTRUCTIONS = (
 
 
 def lineup(table: Table, request: LineupRequest) -> Lineup:
-    context = Context(fit_model(table, request.model), request.options)
+    context = Context(fit_model(table, request.model, request.options.seed), request.options)
     model, frame, options = context.model, context.frame, request.options
     if model.is_perfect or model.working.df < 2:
         raise ModelError("The fit leaves no residuals to hide: it is perfect, or has too few rows.", "/model")

@@ -11,6 +11,8 @@ from linecheck.stats.groups import group_sums
 
 # A row this close to leverage 1 has a residual of zero whatever its error was.
 FULL_LEVERAGE = 1 - 1e-10
+# A contrast with less than this share of its square in an unbounded direction owes it to rounding.
+UNBOUNDED_SHARE = 1e-3
 EXACT_BELOW_DF, EXACT_OPERATIONS = 30, 5e8
 
 
@@ -22,13 +24,20 @@ class Covariance:
     """Degrees of freedom for each of some contrasts, shape (k, p)."""
     has_estimated_df: bool = True
     """Whether the df say how noisy `meat` is, and are not just a convention."""
+    unbounded: Floats | None = None
+    """Orthonormal rows: the directions in which nothing bounds the estimates, as under separation."""
 
     @classmethod
     def with_df(cls, meat: Floats, df: float) -> "Covariance":
         return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)), has_estimated_df=False)
 
     def standard_errors(self, contrasts: Floats) -> Floats:
-        return np.sqrt(np.maximum(np.vecdot(contrasts @ self.meat, contrasts), 0))
+        """NaN for a contrast that has a part in an unbounded direction."""
+        errors = np.sqrt(np.maximum(np.vecdot(contrasts @ self.meat, contrasts), 0))
+        if self.unbounded is None:
+            return errors
+        part = contrasts @ self.unbounded.T
+        return np.where(np.vecdot(part, part) > UNBOUNDED_SHARE * np.vecdot(contrasts, contrasts), np.nan, errors)
 
 
 def weighted_gram(q: Floats, weights: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
-from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.outcome import Outcome, chi_square_test, f_test
 from linecheck.stats.sandwich import Covariance
 
 MOST_DIRECTIONS = 8
@@ -19,11 +19,13 @@ def wald_test(
     """
     width = len(basis)
     variances, rotation = np.linalg.eigh(basis @ covariance.meat @ basis.T)
-    if variances[0] <= 1e-10 * variances[-1]:
+    if variances[0] <= 1e-10 * variances[-1] or np.isnan(covariance.standard_errors(basis)).any():
         return None
     statistic = float(np.sum((scores @ rotation) ** 2 / variances))
     sampled = (rotation.T @ basis)[:: -(-width // MOST_DIRECTIONS)]
     df = covariance.df(sampled)
+    if np.isinf(df[0]):
+        return chi_square_test(statistic, width)
     if width == 1 or not covariance.has_estimated_df:
         return f_test(statistic, width, df[0], df[0]) if df[0] >= 1 else None
     # The rough df of the whole set, corrected by how far the rough df of single directions are from their exact ones.

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linecheck.checks.evidence import Evidence
+from linecheck.checks.grading import Standard
 from linecheck.checks.influence.findings import Outliers
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT
 from linecheck.checks.normality.probes import NonNormality
@@ -13,7 +14,7 @@ from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skew_over_outliers
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution, Symptom
-from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, outliers_in, steering_rows
+from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, SHAPE_CHECKS, outliers_in, steering_rows
 
 # Rows on one side are the end of a skew from these log odds up.
 SKEW_LEAD = 1.0
@@ -33,30 +34,29 @@ def long_tail_absorbs_outliers(
     examine_all: Callable[[Examiner, Resolution], Resolution],
     examine_one: Callable[[Examiner, Resolution, CheckName], Resolution],
 ) -> Resolution:
-    rows = outliers_in(found)
-    if rows is None or "normality" not in examiner.probed or np.isin(rows.positions, steering_rows(examiner)).any():
+    rows, shape = outliers_in(found), next((name for name in SHAPE_CHECKS if name in examiner.probed), None)
+    if rows is None or shape is None or np.isin(rows.positions, steering_rows(examiner)).any():
         return found
-    if not _are_a_tail(examiner, rows, found.evidence["normality"]):
+    if not _are_a_tail(examiner, rows, found.evidence[shape], examiner.standards[shape]):
         return found
-    tail = Symptom(found.causes["influence"], "normality")
+    tail = Symptom(found.causes["influence"], shape)
     trial = replace(found.with_causes("influence", []).settling("influence"), absorbed={"influence": tail})
     # Trimming a long tail moves the mean, and can fake a curve; so all is judged again with the rows in.
-    trial = examine_all(examiner, trial) if rows.is_apart else examine_one(examiner, trial, "normality")
-    return trial if "normality" in trial.causes else found
+    trial = examine_all(examiner, trial) if rows.is_apart else examine_one(examiner, trial, shape)
+    return trial if shape in trial.causes else found
 
 
-def _are_a_tail(examiner: Examiner, rows: Outliers, rest: Evidence) -> bool:
+def _are_a_tail(examiner: Examiner, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
     """`rest` is the evidence on normality without the rows."""
     if rows.is_gross or rows.sizes[COEFFICIENT_SHIFT] >= STEERING_SHIFT:
         return False
     if not rows.is_apart and len(rows.positions) > 1:
         return True
-    residuals = examiner.context.model.working.residuals
+    residuals = examiner.context.model.working.on_normal_scale.residuals
     sides = set(np.sign(residuals[rows.positions]).tolist())
     if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), rows.positions) > SKEW_LEAD:
         return True
     # The less the rows matter, the less it takes to count them in with the rest.
-    standard = examiner.standards["normality"]
     level = standard.level * (1 if rows.are_modest else 1 / BENEFIT_OF_DOUBT)
     if standard.at(level).alarms(rest):
         return True

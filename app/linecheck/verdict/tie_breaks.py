@@ -32,6 +32,8 @@ SUSPECT_P = 0.2
 CURVE_LEAD = 4.5
 # A group of rows is preferred to a curve when leaving it out gives a residual SD this many times smaller.
 GROUP_LEAD = 2
+# A model has one of these, which judges the residuals' tails.
+SHAPE_CHECKS: tuple[CheckName, ...] = ("normality", "distribution")
 
 
 def outliers_in(found: Resolution) -> Outliers | None:
@@ -50,7 +52,7 @@ def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolutio
     hinted = [f for evidence in found.evidence.values() for f in evidence.findings if f.p < context.options.alpha]
     if not hinted or context.frame.response_kind.is_lumpy or base.is_exhausted:
         return found
-    positions = base.positions(masked_rows(base))
+    positions = base.positions(masked_rows(base.on_normal_scale))
     flagged = [f.positions for f in examiner.alarms("influence") if isinstance(f, Outliers)]
     if len(positions) < 2 or any(np.isin(positions, rows).all() for rows in flagged):
         return found
@@ -93,7 +95,7 @@ def curve_beats_its_far_end(examiner: Examiner, found: Resolution) -> Resolution
 
 
 def steering_rows_are_named(examiner: Examiner, found: Resolution) -> Resolution:
-    """Only a better mean can excuse a row on which the estimates hang. Spread or a long tail leave it steering."""
+    """Only a better mean or family can excuse a row on which the estimates hang. A long tail leaves it steering."""
     context, positions = examiner.context, steering_rows(examiner)
     if not len(positions):
         return found
@@ -101,10 +103,10 @@ def steering_rows_are_named(examiner: Examiner, found: Resolution) -> Resolution
         both = outlying(context, np.union1d(rows.positions, positions), rows.p, rows.is_apart, rows.is_gross)
         return found.with_causes("influence", [replace(both, steers=True)])
     steering: Finding = replace(outlying(context, positions, 1.0, is_apart=True), steers=True)
-    if curves := found.causes.get("linearity"):
-        bent = examiner.repaired(curves)
-        if bent.is_exhausted or influence.cooks_distances(bent).max() < STEERING_COOKS_DISTANCE:
-            return replace(found, excused={**found.excused, "influence": Symptom([steering], "linearity")})
+    for cause in (cause for cause in found.causes if cause in ("linearity", "dispersion")):
+        better = examiner.repaired(found.causes[cause])
+        if better.is_exhausted or influence.cooks_distances(better).max() < STEERING_COOKS_DISTANCE:
+            return replace(found, excused={**found.excused, "influence": Symptom([steering], cause)})
     return found.with_causes("influence", [*found.causes.get("influence", []), steering])
 
 
@@ -132,7 +134,7 @@ def repairs_in_place(examiner: Examiner, found: Resolution, examined: CheckName)
         clear = examiner.standards["linearity"].level / STRONG_EVIDENCE
         repairs = [f for f in repairs if not isinstance(f, doubted) or f.p < clear]
     # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
-    return [f for f in repairs if examined == "normality" or not isinstance(f, Outliers) or f.is_apart]
+    return [f for f in repairs if examined in SHAPE_CHECKS or not isinstance(f, Outliers) or f.is_apart]
 
 
 def benefit_of_doubt(examiner: Examiner, examined: CheckName, repairs: list[Finding]) -> float:

@@ -12,9 +12,6 @@ from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, MODEST_SIZE
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
-# Beyond this many rows, a refit is cheaper than deleting them one after another.
-MOST_DELETED = 500
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outliers(Finding):
@@ -55,8 +52,8 @@ def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gro
     """Returns the finding on these rows. Its sizes are those of the model as given, whatever repairs found it."""
     model = context.model
     positions = positions[np.argsort(-np.nan_to_num(model.row_measures.cooks_distance[positions]), kind="stable")]
-    change, sd_inflation = effect_of_deleting(model.working, positions)
-    shift = float(np.abs(context.comparisons.directions @ change).max()) / model.working.unit
+    change, sd_inflation = model.working.effect_of_deleting(positions)
+    shift = float(np.abs(context.comparisons.directions @ change).max()) / model.working.sd_of_shifts(sd_inflation)
     return Outliers(
         key=("rows", *sorted(positions.tolist())),
         p=min(p, 1.0),
@@ -66,19 +63,6 @@ def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gro
         is_apart=is_apart,
         is_gross=is_gross,
     )
-
-
-def effect_of_deleting(working: WorkingModel, rows: Ints) -> tuple[Floats, float]:
-    """Returns how the projections change without these rows, and the residual SD with them over that without."""
-    if len(rows) > MOST_DELETED:
-        others = np.delete(np.arange(working.n), rows)
-        basis, residuals = working.basis[others], working.residuals[others]
-        change: Floats = np.linalg.pinv(basis.T @ basis, 1e-10, hermitian=True) @ (residuals @ basis)
-        left, gone = float(np.sum((residuals - basis @ change) ** 2)), len(rows)
-    else:
-        deletion = working.deletion(rows)
-        change, left, gone = -deletion.pull, working.rss - float(deletion.scores @ deletion.scores), len(deletion.rows)
-    return change * working.unit, working.sigma / math.sqrt(max(left, 1e-16 * working.rss) / max(working.df - gone, 1))
 
 
 def steers(findings: Iterable[Finding]) -> bool:

@@ -29,7 +29,7 @@ def shifts(case: Case, rows: Outliers) -> list[CoefficientShift]:
     """Returns them largest first, with the intercept last."""
     coefficients = case.context.model.coefficients
     estimates, moves = coefficients.estimates, coefficients.contrasts @ rows.change
-    sizes = moves / case.inference.classical.standard_errors
+    sizes = np.nan_to_num(moves / case.inference.classical.standard_errors)
     order = sorted(
         range(coefficients.design.hides_intercept, coefficients.rank),
         key=lambda j: (j < coefficients.slopes.start, -abs(sizes[j])),

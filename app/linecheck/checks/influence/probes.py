@@ -8,12 +8,12 @@ from scipy import special
 
 from linecheck.arrays import Floats, Ints
 from linecheck.checks.evidence import Evidence, Finding, Probe
-from linecheck.checks.influence.findings import MOST_DELETED, Outliers, SoleSupport, outlying
+from linecheck.checks.influence.findings import Outliers, SoleSupport, outlying
 from linecheck.checks.influence.thresholds import DECISIVE_COOKS_DISTANCE, SLOPES_ON_ONE_ROW, STEERING_COOKS_DISTANCE
 from linecheck.data.column import Category
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
-from linecheck.models.working import WorkingModel
+from linecheck.models.working import MOST_DELETED, WorkingModel
 from linecheck.stats.deletion import Deletion, largest
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome, f_test
@@ -30,9 +30,10 @@ GROSS_QUARTILE_RANGES = 4
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
+    working = working.on_normal_scale
     most = max(min(10 if working.n < 200 else 25, working.df // 4), 1)
     with_gross = min(max(most, _gross_rows(context.model.residuals.ordered) + 1), MOST_DELETED, max(working.df // 4, 1))
-    if context.frame.response_kind.is_lumpy:
+    if working.is_lumpy:
         found = [*_outliers_off_pile(context, working, most), *_steering(context, working)]
     else:
         found = [
@@ -118,7 +119,7 @@ def steering_rows(context: Context, given: Evidence, level: float) -> Ints:
     """Rows on which the estimates hang, whatever the reason. `given` is the evidence on the model as given."""
     is_beyond_chance = any(probe.name == "steering" and probe.outcome.p < level for probe in given.probes)
     return np.flatnonzero(
-        context.model.row_measures.cooks_distance
+        context.model.row_measures.steering
         >= (STEERING_COOKS_DISTANCE if is_beyond_chance else DECISIVE_COOKS_DISTANCE)
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from linecheck.arrays import Ints
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
-from linecheck.checks.influence.findings import Outliers, SoleSupport, effect_of_deleting, moves_estimates, steers
+from linecheck.checks.influence.findings import Outliers, SoleSupport, moves_estimates, steers
 from linecheck.checks.influence.flagged import shifts, standing_out
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION
 from linecheck.checks.narration import Words
@@ -94,11 +94,11 @@ def passing(case: Case, nearest: Finding) -> Words:
 def _strongest_pull(case: Case) -> list[str]:
     """In a small sample chance alone lets a row move a slope a long way, and the reader should still know."""
     model, coefficients = case.context.model, case.context.model.coefficients
-    distances, slopes = model.row_measures.cooks_distance, coefficients.slopes
+    distances, slopes = model.row_measures.steering, coefficients.slopes
     row = np.array([np.nanargmax(distances)])
     if distances[row[0]] * model.working.width < WORTH_MENTION**2:
         return []
-    moves = coefficients.contrasts @ effect_of_deleting(model.working, row)[0]
+    moves = coefficients.contrasts @ model.working.effect_of_deleting(row)[0]
     sizes = np.abs(moves / case.inference.classical.standard_errors)[slopes]
     term, size = name(coefficients.names[slopes][sizes.argmax()]), number(sizes.max(), 2)
     pull = f"Still, {case.context.rows_in_words(row)} alone moves {term} by {size} standard errors."

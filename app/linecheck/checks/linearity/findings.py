@@ -22,7 +22,7 @@ Part = Predictor | Grouping
 class Miss(NamedTuple):
     at: float
     by: float
-    """How far the truth lies above the fit there, on the scale of the linear predictor."""
+    """How far the truth lies above the fit there, on the scale of the response."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,7 +53,7 @@ class LackOfFit(Finding):
         if self.kind != "curve" or not isinstance(axis := self.parts[0], Predictor):
             return self
         working = before()
-        missed = working.unweighted((working.residuals - self.repair(working).residuals) * working.unit)
+        missed = working.missed_without(self.columns())
         values, (low, high) = working.take(axis.column.values), axis.quantiles(0.05, 0.95)
         row = int(np.argmax(np.abs(missed) * ((values >= low) & (values <= high))))
         return replace(self, largest_miss=Miss(values[row], missed[row]))

@@ -23,6 +23,7 @@ CURVES_SHARE = 0.7
 DEPTH_SHARES = (0.8, 0.25, 0.25)
 # A named term goes before a bend along the fitted values from this share of its size.
 NEARLY_AS_LARGE = 0.7
+MOST_FINDINGS = 4
 TIED = 1e-6
 # Pairs grow as the square of the variables, so only so many are crossed.
 MAX_INTERACTING = 12
@@ -37,14 +38,18 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     curves += _intercept(context, working)
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
-    ranked.sort(key=lambda item: (item[0].p / item[1], -item[0].size))
+    ranked.sort(key=_support)
+    for found, share in ranked[:MOST_FINDINGS]:
+        if found.p / share < context.options.alpha:
+            found.confirm(working)
+    ranked[:MOST_FINDINGS] = sorted(ranked[:MOST_FINDINGS], key=_support)
     if ranked and ranked[0][0].parts == (context.fitted,):
         # A bend along the fitted values names no term to add, so one that tells nearly the same story goes first.
-        named = [item for item in ranked[1:4] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
+        named = [item for item in ranked[1:MOST_FINDINGS] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
         ranked = named[:1] + [item for item in ranked if not named or item is not named[0]]
     return Evidence(
         [found.probe for found, _ in ranked],
-        [found.finding(share) for found, share in ranked[:4]],
+        [found.finding(share) for found, share in ranked[:MOST_FINDINGS]],
         "The model fits a mean for each group and has no line that could bend."
         if context.factors or context.predictors
         else "The model has no predictor, so it has no line that could bend.",
@@ -61,6 +66,11 @@ class _Tried:
     columns: Callable[[], Floats]
     bend: int = 0
 
+    def confirm(self, working: WorkingModel) -> None:
+        """Where the probe only approximates a refit, the refit must agree, and gives the size."""
+        if test := working.refit_test(self.columns):
+            self.p, self.size = max(self.p, test.p), working.size_of(test)
+
     def finding(self, share: float) -> LackOfFit:
         return LackOfFit(
             key=(self.kind, frozenset(part.name for part in self.parts), self.probe.outcome.df[0]),
@@ -73,9 +83,14 @@ class _Tried:
         )
 
 
+def _support(item: tuple[_Tried, float]) -> tuple[float, float]:
+    found, share = item
+    return found.p / share, -found.size
+
+
 def _test(working: WorkingModel, gain: float, added: int, df: float) -> Outcome:
     """`df` may be below the working model's own, where dependence leaves fewer independent pieces than rows."""
-    return f_test(gain, added, (working.rss - gain) * (df - added) / (working.df - added), df - added)
+    return f_test(gain, added, working.unexplained(gain, added) * (df - added) / (working.df - added), df - added)
 
 
 def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> Iterator[_Tried]:

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import LackOfFit
-from linecheck.edits import scales, seasons
+from linecheck.edits import families, scales, seasons
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.syntax import Call, call
@@ -27,6 +27,7 @@ def propose(case: Case) -> Iterator[Step]:
     queues = [list(_for_finding(context, finding)) for finding in findings.values()]
     shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
     yield from scales.logs(context)
+    yield from families.other_links(context.frame)
     yield from _all_at_once(case)
     yield from sorted(shapes, key=lambda step: step.cost > Cost.INTERACTION)
     yield from seasons.waves(context, case.context.frame.period)

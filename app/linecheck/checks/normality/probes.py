@@ -39,7 +39,7 @@ class NonNormality(Finding):
     def shape(self) -> Shape:
         """Whichever of skew and tails contributes more to the departure."""
         # To first order, this is how much of the squared gap from the Q-Q line the two moments account for.
-        if self.skewness**2 / 18 + self.kurtosis**2 / 96 < self.sizes[QUANTILE_GAP] ** 2 / 4:
+        if self.skewness**2 / 18 + self.kurtosis**2 / 96 < max(self.sizes.values()) ** 2 / 4:
             return "clumps"
         if self.skewness**2 >= abs(self.kurtosis) / 3 and abs(self.skewness) > 0.2:
             return "right_skew" if self.skewness > 0 else "left_skew"
@@ -80,7 +80,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         if probe.outcome.p * len(groups) < context.options.alpha
     ]
     kind = context.frame.response_kind
-    if kind.is_lumpy:
+    if working.is_lumpy:
         sizes = {SHARE_AT_A_BOUND: kind.pile.share if kind.pile else 1.0}
         findings.insert(0, LumpyResponse(key=("lumpy",), p=0.0, sizes=sizes))
     return Evidence([probe for probe, *_ in [pooled, *groups]], findings)

@@ -14,20 +14,27 @@ from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predict
 from linecheck.schemas.requests import PredictRequest
 from linecheck.services.diagnose import assess
 from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
+from linecheck.services.predict.from_family import predict_from_family
+from linecheck.services.predict.margins import confidence_margin
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.added import row_chunks
-from linecheck.stats.sandwich import Covariance
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
 
-# Each row's own df take a pass over the fitted rows.
-MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8
+# A model that is not named here predicts a row as its mean plus an error.
+BY_KIND = {"glm": predict_from_family}
 
 
 def predict(table: Table, request: PredictRequest) -> Prediction:
     assessment = assess(table, request.model, request.options)
-    working, tail = assessment.model.working, (1 + request.options.confidence) / 2
     new = NewData(assessment.context, table_from_json(request.new_data, "/new_data"))
+    answer = BY_KIND.get(assessment.model.kind, _with_added_errors)(assessment, new)
+    answer.notes[:0] = _notes_on_rows(new, int(answer.predictions.extrapolated.sum()))
+    return answer
+
+
+def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
+    working, tail = assessment.model.working, (1 + assessment.context.options.confidence) / 2
     estimates, out = new.predicted.linear_predictor, new.spread_out
     weight_scale = _weight_scale(assessment, new)
     unit = special.stdtrit(working.df, tail) * working.unit * working.sigma
@@ -41,11 +48,12 @@ def predict(table: Table, request: PredictRequest) -> Prediction:
         pi_high=out(estimates + to_row),
         extrapolated=extrapolated,
     )
-    errors, margin = errors_ahead(assessment, new, weight_scale), _robust_margin(assessment, new, tail)
+    errors = errors_ahead(assessment, new, weight_scale)
+    margin = confidence_margin(assessment, new, assessment.inference.covariance)
     pi_low, pi_high = (estimates + np.copysign(np.hypot(side, margin), side) for side in (errors.low, errors.high))
     bounds = np.array([estimates - margin, estimates + margin, pi_low, pi_high])
     original = _original_scale(assessment, new, bounds, errors)
-    notes = _notes(new, int(extrapolated.sum()), int(np.isnan(weight_scale).sum())) + errors.notes
+    notes = _notes_on_weights(int(np.isnan(weight_scale).sum())) + errors.notes
     return Prediction(
         verdict=verdict_on(assessment),
         predictions=classical,
@@ -65,27 +73,6 @@ def _weight_scale(assessment: Assessment, new: NewData) -> Floats:
     if (weights := new.numbers(node)) is None:
         return np.full(len(new.rows), np.nan)
     return np.sqrt(frame.weights.average / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
-
-
-def _robust_margin(assessment: Assessment, new: NewData, tail: float) -> Floats:
-    covariance, coordinates = assessment.inference.covariance, new.predicted.coordinates
-    df = np.ones(len(coordinates))
-    # At the origin of a model without an intercept the mean is known exactly.
-    varies = new.leverage > 0
-    df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
-    from_levels = assessment.model.working.unit * np.sqrt(new.predicted.further_variance)
-    return special.stdtrit(df, tail) * np.hypot(covariance.standard_errors(coordinates), from_levels)
-
-
-def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows: int) -> Floats:
-    """Returns each new row's own df, which no coding of the model can change, or a blend if there are very many."""
-    distinct, places = np.unique(coordinates, axis=0, return_inverse=True)
-    if len(distinct) <= MOST_OWN_DF and distinct.size * fitted_rows <= MOST_OWN_DF_OPERATIONS:
-        return np.nan_to_num(covariance.df(distinct), nan=1)[places]
-    # The covariance's principal axes, unlike the design's columns, are the same under any coding.
-    axes = np.linalg.eigh(covariance.meat)[1].T
-    shares = (coordinates @ axes.T) ** 2
-    return np.asarray(shares.sum(axis=1) / (shares @ (1 / np.nan_to_num(covariance.df(axes), nan=1))))
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
@@ -119,7 +106,7 @@ def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note
     return []
 
 
-def _notes(new: NewData, extrapolated: int, unweighted: int) -> list[Note]:
+def _notes_on_rows(new: NewData, extrapolated: int) -> list[Note]:
     notes = new.notes
     if incomplete := new.table.n_rows - len(new.rows):
         notes.append(
@@ -130,6 +117,11 @@ def _notes(new: NewData, extrapolated: int, unweighted: int) -> list[Note]:
             f"The fitted data hold nothing like {count(extrapolated, 'new row')}; no check vouches for the model there."
         )
         notes.append(Note(code="extrapolation", message=message))
+    return notes
+
+
+def _notes_on_weights(unweighted: int) -> list[Note]:
+    notes = []
     if unweighted:
         message = (
             f"The weights have no positive value for {count(unweighted, 'new row')}, whose prediction bounds are null. "

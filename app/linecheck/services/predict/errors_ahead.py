@@ -38,7 +38,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     fitted_scale, scale, notes, followed = np.ones(working.n), weight_scale, [], 0
     for finding in judgements["equal_variance"].findings if is_alarm(judgements["equal_variance"].status) else ():
         assert isinstance(finding, UnequalSpread)
-        ahead, note = _spread_ahead(assessment.context, finding.spread, new)
+        ahead, note = spread_ahead(assessment.context, finding.spread, new)
         notes.append(note)
         if ahead is not None:
             fitted_scale, scale, followed = fitted_scale * finding.spread.relative, scale * ahead, followed + 1
@@ -50,7 +50,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     standard = errors / np.sqrt(np.where(has_residual, 1 - working.leverage, 1))
 
     def quantiles(rows: Bools) -> tuple[float, float]:
-        return _quantiles(_in_order(standard[rows], None if counts is None else counts[rows]), confidence, margin)
+        return own_quantiles(_in_order(standard[rows], None if counts is None else counts[rows]), confidence, margin)
 
     # Each fitted spread costs df, and more than one, as rows at its ends carry it.
     df = working.df / (1 + 2 * followed)
@@ -73,7 +73,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     return ErrorsAhead(scale, bounds[:, 0] * scale, bounds[:, 1] * scale, sample, notes)
 
 
-def _spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats | None, Note]:
+def spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats | None, Note]:
     """Returns each new row's relative SD, or None if `new_data` does not say, with a note on which."""
     along = spread.grouping if isinstance(spread, SpreadByGroup) else spread.axis
     message, ahead = f"The recommended bounds follow the spread along {shorten(along.name)}.", None
@@ -105,7 +105,7 @@ def _in_order(errors: Floats, counts: Floats | None) -> Floats:
     return errors[order[reached.searchsorted((np.arange(len(errors)) + 0.5) / len(errors) * reached[-1])]]
 
 
-def _quantiles(errors: Floats, confidence: float, normal_margin: float) -> tuple[float, float]:
+def own_quantiles(errors: Floats, confidence: float, normal_margin: float) -> tuple[float, float]:
     """At ranks (n + 1)·p, which a new error passes with probability p whatever the distribution."""
     tail = (1 - confidence) / 2
     low, high = np.quantile(errors, [tail, 1 - tail], method="weibull").tolist()

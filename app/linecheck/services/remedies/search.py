@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 import numpy as np
 
 from linecheck.data.table import Table
+from linecheck.edits import families
 from linecheck.edits.step import Cost, Kind, Premise, Step
 from linecheck.errors import InputError
 from linecheck.progress import announce
@@ -36,7 +37,7 @@ class Move:
 def proposals(assessment: Assessment) -> list[Step]:
     """The problems take turns, so that a cap on the count starves none of them."""
     queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in assessment.problems]
-    return [step for step in chain.from_iterable(zip_longest(*queues)) if step]
+    return [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
 
 
 class Search:
@@ -48,7 +49,7 @@ class Search:
         """Why weights for the model as given were turned down."""
 
     def run(self, steps: list[Step], new_columns: list[Step]) -> None:
-        self._extend(self.original, steps, FIRST_STEPS)
+        self._extend(self.original, steps, FIRST_STEPS + sum(step.kind == "family" for step in steps))
         self._extend(self.original, new_columns, len(new_columns))
         open_ended = [trial for trial in self.trials if _can_build_on(trial)]
         finished = [trial.cost for trial in open_ended if not trial.alarms]
@@ -90,7 +91,7 @@ def _is_unfit_for_weights(trial: Trial) -> bool:
 
 def _only_hides(trial: Trial, start: Trial) -> bool:
     """A change that fits worse can pass only by drowning the problem in noise."""
-    return trial.rows == start.rows and trial.aic > start.aic + WORSE_AIC and not trial.has("standard_errors")
+    return trial.is_comparable(start) and trial.aic > start.aic + WORSE_AIC and not trial.has("standard_errors")
 
 
 def _move_beyond_chance(before: Slopes, after: Slopes) -> Move | None:

@@ -52,6 +52,7 @@ class Trial:
     aliased: int
     aic: float
     """On the scale of the untransformed response."""
+    is_discrete: bool
     slopes: Slopes
 
     @property
@@ -72,6 +73,11 @@ class Trial:
     def assumes(self, premise: Premise) -> bool:
         return any(step.premise is premise for step in self.steps)
 
+    def is_comparable(self, other: "Trial") -> bool:
+        """Whether the two AICs measure the same thing. A penalised fit gives up likelihood on purpose."""
+        is_alike = self.is_discrete == other.is_discrete and self.spec.estimator == other.spec.estimator
+        return is_alike and self.rows == other.rows
+
     def repairs(self, other: "Trial") -> list[CheckName]:
         return [problem for problem in other.alarms if problem not in self.alarms]
 
@@ -79,7 +85,7 @@ class Trial:
         """Returns the fall in AIC for each row, or 0 if it is slight. Weights fit the spread, so theirs is no gain."""
         fall = other.aic - self.aic
         is_much = fall > max(MUCH_BETTER_AIC, MUCH_BETTER_A_ROW * self.rows)
-        return fall / self.rows if is_much and self.rows == other.rows and not self.has("weights") else 0.0
+        return fall / self.rows if is_much and self.is_comparable(other) and not self.has("weights") else 0.0
 
 
 def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | None = None) -> Trial:
@@ -96,7 +102,16 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
     own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
     slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
     return Trial(
-        steps, model.frame.spec, verdict, alarms, excused, model.frame.n, len(coefficients.aliased), aic, slopes
+        steps,
+        model.frame.spec,
+        verdict,
+        alarms,
+        excused,
+        model.frame.n,
+        len(coefficients.aliased),
+        aic,
+        model.likelihood.is_discrete,
+        slopes,
     )
 
 
