@@ -1,8 +1,8 @@
 """A finding's status, which takes evidence and size together."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from linecheck.checks.evidence import Evidence, Finding, Threshold
 from linecheck.schemas.base import Status
@@ -31,14 +31,18 @@ class Standard:
 
     level: float
     """The check's part of the false-alarm budget."""
+    overrides: Mapping[str, Threshold] = field(default_factory=dict)
+    """The thresholds that the caller has set, by name."""
 
     def at(self, level: float) -> "Standard":
         return replace(self, level=level)
 
     def effect(self, threshold: Threshold, size: float) -> Effect:
+        threshold = self.overrides.get(threshold.name, threshold)
         return Effect(name=threshold.name, value=size, warn_at=threshold.warn_at, fail_at=threshold.fail_at)
 
     def size_status(self, threshold: Threshold, size: float) -> Status:
+        threshold = self.overrides.get(threshold.name, threshold)
         return "fail" if size >= (threshold.fail_at or math.inf) else "warn" if size >= threshold.warn_at else "pass"
 
     def deciding_effect(self, finding: Finding) -> Effect:

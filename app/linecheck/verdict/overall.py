@@ -7,13 +7,19 @@ from linecheck.checks.phrases import SMALL_SAMPLE_DF
 from linecheck.prose import listing, sentence
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Check, Trust, Verdict
+from linecheck.schemas.effects import Focus
 from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.purpose import NEEDS
 from linecheck.verdict.trust import trust_in
 
 
-def verdict_on(assessment: Assessment, checks: Mapping[CheckName, Check] | None = None) -> Verdict:
+def verdict_on(
+    assessment: Assessment, checks: Mapping[CheckName, Check] | None = None, focus: Focus | None = None
+) -> Verdict:
     """`checks` saves wording them again."""
     status, trust = assessment.status, trust_in(assessment)
+    options = assessment.context.options
+    need = NEEDS.get(options.purpose)
     primary = next(iter(assessment.problems), None)
     statuses = {name: judgement.status for name, judgement in assessment.judgements.items()}
     unassessed = [name for name in assessment.reported if statuses.get(name) == "not_assessed"]
@@ -25,13 +31,16 @@ def verdict_on(assessment: Assessment, checks: Mapping[CheckName, Check] | None 
         check = checks[primary] if checks else assessment.checks[primary].describe(assessment.case(primary))
         sentences = [check.summary, *_others(assessment)]
     if not assessment.obstacle:
-        sentences.append(_what_to_use(trust))
+        sentences = [need.lead(trust), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
+    if changed := list(options.thresholds):
+        sentences.append(f"This is by the caller's own threshold{'s' * (len(changed) > 1)} for {listing(changed)}.")
+    gated = need.status(trust) if need else status
     return Verdict(
-        ok=status != "not_assessed" and SEVERITY[status] < SEVERITY[assessment.context.options.fail_on],
+        ok=status != "not_assessed" and SEVERITY[gated] < SEVERITY[options.fail_on],
         status=status,
         unassessed=unassessed,
         primary_issue=primary,
-        summary=" ".join(filter(None, sentences)),
+        summary=" ".join(filter(None, [focus.summary if focus else "", *sentences])),
         trust=trust,
     )
 
@@ -62,15 +71,16 @@ def _others(assessment: Assessment) -> list[str]:
     return sentences
 
 
-def _what_to_use(trust: Trust) -> str:
+def _what_to_use(trust: Trust, focus: Focus | None) -> str:
+    other = "other " * (focus is not None and focus.status == "pass")
     if trust.estimates == "fail":
-        return "Do not rely on the estimates until this is dealt with."
+        return f"Do not rely on the {other}estimates until this is dealt with."
     if trust.estimates == "warn":
-        return "Treat the estimates with some caution."
+        return f"Treat the {other}estimates with some caution."
     if trust.recommended_intervals == "fail":
-        return "The estimates stand, but none of the intervals do."
+        return f"The estimates stand, but none of the {other}intervals do."
     if trust.recommended_intervals == "warn":
-        return "The estimates stand; treat all intervals and p-values with some caution."
+        return f"The estimates stand; treat all {other}intervals and p-values with some caution."
     if is_alarm(trust.confidence_intervals):
         return "The estimates stand; report them with the recommended intervals, not the classical ones."
     return "The estimates and their intervals stand." * is_alarm(trust.prediction_intervals)

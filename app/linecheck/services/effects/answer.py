@@ -8,13 +8,15 @@ from linecheck.progress import announce
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.requests import EffectsRequest
-from linecheck.services.diagnose import assess
 from linecheck.services.effects import notes, pictures
 from linecheck.services.effects.plan import plan_for
 from linecheck.services.effects.records import Records
 from linecheck.services.effects.sentences import Units
 from linecheck.services.fit_summary import data_summary
+from linecheck.services.focus.answer import focus_on
+from linecheck.verdict.assessment import assess
 from linecheck.verdict.overall import verdict_on
+from linecheck.verdict.thresholds import threshold_notes
 
 
 def effects(table: Table, request: EffectsRequest) -> Effects:
@@ -34,9 +36,10 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
     means = [mean for records in found for mean in records.means()]
     plots, plot_notes = pictures.draw(inference, plan.variables, groups, means, request.by)
     announce("checking the assumptions")
+    focus = focus_on(assessment)
     return Effects(
-        verdict=verdict_on(assessment),
-        focus=None,
+        verdict=verdict_on(assessment, focus=focus),
+        focus=focus,
         data=data_summary(assessment.context),
         formula=frame.formula.text,
         standard_errors=inference.choice,
@@ -50,6 +53,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
             *notes.on_groups(overall, plan, request.by),
             *notes.on_conclusions(slopes_and_contrasts),
             *notes.on_left_out(plan),
+            *threshold_notes(request.options),
             *plot_notes,
         ],
     )

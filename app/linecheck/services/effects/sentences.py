@@ -37,11 +37,10 @@ class Units:
         return cls(chance or name(scale.title), chance is not None, *_step(variable))
 
     def figures(self, *values: float) -> list[str]:
-        """Writes an estimate and its bounds, all to the decimal place that tells the bounds apart."""
+        """Writes an estimate and its bounds, all to the place that gives the margin of error two figures."""
         shown = [value * self.step * (100 if self.is_probability else 1) for value in values]
         width = max(shown) - min(shown) or abs(shown[0]) or 1.0
-        # A wide interval gets two figures, and one that begins with 1 or 2 gets three.
-        place = max(_magnitude(width / 3) - 1, _magnitude(max(map(abs, shown)) or 1) - MOST_FIGURES + 1)
+        place = max(_magnitude(width / 2) - 1, _magnitude(max(map(abs, shown)) or 1) - MOST_FIGURES + 1)
         return [_rounded(value, place) for value in shown]
 
     @property

@@ -1,0 +1,30 @@
+"""How far chance alone sets apart two models' estimates of one effect, from the same data (Hausman 1978)."""
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.models.protocol import FittedModel
+
+
+def chance_sd(
+    models: tuple[FittedModel, FittedModel], directions: tuple[Floats, Floats], errors: tuple[float, float]
+) -> float:
+    """Returns the SD of the difference, given each estimate's direction and recommended standard error.
+
+    Each row pulls on both estimates, and the difference is the sum of what its two pulls differ by. Neither model need
+    be the more precise one. Rows that the second leaves out are held to be faults, and so are no part of chance.
+    """
+    first, second = map(_pulls, models, directions)
+    # Dependence between rows widens the difference as it does the estimates.
+    widening = max(errors[1] / (float(np.linalg.norm(second)) or errors[1]), 1)
+    if models[0].frame.n == models[1].frame.n:
+        widening = max(errors[0] / (float(np.linalg.norm(first)) or errors[0]), widening)
+    return float(np.linalg.norm((first - second)[np.unique(models[1].frame.rows)])) * widening
+
+
+def _pulls(model: FittedModel, direction: Floats) -> Floats:
+    """Returns each row's share of an estimate's error, by its index in the data as sent."""
+    working, rows, n = model.working, model.frame.rows, model.frame.table.n_rows
+    pulls = working.basis @ direction * working.residuals * working.unit
+    # A row that frequency weights repeat stands for as many independent ones.
+    return np.bincount(rows, pulls, n) / np.sqrt(np.maximum(np.bincount(rows, minlength=n), 1))
