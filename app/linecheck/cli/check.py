@@ -41,4 +41,5 @@ def _print_first_remedy(file: File, arguments: argparse.Namespace, keywords: dic
     formula = [model.pop("formula")] if "formula" in model else []
     others = {name: value for name, value in keywords.items() if name not in FIELDS["model"]}
     command = shlex.join(["linecheck", "check", arguments.file, *formula, *as_flags(model | others)])
-    print_text(f"\n{wrapped(found[0].summary, 'Remedy: ')}\nTry:    {printable(command)}")
+    summary = " ".join([found[0].summary, *(effect.summary for effect in (found[0].effects or [])[:3])])
+    print_text(f"\n{wrapped(summary, 'Remedy: ')}\nTry:    {printable(command)}")

@@ -12,8 +12,9 @@ from linecheck.library.results import Comparison, Coverage, Effects, Lineup, Pre
 from linecheck.limits import limited_to
 from linecheck.progress import announce
 from linecheck.schemas.requests import DiagnoseRequest
-from linecheck.services.diagnose import all_observations, assess, report_on
+from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
+from linecheck.verdict.assessment import assess
 
 # These say where one file's table is, so they do not carry over to a file of new rows.
 PLACE_IN_FILE = ("file_name", "sheet", "skip_rows")

@@ -10,7 +10,16 @@ from pydantic.fields import FieldInfo
 
 from linecheck.limits import Limits
 from linecheck.schemas.files import DateOrder, Decimal, Upload
-from linecheck.schemas.requests import Cell, FamilyName, LinkName, ModelSpec, Options, StandardErrorMethod, WeightType
+from linecheck.schemas.requests import (
+    Cell,
+    FamilyName,
+    LinkName,
+    ModelSpec,
+    Options,
+    Purpose,
+    StandardErrorMethod,
+    WeightType,
+)
 
 Part = Literal["model", "options", "reading", "limits"]
 FIELDS: dict[Part, dict[str, FieldInfo]] = {
@@ -49,6 +58,9 @@ class ModelKeywords(TypedDict, total=False):
 class OptionKeywords(TypedDict, total=False):
     alpha: float
     fail_on: Literal["warn", "fail"]
+    purpose: Purpose
+    focus: str | None
+    thresholds: dict[str, dict[str, float | None]]
     confidence: float
     tests: Literal["default", "all"]
     group_by: list[str] | None

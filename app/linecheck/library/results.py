@@ -97,10 +97,12 @@ class Remedies(Result, remedies.Remedies):
 
     def _display(self) -> Display:
         found = [
-            f"{place}. {remedy.summary} Model: {remedy.model.model_dump(exclude_defaults=True)}"
+            " ".join([f"{place}.", remedy.summary, *(effect.summary for effect in (remedy.effects or [])[:3])])
+            + f" Model: {remedy.model.model_dump(exclude_defaults=True)}"
             for place, remedy in enumerate(self.remedies, 1)
         ]
-        return Display([self.verdict.summary, *found], notes=self._messages)
+        plots = [(plot.title, plot) for plot in self.plots]
+        return Display([self.verdict.summary, *found], plots=plots, notes=self._messages)
 
 
 class Comparison(Result, compare.Comparison):

@@ -5,7 +5,7 @@ import textwrap
 from linecheck.prose import count, printable, shorten
 from linecheck.render import effects, figures
 from linecheck.render.figures import STATUS_WORDS
-from linecheck.schemas.effects import Effects
+from linecheck.schemas.effects import Effects, Focus
 from linecheck.schemas.report import Report
 
 WIDTH = 100
@@ -60,7 +60,22 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
         f"Trust: {trust[0]}{trust[1]}".rstrip(),
         f"       {trust[3]}{trust[2]}".rstrip(),
         "",
+        *(_focus(report.focus) if report.focus else []),
     ]
+
+
+def _focus(focus: Focus) -> list[str]:
+    """Its words are in the verdict's summary."""
+    lines = [
+        printable(f"Focus: {STATUS_WORDS[focus.status]} {shorten(focus.variable)}"),
+        *_table(effects.table(focus.effects)),
+    ]
+    if focus.repaired and focus.repaired_model:
+        lines += [
+            *_wrapped("Repaired: ", effects.model_line(focus.repaired_model)),
+            *_table(effects.table(focus.repaired)),
+        ]
+    return [*lines, ""]
 
 
 def _remarks(report: Report | Effects) -> list[str]:

@@ -194,7 +194,7 @@ class Verdict(AnswerPart):
     """The answer in brief."""
 
     ok: bool
-    """The field to gate on: false from `options.fail_on` up, and when not assessed."""
+    """The field to gate on: false from `options.fail_on` up, and when not assessed. See also `options.purpose`."""
     status: Status
     """The worst of the assessed checks, collinearity aside."""
     unassessed: list[CheckName]

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from linecheck.schemas.base import AnswerPart, CheckName, Meta, Note
 from linecheck.schemas.checks import Verdict
+from linecheck.schemas.effects import AverageEffect, Focus
+from linecheck.schemas.plots import Plot
 from linecheck.schemas.requests import ModelSpec
 
 
@@ -17,7 +19,7 @@ class Remedy(AnswerPart):
     summary: str
     """What changes, what that repairs, and what is left."""
     model: ModelSpec
-    """Post this with the same data and options to get `verdict`."""
+    """Post this with the same data and options to get `verdict`, whose summary here does not lead with a focus."""
     verdict: Verdict
     """The verdict on the changed model."""
     interpretation: str
@@ -28,6 +30,8 @@ class Remedy(AnswerPart):
     """The problems left, or newly made."""
     rows_lost: int
     """How many fewer rows it uses than the original model."""
+    effects: list[AverageEffect] | None = None
+    """With `options.focus`: that variable's effects in the changed model, in the same units as in the original."""
 
 
 @dataclass(kw_only=True)
@@ -38,8 +42,12 @@ class Remedies(AnswerPart):
     """What produced the answer."""
     verdict: Verdict
     """The verdict on the model as given."""
+    focus: Focus | None
+    """With `options.focus`: whether that one effect can be used."""
     remedies: list[Remedy]
     """Best first: those that keep the question and the rows, by problems left and ease of reading. Empty for a sound
     model, and where nothing helps or the recommended standard errors already do."""
+    plots: list[Plot] = field(default_factory=list)
+    """With `options.focus`: the effect under each remedy, side by side."""
     notes: list[Note]
     """Anything else worth knowing."""

@@ -5,6 +5,7 @@ from typing import cast
 
 from linecheck.schemas.base import AnswerPart, CheckName, Meta, Note
 from linecheck.schemas.checks import Check, Checks, IndependenceCheck, InfluenceCheck, Verdict
+from linecheck.schemas.effects import Focus
 from linecheck.schemas.fit import DataSummary, FitSummary, Observations
 from linecheck.schemas.plots import Plot
 
@@ -17,6 +18,8 @@ class Report(AnswerPart):
     """What produced the answer."""
     verdict: Verdict
     """The answer in brief."""
+    focus: Focus | None
+    """With `options.focus`: whether that one effect can be used."""
     data: DataSummary
     """Which rows were used and how the columns were read."""
     fit: FitSummary

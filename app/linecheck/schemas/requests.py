@@ -9,6 +9,7 @@ from linecheck.schemas.base import RequestPart
 Cell = bool | int | float | str | None
 RowIndex = Annotated[int, Field(ge=0, le=2**53)]
 Names = Annotated[list[str], Field(max_length=2_000)]
+Purpose = Literal["any", "explain", "predict"]
 WeightType = Literal["precision", "sampling", "frequency"]
 FamilyName = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "negative_binomial", "gamma"]
 LinkName = Literal["logit", "probit", "cloglog", "log", "sqrt", "inverse", "identity"]
@@ -127,6 +128,15 @@ class ModelSpec(RequestPart):
         return [*self.cluster_columns, *filter(None, [self.one_per]), *places]
 
 
+class Sizes(RequestPart):
+    """The sizes from which one measure raises an alarm. One that is left out keeps its default."""
+
+    warn_at: Annotated[float, Field(gt=0)] | None = None
+    """The size from which evidence gives `warn`."""
+    fail_at: Annotated[float, Field(gt=0)] | None = None
+    """The size from which strong evidence gives `fail`; null never to fail."""
+
+
 class Options(RequestPart):
     """What to report and how strictly to judge. No option changes the fit."""
 
@@ -134,6 +144,13 @@ class Options(RequestPart):
     """About how often data that meet every assumption raise any alarm in the whole report."""
     fail_on: Literal["warn", "fail"] = "fail"
     """The status from which `verdict.ok` is false."""
+    purpose: Purpose = "any"
+    """What the model is for. With `explain`, `verdict.ok` follows only the estimates and recommended intervals; with
+    `predict`, only the estimates and prediction intervals. No status changes."""
+    focus: str | None = None
+    """The predictor whose effect matters. The answer's `focus` then says whether that effect can be used."""
+    thresholds: Annotated[dict[str, Sizes], Field(max_length=100)] = {}  # noqa: RUF012
+    """Other sizes from which a departure matters, by the name that a check's `effect` gives its measure."""
     confidence: Annotated[float, Field(ge=0.01, le=0.999999)] = 0.95
     """The level of intervals and bands."""
     tests: Literal["default", "all"] = "default"

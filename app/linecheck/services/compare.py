@@ -17,7 +17,8 @@ from linecheck.schemas.base import Note, check_title
 from linecheck.schemas.compare import CoefficientPath, ComparedModel, Comparison, NestedTest
 from linecheck.schemas.report import Report
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.diagnose import assess, report_on
+from linecheck.services.diagnose import report_on
+from linecheck.verdict.assessment import assess
 
 # Models within this of the lowest AIC fit about equally well.
 CLOSE_AIC = 2

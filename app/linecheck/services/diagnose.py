@@ -10,8 +10,6 @@ from linecheck.checks.influence.flagged import flagged_positions
 from linecheck.checks.textbook import ModelAsGiven
 from linecheck.data.table import Table
 from linecheck.errors import InputError
-from linecheck.models.context import Context
-from linecheck.models.fitting import fit_model
 from linecheck.models.notes import reading_notes
 from linecheck.plots import registry
 from linecheck.plots.canvas import Canvas, Emphasis
@@ -25,13 +23,11 @@ from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.fit_summary import data_summary, fit_summary, observations
-from linecheck.verdict.assessment import Assessment
+from linecheck.services.focus.answer import focus_on
+from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
 from linecheck.verdict.reporting import reported
-
-
-def assess(table: Table, model: ModelSpec, options: Options) -> Assessment:
-    return Assessment(Context(fit_model(table, model, options.seed), options))
+from linecheck.verdict.thresholds import threshold_notes
 
 
 def diagnose(table: Table, model: ModelSpec, options: Options) -> Report:
@@ -43,6 +39,7 @@ def report_on(assessment: Assessment) -> Report:
     context, options = assessment.context, assessment.context.options
     kinds, given = registry.wanted_kinds(context), ModelAsGiven(context)
     announce("checking the assumptions")
+    focus = focus_on(assessment)
     checks = {name: reported(assessment, name, given) for name in assessment.reported}
     canvas = _canvas(assessment)
     plots = with_specs(registry.draw(canvas, kinds), options)
@@ -53,7 +50,8 @@ def report_on(assessment: Assessment) -> Report:
         rows = all_observations(assessment)
     summary = fit_summary(assessment)
     return Report(
-        verdict=verdict_on(assessment, checks),
+        verdict=verdict_on(assessment, checks, focus),
+        focus=focus,
         data=data_summary(context),
         fit=summary,
         checks=cast(Checks, checks),
@@ -81,7 +79,7 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
         data=data_summary(context),
         check=check,
         plots=plots,
-        notes=[*reading_notes(context.frame), *_plot_notes(canvas, plots)],
+        notes=[*reading_notes(context.frame), *threshold_notes(options), *_plot_notes(canvas, plots)],
     )
 
 
@@ -112,7 +110,7 @@ def _canvas(assessment: Assessment) -> Canvas:
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
-    notes = []
+    notes = threshold_notes(assessment.context.options)
     if changed := [shorten(c.term) for c in summary.coefficients if c.recommended.conclusion_changes]:
         message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
         notes.append(Note(code="conclusion_changes", message=message))

@@ -12,7 +12,7 @@ from linecheck.services.diagnose import diagnose
 from linecheck.services.effects.answer import effects
 from linecheck.services.lineup import lineup
 from linecheck.services.predict import predict
-from linecheck.services.remedies import remedies
+from linecheck.services.remedies.answer import remedies
 
 Format = Literal["json", "text", "html"]
 # As text or HTML, a diagnosis skips what its report would not show.

@@ -6,17 +6,21 @@ from linecheck.checks.check import Case, Check, Inspection, Judgement, Probing
 from linecheck.checks.evidence import Evidence
 from linecheck.checks.grading import Standard, worst
 from linecheck.checks.registry import CHECKS
+from linecheck.data.table import Table
 from linecheck.inference.errors import Inference
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
+from linecheck.models.fitting import fit_model
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 from linecheck.prose import count
 from linecheck.schemas.base import REPORTED_ORDER, CheckName, Status
+from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.verdict.causes import resolve_causes
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.judging import judge
 from linecheck.verdict.priority import urgency
+from linecheck.verdict.thresholds import overrides
 
 FEWEST_RESIDUAL_DF = 5
 # One unlucky sample often trips two checks, and an alarm needs size too, so the levels can add to more than `alpha`.
@@ -55,7 +59,8 @@ class Assessment:
         ways = {name: check.way for name, check in self.checks.items()}
         shares = {name: way.budget(self.context) if isinstance(way, Probing) else 0 for name, way in ways.items()}
         budget, total = self.context.options.alpha * OVERLAP, sum(shares.values())
-        return {name: Standard(budget * share / total) for name, share in shares.items()}
+        changed = overrides(self.context.options)
+        return {name: Standard(budget * share / total, changed) for name, share in shares.items()}
 
     @cached_property
     def obstacle(self) -> str | None:
@@ -96,3 +101,7 @@ class Assessment:
         way = self.checks[name].way
         assert isinstance(way, Inspection)
         return way.judge(self.context, self.standards[name])
+
+
+def assess(table: Table, model: ModelSpec, options: Options) -> Assessment:
+    return Assessment(Context(fit_model(table, model, options.seed), options))

@@ -12,13 +12,12 @@ from linecheck.prose import count
 from linecheck.schemas.base import Note
 from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predictions
 from linecheck.schemas.requests import PredictRequest
-from linecheck.services.diagnose import assess
 from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
 from linecheck.services.predict.from_family import predict_from_family
 from linecheck.services.predict.margins import confidence_margin
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.added import row_chunks
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
 
 # A model that is not named here predicts a row as its mean plus an error.

@@ -6,29 +6,34 @@ from linecheck.prose import count, listing, number, sentence, shorten
 from linecheck.schemas.base import Action, CheckName, Note, check_title
 from linecheck.schemas.remedies import Remedies, Remedy
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.diagnose import assess
+from linecheck.services.focus.answer import focus_on
+from linecheck.services.focus.by_remedy import SideBySide
 from linecheck.services.remedies.ranking import best
 from linecheck.services.remedies.search import Search, proposals
 from linecheck.services.remedies.trial import Trial, trial_of
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.assessment import Assessment, assess
+from linecheck.verdict.overall import verdict_on
+from linecheck.verdict.thresholds import threshold_notes
 
 CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
 
 
 def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     assessment = assess(table, spec, options)
-    original = trial_of(assessment)
+    original, focus, notes = trial_of(assessment), focus_on(assessment), threshold_notes(options)
+    verdict = verdict_on(assessment, focus=focus) if focus else original.verdict
     if not original.alarms:
-        return Remedies(verdict=original.verdict, remedies=[], notes=_notes_on_sound(assessment))
+        return Remedies(verdict=verdict, focus=focus, remedies=[], notes=_notes_on_sound(assessment) + notes)
+    side_by_side = SideBySide.of(assessment, focus) if focus else None
     steps = proposals(assessment)
     new_columns = list(additions(assessment.context)) if original.remaining != ["data_quality"] else []
     del assessment
     search = Search(table, options, original)
     search.run(steps, new_columns)
     found = best(search.trials, original)
-    return Remedies(
-        verdict=original.verdict, remedies=[_remedy(trial, original) for trial in found], notes=_notes(search, found)
-    )
+    offered = [_remedy(trial, original) for trial in found]
+    answer = Remedies(verdict=verdict, focus=focus, remedies=offered, notes=_notes(search, found) + notes)
+    return side_by_side.added_to(answer, found) if side_by_side else answer
 
 
 def _notes_on_sound(assessment: Assessment) -> list[Note]:

@@ -11,11 +11,11 @@ from linecheck.edits import families
 from linecheck.edits.step import Cost, Kind, Premise, Step
 from linecheck.errors import InputError
 from linecheck.progress import announce
+from linecheck.schemas.base import CheckName
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.diagnose import assess
 from linecheck.services.remedies.ranking import score
 from linecheck.services.remedies.trial import Slopes, Trial, trial_of
-from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment
+from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
@@ -34,9 +34,9 @@ class Move:
     after: float
 
 
-def proposals(assessment: Assessment) -> list[Step]:
+def proposals(assessment: Assessment, checks: list[CheckName] | None = None) -> list[Step]:
     """The problems take turns, so that a cap on the count starves none of them."""
-    queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in assessment.problems]
+    queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in checks or assessment.problems]
     return [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
 
 
@@ -49,17 +49,17 @@ class Search:
         """Why weights for the model as given were turned down."""
 
     def run(self, steps: list[Step], new_columns: list[Step]) -> None:
-        self._extend(self.original, steps, FIRST_STEPS + sum(step.kind == "family" for step in steps))
-        self._extend(self.original, new_columns, len(new_columns))
+        self.extend(self.original, steps, FIRST_STEPS + sum(step.kind == "family" for step in steps))
+        self.extend(self.original, new_columns, len(new_columns))
         open_ended = [trial for trial in self.trials if _can_build_on(trial)]
         finished = [trial.cost for trial in open_ended if not trial.alarms]
         # A second step is worth trying only where the two could still be simpler than a full repair.
         unfinished = [t for t in open_ended if t.alarms and t.cost + Cost.SQUARE < min(finished, default=math.inf)]
         for trial in sorted(unfinished, key=lambda t: score(t, self.original))[:STEPS_BUILT_ON]:
             further = proposals(assess(self.table, trial.spec, self.options))
-            self._extend(trial, [s for s in further if s.premise is Premise.NONE], SECOND_STEPS)
+            self.extend(trial, [s for s in further if s.premise is Premise.NONE], SECOND_STEPS)
 
-    def _extend(self, start: Trial, steps: list[Step], most: int) -> None:
+    def extend(self, start: Trial, steps: list[Step], most: int) -> None:
         limit = len(self.tried) + most
         for step in steps:
             spec = step.applied_to(start.spec)
