@@ -105,7 +105,7 @@ def test_a_season_gets_waves(api, rng):
 def test_a_long_series_can_be_thinned(api, rng):
     data = {"x": rng.normal(size=600), "y": wander(rng, 600, 0.6)}
     found = remedies(api, data, {"formula": "y ~ x", "rows_in_time_order": True, "standard_errors": "classical"})
-    assert [remedy["kind"] for remedy in found] == ["standard_errors", "subset"]
+    assert [remedy["kind"] for remedy in found] == ["standard_errors", "add_term", "subset"]
 
 
 def test_two_faults_get_two_steps(api, rng):
@@ -264,14 +264,14 @@ def test_weights_for_many_groups_are_not_written_out(api, rng):
 def test_a_curve_that_levels_off_gets_a_log_and_no_cubic(api, rng):
     dose = np.repeat([0.02, 0.06, 0.11, 0.22, 0.56, 1.1], 5)
     found = remedies(api, {"x": dose, "y": 200 * dose / (0.06 + dose) + 8 * rng.normal(size=30)})
-    assert "~ log(x)" in formulas(found)[0]
+    assert "log(x)" in formulas(found)[0]
     assert "I(x^3)" not in " ".join(formulas(found))
 
 
 def test_no_polynomial_goes_beyond_a_cubic(api, rng):
     x = rng.uniform(-6, 6, 200)
     offered = " ".join(formulas(remedies(api, {"x": x, "y": x**5 / 300 + x**3 / 8 - 4 * x + rng.normal(size=200)})))
-    assert "I(x^3)" in offered
+    assert "ns(x, df = " in offered
     assert not any(f"^{degree}" in offered or f", {degree})" in offered for degree in (4, 5, 6))
 
 

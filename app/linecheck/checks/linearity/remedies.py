@@ -1,23 +1,29 @@
-"""Steps for a missed curve: logs first, then squares and interactions, and a cubic last."""
+"""Steps for a missed curve: logs first, then squares and interactions, then splines, and a cubic last."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, zip_longest
+from functools import partial
+from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
-from linecheck.checks.linearity.findings import LackOfFit
-from linecheck.edits import families, scales, seasons
+from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
+from linecheck.checks.linearity.probes import examine
+from linecheck.edits import curves, families, scales, seasons
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
-from linecheck.formula.syntax import Call, call
+from linecheck.formula.functions import curve_of
+from linecheck.formula.syntax import call
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
+from linecheck.models.working import WorkingModel
 from linecheck.prose import listing, shorten
 
 # A higher degree follows single rows and swings wildly at the ends.
 HIGHEST_DEGREE = 3
 # Raw powers of a predictor this many SDs from zero are too alike to tell apart.
 FAR_FROM_ZERO = 30
+# Sizing a spline takes several passes over the rows, so only the best supported curves get one.
+MOST_SPLINES = 2
 
 
 def propose(case: Case) -> Iterator[Step]:
@@ -26,11 +32,14 @@ def propose(case: Case) -> Iterator[Step]:
     findings = {f.key: f for f in case.judgement.causes + case.runners_up if isinstance(f, LackOfFit)}
     queues = [list(_for_finding(context, finding)) for finding in findings.values()]
     shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
+    splines = list(islice(_splines(case, findings.values()), MOST_SPLINES))
+    # Only so many steps are tried, and the one that is already known to follow the curve must be among them.
+    yield from splines[:1]
     yield from scales.logs(context)
     yield from families.other_links(context.frame)
     yield from _all_at_once(case)
-    yield from sorted(shapes, key=lambda step: step.cost > Cost.INTERACTION)
-    yield from seasons.waves(context, case.context.frame.period)
+    yield from sorted([*splines[1:], *shapes], key=lambda step: step.cost > Cost.INTERACTION)
+    yield from seasons.terms(context, case.context.frame.period)
     yield from scales.powers_of_response(context)
 
 
@@ -55,6 +64,30 @@ def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
     elif isinstance(axis := finding.parts[0], Predictor):
         steps = [*scales.of_predictor(context, axis), *_as_category(context, axis), *_polynomials(context, axis)]
         yield from sorted(steps, key=lambda step: step.cost)
+
+
+def _splines(case: Case, findings: Iterable[LackOfFit]) -> Iterator[Step]:
+    for finding in findings:
+        if (
+            finding.kind == "curve"
+            and isinstance(axis := finding.parts[0], Predictor)
+            and _can_raise(case.context, axis)
+        ):
+            repair, is_met = partial(_with_errors_repaired, case), partial(_follows_curve, case, axis)
+            yield from curves.splines(case.context, axis, curves.Requirement(MISSED_CURVE.warn_at, repair, is_met))
+
+
+def _follows_curve(case: Case, axis: Predictor, working: WorkingModel) -> bool:
+    alarms = [] if working.is_exhausted else case.standard.alarms(examine(case.context, working))
+    return not any(isinstance(finding, LackOfFit) and finding.parts == (axis,) for finding in alarms)
+
+
+def _with_errors_repaired(case: Case, working: WorkingModel) -> WorkingModel:
+    """Quiet rows show a miss that noisy ones would hide, and neighbours that err alike would pass for wiggles."""
+    for name in ("equal_variance", "independence"):
+        for finding in case.judgements[name].causes[:1] if name in case.judgements else ():
+            working = finding.repair(working)
+    return working
 
 
 def _as_category(context: Context, predictor: Predictor) -> Iterator[Step]:
@@ -83,13 +116,11 @@ def _polynomials(context: Context, predictor: Predictor) -> Iterator[Step]:
     frame, x = context.frame, predictor.node
     if x is None or not _can_raise(context, predictor):
         return
-    own = {
-        block.term: len(js)
-        for block, js in context.model.coefficients.by_term
-        if [v.columns for v in block.term] == [x.columns]
-    }
-    degree = max(sum(own.values()), 1) + any(scales.is_square_of(other, predictor) for other in context.predictors)
-    has_poly = any(isinstance(term[0], Call) and term[0].function == "poly" for term in own)
+    own = curves.own_terms(context, x)
+    degree = max(sum(map(len, own.values())), 1) + any(
+        scales.is_square_of(other, predictor) for other in context.predictors
+    )
+    has_poly = any(curve_of(term[0]) for term in own)
     reading = (
         f"The slope now changes with {x.short}: read the curve from predictions, not from its coefficients one by one."
     )

@@ -1,0 +1,153 @@
+"""Natural splines, with the fewest degrees of freedom that follow the curve."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.data.column import Category
+from linecheck.edits import scales
+from linecheck.edits.changes import replacing, with_formula
+from linecheck.edits.step import Cost, Step
+from linecheck.errors import LimitError
+from linecheck.formula.evaluate import Scope
+from linecheck.formula.syntax import Call, Constant, Node, call
+from linecheck.formula.terms import Term
+from linecheck.formula.values import Basis
+from linecheck.models.context import Context
+from linecheck.models.predictors import Predictor
+from linecheck.models.working import WorkingModel
+from linecheck.prose import listing
+from linecheck.stats.outcome import f_test
+
+FEWEST_DF, MOST_DF = 2, 12
+# With fewer residual degrees of freedom than this for each of its own, a spline follows single rows.
+ROWS_PER_DF = 5
+# Several richer splines are tested at each df, so each gets less than the usual 5%.
+LEVEL_FOR_MORE_DF = 0.02
+# Knots at quantiles do not nest, so one more of them can fit worse where two more fit far better.
+LOOK_AHEAD = 2
+# Doses and incomes are thought of on a log scale: they span a power of ten, and most lie in the lowest third.
+LOG_SCALE_FROM, LOWEST_PART = 10, 1 / 3
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """What the check asks of a curve."""
+
+    smallest_miss: float
+    """A miss below this many residual SDs does not matter."""
+    with_errors_repaired: Callable[[WorkingModel], WorkingModel]
+    is_met: Callable[[WorkingModel], bool]
+
+
+class Spline(NamedTuple):
+    leaves_alarm: bool
+    df: int
+    node: Node
+
+
+def own_terms(context: Context, x: Node) -> dict[Term, list[int]]:
+    """Return the terms that shape the curve along x alone, each with its coefficients. Seasons are not among them."""
+    return {
+        block.term: places
+        for block, places in context.model.coefficients.by_term
+        if [variable.columns for variable in block.term] == [x.columns] and not _is_season(context, block.term[0])
+    }
+
+
+def _is_season(context: Context, variable: Node) -> bool:
+    is_wave = isinstance(variable, Call) and variable.function in ("sin", "cos")
+    return is_wave or isinstance(context.frame.variables[variable.text], Category)
+
+
+def splines(context: Context, predictor: Predictor, requirement: Requirement) -> Iterator[Step]:
+    """Yield a spline in the predictor, or in its log if that needs fewer degrees of freedom."""
+    formula, x = context.frame.formula, predictor.node
+    if x is None or not (own := own_terms(context, x)):
+        return
+    first, *others = (term[0] for term in own)
+    if any(variable in others for term in formula.terms if len(term) > 1 for variable in term):
+        return
+    bare = requirement.with_errors_repaired(_without(context, [place for places in own.values() for place in places]))
+    most = min(MOST_DF, predictor.distinct - 2, bare.df // ROWS_PER_DF)
+    axes = [x, call("log", x)] if _suits_log_scale(context, predictor) else [x]
+    if not (found := [spline for axis in axes if (spline := _Sizing(bare, axis, most, requirement).fewest_df())]):
+        return
+    best = min(found, key=lambda spline: (spline.leaves_alarm, spline.df))
+    rest = replace(formula, terms=tuple(term for term in formula.terms if term == (first,) or term not in own))
+    yield Step(
+        "transform_predictor",
+        f"use the spline {best.node.short} in place of {listing([term[0].short for term in own])}",
+        f"The effect of {x.short} is now a smooth curve: read it from effects or predictions, not from its "
+        "coefficients one by one.",
+        Cost.SPLINE + best.df,
+        with_formula(replacing(rest, {first: best.node})),
+        ("curve", x.text),
+    )
+
+
+def _suits_log_scale(context: Context, predictor: Predictor) -> bool:
+    low, median, high = predictor.low, predictor.quartiles[1], predictor.high
+    return scales.can_log(context, predictor) and high >= LOG_SCALE_FROM * low and median < LOWEST_PART * high
+
+
+def _without(context: Context, places: list[int]) -> WorkingModel:
+    """Return the working model as it would be without these coefficients."""
+    working, coefficients = context.model.working, context.model.coefficients
+    directions = np.linalg.qr(coefficients.contrasts[places].T, mode="complete").Q
+    own, rest = directions[:, : len(places)], directions[:, len(places) :]
+    explained = working.basis @ (own @ (coefficients.projections @ own)) / working.unit
+    return replace(working, basis=working.basis @ rest, residuals=working.residuals + explained)
+
+
+@dataclass(frozen=True)
+class _Sizing:
+    """Tries splines in x on a working model that has no term in x, without refitting."""
+
+    bare: WorkingModel
+    x: Node
+    most: int
+    requirement: Requirement
+    _rss: dict[int, float | None] = field(default_factory=dict)
+
+    def fewest_df(self) -> Spline | None:
+        """Return the first that no richer one beats and the check accepts or, failing that, the first unbeaten."""
+        unbeaten = None
+        for df in range(FEWEST_DF, self.most + 1):
+            richer = [self.most, *range(df + 1, min(df + LOOK_AHEAD + 1, self.most))] if df < self.most else []
+            if (left := self.rss(df)) is None or any(self._is_beaten(df, left, more) for more in richer):
+                continue
+            if self.requirement.is_met(self.bare.adding(self._columns(df))):
+                return Spline(False, df, self._node(df))
+            unbeaten = unbeaten or Spline(True, df, self._node(df))
+        return unbeaten
+
+    def rss(self, df: int) -> float | None:
+        """None where ties put a knot on the boundary, or the design would be past its limit."""
+        if df not in self._rss:
+            self._rss[df] = None
+            with suppress(LimitError):
+                columns = self.bare.take(self._columns(df))
+                gains = self.bare.gains(lambda rows: columns[None, :, rows], (1, df))
+                if gains.is_new.all():
+                    self._rss[df] = max(self.bare.rss - float(np.sum(gains.scores**2)), 0.0)
+        return self._rss[df]
+
+    def _is_beaten(self, df: int, left: float, richer: int) -> bool:
+        if (least := self.rss(richer)) is None:
+            return False
+        test = f_test(left - least, richer - df, least, self.bare.df - richer)
+        return test.p < LEVEL_FOR_MORE_DF and self.bare.size_of(test) >= self.requirement.smallest_miss
+
+    def _node(self, df: int) -> Node:
+        return Call("ns", ((None, self.x), ("df", Constant(float(df)))))
+
+    def _columns(self, df: int) -> Floats:
+        scope = self.bare.frame.scope
+        basis = Scope(scope.columns, scope.n, dict(scope.learned)).evaluate(self._node(df))
+        assert isinstance(basis, Basis)
+        return basis.values
