@@ -36,7 +36,9 @@ def differences(context: Context) -> Iterator[Step]:
     terms: list[Term] = []
     for term in formula.terms:
         if _changes_evenly(frame, term):
-            if frame.clusters is None or all(v.columns <= {frame.spec.order_by, frame.spec.cluster_by} for v in term):
+            if frame.clusters is None or all(
+                v.columns <= {frame.spec.order_by, *frame.spec.cluster_columns} for v in term
+            ):
                 continue
             return  # Differences would lose a fact about each unit, such as its treatment.
         if _follows_calendar(frame, term):
