@@ -7,19 +7,25 @@ import numpy as np
 
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.clusters import SharedLevel, SharedSlope
 from linecheck.checks.independence.new_columns import related_columns
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
 from linecheck.data.column import Category
-from linecheck.edits import errors, scales, seasons
+from linecheck.edits import dynamics, errors, scales, seasons
 from linecheck.edits.absorbing import absorbing
 from linecheck.edits.changes import with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import shorten
+from linecheck.stats.unit_root import dickey_fuller
 
 FEWEST_CLUSTERS = 6
+# Differences leave an autocorrelation of (rho - 1) / 2, which from here is much the smaller trouble.
+PERSISTENT = 0.7
+# The Dickey-Fuller test's 5% point, for a series with a constant.
+RETURNS_BELOW = -2.86
 
 
 def propose(case: Case) -> Iterator[Step]:
@@ -27,7 +33,8 @@ def propose(case: Case) -> Iterator[Step]:
     is_declared = frame.clusters is not None or frame.has_usable_order or frame.places is not None
     yield from errors.for_design(context) if is_declared else _undeclared_design(case)
     lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
-    yield from seasons.waves(context, frame.period or next(iter(lags), None))
+    yield from _differences(case)
+    yield from seasons.terms(context, frame.period or next(iter(lags), None))
     yield from _trend(context)
     shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
     for clusters in (way for way in frame.cluster_ways if way.name in shared):
@@ -35,6 +42,8 @@ def propose(case: Case) -> Iterator[Step]:
     if is_declared:
         # Growth by a constant share, fitted as a line, leaves long runs of residuals of one sign.
         yield from scales.logs(context)
+    if _first_lag(case):
+        yield from dynamics.lagged_response(context)
     for finding in case.judgement.causes[:1]:
         yield from _fewer_rows(frame, finding)
 
@@ -59,6 +68,21 @@ def _undeclared_design(case: Case) -> Iterator[Step]:
             {"rows_in_time_order": True, "standard_errors": "ar_hac"},
             "Are the rows in time order?",
         )
+
+
+def _first_lag(case: Case) -> Autocorrelation | None:
+    serial = (f for f in case.judgement.causes if isinstance(f, Autocorrelation))
+    return next((f for f in serial if f.lag == 1 and f.rho > 0 and f.is_declared), None)
+
+
+def _differences(case: Case) -> Iterator[Step]:
+    """Only for residuals that do not return, as changes throw away what the levels of related series tell."""
+    if (finding := _first_lag(case)) is None:
+        return
+    working, is_panel = case.context.model.working, case.context.frame.clusters is not None
+    is_persistent = finding.rho >= PERSISTENT and (is_panel or dickey_fuller(working.residuals) > RETURNS_BELOW)
+    if is_alarm(finding.drift) or is_persistent:
+        yield from dynamics.differences(case.context)
 
 
 def _trend(context: Context) -> Iterator[Step]:

@@ -50,7 +50,13 @@ def score(trial: Trial, original: Trial) -> float:
     if main == "influence" and main in trial.alarms:
         # While outliers stay, a better fit may only have shrunk them. What counts is whether they steer it less.
         return points + HARM_OF_LEAVING_MAIN * (trial.alarms[main].size >= original.alarms[main].size)
-    return points - CREDIT_FOR_FIT * min(trial.gain_over(original), 1)
+    return points - _worth_of_fit(trial, original) * min(trial.gain_over(original), 1)
+
+
+def _worth_of_fit(trial: Trial, other: Trial) -> float:
+    """A curve that shows only once the fit is far better, as behind a season, was there all along."""
+    is_unmasked = "linearity" in trial.alarms and "linearity" not in other.alarms
+    return CREDIT_FOR_FIT + (_harm("linearity", trial.alarms["linearity"]) if is_unmasked else 0)
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
@@ -88,14 +94,14 @@ def _standing(trial: Trial, original: Trial, has_full_repair: bool) -> Standing:
 
 
 def _keeps_everything(trial: Trial, original: Trial) -> bool:
-    return trial.rows >= original.rows and all(step.premise is Premise.NONE for step in trial.steps)
+    return trial.span >= original.span and all(step.premise is Premise.NONE for step in trial.steps)
 
 
 def _is_outdone(trial: Trial, trials: list[Trial]) -> bool:
     """Whether a simpler change to the same thing fits better, as a log does where a cubic must turn to pass."""
     return not trial.has("weights") and any(
         other.subjects == trial.subjects
-        and other.rows == trial.rows
+        and other.span == trial.span
         and other.cost < trial.cost
         and other.aic < trial.aic
         and other.alarms.keys() <= {*trial.alarms, "linearity"}
@@ -116,4 +122,4 @@ def _improves_on(trial: Trial, other: Trial) -> bool:
     repairs = [check for check in trial.repairs(other) if not (other.alarms[check].is_hint and trial.alarms)]
     # Almost any further column fits better, so another question must end a problem to be worth asking.
     gain = 0 if trial.assumes(Premise.ANOTHER_QUESTION) else trial.gain_over(other)
-    return bool(repairs or gain) and harm(other) > max(harm(trial) - CREDIT_FOR_FIT * min(gain, 1), 0)
+    return bool(repairs or gain) and harm(other) > max(harm(trial) - _worth_of_fit(trial, other) * min(gain, 1), 0)

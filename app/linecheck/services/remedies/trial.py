@@ -49,9 +49,11 @@ class Trial:
     excused: dict[CheckName, Alarm]
     """The problems that stay in the model, but which this trial's new standard errors allow for."""
     rows: int
+    span: int
+    """The rows, with those that only serve as the past of others. AICs can be compared when their spans are equal."""
     aliased: int
     aic: float
-    """On the scale of the untransformed response."""
+    """On the scale of the untransformed response, and scaled up from the rows to the span."""
     is_discrete: bool
     slopes: Slopes
 
@@ -76,7 +78,7 @@ class Trial:
     def is_comparable(self, other: "Trial") -> bool:
         """Whether the two AICs measure the same thing. A penalised fit gives up likelihood on purpose."""
         is_alike = self.is_discrete == other.is_discrete and self.spec.estimator == other.spec.estimator
-        return is_alike and self.rows == other.rows
+        return is_alike and self.span == other.span
 
     def repairs(self, other: "Trial") -> list[CheckName]:
         return [problem for problem in other.alarms if problem not in self.alarms]
@@ -101,15 +103,18 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
     aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).aic, model.coefficients
     own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
     slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
+    n, dropped = model.frame.n, model.frame.selection.dropped
+    span = n + sum(drop.observations for drop in dropped if drop.reason == "no_earlier_value")
     return Trial(
         steps,
         model.frame.spec,
         verdict,
         alarms,
         excused,
-        model.frame.n,
+        n,
+        span,
         len(coefficients.aliased),
-        aic,
+        aic * span / n,
         model.likelihood.is_discrete,
         slopes,
     )
