@@ -1,17 +1,42 @@
 """What is raised when the data, the model or the options cannot be used."""
 
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+
+class WayOut(Protocol):
+    """A field to set, as the schemas' `Action` holds it."""
+
+    label: str
+    field: str
+    value: Any
+
 
 class InputError(ValueError):
-    """Bad input. `detail` names the cause and the way out; `pointer` is a JSON pointer to the field at fault."""
+    """Bad input. `detail` names the cause and the way out; `pointer` is a JSON pointer to the field at fault.
 
-    def __init__(self, detail: str, pointer: str = "") -> None:
+    `detail` speaks only of the data and the model. The fields that the way out would set are in `actions`, so that a
+    page can offer buttons for them and the command can name its own flags.
+    """
+
+    def __init__(self, detail: str, pointer: str = "", actions: Sequence[WayOut] = ()) -> None:
         super().__init__(detail)
         self.detail = detail
         self.pointer = pointer
+        self.actions = list(actions)
         self.faults: list[tuple[str, str]] = []
         """Each pointer and detail, when several fields are at fault."""
         self.sheets: list[str] | None = None
         """Every sheet of a workbook, when one could not be read."""
+
+    @property
+    def settings(self) -> list[str]:
+        """The names of the fields that the actions set."""
+        paths = [action.field.removeprefix("/model").removeprefix("/options") for action in self.actions]
+        return list(dict.fromkeys(path.split("/")[1] for path in paths))
+
+    def __str__(self) -> str:
+        return self.detail + f" (See {', '.join(self.settings)}.)" * bool(self.actions)
 
 
 class DataError(InputError):

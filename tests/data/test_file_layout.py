@@ -127,7 +127,7 @@ def test_figures_can_be_names(header):
         ("1990,9.8,***\n1991,5.6,9.4\n1992,4.2,6.9\n", "no header: row 1"),
         ("Arland,..\nB,1.5\nC,3.0\nD,2.7\n", "no header"),
         (HEADER + BODY + HEADER + BODY, "header comes again at row 10"),
-        (HEADER + BODY + "\nYearly\nyear,low,high\n" + BODY, "set skip_rows to 11"),
+        (HEADER + BODY + "\nYearly\nyear,low,high\n" + BODY, "skip 11 rows"),
     ],
 )
 def test_a_missing_or_second_header_is_named(text, said, saved):
@@ -224,7 +224,7 @@ def test_dates_and_numbers_are_respelt_and_guesses_noted(cells, expected, noted)
 
 @pytest.mark.parametrize("cells", [["739", "2.073"], ["12", "1.450"], ["739"] * 400 + ["2.073"]])
 def test_a_point_that_may_separate_thousands_follows_the_other_columns_or_is_asked_about(cells):
-    with pytest.raises(DataError, match="Set decimal"):
+    with pytest.raises(DataError, match="See decimal"):
         column(cells)
     assert column(cells, other="0,75")[0][-1] == int(cells[-1].replace(".", ""))
     assert column(cells, other="0.75")[0][-1] == column(cells, decimal=".")[0][-1] == float(cells[-1])

@@ -44,7 +44,7 @@ def test_coefficients_are_followed_from_model_to_model(api):
 def test_the_summary_prefers_the_sound_model(api):
     request = api.example("curved")
     answer = compare(api, request["model"], "yield_t ~ poly(fertiliser_kg, 2)", data=request["data"])
-    assert answer["summary"].startswith("Prefer models[1]")
+    assert answer["summary"].startswith("Prefer the 2nd model")
 
 
 def test_errors_name_the_model(api):
@@ -70,5 +70,5 @@ def test_the_summary_names_a_failed_check_that_the_verdict_does_not_count(api, r
     x = rng.normal(size=100)
     z = x + 0.1 * rng.normal(size=100)
     answer = compare(api, "y ~ x", "y ~ x + z", data={"x": x, "z": z, "y": 20 * (z - x) + rng.normal(size=100)})
-    assert answer["summary"].startswith("Prefer models[1]")
+    assert answer["summary"].startswith("Prefer the 2nd model")
     assert answer["summary"].endswith("It still has a problem with collinearity.")

@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from linecheck.cli.flags import keywords_of
+from linecheck.cli.flags import flag, keywords_of
 from linecheck.errors import InputError
 from linecheck.library.call import File
 from linecheck.library.results import Printable
@@ -34,7 +34,8 @@ def run(command: Callable[[argparse.Namespace], int], arguments: argparse.Namesp
     try:
         return command(arguments)
     except InputError as error:
-        print(f"linecheck: {printable(error.detail)}", file=sys.stderr)
+        flags = f" (See {', '.join(map(flag, error.settings))}.)" * bool(error.actions)
+        print(f"linecheck: {printable(error.detail)}{flags}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

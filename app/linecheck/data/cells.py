@@ -15,7 +15,8 @@ from linecheck.data.periods import period_start
 from linecheck.data.spellings import spellings_of_one_word
 from linecheck.errors import DataError
 from linecheck.prose import count, listing, quote
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import Action, Note
+from linecheck.schemas.ways_out import read_as
 
 # What only a program writes, and so is missing in any column.
 PROGRAM_GAPS = frozenset(
@@ -200,14 +201,12 @@ class Cells:
         return Numeric(values, is_date)
 
     def _stray(self, row: int, noun: str) -> DataError:
-        return self._error(
-            row,
-            f"{quote(self.cells[row])} among its {noun}",
-            "Correct the cell or leave it empty; if the column is a category, say so in model.column_types.",
-        )
+        way_out = "Correct the cell or leave it empty; if the column is a category, say so."
+        return self._error(row, f"{quote(self.cells[row])} among its {noun}", way_out, read_as(self.name, "category"))
 
-    def _error(self, row: int, what: str, way_out: str) -> DataError:
-        return DataError(f"Column {quote(self.name)} has {what} at {self.row_name(row)}. {way_out}", self.pointer)
+    def _error(self, row: int, what: str, way_out: str, *actions: Action) -> DataError:
+        detail = f"Column {quote(self.name)} has {what} at {self.row_name(row)}. {way_out}"
+        return DataError(detail, self.pointer, actions)
 
 
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:

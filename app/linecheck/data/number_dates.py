@@ -10,6 +10,7 @@ from linecheck.data.column import FIRST_DAY, LAST_DAY, MILLISECONDS_A_DAY, Categ
 from linecheck.errors import DataError
 from linecheck.prose import quote
 from linecheck.schemas.base import Note
+from linecheck.schemas.ways_out import read_as
 
 EARLIEST_PACKED, LATEST_PACKED = 1800_01_01, 2199_12_31
 # Years, spreadsheet serials and seconds, taken as milliseconds, would all fall within this many days of 1970.
@@ -40,9 +41,9 @@ def undeclared_date_notes(column: Column, name: str) -> list[Note]:
     example = quote(cell_text(float(np.nanmin(column.values))))
     message = (
         f"Column {quote(name)} looks like dates, such as {example}, but was read as numbers. "
-        "To count days, declare it a date in column_types."
+        "To count days, declare it a date."
     )
-    return [Note(code="dates_as_numbers", message=message)]
+    return [Note(code="dates_as_numbers", message=message, actions=[read_as(name, "date")])]
 
 
 def _unpacked(values: Floats) -> Floats | None:

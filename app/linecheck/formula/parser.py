@@ -46,7 +46,7 @@ BOOLEANS = {"TRUE": True, "FALSE": False, "True": True, "False": False}
 BACKTICK_HINT = "Put a column name with spaces or symbols in backticks, such as `body mass`."
 SYMBOL_HINTS = {
     "$": f"Name a column alone, without its data frame: y, not trial$y. {BACKTICK_HINT}",
-    "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, use model.subset. {BACKTICK_HINT}',
+    "[": f'Name a column alone: y, not trial[["y"]]. To choose rows, give a subset. {BACKTICK_HINT}',
     **dict.fromkeys("“”‘’", 'Use straight quotes, such as "placebo".'),
     **dict.fromkeys("−–∼˜", "Type - and ~ from the keyboard: text copied from a document has look-alikes."),
 }
@@ -96,7 +96,7 @@ def _tokens(text: str) -> list[Token]:
     if len(text) > (limit := current_limits().max_formula_length):
         raise ModelError(
             f"The text has {len(text):,} characters; the limit is {limit:,} ({limit_name('max_formula_length')}). "
-            "Use y ~ . or model.predictors for many columns."
+            "For many columns, use y ~ . or give a list of predictors."
         )
     tokens = []
     for match in TOKEN.finditer(text.rstrip()):

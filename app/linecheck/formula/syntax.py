@@ -3,11 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from linecheck.data.column import number_text
-from linecheck.errors import ModelError
+from linecheck.errors import ModelError, WayOut
 from linecheck.memo import cached_property
 from linecheck.prose import shorten
 
@@ -24,8 +24,9 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 class FormulaError(ModelError):
     """A fault at one character of a formula or weights expression."""
 
-    def __init__(self, problem: str, position: int, way_out: str = "") -> None:
-        super().__init__(f"{problem}{f' at character {position + 1}' if position >= 0 else ''}. {way_out}".strip())
+    def __init__(self, problem: str, position: int, way_out: str = "", actions: Sequence[WayOut] = ()) -> None:
+        place = f" at character {position + 1}" if position >= 0 else ""
+        super().__init__(f"{problem}{place}. {way_out}".strip(), actions=actions)
 
 
 @dataclass(frozen=True)

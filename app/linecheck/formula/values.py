@@ -12,6 +12,7 @@ from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric
 from linecheck.data.spellings import respelt
 from linecheck.formula.syntax import FormulaError, Node
 from linecheck.prose import quote
+from linecheck.schemas.ways_out import CHOOSE_TYPES
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,8 @@ def _require_numbered(category: Category, node: Node) -> None:
         raise FormulaError(
             f"{node.short} compares a number with text such as {quote(category.levels[0])}",
             node.position,
-            "Compare with a level in quotes, or for labelled codes declare the column a number in model.column_types.",
+            "Compare with a level in quotes, or for labelled codes declare the column a number.",
+            [CHOOSE_TYPES],
         )
 
 

@@ -12,6 +12,7 @@ from linecheck.models.protocol import FittedModel
 from linecheck.models.specification import blaming, read_specification
 from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
+from linecheck.schemas.ways_out import NAME_CLUSTER
 
 
 def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
@@ -35,8 +36,8 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
 def _check_standard_errors(frame: ModelFrame) -> None:
     method, pointer = frame.spec.standard_errors, "/model/standard_errors"
     if method in ("cr1", "cr2") and frame.clusters is None:
-        raise ModelError(f"{method} standard errors need cluster_by.", pointer)
+        raise ModelError("Clustered standard errors need a cluster.", pointer, [NAME_CLUSTER])
     if method == "spatial" and frame.places is None:
-        raise ModelError("spatial standard errors need coordinates.", pointer)
+        raise ModelError("Spatial standard errors need coordinates.", pointer)
     if method == "survey" and len(frame.cluster_ways) > 1:
-        raise ModelError("survey standard errors take one column in cluster_by. For two, use cr1 or cr2.", pointer)
+        raise ModelError("Survey standard errors take one cluster column. For two, use CR1 or CR2.", pointer)

@@ -53,7 +53,7 @@ def declared_clusters(table: Table, spec: ModelSpec, rows: Ints) -> list[Groups]
         category = table.category(name).take(rows).compact()
         if len(category.levels) < 2:
             raise ModelError(
-                f"cluster_by needs at least two clusters, but {quote(name)} has one value in the rows used.",
+                f"It takes at least two clusters, but {quote(name)} has one value in the rows used.",
                 "/model/cluster_by",
             )
         found.append(Groups(category.codes, category.levels, name=name, columns=frozenset({name})))

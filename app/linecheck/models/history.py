@@ -19,6 +19,7 @@ from linecheck.models.rows import Selection, order_column, rows_matching_where
 from linecheck.models.specification import Specification
 from linecheck.prose import count, listing, number, quote
 from linecheck.schemas.base import Note
+from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
 from linecheck.stats.groups import group_order
 
 Unit = tuple[str, ...]
@@ -103,8 +104,9 @@ def find_history(table: Table, specification: Specification, chosen: Ints) -> Hi
     if spec.order_by is None:
         if not spec.rows_in_time_order:
             raise ModelError(
-                "lag() and diff() need to know the order of the rows. Name the time column in order_by, or set "
-                "rows_in_time_order."
+                "lag() and diff() need to know the order of the rows. Name the time column, or say that the rows are "
+                "in time order.",
+                actions=[NAME_TIME, ROWS_IN_ORDER],
             )
         return _in_row_order(table, specification)
     times = order_column(table, spec, spec.order_by)
@@ -132,7 +134,8 @@ def _in_row_order(table: Table, specification: Specification) -> History:
     unit, *groupings = dict.fromkeys(_possible_units(specification))
     if not unit and len(groupings) > 1:
         raise ModelError(
-            "lag() and diff() need to know which grouping has a series in each group. Name it in cluster_by."
+            "lag() and diff() need to know which grouping has a series in each group. Name it as the cluster.",
+            actions=[NAME_CLUSTER],
         )
     unit = unit or next(iter(groupings), ())
     rows, codes = _rows_with_unit(table, unit, rows_matching_where(table, specification.spec).rows)
@@ -167,8 +170,9 @@ def _clock(timeline: Timeline, times: Numeric, name: str) -> Clock:
     if (clock := Clock.of(Numeric(timeline.times, times.is_date), timeline.intervals)) is None:
         raise ModelError(
             f"lag() and diff() need evenly spaced times, but {quote(name)} has no usual step. For the row before, "
-            "whenever it was, sort the rows and set rows_in_time_order in place of order_by.",
+            "whenever it was, sort the rows and say that they are in time order, in place of naming the time.",
             "/model/order_by",
+            [ROWS_IN_ORDER],
         )
     return clock
 
@@ -182,8 +186,9 @@ def _no_series(table: Table, specification: Specification, times: Numeric, chose
     return ModelError(
         f"{name} is {times.text(times.values[rows[repeat]])} more than once{within}, as at "
         f"{table.row_name(int(rows[repeat]))}, so lag() and diff() cannot tell which row came before. If the rows are "
-        "several series, name the column that tells them apart in cluster_by.",
+        "several series, name the column that tells them apart as the cluster.",
         "/model/order_by",
+        [NAME_CLUSTER],
     )
 
 

@@ -12,6 +12,7 @@ from linecheck.memo import cached_property
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import count, number, quote
 from linecheck.schemas.requests import Coordinates
+from linecheck.schemas.ways_out import NAME_CLUSTER
 from linecheck.stats.neighbours import Sites, on_sphere, over_ground
 from linecheck.stats.spatial_errors import Regions
 
@@ -85,7 +86,8 @@ def places_of(table: Table, coordinates: Coordinates | None, rows: Ints) -> Plac
     if len(places.sites) < FEWEST_PLACES:
         raise ModelError(
             f"The rows lie at {count(len(places.sites), 'place')}, and it takes {FEWEST_PLACES} to tell near from far. "
-            "Name a column that identifies the place in cluster_by instead.",
+            "Name a column that identifies the place as the cluster instead.",
             POINTER,
+            [NAME_CLUSTER],
         )
     return places

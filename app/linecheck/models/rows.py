@@ -14,6 +14,7 @@ from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.prose import count, listing, quote, suggestion
 from linecheck.schemas.requests import Cell, ModelSpec
+from linecheck.schemas.ways_out import ROWS_IN_ORDER
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def describe_drop(drop: Drop) -> str:
         "missing": f"missing {column}",
         "zero_weight": "with zero weight",
         "one_per": f"repeating a {column}",
-        "every_nth": "skipped by every_nth",
+        "every_nth": "between the rows kept",
     }[drop.reason]
 
 
@@ -100,9 +101,10 @@ def order_column(table: Table, spec: ModelSpec, name: str) -> Numeric:
             column = table.column(name, "number")
     if not isinstance(column, Numeric):
         raise ModelError(
-            f"order_by needs numbers, ISO dates (2024-03-01) or periods (2024-Q1), but {quote(name)} holds text "
-            f"such as {quote(column.levels[0])}. If the rows are already in order, use rows_in_time_order.",
+            f"An order needs numbers, ISO dates (2024-03-01) or periods (2024-Q1), but {quote(name)} holds text "
+            f"such as {quote(column.levels[0])}. If the rows are already in order, say that instead.",
             "/model/order_by",
+            [ROWS_IN_ORDER],
         )
     return column
 

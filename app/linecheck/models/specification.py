@@ -14,6 +14,7 @@ from linecheck.formula.syntax import Call, FormulaError, Name, Node, call
 from linecheck.formula.terms import Formula, plain_formula, read_formula
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.requests import Coordinates, ModelSpec
+from linecheck.schemas.ways_out import NAME_TIME, NAME_WEIGHTS, ROWS_IN_ORDER
 
 
 @dataclass(frozen=True)
@@ -87,11 +88,11 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
     if spec.order_by is not None and spec.rows_in_time_order:
         raise ModelError("Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order")
     if spec.period is not None and not is_ordered:
-        raise ModelError("A period needs an order: add order_by or rows_in_time_order.", "/model/period")
+        raise ModelError("A period needs the order of the rows in time.", "/model/period", [NAME_TIME, ROWS_IN_ORDER])
     if spec.family == "gaussian" and (spec.link not in (None, "identity") or spec.estimator == "firth"):
         field = "estimator" if spec.estimator == "firth" else "link"
         raise ModelError(
-            f"Least squares takes no {field}. Set model.family too: binomial for a yes or no, poisson for counts, or "
+            f"Least squares takes no {field}. Choose a family too: binomial for a yes or no, poisson for counts, or "
             "gamma for positive amounts.",
             f"/model/{field}",
         )
@@ -100,7 +101,7 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
     if spec.weight_type != "frequency":
         return Specification(spec, formula, weights, None, subset, matched)
     if weights is None:
-        raise ModelError("Frequency weights need model.weights, the column of counts.", "/model/weight_type")
+        raise ModelError("Frequency weights need the column of counts.", "/model/weight_type", [NAME_WEIGHTS])
     return Specification(spec, formula, None, weights, subset, matched)
 
 

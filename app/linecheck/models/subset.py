@@ -8,6 +8,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Node
 from linecheck.models.history import History
 from linecheck.models.specification import Specification, blaming
+from linecheck.schemas.base import Action
 
 
 def in_subset(condition: Node, table: Table, specification: Specification, history: History | None = None) -> Bools:
@@ -19,7 +20,8 @@ def in_subset(condition: Node, table: Table, specification: Specification, histo
         value = Scope(columns, table.n_rows).evaluate(condition)
         if not (isinstance(value, Category) and value.is_boolean):
             raise ModelError(
-                f"The subset, {condition.short}, must be true or false in each row, such as age >= 18. To leave out "
-                "rows by their position, use exclude_rows."
+                f"The subset, {condition.short}, must be true or false in each row, such as age >= 18. Rows can "
+                "also be left out by their position.",
+                actions=[Action("Leave rows out", "/model/exclude_rows")],
             )
     return value.codes == 1

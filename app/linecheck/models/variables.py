@@ -12,7 +12,9 @@ from linecheck.formula.values import Basis, Value, as_category, is_text, numbers
 from linecheck.limits import current_limits, limit_name
 from linecheck.models.rows import find_level
 from linecheck.prose import count, listing, quote, suggestion
+from linecheck.schemas.base import Action
 from linecheck.schemas.requests import Cell, ModelSpec
+from linecheck.schemas.ways_out import CHOOSE_ROWS, CHOOSE_TYPES, NAME_CLUSTER
 
 # Beyond these, sums of squares of products overflow or vanish.
 LARGEST, SMALLEST = 1e70, 1e-70
@@ -38,7 +40,8 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
         raise DataError(
             f"{node.short} has no finite value at {scope.row_name(int(rows[first]))}{cell}"
             f"{f', and in {others:,} more' if others else ''}. Change the expression ({hint}), "
-            "or leave such rows out with model.subset."
+            "or leave such rows out.",
+            actions=[CHOOSE_ROWS],
         )
     return value
 
@@ -61,7 +64,8 @@ def response_numbers(node: Node, scope: Scope, rows: Ints, spec: ModelSpec) -> F
             f"The response, {node.short}, must be numbers or take two values, not a category of "
             f"{count(len(levels), 'level')} ({listing(list(map(quote, levels)), 3)}). Compare it with "
             f"one level, as in I({node.short} == {Constant(levels[-1]).short}); or if the levels are labelled "
-            "numbers, declare it a number in model.column_types."
+            "numbers, declare it a number.",
+            actions=[CHOOSE_TYPES],
         )
     return checked_numbers(node, scope, rows, "response")
 
@@ -159,8 +163,9 @@ def _usable_levels(node: Node, category: Category) -> Category:
         )
         raise ModelError(
             f"{quote(node.title)} is read as a category with {count(levels, 'level')}, such as "
-            f"{quote(category.levels[0])}; {trouble}. If it names rows or groups, take it out of the formula and use "
-            "options.label, model.cluster_by, or model.absorb for an intercept in each. Numbers need a decimal point "
-            "and dates the form 2024-03-01."
+            f"{quote(category.levels[0])}; {trouble}. If it names rows or groups, take it out of the formula, and use "
+            "it as the rows' label or as a cluster, or absorb it for an intercept in each. Numbers need a decimal "
+            "point and dates the form 2024-03-01.",
+            actions=[Action("Name the rows", "/options/label"), NAME_CLUSTER, Action("Absorb it", "/model/absorb")],
         )
     return category

@@ -1,8 +1,8 @@
 """Errors, as RFC 9457 problems."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from linecheck.schemas.base import AnswerPart
+from linecheck.schemas.base import Action, AnswerPart
 
 
 @dataclass(kw_only=True)
@@ -33,5 +33,7 @@ class Problem(AnswerPart):
     `worker_lost`, `out_of_memory`, `deadline_exceeded` or `internal_error`. New codes may appear."""
     errors: list[Fault]
     """The fields at fault, ten at most."""
+    actions: list[Action] = field(default_factory=list)
+    """The fields to set, where the way out is a setting. `detail` ends by naming them; `errors` does not."""
     sheets: list[str] | None = None
     """Every sheet of the workbook, when one could not be read."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from linecheck.errors import DataError, InputError, LimitError, ModelError
 from linecheck.prose import shorten
+from linecheck.schemas.base import Action
 from linecheck.schemas.problem import Fault, Problem
 
 MOST_FAULTS, MOST_SHEETS = 10, 50
@@ -82,6 +83,7 @@ def problem_of(error: InputError | ServerError) -> Problem:
     problem = next(KINDS[kind] for kind in type(error).__mro__ if kind in KINDS).problem(str(error))
     if isinstance(error, InputError):
         problem.errors = _faults(error)
+        problem.actions = [Action(action.label, action.field, action.value) for action in error.actions]
         problem.sheets = error.sheets and [shorten(sheet) for sheet in error.sheets[:MOST_SHEETS]]
     return problem
 

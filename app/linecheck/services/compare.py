@@ -12,7 +12,7 @@ from linecheck.inference.nested import ModelSpace, nested_test
 from linecheck.models.protocol import FittedModel
 from linecheck.models.response_scale import response_column, untransformed_likelihood
 from linecheck.progress import announce
-from linecheck.prose import listing, number, shorten
+from linecheck.prose import listing, number, ordinal, shorten
 from linecheck.schemas.base import Note, check_title
 from linecheck.schemas.compare import CoefficientPath, ComparedModel, Comparison, NestedTest
 from linecheck.schemas.report import Report
@@ -35,7 +35,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
             assessment = assess(table, spec, options)
             reports.append(report_on(assessment))
         except InputError as error:
-            error.detail = f"In models[{i}]: {error.detail}"
+            error.detail = f"In the {ordinal(i + 1)} model: {error.detail}"
             error.pointer = error.pointer.replace("/model", f"/models/{i}", error.pointer.startswith("/model"))
             raise
         model = assessment.model
@@ -47,7 +47,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
     for line in lines:
         line.delta_aic = line.aic - lowest if line.comparable and line.aic is not None else None
     notes = [
-        Note(code="not_comparable", message=f"models[{i}]: {line.reason}")
+        Note(code="not_comparable", message=f"The {ordinal(i + 1)} model: {line.reason}")
         for i, line in enumerate(lines)
         if line.reason
     ]
@@ -124,10 +124,10 @@ def _summary(lines: list[ComparedModel], reports: list[Report]) -> str:
     """Assumptions first: an AIC means little for a model that fails them."""
 
     def named(i: int) -> str:
-        return f"models[{i}] ({shorten(lines[i].formula, 80)})"
+        return f"the {ordinal(i + 1)} model ({shorten(lines[i].formula, 80)})"
 
     gaps = {i: line.delta_aic for i, line in enumerate(lines) if line.delta_aic is not None}
-    apart = [f"models[{i}]" for i in range(len(lines)) if i not in gaps]
+    apart = [f"the {ordinal(i + 1)} model" for i in range(len(lines)) if i not in gaps]
     aside = f" The likelihood of {listing(apart, 10)} cannot be compared with the others'." * bool(apart)
     if len(gaps) < 2:
         return "There are no two models whose likelihoods can be compared. Judge each by its own verdict."

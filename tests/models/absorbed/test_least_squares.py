@@ -125,8 +125,8 @@ def test_a_predictor_that_does_not_vary_within_the_levels_is_named(api):
         ("firm ~ x | firm", "does not vary within"),
         ("y ~ x | z", "none of the"),
         ({"formula": "y ~ x", "absorb": ["frim"]}, "firm"),
-        ({"formula": "y ~ x", "standard_errors": "cr1"}, "need cluster_by"),
-        ({"formula": "y ~ x", "cluster_by": ["firm", "year"], "standard_errors": "survey"}, "one column"),
+        ({"formula": "y ~ x", "standard_errors": "cr1"}, "See cluster_by"),
+        ({"formula": "y ~ x", "cluster_by": ["firm", "year"], "standard_errors": "survey"}, "one cluster column"),
     ],
 )
 def test_what_cannot_be_fitted_is_refused(api, model, words):

@@ -27,9 +27,8 @@ from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.prose import count, listing, number
 from linecheck.schemas.base import Action
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, SpatialCorrelation
+from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
 
-NAME_CLUSTER = Action("Name the person, site or batch", "/model/cluster_by")
-NAME_TIME = Action("Name the time", "/model/order_by")
 REPEATS = (
     "Was any person, household, site or batch measured more than once? If so, declare it as the cluster.",
     NAME_CLUSTER,
@@ -135,7 +134,7 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
                 "If the rows are in time order, declare that order.",
                 "If neighbouring rows share a person, site or batch, declare it as the cluster.",
             ],
-            [Action("The rows are in time order", "/model/rows_in_time_order", True), NAME_CLUSTER],
+            [ROWS_IN_ORDER, NAME_CLUSTER],
         )
     errors, actions = _about_errors(case, finding)
     advice = [errors]

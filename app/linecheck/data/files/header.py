@@ -15,6 +15,7 @@ from linecheck.data.files.grid import Grid, Row
 from linecheck.data.files.kinds import filled, is_figure, is_rule, is_word, tally
 from linecheck.errors import DataError
 from linecheck.prose import quote
+from linecheck.schemas.ways_out import CHOOSE_HEADER
 
 SAMPLE_ROWS = 300
 # The columns' kinds are told from this many rows, and the data starts at this many rows of figures together.
@@ -151,6 +152,7 @@ def _no_header(grid: Grid, row: int) -> DataError:
     return DataError(
         f"The file seems to have no header: row {grid.row_numbers[row]:,}, "
         f"{quote(', '.join(filled(grid.row(row))))}, reads as data, and no row above it names the columns. Add a row "
-        "of column names, or if those are the names, set skip_rows to the number of rows above them.",
+        "of column names, or if those are the names, say how many rows lie above them.",
         "/skip_rows",
+        [CHOOSE_HEADER],
     )

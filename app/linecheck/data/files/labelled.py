@@ -128,8 +128,8 @@ def _with_labels(name: str, numbers: Numeric, labels: Mapping[Any, str], notes: 
         ("every value", "category", "number") if is_category else ("only some values", "number", "category")
     )
     message = (
-        f"Column {quote(name)} has a label for {extent} ({examples}), so it is a {kind} unless model.column_types "
-        f"makes it a {other_kind}."
+        f"Column {quote(name)} has a label for {extent} ({examples}), so it is a {kind} unless it is "
+        f"declared a {other_kind}."
     )
     notes = [*notes, Note(code="value_labels", message=message)]
     return Typed(category, numbers, notes) if is_category else Typed(numbers, category, notes)

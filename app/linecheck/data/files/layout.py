@@ -15,7 +15,9 @@ from linecheck.data.files.summaries import Summaries
 from linecheck.data.table import ROW_NAMES, check_size
 from linecheck.errors import DataError
 from linecheck.prose import count, listing, quote
+from linecheck.schemas.base import Action
 from linecheck.schemas.files import FileReading
+from linecheck.schemas.ways_out import CHOOSE_HEADER
 
 MOST_FOOTER_ROWS = 100
 # What sets a note apart from a name whose row has no values: a mark, a colon, or several words.
@@ -74,12 +76,13 @@ def _check_one_table(body: Grid, header: Row, figure_columns: list[int]) -> None
             if words > 1 and tally(below, figure_columns)[0] and body.is_set_off(row + 1):
                 found.append(row + 1 + i)
     if found:
-        number = int(body.row_numbers[min(found)])
+        above = int(body.row_numbers[min(found)]) + body.hidden_lines - 1
         raise DataError(
             f"A header comes again at {_name_rows(body, [min(found)])}, so the file seems to hold more than one table. "
-            "If they belong together, delete that row. Otherwise keep one table, or set skip_rows to "
-            f"{number + body.hidden_lines - 1} to read the lower one.",
+            "If they belong together, delete that row. Otherwise keep one table, or "
+            f"skip {count(above, 'row')} to read the lower one.",
             "/file",
+            [Action("Read the lower table", "/skip_rows", above)],
         )
 
 
@@ -112,7 +115,7 @@ def _without_summaries(body: Grid, figure_columns: list[int], reading: FileReadi
         # "Total" may be a level like any other, as in official statistics, and only the user knows if it is wanted.
         reading.notes.append(
             f"Kept as data, though labelled like a summary: {_name_rows(body, labelled)}. "
-            "If that is wrong, delete such rows or choose the others with model.where."
+            "If that is wrong, delete such rows or fit a subset without them."
         )
     _note_left_out(body, found, "a summary of the other rows", reading)
     return body.without(found)
@@ -150,8 +153,9 @@ def _fitted_to_rows(
         raise DataError(
             f"Row {body.row_numbers[row]:,} of the file has {count(int(body.lengths[row]), 'cell')} but the header, "
             f"row {header_number:,}, has {width:,}. Quote cells that contain the delimiter "
-            f"({quote(reading.delimiter)}), name every column, or set delimiter or skip_rows.",
+            f"({quote(reading.delimiter)}), name every column, or say what the delimiter is or where the header is.",
             "/file",
+            [Action("Choose the delimiter", "/delimiter"), CHOOSE_HEADER],
         )
     if is_short.any():
         short = _name_rows(body, np.flatnonzero(is_short).tolist())

@@ -15,7 +15,6 @@ def naming_the_sheet(reading: FileReading) -> Iterator[None]:
     except InputError as error:
         if reading.sheet is not None and len(reading.sheets or ()) > 1:
             error.detail = f"{error.detail} {sheet_sentence(reading)}"
-            error.args = (error.detail,)
         error.sheets = reading.sheets
         raise
 

@@ -14,7 +14,9 @@ from linecheck.data.files.grid import GridColumn
 from linecheck.data.table import WrittenNumbers
 from linecheck.errors import DataError
 from linecheck.prose import quote, row_name
+from linecheck.schemas.base import Action
 from linecheck.schemas.files import DateOrder, Decimal, FileReading, Upload
+from linecheck.schemas.ways_out import DECIMAL_MARKS
 
 SAMPLE_ROWS = 300
 ORDER_NAMES = {"dmy": "day", "mdy": "month"}
@@ -81,8 +83,9 @@ class Spelling:
             if self.decimal is None and not self._is_continental:
                 raise DataError(
                     f"In column {quote(name)}, {quote(example)} could be a number with a decimal comma or a list "
-                    "of codes. Set decimal to ',' for numbers or '.' for lists.",
+                    "of codes. Say whether the decimal mark is a comma (numbers) or a point (lists).",
                     "/decimal",
+                    DECIMAL_MARKS,
                 )
             if not self.upload.decimal:
                 self._note(name, f"{quote(example)} was read as a number with a decimal comma, not a list of codes")
@@ -122,8 +125,9 @@ class Spelling:
         if "," in example or self._is_continental or numbers.could_be_thousands(texts, stored):
             raise DataError(
                 f"In column {quote(name)}, {quote(example)} could have a decimal mark or a thousands separator. "
-                "Set decimal to '.' or ','.",
+                "Say whether the decimal mark is a point or a comma.",
                 "/decimal",
+                DECIMAL_MARKS,
             )
         self._note(name, f"the point in {quote(example)} was read as a decimal mark, not a thousands separator")
         return "."
@@ -161,8 +165,9 @@ class Spelling:
             if len(self._orders) != 1:
                 raise DataError(
                     f"In column {quote(name)}, dates such as {quote(example)} could have the day or the month first. "
-                    "Set date_order to dmy or mdy.",
+                    "Say which: dmy or mdy.",
                     "/date_order",
+                    [Action("The day is first", "/date_order", "dmy"), Action("The month is", "/date_order", "mdy")],
                 )
             order = min(self._orders)
             self._note(name, f"{quote(example)} was read with the {ORDER_NAMES[order]} first, as in other columns")

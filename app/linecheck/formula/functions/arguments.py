@@ -1,12 +1,13 @@
 """The arguments of one call, matched to its function's parameters as R matches them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from linecheck.arrays import Floats
 from linecheck.formula.syntax import Call, Constant, FormulaError, Node
 from linecheck.formula.values import Value, numbers
+from linecheck.schemas.base import Action
 
 Learned = dict[str, Any]
 """What each call has learned from the fitted rows, by its text."""
@@ -31,8 +32,8 @@ class Arguments:
     def __contains__(self, name: str) -> bool:
         return name in self.nodes
 
-    def fault(self, problem: str, way_out: str = "") -> FormulaError:
-        return FormulaError(f"{self.call.short} {problem}", self.call.position, way_out)
+    def fault(self, problem: str, way_out: str = "", actions: Sequence[Action] = ()) -> FormulaError:
+        return FormulaError(f"{self.call.short} {problem}", self.call.position, way_out, actions)
 
     def value(self, name: str = "x") -> Value:
         return self.scope.evaluate(self.nodes[name])

@@ -9,6 +9,7 @@ from linecheck.data.column import MILLISECONDS_A_DAY, Category, Numeric
 from linecheck.data.periods import MONTHS
 from linecheck.formula.functions.arguments import Arguments, Function
 from linecheck.formula.values import Numbered, Value
+from linecheck.schemas.ways_out import CHOOSE_TYPES
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # The first of January 1970, from which dates are counted.
@@ -25,8 +26,8 @@ def _days(arguments: Arguments) -> Floats:
         return dates.values
     raise arguments.fault(
         "needs dates, such as 2024-03-01",
-        "For milliseconds since 1970, declare the column a date in model.column_types. For numbered seasons, use "
-        "factor().",
+        "For milliseconds since 1970, declare the column a date. For numbered seasons, use factor().",
+        [CHOOSE_TYPES],
     )
 
 

@@ -28,9 +28,9 @@ INSTEAD = {
     "months season": "For seasons, use month(date), quarter(date) or weekday(date).",
     "as.Date ymd": 'Dates need no conversion: compare one with text, as in date >= "2024-03-01".',
     "Error re": "For groups with levels of their own, add a random term such as (1 | subject).",
-    "cluster": "Name the column in model.cluster_by.",
+    "cluster": "A cluster is declared beside the formula, not in it.",
     "strata fe": "To give each group an intercept that is not reported, write y ~ x | group.",
-    "weights": "Name the column in model.weights.",
+    "weights": "Weights are declared beside the formula, not in it.",
     "Surv": "Survival models are not supported.",
     "c seq": "A list of values belongs after %in%, or in knots, breaks or levels. Join terms with +.",
 }

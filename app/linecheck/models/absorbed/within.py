@@ -19,6 +19,7 @@ from linecheck.models.groups import Groups, groups_of
 from linecheck.models.new_rows import design_rows
 from linecheck.models.protocol import Predicted
 from linecheck.prose import count, listing, quote, suggestion
+from linecheck.schemas.ways_out import NAME_CLUSTER
 from linecheck.stats.absorption import Absorption
 from linecheck.stats.least_squares import LeastSquares, least_squares
 from linecheck.stats.outcome import CannotRun
@@ -100,7 +101,8 @@ def _check_estimable(frame: ModelFrame, slopes: int, levels: int) -> None:
         raise ModelError(
             f"Nothing is left of {listing([quote(name) for name in frame.design.names[1:]])} once each level of "
             f"{absorbed_names(frame, 'and')} has its own intercept: a predictor must vary within the levels. To "
-            "compare between them, name the column in cluster_by instead of absorbing it."
+            "compare between them, name the column as a cluster instead of absorbing it.",
+            actions=[NAME_CLUSTER],
         )
 
 
