@@ -1,6 +1,6 @@
 """Which of a model's faults bear on one effect."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,9 +8,13 @@ from linecheck.arrays import Floats
 from linecheck.checks.check import Case, Harm
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import at_most, is_alarm, worst
+from linecheck.inference.methods import METHODS
 from linecheck.schemas.base import CheckName, Status
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.thresholds import EFFECT_SHIFT
+
+# Newey-West errors see only part of any dependence, so errors that would mislead are about this much larger by them.
+WIDER_IN_ORDER = 1.2
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,11 @@ class Threat:
     is_measured: bool
     """Whether `status` says how far it moves this effect, and not just how bad it is for the model as a whole."""
 
+    @property
+    def is_hint(self) -> bool:
+        """Whether it is only a pattern in the order of the rows, which no repair can take as given."""
+        return bool(self.findings) and all(finding.is_hint for finding in self.findings)
+
 
 def threats_to(assessment: Assessment, target: Target) -> list[Threat]:
     """Returns them in the order in which to repair them."""
@@ -47,13 +56,19 @@ def _from_problem(assessment: Assessment, name: CheckName, target: Target) -> Th
     case, harm_of = assessment.case(name), assessment.checks[name].harm
     harm, causes = harm_of(case) if harm_of else Harm(), case.judgement.causes
     status, biases = worst([harm.estimates, harm.recommended_intervals]), is_alarm(harm.estimates)
-    if not is_alarm(status):
+    threat = Threat(name, status, causes, biases, is_measured=False)
+    if not is_alarm(status) or (threat.is_hint and not _leans_on_row_order(case, target)):
         return None
     if (by_size := _size_status(case, causes, target)) is None:
-        return Threat(name, status, causes, biases, is_measured=False)
-    return (
-        Threat(name, at_most(by_size, status), causes, True, is_measured=True) if biases or is_alarm(by_size) else None
-    )
+        return threat
+    measured = replace(threat, status=at_most(by_size, status), biases=True, is_measured=True)
+    return measured if biases or is_alarm(by_size) else None
+
+
+def _leans_on_row_order(case: Case, target: Target) -> bool:
+    """Neighbours that are alike cost an effect nothing unless they are alike in its variable too."""
+    errors = METHODS["newey_west"].covariance(case.context.model).standard_errors(target.directions)
+    return bool((errors > WIDER_IN_ORDER * target.standard_errors).any())
 
 
 def _from_slight_fault(case: Case, name: CheckName, target: Target) -> Threat | None:

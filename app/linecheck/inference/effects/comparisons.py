@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.estimates import Estimates
 from linecheck.inference.effects.scale import ResponseScale
@@ -12,6 +14,10 @@ from linecheck.inference.effects.variables import Variable
 
 # A slope changes sign when at least this share of the rows lie on each side of zero.
 MINORITY = 0.1
+# A slope is uneven when its average is this many times that of the middle row.
+UNEVEN = 3
+
+Pattern = Literal["even", "uneven", "changes_sign"]
 
 
 @dataclass(frozen=True)
@@ -22,16 +28,23 @@ class VariableEffects:
     pairs: list[tuple[str | None, str | None]]
     """For each estimate, the level and the level that it is measured from. A slope has neither."""
     means: Estimates | None = None
-    changes_sign: bool = False
-    """Whether the slope is positive in some rows and negative in others, which its average hides."""
+    pattern: Pattern = "even"
+    """How a slope differs between rows, which its average hides."""
 
 
 def effects_of(averages: Averages, variable: Variable, all_pairs: bool = False) -> VariableEffects:
     if variable.settings is None:
         average, by_row = averages.slope(variable)
-        changes_sign = min(np.mean(by_row > 0), np.mean(by_row < 0)) >= MINORITY
-        return VariableEffects(variable, averages.scale, average, [(None, None)], changes_sign=bool(changes_sign))
+        return VariableEffects(variable, averages.scale, average, [(None, None)], pattern=_pattern(by_row))
     means, levels = averages.means(variable, variable.settings), variable.levels
     places = list(combinations(range(len(levels)), 2)) if all_pairs else [(0, i) for i in range(1, len(levels))]
     contrasts = means.take([level for _, level in places]) - means.take([against for against, _ in places])
     return VariableEffects(variable, averages.scale, contrasts, [(levels[j], levels[i]) for i, j in places], means)
+
+
+def _pattern(slopes: Floats) -> Pattern:
+    if not np.isfinite(slopes).all() or slopes.min() == slopes.max():
+        return "even"
+    if min(np.mean(slopes > 0), np.mean(slopes < 0)) >= MINORITY:
+        return "changes_sign"
+    return "uneven" if abs(slopes.mean()) > UNEVEN * abs(np.median(slopes)) else "even"

@@ -37,7 +37,9 @@ def curve_along(
     few = [0, len(x) // 2, -1]
     quantiles = special.stdtrit(covariance.df(directions[few]), (1 + confidence) / 2)
     margins = np.nan_to_num(np.interp(x, x[few], quantiles) * covariance.standard_errors(directions))
-    return Curve(x, y, y - margins, y + margins)
+    low, high = averages.scale.bounds(y, margins)
+    is_drawn = np.isfinite(low) & np.isfinite(high)
+    return Curve(x[is_drawn], y[is_drawn], low[is_drawn], high[is_drawn]) if is_drawn.sum() > 1 else None
 
 
 def _means(averages: Averages, variable: Variable, grid: Numeric) -> Estimates:

@@ -15,11 +15,11 @@ def chance_sd(
     be the more precise one. Rows that the second leaves out are held to be faults, and so are no part of chance.
     """
     first, second = map(_pulls, models, directions)
-    # Dependence between rows widens the difference as it does the estimates.
-    widening = max(errors[1] / (float(np.linalg.norm(second)) or errors[1]), 1)
-    if models[0].frame.n == models[1].frame.n:
-        widening = max(errors[0] / (float(np.linalg.norm(first)) or errors[0]), widening)
-    return float(np.linalg.norm((first - second)[np.unique(models[1].frame.rows)])) * widening
+    # Dependence between rows widens the difference as it does the estimates, so the pulls are scaled to their errors.
+    scales = [error / (np.linalg.norm(pulls) or error) for error, pulls in zip(errors, (first, second), strict=True)]
+    if models[1].frame.n < models[0].frame.n:
+        scales[0] = scales[1]  # The first error is mostly that of the rows left out.
+    return float(np.linalg.norm((scales[0] * first - scales[1] * second)[np.unique(models[1].frame.rows)]))
 
 
 def _pulls(model: FittedModel, direction: Floats) -> Floats:

@@ -42,6 +42,11 @@ class Smearing:
         """Whether no errors are added, which gives a typical value and not a mean."""
         return len(self.errors) == 1
 
+    @property
+    def is_straight(self) -> bool:
+        """Whether the transform only shifts or rescales, as a rate does, so that the errors average out."""
+        return abs(self.level_noise - 1) < 1e-9
+
     def through(self, undo: Undo, predicted: Floats) -> Means:
         moves = np.array([[-self.step], [0], [self.step]])
         below, value, above = totals = np.zeros((3, len(predicted)))
@@ -86,6 +91,15 @@ class ResponseScale:
         """What effects are in the units of."""
         frame = self.model.frame
         return response_column(frame) if self.smearing else frame.formula.response.title
+
+    @np.errstate(all="ignore")
+    def bounds(self, means: Floats, margins: Floats) -> Floats:
+        """Returns the lower bounds, then the upper. They go through a link that has limits, and so stay within them."""
+        link, sides = self.model.link, np.array([[-1], [1]])
+        if self.smearing or not link.limits:
+            return np.asarray(means + sides * margins)
+        linear = link.of_mean(means)
+        return link.inverse(linear + sides * margins / link.slope(linear, means))
 
     def at(self, linear: Floats, scope: Scope) -> Means:
         """`scope` has the rows' columns, which undoing a response such as y/x needs."""

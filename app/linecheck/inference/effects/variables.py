@@ -52,13 +52,13 @@ def variables_of(frame: ModelFrame) -> list[Variable]:
 
 
 def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, pointer: str) -> Variable:
-    """Takes a column's name, or a term that uses one column alone, such as log(x)."""
+    """Takes a column's name, or a term as the formula has it."""
     for wanted in (name, frame.table.find(name)):
         if found := next((variable for variable in variables if variable.name == wanted), None):
             return found
-    owners = [v for v in variables if any(node.text.replace(" ", "") == name.replace(" ", "") for node in v.nodes)]
-    if len(owners) == 1:
-        return owners[0]
+    for node in frame.formula.variables:
+        if node.text.replace(" ", "") == name.replace(" ", "") and (found := _for_term(frame, variables, node)):
+            return found
     choices = suggestion(name, [variable.name for variable in variables], "predictors") or "The model has none."
     if name in frame.formula.response.columns:
         raise ModelError(f"{quote(name)} is the response, and only a predictor has an effect. {choices}", pointer)
@@ -71,6 +71,17 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
     if name in frame.table:
         raise ModelError(f"{quote(name)} is not a predictor in the model. Add it to the formula. {choices}", pointer)
     raise ModelError(f"The model has no predictor {quote(name)}. {choices}", pointer)
+
+
+def _for_term(frame: ModelFrame, variables: Sequence[Variable], node: Node) -> Variable | None:
+    """A term of one column, such as log(x), stands for that column. A ratio is a predictor in its own right."""
+    owners, value = [variable for variable in variables if node in variable.nodes], frame.variables[node.text]
+    if len(node.columns & frame.scope.columns.keys()) == 1:
+        return owners[0] if owners else None
+    is_within_another = any(node.text in other.text for other in frame.formula.variables if other != node)
+    if isinstance(value, Numeric) and not is_within_another:
+        return Variable(node.title, node.title, None, (node,), value)
+    return None
 
 
 def _from_column(frame: ModelFrame, name: str, nodes: list[Node]) -> Iterator[Variable]:

@@ -22,6 +22,8 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
     if scale.smearing.is_typical:
         message = f"Effects are on the typical {title}, as undoing {response.short} gives it no finite mean."
         return [Note(code="typical_values", message=message)]
+    if scale.smearing.is_straight:
+        return [Note(code="transform_undone", message=f"Effects are on {title} itself, not on {response.short}.")]
     message = (
         f"Effects are in the units of {title}. {response.short} is undone by averaging over the residuals (smearing), "
         "which takes their spread to be the same in every row."
@@ -73,7 +75,7 @@ def on_left_out(plan: Plan) -> list[Note]:
 
 def on_conclusions(effects: list[AverageEffect]) -> list[Note]:
     changed = listing(
-        list(dict.fromkeys(name(each.variable) for each in effects if each.recommended.conclusion_changes))
+        list(dict.fromkeys(name(each.variable) for each in effects if each.recommended.conclusion_changes)), last="or"
     )
     message = f"The classical and recommended intervals disagree on whether an effect of {changed} could be zero."
     return [Note(code="conclusion_changes", message=message)] if changed else []

@@ -1,13 +1,12 @@
 """Chooses and draws the plots of effects."""
 
-from dataclasses import replace
 
 import numpy as np
 
 from linecheck.data.column import Numeric
 from linecheck.errors import InputError
 from linecheck.inference.effects.averages import Averages
-from linecheck.inference.effects.curves import Curve, curve_along
+from linecheck.inference.effects.curves import curve_along
 from linecheck.inference.effects.variables import Variable
 from linecheck.inference.errors import Inference
 from linecheck.models.predictors import Predictor
@@ -89,13 +88,5 @@ def _curves(
         if np.fmin.reduce(values) < np.fmax.reduce(values) and (
             curve := curve_along(averages, variable, plots.grid_along(axis, values), inference.covariance, confidence)
         ):
-            found[group] = _within_limits(curve, averages)
+            found[group] = curve
     return plots.curves(axis, found, response, by) if found else []
-
-
-def _within_limits(curve: Curve, averages: Averages) -> Curve:
-    """A band stops where the mean must, as a probability does at 0 and 1."""
-    limits = () if averages.scale.smearing else averages.model.link.limits
-    lowest, highest = (*limits, *(-np.inf, np.inf)[len(limits) :])
-    y, low, high = np.clip([curve.y, curve.low, curve.high], lowest, highest)
-    return replace(curve, y=y, low=low, high=high)

@@ -38,7 +38,8 @@ def plan_for(frame: ModelFrame, request: EffectsRequest) -> Plan:
         chosen = [variable for variable in others if len(variable.levels) <= MOST_LEVELS_UNASKED] or others
         left_out = [variable for variable in others if variable not in chosen]
     else:
-        chosen = list(dict.fromkeys(find_variable(frame, every, name, "/variables") for name in request.variables))
+        named = (find_variable(frame, every, name, "/variables") for name in request.variables)
+        chosen = list({variable.name: variable for variable in named}.values())
     estimates = len(groups) * sum(estimates_for(variable, request.pairs == "all") for variable in chosen)
     check_reach(frame, estimates, "/variables", "Name fewer variables, or do without groups or all pairs.")
     return Plan(chosen, groups, left_out)

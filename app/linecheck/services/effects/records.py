@@ -1,7 +1,7 @@
 """One variable's effects and means, as reported."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,10 +36,13 @@ class Records:
     ) -> list[AverageEffect]:
         context, variable = self.inference.context, self.found.variable
         confidence, units = context.options.confidence, Units.of(self.found.scale, variable)
-        classical, recommended = (
-            _fields(estimates.values, estimates.intervals(covariance, confidence), adjusted * len(variable.levels))
-            for covariance in (context.model.classical, self.inference.covariance)
-        )
+        plain = estimates.intervals(context.model.classical, confidence)
+        robust = estimates.intervals(self.inference.covariance, confidence)
+        if kind == "mean":
+            low, high = self.found.scale.bounds(estimates.values, (robust.high - robust.low) / 2)
+            robust = replace(robust, low=low, high=high)
+        compared = len(variable.levels) if adjusted else 0
+        classical, recommended = (_fields(estimates.values, intervals, compared) for intervals in (plain, robust))
         records = []
         for i, (level, against) in enumerate(pairs):
             record = AverageEffect(

@@ -7,7 +7,7 @@ import numpy as np
 
 from linecheck.checks.phrases import name
 from linecheck.data.column import Numeric
-from linecheck.inference.effects.comparisons import VariableEffects
+from linecheck.inference.effects.comparisons import Pattern, VariableEffects
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
 from linecheck.models.variables import two_valued_response
@@ -18,6 +18,10 @@ from linecheck.schemas.effects import AverageEffect
 ORDINARY_SD = (0.2, 200)
 DAYS_A_YEAR = 365.25
 MOST_FIGURES = 8
+PATTERNS: dict[Pattern, str] = {
+    "uneven": "is far steeper in some rows than in most",
+    "changes_sign": "is upward in some rows and downward in others",
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,8 @@ def subject(effect: AverageEffect, title: str) -> str:
 def numbers_of(effect: AverageEffect) -> list[float]:
     """Returns the estimate and, if it has them, its recommended bounds."""
     found = (effect.estimate, effect.recommended.ci_low, effect.recommended.ci_high)
-    return [value for value in found if value is not None]
+    known = [value for value in found if value is not None]
+    return known if len(known) == len(found) else known[:1]
 
 
 def _difference(effect: AverageEffect, units: Units, interval: str) -> tuple[str, str]:
@@ -99,11 +104,13 @@ def _difference(effect: AverageEffect, units: Units, interval: str) -> tuple[str
 
 def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) -> str:
     p, adjusted = effect.recommended.p_value, effect.recommended.adjusted_p_value
+    if found.pattern != "even":
+        return f", though the fitted slope {PATTERNS[found.pattern]}"
     if p is not None and p >= 1 - confidence:
-        return ", so the direction is uncertain" + "; the fitted slope also changes sign" * found.changes_sign
+        return ", so the direction is uncertain"
     if adjusted is not None and adjusted >= 1 - confidence:
         return f", but among {len(found.pairs):,} pairs that could be chance (Tukey's p is {number(adjusted, 2)})"
-    return ", though it rises in some rows and falls in others" * found.changes_sign
+    return ""
 
 
 def _chance(scale: ResponseScale) -> str | None:
@@ -130,7 +137,7 @@ def _step(variable: Variable) -> tuple[float, str]:
         return (DAYS_A_YEAR, "year") if sd > ORDINARY_SD[1] else (1.0, "day")
     if ORDINARY_SD[0] <= sd <= ORDINARY_SD[1] or not sd:
         return 1.0, ""
-    step = 10.0 ** round(math.log10(sd) - 0.2)
+    step = 10.0 ** _magnitude(sd)
     return step, f"{step:,.0f}" if 1 < step < 1e12 else number(step)
 
 

@@ -25,17 +25,19 @@ def focus_on(assessment: Assessment) -> Focus | None:
     given = Measured.of(assessment, name)
     if assessment.obstacle or not given.usable:
         return _focus(given, "not_assessed", [sentences.as_fitted(given, given.effects[0], "the first")])
-    if repair := repaired(given):
+    repair = repaired(given)
+    left = _threats_left(given, repair)
+    if repair:
         move = max(
             moves(given, repair),
             key=lambda move: (SEVERITY[move.status], conclusion(move.before) != conclusion(move.after), move.size),
         )
         status, told = move.status, move.before
-        said = [sentences.as_fitted(given, told, "the least steady"), *sentences.as_repaired(given, repair, move)]
+        said = [sentences.as_fitted(given, told, "the least steady")]
+        said += sentences.as_repaired(given, repair, move, is_settled=not any(threat.biases for threat in left))
     else:
         status, told = "pass", min((given.effects[i] for i in given.usable), key=lambda e: e.recommended.p_value or 0)
         said = [sentences.as_fitted(given, told, "the clearest")]
-    left = _threats_left(given, repair)
     said += sentences.in_doubt(left, repair is not None)
     status = worst([status, *(threat.status for threat in left)])
     if (told.recommended.df or FEWEST_ROBUST_DF) < FEWEST_ROBUST_DF:

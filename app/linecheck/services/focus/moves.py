@@ -31,7 +31,7 @@ class Move:
     """Whether it is small beside the effect itself."""
     of_estimate: Status
     of_interval: Status
-    """An alarm where better standard errors show that the interval was too narrow."""
+    """An alarm where a repair for the intervals shows that the interval was too narrow."""
 
     @property
     def status(self) -> Status:
@@ -70,9 +70,9 @@ def _move(given: Measured, repair: Repaired, i: int, standard: Standard) -> Move
     # A finding that the repair takes away is in doubt, even where chance could have moved it so far.
     if conclusion(before) not in (0, conclusion(after)):
         status = worst([status, at_most(standard.size_status(EFFECT_SHIFT, distance / old_error), "warn")])
-    is_wider = any(step.kind == "standard_errors" for step in repair.steps) and new_error > MISLEADING_RATIO * old_error
-    to_intervals = [threat.status for threat in given.threats if not threat.biases and is_wider]
-    return Move(before, after, size, is_slight, status, worst(["warn" if is_wider else "pass", *to_intervals]))
+    is_wider = new_error > MISLEADING_RATIO * old_error
+    to_interval = [threat.status for threat in given.threats if is_wider and not threat.biases and not threat.is_hint]
+    return Move(before, after, size, is_slight, status, worst(["pass", *to_interval]))
 
 
 def _has_no_measure_of_chance(given: Measured) -> bool:

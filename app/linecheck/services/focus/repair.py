@@ -32,12 +32,12 @@ class Repaired:
 
 def repaired(given: Measured) -> Repaired | None:
     """The first round takes on any fault, to show what it does. Later ones follow only what bears on the effect."""
-    current, threats = Repaired(given), given.threats
+    current, threats = Repaired(given), [threat for threat in given.threats if not threat.is_hint]
     for _ in range(MOST_ROUNDS):
         if not threats or (following := _next(current, threats)) is None:
             break
         current = following
-        threats = [threat for threat in current.measured.threats if is_alarm(threat.status)]
+        threats = [threat for threat in current.measured.threats if is_alarm(threat.status) and not threat.is_hint]
     return current if current.steps else None
 
 
@@ -60,12 +60,12 @@ def _ranked(before: Measured, threats: list[Threat]) -> Iterator[Trial]:
     search.extend(start, [step for step in steps if _keeps_question(assessment.frame, step)], STEPS_A_ROUND)
     yield from best(search.trials, start)
     # A fault that raises no alarm has no alarm to end, so a step against it is judged by the fit alone.
-    closer = [trial for trial in search.trials if trial.rows == start.rows and trial.aic < start.aic - WORSE_AIC]
+    closer = [trial for trial in search.trials if trial.is_comparable(start) and trial.aic < start.aic - WORSE_AIC]
     yield from sorted(closer, key=lambda trial: trial.aic + trial.cost)
 
 
 def _keeps_question(frame: ModelFrame, step: Step) -> bool:
-    if step.premise is Premise.ANOTHER_QUESTION or step.kind in BESIDE_THE_POINT:
+    if step.premise is not Premise.NONE or step.kind in BESIDE_THE_POINT:
         return False
     try:
         changed = read_specification(frame.table, step.applied_to(frame.spec)).formula

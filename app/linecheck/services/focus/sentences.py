@@ -4,17 +4,24 @@ import numpy as np
 
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.phrases import name
-from linecheck.edits.step import Premise
 from linecheck.prose import listing, sentence, shorten
-from linecheck.schemas.base import check_title
+from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.effects import AverageEffect
-from linecheck.services.effects.sentences import Units, numbers_of, subject
+from linecheck.services.effects.sentences import PATTERNS, Units, numbers_of, subject
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.moves import Move, conclusion
 from linecheck.services.focus.repair import Repaired
 from linecheck.verdict.threats import Threat
+from linecheck.verdict.thresholds import EFFECT_SHIFT
 
 MOST_ALLOWANCES = 2
+FAULTS: dict[CheckName, str] = {
+    "linearity": "a curve or interaction that the model misses",
+    "independence": "dependence between rows",
+    "influence": "a few rows",
+    "normality": "the shape of the residuals",
+    "data_quality": "the gaps in the data",
+}
 
 
 def as_fitted(given: Measured, effect: AverageEffect, why_this_one: str) -> str:
@@ -27,29 +34,31 @@ def as_fitted(given: Measured, effect: AverageEffect, why_this_one: str) -> str:
     return f"{lead} is {_figures(effect, units, per)}{chosen}."
 
 
-def as_repaired(given: Measured, repair: Repaired, move: Move) -> list[str]:
-    questions = [step.question for step in repair.steps if step.premise is not Premise.NONE]
-    changes = _changes(given, repair)
-    told = f"{'if so, ' * bool(questions)}{changes}, it is {_figures(move.after, _units(given))}, {_upshot(move)}."
-    sentences = [*questions, sentence(told)]
-    if is_alarm(move.status):
-        leaves_out_rows = any(step.kind == "exclude_rows" for step in repair.steps)
-        sentences.append(
-            "Look into what was left out, and report both."
-            if leaves_out_rows
-            else "Report the repaired effect." * (not questions)
-        )
-    if repair.measured.found.changes_sign and not given.found.changes_sign:
-        sentences.append("The repaired slope rises in some rows and falls in others, which one figure cannot show.")
+def as_repaired(given: Measured, repair: Repaired, move: Move, is_settled: bool) -> list[str]:
+    """`is_settled` says that no fault is left to move the repaired effect."""
+    figures = _figures(move.after, _units(given))
+    sentences = [sentence(f"{_changes(given, repair)}, it is {figures}, {_upshot(move)}.")]
+    if (pattern := repair.measured.found.pattern) != "even":
+        sentences.append(f"The repaired slope {PATTERNS[pattern]}, which one figure cannot show.")
+    if is_alarm(move.status) and any(step.kind == "exclude_rows" for step in repair.steps):
+        sentences.append("Look into what was left out, and report both.")
+    elif is_alarm(move.status) and is_settled:
+        sentences.append("Report the repaired effect.")
     return sentences
 
 
 def in_doubt(threats: list[Threat], is_repaired: bool) -> list[str]:
     sentences, still = [], "still " * is_repaired
     for biases, harm in ((True, f"could {still}move it"), (False, f"could {still}make its interval mislead")):
-        if titles := [check_title(threat.check) for threat in threats if threat.biases == biases]:
-            sentences.append(f"The problem with {listing(titles)} {harm}.")
+        if own := [_fault(threat) for threat in threats if threat.biases == biases and not threat.is_hint]:
+            sentences.append(sentence(f"{listing(own)} {harm}."))
+    if any(threat.is_hint for threat in threats):
+        sentences.append("Neighbouring rows are alike, so if their order means something its interval is too narrow.")
     return sentences
+
+
+def _fault(threat: Threat) -> str:
+    return FAULTS.get(threat.check, f"the problem with {check_title(threat.check)}")
 
 
 def _units(given: Measured) -> Units:
@@ -66,7 +75,8 @@ def _changes(given: Measured, repair: Repaired) -> str:
     phrases = []
     if actions := [step.action for step in repair.steps if step.kind not in ("exclude_rows", "standard_errors")]:
         allowances = [shorten(allowance, 80) for allowance in dict.fromkeys(repair.allowances)]
-        what = f"{listing(allowances)} allowed for" if 0 < len(allowances) <= MOST_ALLOWANCES else "the model repaired"
+        is_brief = len(actions) == 1 and 0 < len(allowances) <= MOST_ALLOWANCES
+        what = f"{listing(allowances)} allowed for" if is_brief else "the model repaired"
         phrases.append(f"with {what} ({'; '.join(actions)})")
     spec, frame = repair.measured.assessment.frame.spec, given.assessment.frame
     if len(left_out := np.flatnonzero(np.isin(frame.rows, spec.exclude_rows or []))):
@@ -81,11 +91,8 @@ def _upshot(move: Move) -> str:
     if not is_alarm(move.status):
         if before == after:
             return "so the conclusion holds" if before else "so the direction stays uncertain"
-        return (
-            "which is much the same, but now clear of zero"
-            if after
-            else "which is much the same, but the interval now holds zero, so the evidence is borderline"
-        )
+        alike = "which is much the same" if move.size < EFFECT_SHIFT.warn_at else "which differs by no more than chance"
+        return f"{alike}, but " + ("now clear of zero" if after else "now reaches zero, so the evidence is borderline")
     if before != after:
         return "so the conclusion changes"
     if not is_alarm(move.of_estimate):
