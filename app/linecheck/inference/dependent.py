@@ -44,7 +44,7 @@ def spatial(model: FittedModel) -> Covariance:
     assert places is not None
     regions, *others = spatial_ways(model.frame)
     by_region = spatial_covariance(
-        working.basis, working.residuals * working.unit, places.regions, working.root_weights
+        working.basis, working.residuals * working.unit, places.regions, working.root_weights, places.occasions
     )
     return _crossed(model, regions, by_region, others)
 

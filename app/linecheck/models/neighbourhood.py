@@ -6,12 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from linecheck.arrays import Floats, Ints
-from linecheck.models.frame import ModelFrame
+from linecheck.arrays import Floats
 from linecheck.models.whitening import Whitener
 from linecheck.models.working import WorkingModel
 from linecheck.stats.moran import Correlogram, correlogram, morans_i, site_totals
-from linecheck.stats.multiway import is_nested
 from linecheck.stats.neighbours import Sites
 from linecheck.stats.quadratic_forms import Likeness
 
@@ -25,8 +23,6 @@ FEWEST_PIECES = 6
 @dataclass(frozen=True)
 class Neighbourhood:
     sites: Sites
-    is_by_occasion: bool = False
-    """Whether neighbours are compared at each time, as they must be when each place has its own intercept."""
 
     def morans_i(self, working: WorkingModel) -> Likeness:
         return morans_i(working.residuals, working.basis_blocks, *self._totals_and_links(working))
@@ -62,18 +58,3 @@ class Neighbourhood:
             present, codes = np.unique(codes, return_inverse=True)
             links = links[present][:, present]
         return site_totals(codes, links.shape[0], working.root_weights), links
-
-
-def neighbourhood_of(frame: ModelFrame) -> Neighbourhood:
-    assert frame.places is not None
-    sites = frame.places.sites
-    others = [groups.codes for groups in frame.absorbed if not is_nested(groups.codes, sites.codes)]
-    if len(others) == len(frame.absorbed) or (occasions := _occasions(frame, others)) is None:
-        return Neighbourhood(sites)
-    return Neighbourhood(frame.places.sites_on(occasions), is_by_occasion=True)
-
-
-def _occasions(frame: ModelFrame, other_levels: list[Ints]) -> Ints | None:
-    if frame.times is not None:
-        return np.unique(frame.times.values, return_inverse=True)[1]
-    return next(iter(other_levels), None)

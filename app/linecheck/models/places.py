@@ -1,6 +1,7 @@
 """Where the rows were observed."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from linecheck.data.column import Numeric
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError
 from linecheck.memo import cached_property
+from linecheck.models.groups import Groups
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import count, number, quote
 from linecheck.schemas.requests import Coordinates
 from linecheck.schemas.ways_out import NAME_CLUSTER
+from linecheck.stats.multiway import is_nested
 from linecheck.stats.neighbours import Sites, on_sphere, over_ground
 from linecheck.stats.spatial_errors import Regions
 
@@ -29,6 +32,8 @@ class Places:
     east: Floats
     north: Floats
     is_on_globe: bool
+    occasions: Ints | None = None
+    """Each row's time, if absorbed levels leave the places nothing to share but what happens at one time."""
 
     @cached_property
     def points(self) -> Floats:
@@ -38,8 +43,10 @@ class Places:
     def sites(self) -> Sites:
         return Sites.of(self.points)
 
-    def sites_on(self, occasions: Ints) -> Sites:
-        return Sites.of(self.points, occasions)
+    @cached_property
+    def compared(self) -> Sites:
+        """The sites whose neighbours are compared: with occasions, a map for each."""
+        return self.sites if self.occasions is None else Sites.of(self.points, self.occasions)
 
     @cached_property
     def regions(self) -> Regions:
@@ -66,7 +73,9 @@ def coordinate_columns(table: Table, coordinates: Coordinates | None) -> dict[st
     return found
 
 
-def places_of(table: Table, coordinates: Coordinates | None, rows: Ints) -> Places | None:
+def places_of(
+    table: Table, coordinates: Coordinates | None, rows: Ints, absorbed: Sequence[Groups], times: Numeric | None
+) -> Places | None:
     if coordinates is None:
         return None
     columns = {name: column.values[rows] for name, column in coordinate_columns(table, coordinates).items()}
@@ -90,4 +99,13 @@ def places_of(table: Table, coordinates: Coordinates | None, rows: Ints) -> Plac
             POINTER,
             [NAME_CLUSTER],
         )
-    return places
+    occasions = _occasions(places.sites, absorbed, times)
+    return places if occasions is None else replace(places, occasions=occasions)
+
+
+def _occasions(sites: Sites, absorbed: Sequence[Groups], times: Numeric | None) -> Ints | None:
+    others = [groups.codes for groups in absorbed if not is_nested(groups.codes, sites.codes)]
+    if len(others) == len(absorbed):
+        return None
+    occasions = next(iter(others), None) if times is None else np.unique(times.values, return_inverse=True)[1]
+    return None if occasions is None or (occasions.max() + 1) * FEWEST_PLACES > len(occasions) else occasions

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.data.column import Category
-from linecheck.models.neighbourhood import neighbourhood_of
+from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Band, Layer, Line
@@ -32,7 +32,7 @@ def residual_map(canvas: Canvas) -> Iterator[Drawing]:
 def correlogram(canvas: Canvas) -> Iterator[Drawing]:
     if (places := canvas.frame.places) is None:
         return
-    found = neighbourhood_of(canvas.frame).correlogram(canvas.model.working)
+    found = Neighbourhood(places.compared).correlogram(canvas.model.working)
     if len(found.pairs) < 2:
         return
     distances = places.distances(found.distances)

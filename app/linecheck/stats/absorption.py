@@ -16,6 +16,7 @@ from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.stats.added import row_chunks
 from linecheck.stats.level_equations import FactoredEquations, IteratedEquations
+from linecheck.stats.quadratic_forms import Block
 
 # Up to this many levels beside the largest factor's, and this product of the two counts, the equations are factored.
 MOST_FACTORED_LEVELS, MOST_FACTORED_CELLS = 2_500, 20_000_000
@@ -23,6 +24,8 @@ MOST_FACTORED_LEVELS, MOST_FACTORED_CELLS = 2_500, 20_000_000
 RANDOM_COLUMNS = 32
 # A column with less than this share of its length left is wholly absorbed: the rest is rounding.
 LEFT_SHARE = 1e-8
+# From this share of filled cells, a dense matrix is faster than a sparse one.
+DENSE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ class Absorption:
     def hat_block(self, rows: Ints) -> Floats:
         """Return the hat matrix of the levels on a few rows."""
         leading = self.leading[rows]
-        further = (self._others[rows] - leading @ self._overlap).toarray()
+        further = self._others[rows].toarray() - leading @ self._overlap
         return (leading @ leading.T).toarray() + self._equations.solve(further, np.ones(len(rows))) @ further.T
 
     @cached_property
@@ -151,6 +154,11 @@ class Absorption:
     def _design(self) -> sparse.csr_array:
         return self._joined(self.dummies)
 
+    @cached_property
+    def _by_level(self) -> sparse.csr_array:
+        """The design transposed and stored by level, which sums a column twice as fast."""
+        return self._design.T.tocsr()
+
     def _joined(self, dummies: Sequence[sparse.csr_array]) -> sparse.csr_array:
         joined = sparse.hstack([dummies[j] for j in self._order], format="csr")
         joined.data = joined.data / self._lengths[joined.indices]
@@ -161,8 +169,9 @@ class Absorption:
         return self._design[:, self._split :]
 
     @cached_property
-    def _overlap(self) -> sparse.csr_array:
-        return (self.leading.T @ self._others).tocsr()
+    def _overlap(self) -> Block:
+        overlap = (self.leading.T @ self._others).tocsr()
+        return overlap.toarray() if overlap.nnz > DENSE_SHARE * np.prod(overlap.shape) else overlap
 
     @cached_property
     def _equations(self) -> FactoredEquations | IteratedEquations:
@@ -179,8 +188,7 @@ class Absorption:
         return self._from_sums(sums, np.full(RANDOM_COLUMNS, self.n**0.5))[:, self._split :].T / RANDOM_COLUMNS**0.5
 
     def _solve(self, columns: Floats, squares: Floats) -> Floats:
-        transposed = self._design.T
-        sums = np.array([transposed @ column for column in columns]).reshape(len(columns), transposed.shape[0])
+        sums = np.array([self._by_level @ column for column in columns]).reshape(len(columns), len(self._lengths))
         return self._from_sums(sums, np.sqrt(squares))
 
     def _from_sums(self, sums: Floats, lengths: Floats) -> Floats:

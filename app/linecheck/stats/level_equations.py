@@ -12,11 +12,10 @@ from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
 from linecheck.stats.outcome import CannotRun
+from linecheck.stats.quadratic_forms import Block
 
 # The share of a dummy's sum of squares that must be its own for its level to count.
 OWN_SHARE = 1e-9
-# From this share of filled cells, a dense product is faster than a sparse one.
-DENSE_SHARE = 0.05
 # Iteration stops when what is left to fit is this small beside the column itself.
 TOLERANCE = 1e-11
 MOST_ITERATIONS = 20_000
@@ -30,9 +29,8 @@ class FactoredEquations:
     """Shape (levels, rank). Times its transpose, it is a generalised inverse of the matrix."""
 
     @classmethod
-    def of(cls, others: sparse.csr_array, overlap: sparse.csr_array) -> "FactoredEquations":
-        shared = overlap.toarray() if overlap.nnz > DENSE_SHARE * np.prod(overlap.shape) else overlap
-        matrix = (others.T @ others).toarray() - shared.T @ shared
+    def of(cls, others: sparse.csr_array, overlap: Block) -> "FactoredEquations":
+        matrix = (others.T @ others).toarray() - overlap.T @ overlap
         if matrix.diagonal().max(initial=0) <= OWN_SHARE:
             return cls(np.zeros((len(matrix), 0)))
         factor, pivots, rank, _ = lapack.dpstrf(matrix, tol=OWN_SHARE)
@@ -49,13 +47,13 @@ class IteratedEquations:
     """Solved by conjugate gradients, for more levels than a dense factor could hold."""
 
     gram: sparse.csr_array
-    overlap: sparse.csr_array
+    overlap: Block
     preconditioner: Floats
 
     @classmethod
-    def of(cls, others: sparse.csr_array, overlap: sparse.csr_array) -> "IteratedEquations":
+    def of(cls, others: sparse.csr_array, overlap: Block) -> "IteratedEquations":
         gram = (others.T @ others).tocsr()
-        diagonal = gram.diagonal() - overlap.power(2).sum(axis=0)
+        diagonal = gram.diagonal() - (overlap * overlap).sum(axis=0)
         return cls(gram, overlap, 1 / np.where(diagonal > OWN_SHARE, diagonal, np.inf))
 
     def solve(self, sums: Floats, lengths: Floats) -> Floats:

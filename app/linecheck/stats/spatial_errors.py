@@ -10,11 +10,12 @@ range and share in doubt, so the scaling is averaged over their posterior, and i
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, spatial
+from scipy import spatial
 
 from linecheck.arrays import Floats, Ints
 from linecheck.stats.absorption import dummies_of
 from linecheck.stats.groups import group_order
+from linecheck.stats.moran import site_totals
 from linecheck.stats.neighbours import Sites, compact_patches
 from linecheck.stats.sandwich import Covariance
 
@@ -54,24 +55,25 @@ class Regions:
         return self.of_patches[self.patches]
 
 
-def spatial_covariance(q: Floats, residuals: Floats, regions: Regions, root_weights: Floats | None) -> Covariance:
-    n, p = q.shape
-    members = dummies_of(regions.patches, root_weights)
-    lengths = np.sqrt(members.power(2).sum(axis=0))
-    means = (members @ sparse.diags_array(1 / lengths)).T
-    q_means, codes = means @ q, regions.codes
+def spatial_covariance(
+    q: Floats, residuals: Floats, regions: Regions, root_weights: Floats | None, occasions: Ints | None = None
+) -> Covariance:
+    """With `occasions`, the correlation is between places at one time. The regions still hold all times together."""
+    (n, p), patches, codes = q.shape, len(regions.centres), regions.codes
+    cells = regions.patches if occasions is None else occasions * patches + regions.patches
+    totals_by_cell = site_totals(cells, -(-(int(cells.max()) + 1) // patches) * patches, root_weights)
+    q_means, means = (totals_by_cell @ q).reshape(-1, patches, p), (totals_by_cell @ residuals).reshape(-1, patches)
+    lengths = np.sqrt(np.bincount(regions.patches, None if root_weights is None else root_weights**2))
     by_region = np.split(group_order(codes), np.cumsum(np.bincount(codes))[:-1])
     totals = np.array([residuals[rows] @ q[rows] for rows in by_region])
     grams = np.array([q[rows].T @ q[rows] for rows in by_region])
-    # How each patch's mean error moves each region's total, once the fit has taken its part.
-    is_inside = regions.of_patches == np.arange(len(by_region))[:, None]
-    moves = is_inside[:, :, None] * q_means - q_means @ grams
     meats, scalings, by_regions = [], [], []
-    for share, correlation in _likely_correlations(q_means, means @ residuals, regions.centres, lengths):
-        true = (1 - share) * np.eye(p) + share * q_means.T @ correlation @ q_means
-        expected = (1 - share) * (grams - grams @ grams) + share * moves.mT @ (correlation @ moves)
+    for share, correlation in _likely_correlations(q_means, means, regions.centres, lengths):
+        whole, of_totals = _spatial_parts(q_means, correlation, regions.of_patches, grams)
+        true = (1 - share) * np.eye(p) + share * whole
+        expected = (1 - share) * (grams - grams @ grams) + share * of_totals
         scaling = _power(true, 0.5) @ _power(expected.sum(axis=0) + MODELLED_SHARE * true, -0.5)
-        variance = residuals @ residuals / max(n * (1 - share) + share * correlation.trace() - true.trace(), 1)
+        variance = residuals @ residuals / max(n * (1 - share) + share * means.size - true.trace(), 1)
         meats.append(scaling @ (totals.T @ totals + MODELLED_SHARE * variance * true) @ scaling.T)
         scalings.append(scaling)
         by_regions.append(expected)
@@ -87,6 +89,21 @@ def spatial_covariance(q: Floats, residuals: Floats, regions: Regions, root_weig
     return Covariance(np.mean(meats, axis=0), df)
 
 
+def _spatial_parts(q_means: Floats, correlation: Floats, regions: Ints, grams: Floats) -> tuple[Floats, Floats]:
+    """Return the covariance of q'y, and of each region's total of scores, were the errors wholly spatial.
+
+    A region's total is its own part of q'y, less the share of the whole that the fit takes back.
+    """
+    p, members = q_means.shape[-1], np.arange(len(grams))[:, None] == regions
+    with_all, with_own = correlation @ q_means, (correlation * (regions == regions[:, None])) @ q_means
+    across, within = (
+        np.array([q_means[:, own].reshape(-1, p).T @ other[:, own].reshape(-1, p) for own in members])
+        for other in (with_all, with_own)
+    )
+    whole = across.sum(axis=0)
+    return whole, within - across @ grams - grams @ across.mT + grams @ whole @ grams
+
+
 def _likely_correlations(
     q_means: Floats, means: Floats, centres: Floats, lengths: Floats
 ) -> list[tuple[float, Floats]]:
@@ -94,16 +111,18 @@ def _likely_correlations(
 
     The likelihood is the restricted one, of the contrasts of the patch means that the fit leaves alone.
     """
-    between, directions = np.linalg.eigh(q_means @ q_means.T)
+    fitted = np.tensordot(q_means, q_means, ((0, 2), (0, 2))) / len(means)
+    between, directions = np.linalg.eigh(fitted + np.outer(lengths, lengths) / (lengths @ lengths))
     free = directions[:, between < BETWEEN_SHARE]
     distances = spatial.distance.squareform(spatial.distance.pdist(centres))
     sizes = np.outer(lengths, lengths) / np.mean(lengths**2)
     correlations = [sizes * np.exp(-distances / reach) for reach in RANGES * np.sqrt(np.mean(distances**2))]
     left, fit = means @ free, np.zeros((len(RANGES), len(SHARES)))
-    for i, correlation in enumerate(correlations if left @ left > 0 else []):
+    for i, correlation in enumerate(correlations if left.any() else []):
         values, vectors = np.linalg.eigh(free.T @ correlation @ free)
         variances = 1 - SHARES[:, None] + SHARES[:, None] * np.maximum(values, 0)
-        fit[i] = -np.log(variances).sum(axis=1) - len(left) * np.log(((left @ vectors) ** 2 / variances).sum(axis=1))
+        squares = ((left @ vectors) ** 2).sum(axis=0)
+        fit[i] = -len(left) * np.log(variances).sum(axis=1) - left.size * np.log((squares / variances).sum(axis=1))
     # Beforehand, no spatial part at all is taken to be as likely as all the other shares together.
     posterior = (np.exp((fit - fit.max()) / 2) * np.where(SHARES, 1, len(SHARES) - 1)).ravel()
     order = np.argsort(np.outer([correlation.sum() for correlation in correlations], SHARES).ravel(), kind="stable")

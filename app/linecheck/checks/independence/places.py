@@ -8,7 +8,7 @@ from linecheck.arrays import Ints
 from linecheck.checks.evidence import Finding, Probe, Threshold
 from linecheck.checks.independence.clusters import STANDARD_ERROR_INFLATION, shared_level
 from linecheck.inference.errors import Inference
-from linecheck.models.neighbourhood import Neighbourhood, neighbourhood_of
+from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import CannotRun, Outcome
 
@@ -46,7 +46,7 @@ class Nearby(Finding):
 def nearby(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
     if (places := working.frame.places) is None:
         return []
-    neighbourhood = neighbourhood_of(working.frame)
+    neighbourhood = Neighbourhood(places.compared)
     try:
         likeness = neighbourhood.morans_i(working)
     except CannotRun:
