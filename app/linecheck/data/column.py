@@ -39,6 +39,10 @@ class Numeric:
         present = ~self.missing()
         distinct = np.unique(self.values[present])
         codes = np.where(present, np.searchsorted(distinct, self.values), -1)
+        if not self.is_date and (digits := as_digits(distinct)) is not None:
+            for i in np.flatnonzero(distinct % 1e5 == 0).tolist():
+                digits[i] = number_text(distinct.item(i))  # R writes 100000 as 1e+05.
+            return Category(codes, tuple(digits))
         # As in R, numbers that print alike (0.3 and 0.1 + 0.2) are one level.
         levels: dict[str, int] = {}
         merged = [levels.setdefault(self.text(value), len(levels)) for value in distinct.tolist()]
@@ -100,6 +104,13 @@ class Category:
 
 
 Column = Numeric | Category
+
+
+def as_digits(values: Floats) -> list[str] | None:
+    """Spells whole numbers, such as thousands of identifiers, all at once. None unless they are all whole."""
+    if not ((values == values.round()) & (np.abs(values) < 1e15)).all():
+        return None
+    return list(map(str, values.astype(np.int64).tolist()))
 
 
 def number_text(value: float) -> str:

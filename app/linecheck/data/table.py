@@ -10,7 +10,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.cells import Cells, cell_text, read_date, read_number
-from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.column import Category, Column, Numeric, as_digits
 from linecheck.data.number_dates import declared_dates, undeclared_date_notes
 from linecheck.data.spellings import tidied
 from linecheck.errors import DataError, ModelError, pointer_to
@@ -227,6 +227,8 @@ class Table:
                 return typed.other
             # Through the cells' text, so that the levels are those of the same numbers sent as JSON.
             distinct, codes = np.unique(column.values, return_inverse=True)
+            if not column.is_date and (digits := as_digits(distinct)) is not None:
+                return Category(codes, tuple(digits))
             return self._checked(name, cells_of(Numeric(distinct, column.is_date))).category().take(codes)
         return column
 

@@ -55,7 +55,7 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
         weights=_weights(specification, scope, rows),
         cluster_ways=tuple(declared_clusters(table, spec, rows) or implied_clusters(absorbed, spec, times)),
         absorbed=absorbed,
-        places=places_of(table, spec.coordinates, rows),
+        places=places_of(table, spec.coordinates, rows, absorbed, times),
         times=times,
         history=history,
     )

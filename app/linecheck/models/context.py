@@ -22,6 +22,8 @@ from linecheck.prose import quote
 from linecheck.schemas.requests import Options
 
 MAX_CANDIDATES = 100
+# In a level with fewer rows, one large error enlarges all the residuals, and passes for a wider spread.
+ROWS_A_LEVEL = 10
 ORDER_KEEPING = frozenset({"log", "log2", "log10", "log1p", "sqrt", "scale"})
 FITTED = "the fitted value"
 ROW_ORDER = "the row index"
@@ -104,6 +106,17 @@ class Context:
             few = [p for p in self.predictors if p.has_few_values]
             return self.factors + [Grouping(p.name, p.node, p.column.as_category()) for p in few if p.node]
         return [self._named_grouping(name) for name in dict.fromkeys(self.options.group_by)]
+
+    @cached_property
+    def large_levels(self) -> list[Grouping]:
+        """The absorbed columns whose levels each have enough rows to show a spread of their own."""
+        frame = self.frame
+        most = min(frame.n // ROWS_A_LEVEL, current_limits().max_levels) if self.options.group_by is None else 0
+        return [
+            Grouping(groups.name, grouping.nodes[0], groups)
+            for grouping, groups in zip(frame.formula.absorbed, frame.absorbed, strict=True)
+            if len(grouping.nodes) == 1 and 1 < len(groups.levels) <= most
+        ]
 
     @cached_property
     def candidates(self) -> dict[str, Column]:

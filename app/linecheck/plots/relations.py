@@ -38,6 +38,7 @@ def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
     sources &= frame.scope.columns.keys()
     if (
         len(sources) != 1
+        or frame.absorbed  # Each level has a line of its own.
         or predictor.node is None
         or not isinstance(column := frame.scope.columns[min(sources)], Numeric)
     ):

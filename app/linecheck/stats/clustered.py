@@ -16,6 +16,8 @@ from linecheck.stats.sandwich import Covariance
 BATCH_CELLS = 2_000_000
 # For fewer, looking for a shortcut costs more than it saves.
 MANY_CONTRASTS = 8
+# A cluster with less leverage than this, as each of many thousands has, is adjusted by a series.
+SLIGHT_PULL = 0.003
 
 
 def cr2(q: Floats, e: Floats, codes: Ints, root_weights: Floats | None, fill_absorbed: bool) -> Covariance:
@@ -125,6 +127,12 @@ class _Moments:
 
 def _adjust(span: Floats, core: Floats, p: int) -> tuple[Floats, Floats]:
     """(I + span core span')^(-1/2) times the last p columns of span, for a batch of clusters of one size."""
+    if 2 * span.shape[1] >= span.shape[2]:
+        pull = -core @ (span.mT @ span)
+        if np.einsum("ijk,ijk->i", pull, pull).max() < SLIGHT_PULL**2:
+            # The first terms of the binomial series then leave only rounding, and cost far less than eigenvectors.
+            first, identity = pull[:, :, -p:], np.eye(len(core))[:, -p:]
+            return span @ (identity + first / 2 + pull @ (first * (3 / 8) + pull @ first * (5 / 16))), np.zeros((p, p))
     basis, small = np.linalg.qr(span) if span.shape[1] > span.shape[2] else (None, span)
     values, vectors = np.linalg.eigh(np.eye(small.shape[1]) + np.tensordot(small, core, 1) @ small.transpose(0, 2, 1))
     is_seen = values > 1e-10

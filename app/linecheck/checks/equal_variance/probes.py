@@ -150,7 +150,7 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
 
 
 def _by_groups(context: Context, working: WorkingModel, centred: Floats) -> Iterator[_Tried]:
-    for grouping in context.groupings:
+    for grouping in context.groupings + context.large_levels:
         codes = working.take(grouping.category.codes)
         counts = np.bincount(codes)
         is_large = counts >= SMALLEST_GROUP

@@ -92,7 +92,8 @@ def alarm(case: Case, finding: Finding) -> Words:
 
 
 def _nearby(case: Case, finding: Nearby) -> Words:
-    when = " at the same time" * finding.neighbourhood.is_by_occasion
+    places = case.context.frame.places
+    when = " at the same time" * (places is not None and places.occasions is not None)
     seen = f"Nearby places have similar residuals{when} (Moran's I {finding.morans_i:.2f})"
     if finding.sizes[SPATIAL_CORRELATION] < SPATIAL_CORRELATION.warn_at:
         n = case.context.frame.n

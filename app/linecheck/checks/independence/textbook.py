@@ -5,7 +5,7 @@ from functools import partial
 
 from linecheck.checks.independence.candidates import adding_candidate
 from linecheck.checks.textbook import ModelAsGiven, TextbookTest, Variant
-from linecheck.models.neighbourhood import neighbourhood_of
+from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.stats import serial
 from linecheck.stats.outcome import Outcome
 
@@ -16,12 +16,9 @@ def _cluster_effect(given: ModelAsGiven) -> Iterator[Variant]:
 
 
 def _moran(given: ModelAsGiven) -> Iterator[Variant]:
-    def test() -> Outcome:
-        likeness = neighbourhood_of(given.context.frame).morans_i(given.working)
-        return Outcome(likeness.z, likeness.p)
-
-    if given.context.frame.places is not None:
-        yield None, None, test
+    if (places := given.context.frame.places) is not None:
+        likeness = Neighbourhood(places.compared).morans_i(given.working)
+        yield None, None, partial(Outcome, likeness.z, likeness.p)
 
 
 def _omitted_variable(given: ModelAsGiven) -> Iterator[Variant]:

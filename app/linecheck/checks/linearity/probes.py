@@ -29,7 +29,7 @@ TIED = 1e-6
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
 # Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
-BATCH_CELLS = 10_000_000
+BATCH_CELLS = 2_000_000
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
