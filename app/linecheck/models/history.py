@@ -20,7 +20,7 @@ from linecheck.models.specification import Specification
 from linecheck.prose import count, listing, number, quote
 from linecheck.schemas.base import Note
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
-from linecheck.stats.groups import group_order
+from linecheck.stats.groups import places_in_groups
 
 Unit = tuple[str, ...]
 """The columns that together tell one series from another. With none, the rows are one series."""
@@ -83,7 +83,7 @@ class History:
         # A unit that the table lacks gets a code of its own.
         codes = np.arange(joint.max() + 1) + self.timeline.units.max() + 1
         codes[joint[:-n]] = self.timeline.units
-        return Timeline(codes[joint[-n:]], _places_in_unit(joint)[-n:] if times is None else times)
+        return Timeline(codes[joint[-n:]], places_in_groups(joint)[-n:] if times is None else times)
 
     def note(self) -> Note:
         step = "one row" if self.time is None else _step_in_words(self.clock, self.time, self.is_date)
@@ -141,7 +141,7 @@ def _in_row_order(table: Table, specification: Specification) -> History:
     rows, codes = _rows_with_unit(table, unit, rows_matching_where(table, specification.spec).rows)
     if not len(rows):
         raise ModelError(f"No row has a value of {listing([quote(name) for name in unit])}.")
-    return History(table, rows, unit, Timeline(codes, _places_in_unit(codes)), Clock(1.0))
+    return History(table, rows, unit, Timeline(codes, places_in_groups(codes)), Clock(1.0))
 
 
 def _rows_with_unit(table: Table, unit: Unit, rows: Ints) -> tuple[Ints, Ints]:
@@ -157,13 +157,6 @@ def _unit_codes(parts: list[Ints], n: int) -> Ints:
     for part in parts:
         codes = np.unique(codes * (part.max(initial=0) + 2) + part, return_inverse=True)[1]
     return codes
-
-
-def _places_in_unit(codes: Ints) -> Floats:
-    """Count each unit's rows from 0."""
-    order, places = group_order(codes), np.empty(len(codes))
-    places[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
-    return places
 
 
 def _clock(timeline: Timeline, times: Numeric, name: str) -> Clock:
