@@ -31,7 +31,8 @@ def _is_static_series(context: Context) -> bool:
 def differences(context: Context) -> Iterator[Step]:
     """Yield the same model for the changes from step to step. A trend becomes the intercept, and seasons stay."""
     frame, formula = context.frame, context.frame.formula
-    if not _is_static_series(context):
+    # The effect of time itself is no longer a slope once the changes are modelled.
+    if not _is_static_series(context) or (frame.spec.order_by and context.options.focus == frame.spec.order_by):
         return
     terms: list[Term] = []
     for term in formula.terms:

@@ -46,6 +46,8 @@ def terms(context: Context, period: int | None) -> Iterator[Step]:
     frame, time = context.frame, context.timeline
     if time is None or time.node is None or not frame.has_usable_order:
         return
+    if period and period != frame.period and time.distinct < FEWEST_CYCLES * period:
+        period = None  # One likeness at a long lag is no season.
     step = float(np.median(frame.series.steps(time.column)))
     of_time = [variable for variable in frame.formula.variables if variable.columns == time.node.columns]
     seasons = list(_calendar_seasons(time, step) if time.column.is_date else _numbered_season(time, step, period))
