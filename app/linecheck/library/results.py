@@ -117,8 +117,9 @@ class Comparison(Result, compare.Comparison):
         return _records(self.table)
 
     def _display(self) -> Display:
-        shown = ["formula", "n", "status", "primary_issue", "aic", "delta_aic"]
-        return Display([self.summary], self.to_frame()[shown], notes=self._messages)
+        shown = ["formula", "n", "status", "primary_issue", "aic", "delta_aic", "cross_validated_error"]
+        held_out = [self.cross_validation.summary] if self.cross_validation else []
+        return Display([self.summary, *held_out], self.to_frame()[shown], notes=self._messages)
 
 
 class Prediction(Result, predict.Prediction):

@@ -1,10 +1,13 @@
 """The answer of /v1/compare."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from linecheck.schemas.base import AnswerPart, CheckName, Meta, Note, Status
 from linecheck.schemas.fit import FTest
 from linecheck.schemas.report import Report
+
+HeldOut = Literal["clusters", "later_rows", "rows"]
 
 
 @dataclass(kw_only=True)
@@ -43,8 +46,25 @@ class ComparedModel(AnswerPart):
     """On the scale of the untransformed response; lower is better."""
     delta_aic: float | None
     """`aic` minus the lowest among the comparable models."""
+    cross_validated_error: float | None = None
+    """The root mean square error in predicting the untransformed response of held-out rows; lower is better. Null for
+    another response than the first model's, or where it cannot be refitted to predict most of the same rows."""
     f_test: NestedTest | None
     """The test against an earlier model that is nested with this one."""
+
+
+@dataclass(kw_only=True)
+class CrossValidation(AnswerPart):
+    """How the cross-validated errors were found. Every model is scored on the same rows."""
+
+    held_out: HeldOut
+    """Whole clusters; else blocks of later rows, each predicted from earlier ones; else rows at random."""
+    folds: int
+    """How many sets of rows were held out in turn."""
+    rows: int
+    """Rows scored."""
+    summary: str
+    """Which model predicts best, and whether that could be chance."""
 
 
 @dataclass(kw_only=True)
@@ -73,6 +93,8 @@ class Comparison(AnswerPart):
     """Which model to prefer, and why."""
     table: list[ComparedModel]
     """A line for each model, in the order of `models`."""
+    cross_validation: CrossValidation | None
+    """Null if there are too few rows to hold any out."""
     coefficients: list[CoefficientPath]
     """How each coefficient moves from model to model."""
     reports: list[Report]

@@ -9,6 +9,7 @@ from linecheck.data.table import Table
 from linecheck.errors import InputError
 from linecheck.formula.design import check_cells
 from linecheck.inference.nested import ModelSpace, nested_test
+from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 from linecheck.models.response_scale import response_column, untransformed_likelihood
 from linecheck.progress import announce
@@ -17,6 +18,7 @@ from linecheck.schemas.base import Note, check_title
 from linecheck.schemas.compare import CoefficientPath, ComparedModel, Comparison, NestedTest
 from linecheck.schemas.report import Report
 from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.services.cross_validation import cross_validate
 from linecheck.services.diagnose import report_on
 from linecheck.verdict.assessment import assess
 
@@ -28,6 +30,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
     reports: list[Report] = []
     lines: list[ComparedModel] = []
     spaces: list[ModelSpace] = []
+    frames: list[ModelFrame] = []
     column = ""
     for i, spec in enumerate(models):
         announce(f"checking model {i + 1} of {len(models)}")
@@ -41,10 +44,13 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
         model = assessment.model
         column = column or response_column(model.frame)
         check_cells(model.frame.n, model.coefficients.rank + sum(space.width for space in spaces))
+        frames.append(model.frame)
         spaces.append(ModelSpace.of(model))
         lines.append(_line(model, reports[-1], column, spaces))
     lowest = min((line.aic for line in lines if line.comparable and line.aic is not None), default=0.0)
-    for line in lines:
+    scores = cross_validate(frames, options.seed)
+    for i, line in enumerate(lines):
+        line.cross_validated_error = scores.errors.get(i)
         line.delta_aic = line.aic - lowest if line.comparable and line.aic is not None else None
     notes = [
         Note(code="not_comparable", message=f"The {ordinal(i + 1)} model: {line.reason}")
@@ -54,6 +60,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
     return Comparison(
         summary=_summary(lines, reports),
         table=lines,
+        cross_validation=scores.method,
         coefficients=_paths(reports, spaces),
         reports=reports,
         notes=notes,

@@ -14,6 +14,13 @@ def group_sums(columns: Floats, codes: Ints, times: Floats | None = None) -> Flo
     return np.array([np.bincount(codes, c if times is None else c * times) for c in columns.T], dtype=float).T
 
 
+def places_in_groups(codes: Ints) -> Floats:
+    """Counts each group's rows from 0, in their order."""
+    order, places = group_order(codes), np.empty(len(codes))
+    places[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return places
+
+
 def group_order(codes: Ints) -> Ints:
     """The stable order of rows by group. NumPy sorts 16-bit integers in linear time."""
     return np.argsort(codes.astype(np.uint16) if codes.max() < 2**16 else codes, kind="stable")
