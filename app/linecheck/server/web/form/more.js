@@ -30,6 +30,15 @@ export function MoreSettings({ table, model, options, setModel, setOptions }) {
       onChoose=${(link) => setModel({ link })}
     />
   `;
+  const firth = html`
+    <${Tick}
+      name="/model/estimator"
+      isTicked=${model.estimator === "firth"}
+      onTick=${(isTicked) => setModel({ estimator: isTicked && "firth" })}
+    >
+      Reduce the bias from rare events (Firth)
+    <//>
+  `;
   const season = html`
     <${Entry}
       label="Rows in a season"
@@ -52,6 +61,7 @@ export function MoreSettings({ table, model, options, setModel, setOptions }) {
         onType=${(subset) => setModel({ subset })}
       />
       ${(model.family ?? "gaussian") !== "gaussian" && link}
+      ${["binomial", "poisson"].includes(model.family) && firth}
       ${(model.order_by || model.rows_in_time_order) && season}
       <${Choice}
         label="Standard errors"

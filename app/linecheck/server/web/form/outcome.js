@@ -2,7 +2,7 @@
 
 import { canBeOutcome, isNumber, namesOf, suggestedFamily } from "../model/columns.js";
 import { TYPED } from "../model/formula.js";
-import { FAMILIES } from "../model/settings.js";
+import { FAMILIES, TIED_TO_FAMILY } from "../model/settings.js";
 import { Choice } from "../parts/fields.js";
 import { html, useMemo } from "../vendor/htm-preact.js";
 
@@ -16,9 +16,10 @@ export function Outcome({ table, columns, model, formula, setModel, setFormula }
   const otherNumbers = namesOf(columns.filter((column) => isNumber(column) && column.name !== outcome));
 
   const chooseOutcome = (column) =>
-    setModel({ formula: formula.withOutcome(column), family: suggestedFamily(table, column)?.family, link: null });
+    setModel({ formula: formula.withOutcome(column), family: suggestedFamily(table, column)?.family, ...TIED_TO_FAMILY });
   const chooseFamily = (chosen) =>
     setModel({
+      ...TIED_TO_FAMILY,
       family: chosen,
       // R's own link for gamma is the inverse, whose coefficients few can read.
       link: chosen === "gamma" ? "log" : null,

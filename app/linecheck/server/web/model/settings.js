@@ -3,7 +3,13 @@
 import { count, humanised, listing } from "../parts/words.js";
 import { rowNumber } from "./columns.js";
 
-const DEFAULTS = { family: "gaussian", purpose: "any", standard_errors: "auto", weight_type: "precision" };
+const DEFAULTS = {
+  estimator: "maximum_likelihood",
+  family: "gaussian",
+  purpose: "any",
+  standard_errors: "auto",
+  weight_type: "precision",
+};
 const MOST_ROWS_NAMED = 6;
 
 export const FAMILIES = {
@@ -15,6 +21,9 @@ export const FAMILIES = {
   negative_binomial: "A widely varying count (negative binomial)",
   gamma: "A positive, skewed amount (gamma)",
 };
+
+/** Settings that suit one family and not the next, and so go when it changes. */
+export const TIED_TO_FAMILY = { link: null, estimator: null };
 
 export const WEIGHT_TYPES = {
   precision: "How precise each row is (1/variance)",
@@ -34,6 +43,7 @@ export const STANDARD_ERRORS = {
   cr1: "Clustered (CR1, as in Stata)",
   ar_hac: "Robust to autocorrelation",
   newey_west: "Robust to autocorrelation (Newey-West)",
+  spatial: "Robust to likeness between nearby places",
   survey: "For survey weights",
 };
 
@@ -53,6 +63,16 @@ export function tidy(fields) {
   return Object.fromEntries(set.sort(([one], [other]) => one.localeCompare(other)));
 }
 
+/** A model from the service, which writes out every field that is not set, as the form would have made it. */
+export const adopted = (model) => tidy({ ...model, coordinates: model.coordinates && tidy(model.coordinates) });
+
+/** What following a piece of advice changes in a request: `{model}`, `{options}` or `{reading}`. */
+export function changesFor({ field, value }, request) {
+  const steps = field.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const [, part, name, column] = steps.length > 2 ? steps : ["", "reading", steps[1]];
+  return { [part]: { [name]: column === undefined ? value : withEntry(request[part][name], column, value) } };
+}
+
 export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** A field that takes a name or a list of names, as a list. */
@@ -68,6 +88,7 @@ function rowsLeftOut(rows, table) {
 const PHRASES = {
   family: (family) => FAMILIES[family] ?? humanised(family),
   link: (link) => `Link: ${link}`,
+  estimator: (estimator) => (estimator === "firth" ? "Firth's bias reduction" : humanised(estimator)),
   weights: (weights) => `Weights: ${weights}`,
   weight_type: (type) => humanised(`${type} weights`),
   absorb: (columns) => `A level for each ${listing(columns)}`,
@@ -75,7 +96,7 @@ const PHRASES = {
   order_by: (column) => `In order of ${column}`,
   rows_in_time_order: () => "Rows in time order",
   period: (rows) => `A season of ${count(rows, "row")}`,
-  coordinates: (columns) => `Places: ${listing(Object.values(columns))}`,
+  coordinates: (columns) => `Places: ${listing(Object.values(columns).filter(Boolean))}`,
   subset: (condition) => `Only rows where ${condition}`,
   where: entriesAs(([column, values]) => `Only rows where ${column} is ${values.join(" or ")}`),
   exclude_rows: rowsLeftOut,

@@ -2,7 +2,7 @@
 
 import { createContext, html, useContext } from "../vendor/htm-preact.js";
 
-/** Gives advice the function that follows it, which takes `{model, options, reading}` with the fields to set. */
+/** Gives advice the function that follows one action. */
 export const FollowContext = createContext(null);
 
 export const isWithin = (pointer, name) => Boolean(name) && `${pointer}/`.startsWith(`${name}/`);
@@ -22,10 +22,10 @@ export function reveal(element, block = "center") {
 /** An action without a value leads to the control where the user chooses one, if the page has such a control. */
 export function Actions({ actions = [] }) {
   const follow = useContext(FollowContext);
-  const button = ({ label, field, value }) => {
-    const [name, part = "reading"] = field.split("/").slice(1).reverse();
+  const button = (action) => {
+    const { label, field, value } = action;
     if (value === null ? !controlFor(field) : !follow) return null;
-    const act = () => (value === null ? reveal(controlFor(field)) : follow({ [part]: { [name]: value } }));
+    const act = () => (value === null ? reveal(controlFor(field)) : follow(action));
     return html`<button type="button" onClick=${act}>${label}${value === null && "…"}</button>`;
   };
   return html`<div class="row actions">${actions.map(button)}</div>`;
@@ -37,11 +37,14 @@ export function Notes({ notes }) {
   return shown.map(({ message, actions }) => html`<p class="quiet">${message}</p><${Actions} actions=${actions} />`);
 }
 
+/** Where there are buttons, the sentence without the names of the fields that they set. */
+const sentenceOf = ({ detail, errors, actions }) => (actions?.length && errors[0]?.detail) || detail;
+
 export const Problem = ({ problem, id, children }) =>
   problem &&
   html`
     <div class="problem" id=${id} role="alert">
-      <p>${problem.detail}</p>
+      <p>${sentenceOf(problem)}</p>
       <${Actions} actions=${problem.actions} />
       ${children}
     </div>

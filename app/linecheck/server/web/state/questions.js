@@ -36,8 +36,8 @@ export const prediction = (work, attempt, rows) =>
 export const lineup = (work, attempt, { kind, seed }) =>
   about("Simulating", "v1/lineup/file", work, attempt, { ...DRAWN, max_points: LINEUP_POINTS, seed }, { kind });
 
-export function comparison(work, { reading, options }, attempts) {
-  const { confidence } = options;
+export function comparison(work, { reading, options: { confidence, focus } }, attempts, isFocusInAll) {
   const models = attempts.map((attempt) => attempt.model);
-  return question("Comparing", "v1/compare/file", work, { ...reading, models, options: { confidence, ...UNDRAWN } });
+  const options = tidy({ confidence, focus: isFocusInAll && focus });
+  return question("Comparing", "v1/compare/file", work, { ...reading, models, options: { ...options, ...UNDRAWN } });
 }

@@ -37,18 +37,22 @@ export const inferenceHeadings = (columnsBefore) => html`
   </tr>
 `;
 
+export const estimateOf = ({ aliased, separated, estimate }) =>
+  (aliased && "aliased") || (separated && "not finite") || figure(estimate);
+
 export function Coefficients({ report: { fit }, attempt }) {
   const term = ({ term, recommended }) =>
     html`${term} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
   const columns = [
     { heading: "Term", cell: term },
-    { heading: "Estimate", cell: (row) => (row.aliased ? "aliased" : figure(row.estimate)) },
+    { heading: "Estimate", cell: estimateOf },
     ...inferenceColumns(attempt.options),
   ];
   return html`
     <${Card} id="coefficients" title="Coefficients">
       <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
       <p class="quiet">${fit.standard_errors.reason}</p>
+      ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${attempt.options} />`}
       ${fit.random_effects?.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
       <${Statistics} fit=${fit} />
       ${fit.terms.length > 0 && html`<${TermTests} terms=${fit.terms} />`}
@@ -60,7 +64,20 @@ function Statistics({ fit }) {
   const statistic = ([name, value]) =>
     html`<div><dt>${STATISTICS[name] ?? humanised(name)}</dt><dd>${figure(value)}</dd></div>`;
   const numbers = Object.entries(fit).filter(([, value]) => typeof value === "number");
-  return html`<dl class="statistics">${numbers.map(statistic)}</dl>`;
+  const levels = fit.absorbed.map(({ name, levels }) => html`<div><dt>Levels of ${name}</dt><dd>${figure(levels)}</dd></div>`);
+  return html`<dl class="statistics">${numbers.map(statistic)}${levels}</dl>`;
+}
+
+function Ratios({ fit, options }) {
+  const columns = [
+    { heading: "Term", cell: (row) => row.term },
+    { heading: humanised(fit.ratio_name), cell: ({ ratio }) => figure(ratio.estimate) },
+    { heading: intervalHeading(options), cell: ({ ratio }) => interval(ratio.ci_low, ratio.ci_high), class: "recommended interval" },
+  ];
+  return html`
+    <h3>The same as factors, where 1 is no effect</h3>
+    <${Table} label=${fit.ratio_name} columns=${columns} rows=${fit.coefficients.filter(({ ratio }) => ratio)} />
+  `;
 }
 
 function RandomEffects({ effects }) {

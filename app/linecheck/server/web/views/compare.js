@@ -1,5 +1,6 @@
 // The models tried so far, side by side.
 
+import { Formula } from "../model/formula.js";
 import { isSame } from "../model/settings.js";
 import { Notes } from "../parts/advice.js";
 import { Answered, Button, Card } from "../parts/basics.js";
@@ -14,12 +15,13 @@ import { SideBySide } from "./side-by-side.js";
 // The most that the service compares at once.
 const MOST_MODELS = 10;
 
-export function CompareView({ work, attempt, table }) {
+export function CompareView({ work, attempt, table, formula }) {
   const [hidden, setHidden] = useState([]);
   const isFirstOfItsModel = (one, i, all) => all.findIndex((other) => isSame(other.model, one.model)) === i;
   const offered = work.attempts.filter(({ reading }) => isSame(reading, attempt.reading)).filter(isFirstOfItsModel);
   const attempts = offered.filter(({ number }) => !hidden.includes(number)).slice(-MOST_MODELS);
-  const answer = useAnswer(attempts.length > 1 && questions.comparison(work, attempt, attempts));
+  const hasFocus = ({ model }) => new Formula(model.formula, formula.columns).predictors.includes(attempt.options.focus);
+  const answer = useAnswer(attempts.length > 1 && questions.comparison(work, attempt, attempts, attempts.every(hasFocus)));
 
   const tick = ({ number }) => html`
     <${Tick}

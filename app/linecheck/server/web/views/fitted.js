@@ -2,6 +2,7 @@
 
 import { namesOf, usableColumns } from "../model/columns.js";
 import { Formula } from "../model/formula.js";
+import { changesFor } from "../model/settings.js";
 import { FollowContext } from "../parts/advice.js";
 import { Answered, Button } from "../parts/basics.js";
 import { ModelName } from "../parts/model-name.js";
@@ -50,7 +51,7 @@ export function Fitted({ work, attempt, editor, View }) {
     </section>
     ${isStale && !work.checking && html`<${StaleNotice} work=${work} attempt=${attempt} editor=${editor} />`}
     <div id="results" key=${attempt.number} class=${isStale ? "stale" : ""} aria-busy=${String(Boolean(work.checking))}>
-      <${FollowContext.Provider} value=${refit}>
+      <${FollowContext.Provider} value=${(action) => refit(changesFor(action, attempt))}>
         <${Answered} answer=${table ? diagnosis : reading}>${view}<//>
       <//>
     </div>

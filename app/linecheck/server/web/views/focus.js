@@ -1,9 +1,9 @@
 // The effect that the user cares about, in one sentence and a curve.
 
+import { adopted } from "../model/settings.js";
 import { Answered, Badge, Button, Card } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { ModelName } from "../parts/model-name.js";
-import { tidy } from "../model/settings.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { check } from "../state/work.js";
@@ -12,20 +12,27 @@ import { html } from "../vendor/htm-preact.js";
 const STANDING = { pass: "Holds", warn: "With caution", fail: "Do not use", not_assessed: "Unknown" };
 const MOST_OFFERED = 12;
 
-export function Focus({ work, attempt, report: { focus }, table, formula, refit }) {
-  const answer = useAnswer(focus && questions.effects(work, attempt, { variables: [focus.variable] }));
-  if (!focus) return formula.predictors.length > 0 && html`<${Offer} predictors=${formula.predictors} refit=${refit} />`;
-
+export function Focus({ work, attempt, report: { focus }, table }) {
+  const answer = useAnswer(questions.effects(work, attempt, { variables: [focus.variable] }));
   const title = html`The effect of ${focus.variable} <${Badge} status=${focus.status}>${STANDING[focus.status]}<//>`;
+  const repaired = focus.repaired_model && { ...attempt, model: adopted(focus.repaired_model) };
+  const repair = html`
+    <div class="remedy">
+      <div><p class="quiet">It was compared with its effect in</p><${ModelName} model=${repaired?.model} table=${table} /></div>
+      <${Button} onClick=${() => check(work, repaired, "")}>Use that model<//>
+    </div>
+  `;
   return html`
     <${Card} id="focus" title=${title}>
       <p class="summary">${focus.summary}</p>
       <${Answered} answer=${answer}>${({ plots }) => html`<${Figures} plots=${plots} />`}<//>
+      ${repaired && repair}
     <//>
   `;
 }
 
-function Offer({ predictors, refit }) {
+export function FocusOffer({ formula: { predictors }, refit }) {
+  if (predictors.length === 0) return null;
   const choice = (focus) => html`<${Button} class="chip" onClick=${() => refit({ options: { focus } })}>${focus}<//>`;
   return html`
     <${Card} id="focus" title="Which effect do you care about?">

@@ -1,6 +1,7 @@
 // Every pair of a few columns, on small canvases. Choosing a plot enlarges it; the model changes only on request.
 
 import { canBeOutcome, isTime, suggestedFamily } from "../model/columns.js";
+import { TIED_TO_FAMILY } from "../model/settings.js";
 import { quoted } from "../model/syntax.js";
 import { Button, Card, Dialog } from "../parts/basics.js";
 import { html, useEffect, useMemo, useRef, useState } from "../vendor/htm-preact.js";
@@ -60,7 +61,7 @@ function Enlarged({ up, across, table, formula, setModel, onClose }) {
       <div class="row">
         ${canAdd && offer(`Add ${across.name} to the model`, { formula: formula.withPredictor(across.name) })}
         ${canBeOutcome(up) &&
-        offer(`Replace the formula by ${pair}`, { formula: pair, family: suggestedFamily(table, up.name)?.family, link: null })}
+        offer(`Replace the formula by ${pair}`, { formula: pair, family: suggestedFamily(table, up.name)?.family, ...TIED_TO_FAMILY })}
       </div>
     <//>
   `;

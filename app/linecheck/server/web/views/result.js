@@ -7,7 +7,7 @@ import { html } from "../vendor/htm-preact.js";
 import { Change } from "./change.js";
 import { Checks } from "./checks.js";
 import { Coefficients } from "./coefficients.js";
-import { Focus } from "./focus.js";
+import { Focus, FocusOffer } from "./focus.js";
 import { Lineup } from "./lineup.js";
 import { Remedies } from "./remedies.js";
 import { RowsLeftOut } from "./rows.js";
@@ -16,8 +16,9 @@ import { Trust, headline } from "./trust.js";
 export function ResultView(fitted) {
   const { attempt, report } = fitted;
   return html`
+    ${report.focus && html`<${Focus} ...${fitted} />`}
     <${Verdict} ...${fitted} />
-    <${Focus} ...${fitted} />
+    ${!report.focus && html`<${FocusOffer} ...${fitted} />`}
     ${attempt.parent && html`<${Change} ...${fitted} />`}
     ${report.verdict.primary_issue && html`<${Remedies} ...${fitted} />`}
     <${Coefficients} ...${fitted} />
@@ -26,7 +27,7 @@ export function ResultView(fitted) {
   `;
 }
 
-function Verdict({ report: { verdict, data, checks, notes }, table }) {
+function Verdict({ report: { verdict, focus, data, checks, notes }, table }) {
   const link = ([name, check]) => html`
     <${Button} class="chip" onClick=${() => reveal(document.getElementById(`check-${name}`), "start")}>
       ${humanised(name)}
@@ -35,6 +36,8 @@ function Verdict({ report: { verdict, data, checks, notes }, table }) {
   `;
   // The reading's own notes are beside the table's name.
   const remarks = notes.filter((note) => note.code !== "plots_left_out" && !table.file.notes.includes(note.message));
+  // The summary opens with the focus's words, which stand just above.
+  const summary = verdict.summary.replace(focus?.summary ?? "", "");
   const leftOut = html`
     <div id="left-out" class="quiet">
       <p>Fitted to ${figure(data.rows_used)} of ${count(data.rows_received, "row")}. Left out:</p>
@@ -44,7 +47,7 @@ function Verdict({ report: { verdict, data, checks, notes }, table }) {
   return html`
     <section id="verdict" class="card ${verdict.status}">
       <h2>${headline(verdict)}</h2>
-      <p class="summary">${verdict.summary}</p>
+      <p class="summary">${summary}</p>
       <${Trust} trust=${verdict.trust} />
       <nav class="row" aria-label="Checks">${Object.entries(checks).map(link)}</nav>
       ${data.dropped.length > 0 && leftOut}

@@ -9,6 +9,7 @@ const MOST_ROWS_NAMED = 12;
 const MOST_VALUES_DESCRIBED = 6;
 const REASONS = {
   missing: (column) => `with no ${column}`,
+  no_earlier_value: (column) => `with no earlier row for ${column}`,
   excluded: () => "that you left out",
   zero_weight: () => "with a weight of zero",
   where: (column) => `with another ${column}`,

@@ -4,12 +4,13 @@ import { Badge, Table } from "../parts/basics.js";
 import { ModelName } from "../parts/model-name.js";
 import { figure, humanised, interval } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
+import { estimateOf } from "./coefficients.js";
+import { effectName } from "./effects.js";
 import { TrustBadge, nameOfUse } from "./trust.js";
 
 const union = (lists) => [...new Set(lists.flat())];
 
-export const Estimate = ({ estimate, recommended }) =>
-  html`${figure(estimate)}<small>${interval(recommended.ci_low, recommended.ci_high)}</small>`;
+const estimate = (row) => html`${estimateOf(row)}<small>${interval(row.recommended.ci_low, row.recommended.ci_high)}</small>`;
 
 /** `sides` are `{heading, attempt, report}`. Each of `moreLines` is `{name, cell(side, position)}`. */
 export function SideBySide({ sides, table, moreLines = [] }) {
@@ -28,8 +29,14 @@ export function SideBySide({ sides, table, moreLines = [] }) {
     name: html`<code>${term}</code>`,
     cell: ({ report }) => {
       const coefficient = report.fit.coefficients.find((other) => other.term === term);
-      return coefficient && html`<${Estimate} ...${coefficient} />`;
+      return coefficient && estimate(coefficient);
     },
+  });
+  // Unlike a coefficient, an effect is in the outcome's own units whatever the model's form.
+  const effectsOf = (report) => report.focus?.effects ?? [];
+  const effectLine = (name) => ({
+    name: html`<b>Effect of ${name}</b>`,
+    cell: ({ report }) => effectsOf(report).filter((effect) => effectName(effect) === name).map(estimate),
   });
   const lines = [
     { name: "Model", cell: ({ attempt }) => html`<${ModelName} ...${attempt} table=${table} />` },
@@ -37,6 +44,7 @@ export function SideBySide({ sides, table, moreLines = [] }) {
     ...union(reports.map((report) => Object.keys(report.checks))).filter(differs).map(checkLine),
     ...union(reports.map((report) => Object.keys(report.verdict.trust))).map(trustLine),
     ...moreLines,
+    ...union(reports.map((report) => effectsOf(report).map(effectName))).map(effectLine),
     ...union(reports.map((report) => report.fit.coefficients.map(({ term }) => term))).map(termLine),
   ];
   const columns = [
@@ -45,6 +53,6 @@ export function SideBySide({ sides, table, moreLines = [] }) {
   ];
   return html`
     <div class="side-by-side"><${Table} label="Models side by side" columns=${columns} rows=${lines} /></div>
-    <p class="quiet">Under each coefficient is its recommended interval. Checks that agree are not listed.</p>
+    <p class="quiet">Under each estimate is its recommended interval. Checks that agree are not listed.</p>
   `;
 }

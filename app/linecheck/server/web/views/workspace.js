@@ -2,6 +2,7 @@
 
 import { ModelForm, editorOf } from "../form/form.js";
 import { suggestedDraft } from "../model/columns.js";
+import { changesFor } from "../model/settings.js";
 import { FollowContext, reveal } from "../parts/advice.js";
 import { useLatest } from "../parts/basics.js";
 import { ProblemContext } from "../parts/fields.js";
@@ -41,7 +42,10 @@ export function Workspace({ work, view }) {
     if (attempt && !work.checking && !work.problem) reveal(document.getElementById("views"), "start");
   }, [work.shown, work.checking, Boolean(table)]);
 
-  const follow = (changes) => (changes.reading ? changeReading(work, changes.reading) : check(work, withChanges(editor, changes)));
+  const follow = (action) => {
+    const changes = changesFor(action, editor);
+    return changes.reading ? changeReading(work, changes.reading) : check(work, withChanges(editor, changes));
+  };
   const tab = ([name, { title, View }]) =>
     View && !(attempt && table)
       ? html`<a aria-disabled="true">${title}</a>`
