@@ -1,9 +1,14 @@
 import json
 import re
+from datetime import date
 from html.parser import HTMLParser
+from typing import get_args
 
 import pytest
 
+import linecheck
+from linecheck.render.methods import ERRORS
+from linecheck.schemas.requests import StandardErrorMethod
 from tests.support import LINE
 
 HOSTILE = "<img src=x onerror=alert(1)>\x1b[2J\u202e\"'"
@@ -126,3 +131,58 @@ def test_what_was_guessed_or_left_out_comes_before_the_verdict(api, kind):
 def test_a_perfect_fit_with_an_offset_shows_no_nan(api, kind):
     request = {"data": LINE | {"z": LINE["y"]}, "model": {"formula": "y ~ x + offset(z)"}}
     assert not re.search(r"\bnan\b", render(api, request, kind))
+
+
+def between(html, start, end):
+    return " ".join(Tags(html.partition(start)[2].partition(end)[0]).text.split())
+
+
+def trial_file(rng):
+    rows = [f"{i};{i % 8};{1 + i % 3};{i * 7 % 10};{rng.normal(i * 7 % 10):.2f}".replace(".", ",") for i in range(64)]
+    rows[5] = "5;5;3;5;"
+    return "\n".join(["Trial of 2024", "day;site;plants;dose;growth", *rows])
+
+
+def test_the_html_report_holds_all_that_it_takes_to_repeat_the_fit(api, rng, tmp_path, monkeypatch):
+    (tmp_path / "it's.csv").write_text(trial_file(rng))
+    model = {"formula": "growth ~ dose", "weights": "plants", "order_by": "day", "cluster_by": "site"}
+    model |= {"exclude_rows": list(range(10, 17)), "subset": "day < 62"}
+    fields = {"model": json.dumps(model), "options": '{"confidence": 0.9}'}
+    file = {"file": ("it's.csv", (tmp_path / "it's.csv").read_bytes())}
+    html = api.post("/v1/diagnose/file?format=html", files=file, data=fields).text
+
+    top = between(html, "<body>", '<div class="verdict')
+    for said in ("it's.csv", "Weights plants", "In order of day", "Clustered by site", "Only rows where day < 62"):
+        assert said in top
+    assert abs(date.fromisoformat(between(html, "<time>", "</time>")) - date.today()).days <= 1
+    assert "7 rows on request: rows 13, 14, 15, 16, 17, 18 and 19." in Tags(html).text
+    assert between(html, '<p id="methods">', "We checked") == (
+        "We fitted the linear regression growth ~ dose by weighted least squares. Of 64 rows, 54 were used; we left "
+        "out 7 rows on request, 2 rows outside the subset (day < 62) and 1 row missing 'growth'. Rows were weighted by "
+        "plants, taken as the inverse of their variance. The 90% confidence intervals and p-values use cluster-robust "
+        "(CR2) standard errors with Satterthwaite degrees of freedom, clustered by site."
+    )
+
+    monkeypatch.chdir(tmp_path)
+    repeated = eval(between(html, "<pre>", "</pre>"), {"linecheck": linecheck})
+    assert repeated.to_dict()["fit"] == api.post("/v1/diagnose/file", files=file, data=fields).json()["fit"]
+
+
+def test_the_methods_paragraph_owns_up_to_what_the_checks_found(api):
+    found = {
+        name: between(render(api, api.example(name), "html"), '"methods">', "</p>") for name in ("curved", "sound")
+    }
+    assert "found a serious problem with linearity" in found["curved"]
+    assert "found no problem large enough to matter" in found["sound"]
+
+
+def test_the_methods_paragraph_names_a_family_and_every_method(api):
+    request = {"data": LINE | {"y": [0, 1, 0, 2, 1, 3, 2, 5, 4, 6, 9, 8]}}
+    request["model"] = {"formula": "y ~ x", "family": "poisson"}
+    html = render(api, request, "html")
+    assert "generalized linear model (Poisson family, log link) y ~ x by maximum likelihood" in Tags(html).text
+    assert set(ERRORS) == set(get_args(StandardErrorMethod))
+
+
+def test_the_text_report_says_what_defines_the_fit(api):
+    assert "\nClustered by: school\n" in render(api, api.example("clustered"), "text")

@@ -1,9 +1,12 @@
 """The report as one self-contained HTML file."""
 
+from datetime import UTC, datetime
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linecheck.prose import printable
-from linecheck.render import effects, figures, svg
+from linecheck.render import definition, effects, figures, svg
+from linecheck.render.methods import methods_paragraph
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import Report
@@ -22,7 +25,8 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals |= {"effects": effects, "figures": figures, "svg": svg}
+TEMPLATES.globals |= {"definition": definition, "effects": effects, "figures": figures, "svg": svg}
+TEMPLATES.globals |= {"methods_paragraph": methods_paragraph, "today": lambda: datetime.now(UTC).date()}
 
 
 def html_report(report: Report | Effects) -> str:
@@ -34,4 +38,6 @@ def html_report(report: Report | Effects) -> str:
         (title, check, [unplaced.pop(plot_id) for plot_id in check.plots if plot_id in unplaced])
         for title, check in figures.titled_checks(report)
     ]
-    return TEMPLATES.get_template("report.html").render(report=report, formula=report.fit.formula, sections=sections)
+    coefficients = [figures.coefficient_cells(coefficient) for coefficient in report.fit.coefficients]
+    template = TEMPLATES.get_template("report.html")
+    return template.render(report=report, formula=report.fit.formula, coefficients=coefficients, sections=sections)
