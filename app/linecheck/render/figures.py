@@ -5,6 +5,7 @@ import math
 import orjson
 
 from linecheck.prose import count, listing, number, quote, sentence, shorten
+from linecheck.render.definition import rows_left_out, why_left_out
 from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.effects import Effects
@@ -143,20 +144,4 @@ def _file_guesses(file: FileReading) -> list[str]:
 
 
 def _dropped_in_words(dropped: Dropped) -> str:
-    words = f"{count(dropped.count, 'row')} {_reason(dropped)}"
-    rows = dropped.source_rows or dropped.rows
-    if dropped.count > MOST_ROWS_NAMED:
-        return words
-    noun = ("row", "rows") if dropped.source_rows else ("index", "indices")
-    return f"{words} ({noun[len(rows) > 1]} {listing(list(map(str, rows)), MOST_ROWS_NAMED)})"
-
-
-def _reason(dropped: Dropped) -> str:
-    if dropped.reason == "missing":
-        return f"missing {quote(dropped.column)}"
-    if dropped.reason == "no_earlier_value":
-        return f"with no earlier row for {quote(dropped.column)}"
-    # The other reasons are named after the model's field that asked for them.
-    return {"zero_weight": "with zero weight", "excluded": "by exclude_rows"}.get(
-        dropped.reason, f"by {dropped.reason}"
-    )
+    return why_left_out(dropped) + f" ({rows_left_out(dropped)})" * (dropped.count <= MOST_ROWS_NAMED)

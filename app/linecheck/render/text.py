@@ -3,7 +3,7 @@
 import textwrap
 
 from linecheck.prose import count, printable, shorten
-from linecheck.render import effects, figures
+from linecheck.render import definition, effects, figures
 from linecheck.render.figures import STATUS_WORDS
 from linecheck.schemas.effects import Effects, Focus
 from linecheck.schemas.report import Report
@@ -53,6 +53,7 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
     return [
         *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", formula),
         *_wrapped("", size),
+        *(line for heading, phrase in definition.settings(report.model) for line in _wrapped(f"{heading}: ", phrase)),
         *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
         "",
         *_wrapped("", verdict.summary),

@@ -7,7 +7,7 @@ from linecheck.schemas.base import AnswerPart, Meta, Note, Status
 from linecheck.schemas.checks import Verdict
 from linecheck.schemas.fit import DataSummary, Recommended, StandardErrorChoice
 from linecheck.schemas.plots import Plot
-from linecheck.schemas.requests import ModelSpec
+from linecheck.schemas.requests import ModelSpec, Options
 
 EffectKind = Literal["slope", "contrast", "mean"]
 
@@ -84,6 +84,10 @@ class Effects(AnswerPart):
     """Whether the model behind these effects can be trusted."""
     focus: Focus | None
     """With `options.focus`."""
+    model: ModelSpec
+    """The model as it was asked for. Post it with the same data and `options` to get this answer again."""
+    options: Options
+    """The options in force."""
     data: DataSummary
     """Which rows were used and how the columns were read."""
     formula: str

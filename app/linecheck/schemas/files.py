@@ -11,6 +11,7 @@ from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Meta, Reque
 from linecheck.schemas.requests import Cell, DataRequest, DiagnoseRequest, ModelSpec, Options
 
 Decimal = Literal[".", ","]
+Encoding = Literal["utf-8", "utf-16", "windows-1252"]
 DateOrder = Literal["dmy", "mdy"]
 
 
@@ -26,7 +27,7 @@ class Upload(RequestPart):
     """What reports call the file. Otherwise the name that it came with."""
     sheet: str | None = None
     """The workbook sheet to read. Otherwise the first that holds a table with figures."""
-    encoding: Literal["utf-8", "utf-16", "windows-1252"] | None = None
+    encoding: Encoding | None = None
     """The text's encoding."""
     delimiter: Literal[",", ";", "|", "\t", " ", "tab", "space"] | None = None
     """What separates the cells."""

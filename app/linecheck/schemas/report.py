@@ -8,6 +8,7 @@ from linecheck.schemas.checks import Check, Checks, IndependenceCheck, Influence
 from linecheck.schemas.effects import Focus
 from linecheck.schemas.fit import DataSummary, FitSummary, Observations
 from linecheck.schemas.plots import Plot
+from linecheck.schemas.requests import ModelSpec, Options
 
 
 @dataclass(kw_only=True)
@@ -20,6 +21,10 @@ class Report(AnswerPart):
     """The answer in brief."""
     focus: Focus | None
     """With `options.focus`: whether that one effect can be used."""
+    model: ModelSpec
+    """The model as it was asked for. Post it with the same data and `options` to get this answer again."""
+    options: Options
+    """The options in force."""
     data: DataSummary
     """Which rows were used and how the columns were read."""
     fit: FitSummary

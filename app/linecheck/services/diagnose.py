@@ -52,6 +52,8 @@ def report_on(assessment: Assessment) -> Report:
     return Report(
         verdict=verdict_on(assessment, checks, focus),
         focus=focus,
+        model=context.frame.spec,
+        options=options,
         data=data_summary(context),
         fit=summary,
         checks=cast(Checks, checks),

@@ -40,6 +40,8 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
     return Effects(
         verdict=verdict_on(assessment, focus=focus),
         focus=focus,
+        model=frame.spec,
+        options=request.options,
         data=data_summary(assessment.context),
         formula=frame.formula.text,
         standard_errors=inference.choice,
