@@ -17,6 +17,7 @@ from linecheck.formula.syntax import Name, Node
 from linecheck.formula.timeline import Clock, Timeline
 from linecheck.models.rows import Selection, order_column, rows_matching_where
 from linecheck.models.specification import Specification
+from linecheck.models.variables import check_magnitudes
 from linecheck.prose import count, listing, number, quote
 from linecheck.schemas.base import Note
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
@@ -110,6 +111,7 @@ def find_history(table: Table, specification: Specification, chosen: Ints) -> Hi
             )
         return _in_row_order(table, specification)
     times = order_column(table, spec, spec.order_by)
+    check_magnitudes(np.nan_to_num(times.values)[:, None], [spec.order_by])
     for rows in (np.arange(table.n_rows), chosen):
         for unit in _possible_units(specification):
             present, codes = _rows_with_unit(table, unit, rows[~times.missing()[rows]])
