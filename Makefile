@@ -22,7 +22,7 @@ openapi: $(READY)
 	$(BIN)/linecheck openapi > openapi/openapi.json
 
 reference:
-	Rscript tests/reference/generate.R
+	set -e; for script in tests/reference/*.R; do Rscript $$script; done
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

@@ -54,8 +54,9 @@ def score(trial: Trial, original: Trial) -> float:
 
 
 def _worth_of_fit(trial: Trial, other: Trial) -> float:
-    """A curve that shows only once the fit is far better, as behind a season, was there all along."""
-    is_unmasked = "linearity" in trial.alarms and "linearity" not in other.alarms
+    """A curve that shows once more terms or the past fit far better was there all along. A new scale can make one."""
+    knows_more = len(trial.slopes.names) > len(other.slopes.names) or trial.rows < trial.span
+    is_unmasked = knows_more and "linearity" in trial.alarms and "linearity" not in other.alarms
     return CREDIT_FOR_FIT + (_harm("linearity", trial.alarms["linearity"]) if is_unmasked else 0)
 
 
