@@ -45,7 +45,7 @@ describe <- function(formula, weights = NULL) {
     sds = rows(nrow(sds), function(i) list(group = sds$grp[i], term = sds$var1[i], sd = sds$sdcor[i])),
     correlations = I(pairs$sdcor),
     ml_log_likelihood = as.numeric(logLik(refitML(fit))),
-    fitted = head(unname(fitted(fit)), 8), leverage = head(unname(hatvalues(fit)), 8),
+    fitted = head(unname(fitted(fit)), 8),
     site_intercepts = list(mode = modes$condval, sd = modes$condsd),
     predictions = unname(predict(fit, new, allow.new.levels = TRUE))
   )

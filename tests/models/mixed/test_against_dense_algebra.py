@@ -70,6 +70,7 @@ def test_each_level_s_information(case):
 def test_whitening_leaves_independent_rows(case):
     profile, _, _, v = case
     np.testing.assert_allclose(profile.rows.whiten(profile.rows.whiten(v).T), np.eye(N), atol=1e-8)
+    np.testing.assert_allclose(profile.rows.finish_solving(profile.rows.whiten(v)), np.eye(N), atol=1e-8)
 
 
 def test_conditional_variances_of_levels_in_new_combinations(case):

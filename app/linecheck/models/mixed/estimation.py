@@ -1,7 +1,6 @@
 """Estimating the variances, with clear refusals where the data cannot give them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
 from linecheck.models.mixed.likelihood import Profile, parameters_of
-from linecheck.models.mixed.optimiser import FLAT, NotConverged, approach, minimise
+from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach, minimise
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.satterthwaite import Satterthwaite, variances_of
@@ -20,24 +19,16 @@ STARTING_SD = 0.7
 # The fixed part holds a random effect when it leaves less than this share of it.
 LEFT_BY_FIXED_PART = 1e-9
 # A search that starts at zero could not leave it, as the slope there is always zero.
-LEAST_RESTARTING_SD = 0.1
+ZERO_SD, RESTARTING_SD = 0.01, 0.1
 
 
-@dataclass(frozen=True)
-class Estimate:
-    profile: Profile
-    satterthwaite: Satterthwaite
-    is_identified: bool
-    """False when other variances would fit exactly as well, although the coefficients would be the same."""
-
-
-def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, is_restricted: bool = True) -> Estimate:
-    """Fit by REML or by maximum likelihood.
+def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -> tuple[Profile, Satterthwaite]:
+    """Fit by REML.
 
     All is already weighted. The designs are standardized, `basis` is orthonormal, and `response` is of a size near 1.
     """
     sums = CrossProducts(designs, np.column_stack([basis, response]))
-    evaluate = partial(Profile, sums, is_restricted=is_restricted)
+    evaluate = partial(Profile, sums, is_restricted=True)
     start = parameters_of([np.eye(design.width) * STARTING_SD for design in designs], designs)
     names = " and ".join(quote(design.name) for design in designs)
     try:
@@ -53,19 +44,33 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, i
             f"The fit did not converge: the random effects of {names} leave no variance for the rows. If the response "
             "is the same throughout a group, keep one row of each group and remove the random term."
         ) from None
-    is_flat = found.curvatures < FLAT
-    changes = [np.tensordot(found.directions[:, is_flat].T, slopes, 1) for slopes in found.slopes[2:]]
-    is_identified = all(np.abs(change).max(initial=0) < 1e-3 * found.profile.variance for change in changes)
-    return Estimate(found.profile, Satterthwaite.at(found), is_identified)
+    return found.profile, Satterthwaite.at(found)
 
 
 def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, near: Sequence[Floats]) -> Profile:
-    """Refit by REML after a small change, from these factors, closely enough to examine the residuals."""
-    sums = CrossProducts(designs, np.column_stack([basis, response]))
-    factors = [
-        factor + np.diag(np.abs(factor.diagonal()) < LEAST_RESTARTING_SD) * 2 * LEAST_RESTARTING_SD for factor in near
-    ]
-    return approach(partial(Profile, sums, is_restricted=True), parameters_of(factors, designs), _rough_errors(designs))
+    """Refit by REML after a small change, closely enough to examine the residuals.
+
+    The search starts from the factors in `near`, which need not cover effects that were added since.
+    """
+    evaluate = partial(Profile, CrossProducts(designs, np.column_stack([basis, response])), is_restricted=True)
+    return approach(evaluate, _restart(designs, near), _rough_errors(designs), ROUGHLY_NEAR)
+
+
+def by_maximum_likelihood(restricted: Profile) -> Profile:
+    evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
+    return approach(evaluate, _restart(designs, restricted.rows.factors), _rough_errors(designs), ARRIVED)
+
+
+def profile_at(designs: Sequence[RandomDesign], basis: Floats, response: Floats, parameters: Floats) -> Profile:
+    return Profile(CrossProducts(designs, np.column_stack([basis, response])), parameters, is_restricted=True)
+
+
+def _restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
+    factors = [np.eye(design.width) * STARTING_SD for design in designs]
+    for factor, known in zip(factors, near, strict=False):
+        is_zero = np.abs(known.diagonal()) < ZERO_SD
+        factor[: len(known), : len(known)] = known + np.diag(is_zero) * RESTARTING_SD
+    return parameters_of(factors, designs)
 
 
 def _rough_errors(designs: Sequence[RandomDesign]) -> Floats:

@@ -44,7 +44,7 @@ class Minimum:
     """The derivatives of what was watched, with one parameter to a row."""
 
 
-def approach(evaluate: Evaluate, start: Floats, scales: Floats, tolerance: float = ROUGHLY_NEAR) -> Profile:
+def approach(evaluate: Evaluate, start: Floats, scales: Floats, tolerance: float) -> Profile:
     """Take BFGS steps until the next would gain less than `tolerance`. `scales` are rough standard errors.
 
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
@@ -114,7 +114,10 @@ def _descend(evaluate: Evaluate, profile: Profile, step: Floats) -> Profile | No
     step = step / max(np.abs(step).max() / LONGEST_STEP, 1)
     least_gain = max(NEAR, 1e-14 * abs(profile.deviance))
     for _ in range(MOST_SHORTENINGS):
-        trial = evaluate(profile.parameters + step)
+        try:
+            trial = evaluate(profile.parameters + step)
+        except np.linalg.LinAlgError:
+            return None  # The residual variance has been lost in rounding.
         rise, slope = trial.deviance - profile.deviance, min(float(step @ profile.gradient), 0)
         if rise < -least_gain:
             return trial

@@ -7,7 +7,7 @@ a matrix is held as a dense array of shape (blocks, width, width), and each effe
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -137,14 +137,14 @@ class OtherCovariance:
 
     def __init__(self, sums: OtherSums, largest: LevelCovariance, factors: Sequence[Floats]) -> None:
         self.sums, self.largest, layout = sums, largest, sums.layout
-        self.factor = layout.factor(factors)
+        self.factor: Any = layout.factor(factors)
         self.between = _level_by_level(largest.inverse_roots, sums.between)
         self.gram = layout.stacked(sums.within_gram + layout.within_blocks(self.between.T @ self.between))
         """Z′Z, with the largest grouping whitened away, as in `products`."""
         self.products = sums.within_products + self.between.T @ largest.between.reshape(self.between.shape[0], -1)
         """Z′ times the columns."""
         precision = self._times(self.factor.T, self._times(self.factor.T, self.gram).mT) + np.eye(layout.width)
-        self._roots: Floats = np.linalg.cholesky(precision)
+        self._roots = np.asarray(np.linalg.cholesky(precision), float)
         self.log_determinant = 2 * float(np.log(self._roots.diagonal(0, 1, 2)).sum())
         self._factor_inverse = self._times(self.factor, _inverses(self._roots))
         self.conditional: Floats = self._times(self.factor, self._factor_inverse.mT)
@@ -154,7 +154,7 @@ class OtherCovariance:
         solved = (
             np.linalg.solve(precision, pulls) if layout.blocks > 1 else lapack.dpotrs(self._roots[0].T, pulls[0])[0]
         )
-        self.modes: Floats = self.factor @ layout.flat(solved)
+        self.modes: Floats = self.factor @ layout.flat(np.asarray(solved, float))
         """The effects that each column would give, were it the response."""
 
     def scores(self) -> list[Floats]:
@@ -185,17 +185,18 @@ class OtherCovariance:
             product = part @ layout.flat(self.conditional)
             yield slice(start, start + step), layout.within_blocks(part).reshape(shape), product.reshape(shape)
 
-    def whiten(self, columns: Floats) -> Floats:
+    def whiten(self, columns: Floats, is_transposed: bool = False) -> Floats:
         """Finish whitening columns that the largest grouping has whitened, by a low-rank root (Andrews 1968)."""
         layout, design = self.sums.layout, self.sums.design
+        shares = self._shares_taken.mT if is_transposed else self._shares_taken
         pulls = layout.stacked(self.factor.T @ (design.T @ self.largest.whiten(columns)))
-        return columns - self.largest.whiten(design @ (self.factor @ layout.flat(self._shares_taken @ pulls)))
+        return columns - self.largest.whiten(design @ (self.factor @ layout.flat(shares @ pulls)))
 
     @cached_property
     def _shares_taken(self) -> Floats:
         roots, identity = self._roots, np.eye(self.sums.layout.width)
         if len(roots) > 1:
-            return np.linalg.inv(roots @ (roots + identity).mT)
+            return np.asarray(np.linalg.inv(roots @ (roots + identity).mT), float)
         inverse = lapack.dtrtri(roots[0], lower=True)[0]
         return solve_triangular(roots[0] + identity, inverse, lower=True, trans="T")[None]
 

@@ -64,11 +64,9 @@ class RandomDesign:
     def weighted(self, root_weights: Floats | None) -> "RandomDesign":
         return self if root_weights is None else replace(self, columns=self.columns * root_weights[:, None])
 
-    def contains(self, inner: "RandomDesign") -> bool:
-        """Tell whether every level of `inner` lies within one level of this grouping."""
-        parents = np.zeros(inner.n_levels, np.intp)
-        parents[inner.codes] = self.codes
-        return bool((parents[inner.codes] == self.codes).all())
+    def with_term(self, column: Floats) -> "RandomDesign":
+        """Return the design with one more effect, which is independent of the others."""
+        return replace(self, columns=np.column_stack([self.columns, column]), term_widths=(*self.term_widths, 1))
 
     def standardizer(self) -> Floats:
         """Return the matrix that makes each term's columns uncorrelated and of unit size.

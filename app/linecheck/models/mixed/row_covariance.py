@@ -84,6 +84,13 @@ class RowCovariance:
             columns = self._others.whiten(columns)
         return np.ascontiguousarray(columns.T).reshape(values.shape)
 
+    def finish_solving(self, whitened: Floats) -> Floats:
+        """Return V⁻¹ times the values that were whitened to give these."""
+        columns = np.ascontiguousarray(whitened.reshape(-1, whitened.shape[-1]).T)
+        if self._others:
+            columns = self._others.whiten(columns, is_transposed=True)
+        return np.ascontiguousarray(self._largest.whiten(columns).T).reshape(whitened.shape)
+
     def conditional_variances(self, rows: Sequence[RandomDesign]) -> Floats:
         """Return the variance of each row's random part given the data and the coefficients, over σ²."""
         largest, others = self.sums.split(rows)

@@ -13,6 +13,9 @@ from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.optimiser import FLAT, Minimum
 from linecheck.stats.outcome import Outcome, f_test
 
+# A direction in which the deviance is flat changes the variances if their slope along it is above this.
+LEAST_SLOPE = 1e-3
+
 
 def variances_of(profile: Profile) -> list[Floats]:
     """Return the coefficients' covariance, the residual variance, and the covariance of each grouping's effects."""
@@ -22,25 +25,29 @@ def variances_of(profile: Profile) -> list[Floats]:
 
 @dataclass(frozen=True)
 class Satterthwaite:
-    """How the variances move with each independent error in the parameters. The errors are along the first axis."""
+    """How the variances, over σ², move with each independent error in the parameters, along the first axis."""
 
-    covariance: Floats
-    """Of the coefficients."""
     covariance_moves: Floats
+    """Those of the coordinates in the whitened basis, whose covariance is the identity."""
     residual_moves: Floats
     effect_moves: list[Floats]
     residual_df: int
+    is_identified: bool
+    """False when other variances between groups would fit exactly as well."""
 
     @classmethod
     def at(cls, minimum: Minimum) -> "Satterthwaite":
         is_known = minimum.curvatures >= FLAT
         errors = minimum.directions[:, is_known] / np.sqrt(minimum.curvatures[is_known])
-        covariance, residual, *effects = (np.tensordot(errors.T, slopes, 1) for slopes in minimum.slopes)
-        return cls(variances_of(minimum.profile)[0], covariance, residual, effects, minimum.profile.df)
+        profile, root = minimum.profile, np.linalg.inv(minimum.profile.inverse_root)
+        covariance, residual, *effects = (np.tensordot(errors.T, s, 1) / profile.variance for s in minimum.slopes)
+        unknown = [np.tensordot(minimum.directions[:, ~is_known].T, slopes, 1) for slopes in minimum.slopes[2:]]
+        is_identified = all(np.abs(slopes).max(initial=0) < LEAST_SLOPE * profile.variance for slopes in unknown)
+        return cls(root @ covariance @ root.T, residual, effects, profile.df, is_identified)
 
     def df(self, contrasts: Floats) -> Floats:
         """Return the df of each row of `contrasts`."""
-        return self.df_of(np.vecdot(contrasts @ self.covariance, contrasts), self.moves(contrasts))
+        return self.df_of(np.vecdot(contrasts, contrasts), self.moves(contrasts))
 
     def moves(self, contrasts: Floats) -> Floats:
         """Return how each contrast's variance moves, with shape (errors, contrasts)."""
@@ -52,11 +59,13 @@ class Satterthwaite:
         # The error in the profiled σ is independent of all the others.
         return 1 / (1 / self.residual_df + np.sum(relative**2, axis=0))
 
-    def joint_test(self, contrasts: Floats, estimates: Floats) -> Outcome:
-        """Test that all these contrasts are zero, with the F whose mean is that of their squared t's."""
-        variances, rotation = np.linalg.eigh(contrasts @ self.covariance @ contrasts.T)
-        statistic = float(np.sum((estimates @ rotation) ** 2 / variances))
-        each = self.df(rotation.T @ contrasts)
+    def joint_test(self, contrasts: Floats, coordinates: Floats) -> Outcome:
+        """Test that all these contrasts are zero, with the F whose mean is that of their squared t's.
+
+        `coordinates` are the estimates in the whitened basis, over σ.
+        """
+        directions = np.linalg.svd(contrasts, full_matrices=False)[2]
+        statistic, each = float(np.sum((directions @ coordinates) ** 2)), self.df(directions)
         if np.ptp(each) < 1e-8:
             df = float(each.mean())
         elif each.min() <= 2:

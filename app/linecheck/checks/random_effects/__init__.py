@@ -1,0 +1,32 @@
+"""Are a mixed model's groups a fair draw from one population, unrelated to the predictors?"""
+
+from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
+from linecheck.checks.grading import at_most
+from linecheck.checks.narration import Narrator
+from linecheck.checks.random_effects import findings, probes, remedies, sentences
+from linecheck.checks.random_effects.findings import LevelsFollowPredictor, OddGroups
+
+
+def _harm(case: Case) -> Harm:
+    status, causes, grade = case.judgement.status, case.judgement.causes, case.standard.grade_of_causes
+    odd = [finding for finding in causes if isinstance(finding, OddGroups)]
+    biasing = [*(f for f in causes if isinstance(f, LevelsFollowPredictor)), *(f for f in odd if f.moves_estimates)]
+    # An odd group widens the intervals that it does not move, which errs on the safe side.
+    intervals = at_most(grade(odd), "warn")
+    return Harm(grade(biasing), intervals, intervals, status)
+
+
+CHECK = Check(
+    name="random_effects",
+    applies_to=lambda model: model.working.random_part is not None,
+    way=Probing(probes.examine, budget=lambda _: 20),
+    thresholds=findings.THRESHOLDS,
+    repair=Repair(Stage.COLUMNS, choose=probes.clearest),
+    once_repaired="the groups' effects are put right",
+    describe=Narrator(sentences.alarm, sentences.passing),
+    complete=sentences.complete,
+    harm=_harm,
+    priority=2.5,
+    remedies=remedies.propose,
+    remedy_weight=22,
+)

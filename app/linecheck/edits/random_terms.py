@@ -1,0 +1,104 @@
+"""Changes to the random part of a model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from linecheck.edits.absorbing import absorbing
+from linecheck.edits.changes import with_formula, with_terms
+from linecheck.edits.step import Cost, Step
+from linecheck.formula.groups import Grouping as FormulaGrouping
+from linecheck.formula.syntax import Chain, Constant, Name, Node, call
+from linecheck.formula.terms import RandomTerm
+from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
+from linecheck.models.groups import Groups
+from linecheck.models.mixed.groupings import FEWEST_CLUSTERS, RandomGrouping
+from linecheck.models.predictors import Grouping, Predictor
+from linecheck.prose import listing, shorten
+
+MOST_MEANS = 5
+
+
+def random_intercepts(frame: ModelFrame, groups: Groups) -> Iterator[Step]:
+    if (grouping := _usable_grouping(frame, groups)) is None:
+        return
+    name, term = shorten(groups.name), RandomTerm(grouping, (), True)
+    yield Step(
+        "add_term",
+        f"add a random intercept for {name}, {shorten(term.text, 80)}",
+        f"Each {name} gets a level of its own, drawn from a population. Coefficients still use comparisons both within "
+        f"and between them, which assumes that those levels are unrelated to the predictors. A new {name} can be "
+        "predicted.",
+        Cost.RANDOM_INTERCEPT,
+        with_formula(frame.formula.with_random([*frame.formula.random, term])),
+        ("random intercept", groups.name),
+    )
+
+
+def random_slopes(frame: ModelFrame, groups: Groups, variable: Predictor | Grouping) -> Iterator[Step]:
+    """A category of several levels gets one variance for its cells, as a slope for each level seldom converges."""
+    if (grouping := _usable_grouping(frame, groups)) is None or (node := variable.node) is None:
+        return
+    terms, name, effect = list(frame.formula.random), shorten(groups.name), shorten(variable.name)
+    own = [term for term in terms if term.grouping == grouping]
+    if isinstance(variable, Grouping) and len(variable.category.levels) > 2:
+        term = RandomTerm(FormulaGrouping((*grouping.nodes, node), f"{grouping.label}:{node.text}"), (), True)
+        terms += [RandomTerm(grouping, (), True)] * (not own) + [term]
+    elif len(own) == 1:
+        term = terms[terms.index(own[0])] = replace(own[0], terms=(*own[0].terms, (node,)))
+    else:
+        # Where the caller has kept the effects independent, so is this one.
+        terms.append(term := RandomTerm(grouping, ((node,),), not own))
+    yield Step(
+        "add_term",
+        f"let the effect of {effect} vary by {name}, with {shorten(term.text, 80)}",
+        f"The coefficient of {effect} is now the average of the effects in each {name}, and its interval allows for "
+        "how much they differ.",
+        Cost.RANDOM_SLOPE,
+        with_formula(frame.formula.with_random(terms)),
+        ("random slope", groups.name, variable.name),
+    )
+
+
+def group_means(
+    frame: ModelFrame, grouping: RandomGrouping, variables: Sequence[Predictor | Grouping]
+) -> Iterator[Step]:
+    """Mundlak's model has the slopes of fixed intercepts, and keeps predictors that differ only between groups."""
+    nodes, name = grouping.terms[0].grouping.nodes, shorten(grouping.groups.name)
+    chosen = [variable for variable in variables if variable.node is not None][:MOST_MEANS]
+    means = [call("ave", column, *nodes).text for variable in chosen for column in _numbers(variable)]
+    if means and len(nodes) <= 3:
+        names = listing([shorten(variable.name) for variable in chosen])
+        yield Step(
+            "add_term",
+            f"add each {name}'s mean of {names}, {shorten(' + '.join(means), 120)}",
+            f"The effect of {names} now rests only on rows with the same {name}, so it is free of whatever stays the "
+            "same within one. The coefficient of the mean is how much larger the effect looks between them.",
+            Cost.GROUP_MEANS,
+            with_terms(frame.formula, *means),
+            ("group means", grouping.groups.name),
+        )
+
+
+def fixed_in_place_of_random(context: Context, grouping: RandomGrouping) -> Iterator[Step]:
+    """Yield the model with the groups absorbed, if they are its only random part, and it loses no coefficient."""
+    frame = context.frame
+    if len(frame.random) == 1 and not grouping.nodes:
+        yield from absorbing(context, grouping.groups, frame.formula.with_random([]))
+
+
+def _numbers(variable: Predictor | Grouping) -> list[Node]:
+    assert variable.node is not None
+    if isinstance(variable, Predictor) or variable.category.is_boolean:
+        return [variable.node]
+    return [Chain(variable.node, (("==", Constant(level)),)) for level in variable.category.levels[1:]]
+
+
+def _usable_grouping(frame: ModelFrame, groups: Groups) -> FormulaGrouping | None:
+    """Return how a formula names these groups, or None if the model cannot give them a random term."""
+    if known := next((g for g in frame.random if g.groups.columns == groups.columns), None):
+        return known.terms[0].grouping
+    is_plain = frame.spec.family == "gaussian" and not frame.absorbed and not frame.weights.are_sampling
+    if not is_plain or groups.name not in frame.table or len(groups.levels) < FEWEST_CLUSTERS:
+        return None
+    return FormulaGrouping((Name(groups.name),), Name(groups.name).text)

@@ -1,0 +1,36 @@
+"""How far each row lies from what the others predict for it, and how much it moves the coefficients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.mixed.working import MixedWorkingModel
+from linecheck.models.row_measures import RowMeasures
+from linecheck.stats.sandwich import FULL_LEVERAGE
+
+
+@dataclass(frozen=True)
+class MixedRowMeasures(RowMeasures):
+    """Those of Christensen, Pearson and Johnson (1992), which are exact for deleting a row at the fitted variances.
+
+    Leverage is that on the coefficients. A row also pulls its own group's effects, but that is no fault.
+    """
+
+    working: MixedWorkingModel
+
+    @cached_property
+    def precisions(self) -> Floats:
+        """The diagonal of V⁻¹."""
+        profile = self.working.part.profile
+        return np.maximum(1 - profile.rows.conditional_variances(profile.sums.designs), 1e-14)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        leverage = np.vecdot(self.working.solved_basis, self.working.solved_basis) / self.precisions
+        return np.where(leverage < FULL_LEVERAGE, leverage, 1.0)
+
+    @cached_property
+    def standardized(self) -> Floats:
+        return self.working.conditional_residuals / np.sqrt(self.precisions * self.residual_variances)

@@ -1,0 +1,186 @@
+"""A mixed model as the probes see it: least squares on rows that the random part has whitened.
+
+A repair changes the rows before they are whitened, and the variances are then estimated anew. Otherwise a curve or an
+outlier, having once inflated the residual variance, would leave the groups' own likeness in the residuals.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
+from linecheck.errors import LimitError
+from linecheck.memo import cached_property
+from linecheck.models.mixed.estimation import profile_at, reestimate
+from linecheck.models.mixed.random_design import RandomDesign
+from linecheck.models.mixed.random_part import RandomPart
+from linecheck.models.mixed.series import share_left_to_lag
+from linecheck.models.whitening import Whitener
+from linecheck.models.working import WorkingModel
+from linecheck.stats import added, box_cox
+from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
+from linecheck.stats.clustered import cr2
+from linecheck.stats.deletion import Deletion
+from linecheck.stats.multiway import is_nested
+from linecheck.stats.outcome import CannotRun, Outcome, f_test
+from linecheck.stats.sandwich import Covariance
+
+# A lag cannot be told from the random effects when they leave less than this share of the information on it.
+LEAST_LAG_SHARE = 0.1
+# A column rests on the groups, and not on the rows, when it has less than this share of the rows' df.
+FEW_DF_SHARE = 0.5
+CHUNK_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class MixedWorkingModel(WorkingModel):
+    plain: WorkingModel
+    """The same rows and columns by least squares, before the random part whitens them."""
+    part: RandomPart
+
+    @classmethod
+    def of(cls, plain: WorkingModel, part: RandomPart, unit: float) -> Self:
+        profile = part.profile
+        whitened = profile.rows.whiten(np.vstack([plain.basis.T, plain.residuals - plain.basis @ profile.coefficients]))
+        basis, residuals = (profile.inverse_root.T @ whitened[:-1]).T, whitened[-1] * (plain.unit / unit)
+        whiteners = (*plain.whiteners, Whitener(profile.rows.whiten))
+        return cls(
+            plain.frame, basis, residuals, plain.root_weights, unit, plain.kept, whiteners, plain=plain, part=part
+        )
+
+    @property
+    def random_part(self) -> RandomPart:
+        return self.part
+
+    @cached_property
+    def conditional_residuals(self) -> Floats:
+        """What the groups' estimated effects leave of each row, weighted and in multiples of `unit`."""
+        return self.part.profile.rows.finish_solving(self.residuals)
+
+    @property
+    def marginal_residuals(self) -> Floats:
+        """The response less the fixed part."""
+        plain = self.plain
+        return plain.unweighted(plain.residuals - plain.basis @ self.part.profile.coefficients) * plain.unit
+
+    def unmixed(self, coordinates: Floats) -> tuple[Floats, Floats]:
+        part = self.plain.basis @ (self.part.profile.inverse_root @ coordinates)
+        return self.unweighted(part), self.unweighted(self.conditional_residuals * self.unit)
+
+    def qualified(self, covariance: Covariance) -> Covariance:
+        """Whitened rows hide how few groups a variance rests on, so no errors get more df than the model's own."""
+        errors = self.part.satterthwaite
+        if errors is None:
+            return covariance
+        return replace(covariance, df=lambda contrasts: np.minimum(covariance.df(contrasts), errors.df(contrasts)))
+
+    # What a change would gain, without making it.
+
+    def df_along(self, values: Floats) -> float:
+        """The variances took up whatever was missed between the groups, so a probe needs no fewer df to be honest."""
+        return min([self.df, *(whitener.df_along(self.take(values)) for whitener in self.plain.whiteners)])
+
+    def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
+        """Only columns that rest on the groups need one, as what they miss hides in the variance between groups."""
+        fresh = added.new_directions(self.basis, self.treated(self.take(wanted := columns())))
+        df = min((self.part.df_of(direction, self.df) for direction in fresh), default=self.df) - len(fresh)
+        if not 1 <= df < FEW_DF_SHARE * self.df or (repaired := self.adding(wanted)).is_exhausted:
+            return None
+        profile = repaired.part.profile
+        held = profile_at(profile.sums.designs, self.plain.basis, self.plain.residuals, profile.parameters)
+        test = self.of(self.plain, replace(self.part, profile=held), self.unit).columns_test(self.take(wanted))
+        return f_test(test.statistic * test.df[0], test.df[0], df, df)
+
+    def size_of(self, test: Outcome) -> float:
+        """A test with the groups' df is sized by the groups, in SDs of what is left between them."""
+        pieces = sum(test.df) + 1
+        return super().size_of(test) * (math.sqrt(self.n / pieces) if pieces < FEW_DF_SHARE * self.df else 1)
+
+    def missed_without(self, columns: Floats) -> Floats:
+        return self.marginal_residuals - self.adding(columns).marginal_residuals
+
+    def deletion(self, rows: Ints) -> Deletion:
+        """Leaves out the rows themselves. Their whitened counterparts each hold a little of the whole group."""
+        solve, precision = self.part.profile.rows.finish_solving, np.empty((len(rows), len(rows)))
+        for chunk in np.array_split(np.arange(len(rows)), 1 + min(len(rows) * self.n // CHUNK_CELLS, len(rows) - 1)):
+            indicators = np.zeros((len(chunk), self.n))
+            indicators[np.arange(len(chunk)), rows[chunk]] = 1
+            precision[chunk] = solve(self.part.profile.rows.whiten(indicators))[:, rows]
+        return Deletion.of(self.solved_basis, self.conditional_residuals, rows, np.eye(len(rows)) - precision)
+
+    def residuals_after(self, deletion: Deletion) -> Floats:
+        misses = np.zeros(self.n)
+        misses[deletion.rows] = deletion.misses
+        return super().residuals_after(deletion) - self.part.profile.rows.whiten(misses)
+
+    @cached_property
+    def solved_basis(self) -> Floats:
+        """How each row's response moves the coordinates."""
+        return self.part.profile.rows.finish_solving(self.basis.T).T
+
+    def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
+        """The whitened rows are alike if the model is right, which makes this unbiased then, weights and all."""
+        return cr2(self.basis, residuals, codes, None, fill_absorbed)
+
+    def autocorrelation(self, lag: int) -> LagCorrelation:
+        """The random effects take up part of any likeness between neighbours, which hides that much of it."""
+        found, series = super().autocorrelation(lag), self.series
+        own = (d for d in self.part.profile.sums.designs if series.clusters is not None and _same(d, series.clusters))
+        share = share_left_to_lag(design, *series.pairs(lag)) if (design := next(own, None)) else 1.0
+        if share < LEAST_LAG_SHARE:
+            raise CannotRun("the random effects leave nothing by which to tell this lag")
+        rho = min(max(found.rho / share, -MAX_CORRELATION), MAX_CORRELATION)
+        return LagCorrelation(found.observed, rho, found.z / math.sqrt(share))
+
+    def box_cox(self, powers: Floats) -> Floats:
+        """The variances keep their ratios, whatever the power."""
+        return box_cox.profile(
+            lambda values: self.residuals_of(self.treated(values)), self.frame.observed, None, powers
+        )
+
+    # Repairs.
+
+    def without(self, positions: Ints) -> Self:
+        return self._refitted_as(self.plain.without(positions)) if len(positions) else self
+
+    def adding(self, columns: Floats) -> Self:
+        return self._refitted_as(self.plain.adding(columns))
+
+    def rescaled(self, spread: Floats) -> Self:
+        return self._refitted_as(self.plain.rescaled(spread))
+
+    def whitened(self, whitener: Whitener) -> Self:
+        return self._refitted_as(self.plain.whitened(whitener))
+
+    def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
+        return self.with_random_slopes(codes, np.ones(len(codes)))
+
+    def with_random_slopes(self, codes: Ints, column: Floats) -> Self:
+        column, designs = column / math.sqrt(column @ column / len(column)), list(self.part.designs)
+        if (i := next((i for i, design in enumerate(designs) if _same(design, codes)), None)) is None:
+            designs.append(RandomDesign("", codes, int(codes.max()) + 1, column[:, None], (1,)))
+        else:
+            designs[i] = designs[i].with_term(column)
+        try:
+            return self._refitted_as(self.plain, designs)
+        except LimitError:
+            return self  # The finding stands, but it can excuse no other.
+
+    def _refitted_as(self, plain: WorkingModel, designs: Sequence[RandomDesign] = ()) -> Self:
+        designs = tuple(designs) or self.part.designs
+        treated = [
+            replace(design, codes=plain.take(design.codes), columns=plain.treated(plain.take(design.columns.T)).T)
+            for design in designs
+        ]
+        if plain.is_exhausted:
+            return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)
+        profile = reestimate(treated, plain.basis, plain.residuals, self.part.profile.rows.factors)
+        return self.of(plain, RandomPart(self.part.groupings, designs, profile, plain.unit), self.unit)
+
+
+def _same(design: RandomDesign, codes: Ints) -> bool:
+    """Tell whether two numberings make the same groups."""
+    return is_nested(design.codes, codes) and is_nested(codes, design.codes)
