@@ -8,6 +8,7 @@ from tests.support import LINE, REFERENCE, coefficient, find
 
 DATA = REFERENCE["datasets"]["large"]
 MODEL = {"formula": "y ~ x + z + g", "order_by": "t", "cluster_by": "site"}
+OF_OTHER_MODELS = {"binned_residuals", "calibration", "rootogram", "caterpillar", "random_effects_qq"}
 
 
 def layer(report, plot_id, **identity):
@@ -16,7 +17,7 @@ def layer(report, plot_id, **identity):
 
 def test_every_kind_is_drawn_with_parallel_finite_arrays_inside_its_domain(api):
     report = api.diagnose(DATA, MODEL | {"coordinates": {"x": "x", "y": "w"}}, plots="all", label="site")
-    assert {plot["kind"] for plot in report["plots"]} == set(KINDS) - {"binned_residuals", "calibration", "rootogram"}
+    assert {plot["kind"] for plot in report["plots"]} == set(KINDS) - OF_OTHER_MODELS
     assert len({plot["id"] for plot in report["plots"]}) == len(report["plots"])
     for plot in report["plots"]:
         for drawn in plot["layers"]:

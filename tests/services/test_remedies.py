@@ -49,16 +49,20 @@ def test_a_column_the_data_have_is_added_without_being_named(api, rng):
     assert best["summary"].startswith("Should rows be compared at the same country? If so, add country.")
 
 
-def test_repeated_measures_get_clustered_errors_and_then_a_subset(api):
+def test_repeated_measures_get_a_random_intercept_or_clustered_errors_and_then_a_subset(api):
     request = api.example("clustered")
-    first, *_, last = remedies(api, request["data"], request["model"] | {"standard_errors": "classical"})
-    assert (first["model"]["standard_errors"], first["verdict"]["trust"]["recommended_intervals"]) == ("cr2", "pass")
+    mixed, errors, *_, last = remedies(api, request["data"], request["model"] | {"standard_errors": "classical"})
+    assert mixed["model"]["formula"] == "score ~ class_size + (1 | school)"
+    assert (errors["model"]["standard_errors"], errors["verdict"]["trust"]["recommended_intervals"]) == ("cr2", "pass")
     assert (last["model"]["one_per"], last["rows_lost"]) == ("school", 128)
     assert "loses 128" in last["summary"]
 
 
 def test_errors_already_in_use_are_a_note_and_rows_are_not_thrown_away_instead(api):
-    answer = api.send_json("/v1/remedies", api.example("clustered")).json()
+    request = api.example("clustered")
+    # Survey weights rule out a mixed model.
+    survey = request["model"] | {"weights": "class_size", "weight_type": "sampling"}
+    answer = api.call("remedies", request["data"], survey)
     assert answer["remedies"] == []
     assert "independence" in find(answer["notes"], code="already_allowed_for")["message"]
 
@@ -66,8 +70,9 @@ def test_errors_already_in_use_are_a_note_and_rows_are_not_thrown_away_instead(a
 def test_clusters_get_their_own_intercepts_where_slopes_survive_that(api, rng):
     firm, x = np.repeat(np.arange(12), 15), rng.normal(size=180)
     data = {"firm": firm, "x": x, "y": x + 2 * rng.normal(size=12)[firm] + rng.normal(size=180)}
-    best = remedies(api, data, {"formula": "y ~ x", "cluster_by": "firm"})[0]
-    assert (best["model"]["formula"], best["rows_lost"], best["remaining"]) == ("y ~ x | firm", 0, [])
+    best = remedies(api, data, {"formula": "y ~ x", "cluster_by": "firm"})[:2]
+    assert [remedy["model"]["formula"] for remedy in best] == ["y ~ x + (1 | firm)", "y ~ x | firm"]
+    assert all((remedy["rows_lost"], remedy["remaining"]) == (0, []) for remedy in best)
 
 
 def test_an_influential_row_is_left_out_only_as_a_sensitivity_check(api, rng):
@@ -163,7 +168,7 @@ def test_no_subset_that_makes_a_term_constant(api, rng):
     tree, age = np.repeat(np.arange(14), 6), np.tile([3, 5, 10, 15, 20, 25], 14)
     data = {"tree": tree, "age": age, "y": 2 * age + 3 * rng.normal(size=14)[tree] + rng.normal(size=84)}
     found = remedies(api, data, {"formula": "y ~ age", "cluster_by": "tree"})
-    assert [remedy["model"]["formula"] for remedy in found] == ["y ~ age | tree"]
+    assert [remedy["model"]["formula"] for remedy in found] == ["y ~ age + (1 | tree)", "y ~ age | tree"]
 
 
 def test_three_missing_terms_are_added_at_once(api, rng):

@@ -10,6 +10,7 @@ from linecheck.checks import (
     influence,
     linearity,
     normality,
+    random_effects,
     separation,
 )
 from linecheck.checks.check import Check
@@ -23,6 +24,7 @@ CHECKS: dict[CheckName, Check] = {
         influence.CHECK,
         linearity.CHECK,
         independence.CHECK,
+        random_effects.CHECK,
         equal_variance.CHECK,
         normality.CHECK,
         dispersion.CHECK,

@@ -24,5 +24,11 @@ def without_rows(frame: ModelFrame, positions: Ints) -> dict[str, Any]:
 
 
 def replacing(formula: Formula, swaps: dict[Node, Node]) -> Formula:
-    terms: tuple[Term, ...] = tuple(tuple(swaps.get(variable, variable) for variable in term) for term in formula.terms)
-    return replace(formula, terms=terms, written=None)
+    """A random slope follows its variable."""
+
+    def swapped(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        return tuple(tuple(swaps.get(variable, variable) for variable in term) for term in terms)
+
+    if any(variable in swaps for term in formula.random for variable in term.variables):
+        formula = formula.with_random(replace(term, terms=swapped(term.terms)) for term in formula.random)
+    return replace(formula, terms=swapped(formula.terms), written=None)

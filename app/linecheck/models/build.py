@@ -15,6 +15,7 @@ from linecheck.limits import check_limit
 from linecheck.models.frame import ModelFrame, Weights
 from linecheck.models.groups import declared_clusters, groups_of, implied_clusters
 from linecheck.models.history import History, find_history
+from linecheck.models.mixed.groupings import outermost_groups, random_groupings
 from linecheck.models.places import coordinate_columns, places_of
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
@@ -42,6 +43,10 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
     offset = total_offset(formula.offsets, scope, rows)
     variables = predictor_frame(formula, scope, rows, spec)
     times, absorbed = _times(table, spec, rows), tuple(groups_of(g, scope, rows) for g in formula.absorbed)
+    random = random_groupings(formula, variables, scope, rows)
+    clusters = (
+        declared_clusters(table, spec, rows) or outermost_groups(random) or implied_clusters(absorbed, spec, times)
+    )
     return ModelFrame(
         table=table,
         specification=specification,
@@ -53,9 +58,10 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
         trials=trials,
         offset=offset,
         weights=_weights(specification, scope, rows),
-        cluster_ways=tuple(declared_clusters(table, spec, rows) or implied_clusters(absorbed, spec, times)),
+        cluster_ways=tuple(clusters),
         absorbed=absorbed,
         places=places_of(table, spec.coordinates, rows, absorbed, times),
+        random=random,
         times=times,
         history=history,
     )

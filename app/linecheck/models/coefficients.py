@@ -19,17 +19,17 @@ class Coefficients:
     """Those that could be estimated. Every model's come from one last weighted least-squares solution."""
 
     design: Design
-    _solution: LeastSquares
+    solution: LeastSquares
     _root_weights: Floats | None
 
     @cached_property
     def rank(self) -> int:
-        return len(self._solution.kept)
+        return len(self.solution.kept)
 
     @cached_property
     def columns(self) -> list[int]:
         """Each coefficient's column in the design."""
-        return self._solution.kept.tolist()
+        return self.solution.kept.tolist()
 
     @cached_property
     def aliased(self) -> list[int]:
@@ -53,45 +53,45 @@ class Coefficients:
 
     @property
     def estimates(self) -> Floats:
-        return self._solution.coefficients
+        return self.solution.coefficients
 
     @property
     def projections(self) -> Floats:
         """The coordinates of the working response in the basis. With an intercept, the response is centred first."""
-        return self._solution.projections
+        return self.solution.projections
 
     @property
     def contrasts(self) -> Floats:
         """Row j is coefficient j as a direction in the basis. These rows are the bread of every sandwich."""
-        return self._solution.contrasts
+        return self.solution.contrasts
 
     @cached_property
     def implied_constant(self) -> Floats | None:
         """The unit direction of a constant column, where cell means stand in for the intercept."""
         if self.design.intercept:
             return None
-        ones = np.ones(len(self._solution.q)) if self._root_weights is None else self._root_weights
-        constant = ones @ self._solution.q / np.sqrt(ones @ ones)
+        ones = np.ones(len(self.solution.q)) if self._root_weights is None else self._root_weights
+        constant = ones @ self.solution.q / np.sqrt(ones @ ones)
         return constant if constant @ constant > 1 - 1e-10 else None
 
     def coordinates(self, design_rows: Floats) -> Floats:
         """Returns rows of a design matrix in the basis, where a row's squared length is its leverage."""
-        return self._solution.coordinates(design_rows)
+        return self.solution.coordinates(design_rows)
 
     def linear_predictor(self, coordinates: Floats) -> Floats:
         """Returns Xβ for these rows, without the cancellation that large coefficients of opposite signs bring."""
-        return coordinates @ self.projections + self._solution.level
+        return coordinates @ self.projections + self.solution.level
 
     def component(self, chosen: list[int]) -> Floats:
         """Returns the coordinates of what these coefficients add to the fit, about its mean."""
-        return self._solution.r[:, chosen] @ (self._solution.scale[chosen] * self.estimates[chosen])
+        return self.solution.r[:, chosen] @ (self.solution.scale[chosen] * self.estimates[chosen])
 
     def triangular_factor(self, chosen: list[int], is_centred: bool = True) -> tuple[Floats, Floats]:
         """Returns the root of the cross products of these coefficients' columns, and its inverse."""
-        r, first = self._solution.r, int(self.design.intercept)
+        r, first = self.solution.r, int(self.design.intercept)
         constant = self.implied_constant if is_centred else None
         if constant is None and chosen == list(range(first, self.rank)):
-            return r[first:, first:], self._solution.r_inverse[first:, first:]
+            return r[first:, first:], self.solution.r_inverse[first:, first:]
         r = r[:, chosen]
         if constant is not None:
             r = r - np.outer(constant, constant @ r) * (1 - 1e-6)

@@ -8,6 +8,7 @@ from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.fitting import fit_glm
 from linecheck.models.groups import with_implied_order
 from linecheck.models.least_squares import fit_least_squares
+from linecheck.models.mixed.model import fit_mixed
 from linecheck.models.protocol import FittedModel
 from linecheck.models.specification import blaming, read_specification
 from linecheck.prose import quote
@@ -19,8 +20,11 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
     """`seed` is for a GLM's quantile residuals."""
     specification = with_implied_order(table, read_specification(table, spec))
     with blaming(specification.pointer):
-        if specification.formula.random:
-            raise ModelError("Least squares takes no random terms.")
+        if specification.formula.random and spec.family != "gaussian":
+            raise ModelError(
+                f"Random terms need the gaussian family, not {spec.family}. Remove them and name the groups in "
+                "cluster_by, for standard errors that allow for the groups."
+            )
         frame = model_frame(table, specification)
         _check_standard_errors(frame)
         if frame.n > 1 and frame.observed_range <= 4e-16 * abs(frame.observed[0]):
@@ -30,6 +34,8 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
             )
         if spec.family != "gaussian":
             return fit_glm(frame, seed)
+        if frame.random:
+            return fit_mixed(frame)
         return fit_absorbed(frame) if frame.absorbed else fit_least_squares(frame)
 
 

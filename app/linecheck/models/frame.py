@@ -14,6 +14,7 @@ from linecheck.formula.terms import Formula
 from linecheck.memo import cached_property
 from linecheck.models.groups import Groups, series_among
 from linecheck.models.history import History
+from linecheck.models.mixed.groupings import RandomGrouping
 from linecheck.models.places import Places
 from linecheck.models.response_kind import ResponseKind, response_kind
 from linecheck.models.rows import Selection
@@ -59,6 +60,7 @@ class ModelFrame:
     cluster_ways: tuple[Groups, ...]
     """The clusters, in no way, one way or two."""
     absorbed: tuple[Groups, ...]
+    random: tuple[RandomGrouping, ...]
     places: Places | None
     times: Numeric | None
     history: History | None
@@ -122,7 +124,8 @@ class ModelFrame:
         """The groups that each make a series in time. With errors clustered by state, they may be its counties."""
         if self.times is None or not has_many_ties(np.diff(self.times.values)):
             return self.clusters
-        return series_among((*self.cluster_ways, *self.absorbed), self.times) or self.clusters
+        outermost_first = (grouping.groups for grouping in reversed(self.random))
+        return series_among((*self.cluster_ways, *self.absorbed, *outermost_first), self.times) or self.clusters
 
     @cached_property
     def series(self) -> Series:

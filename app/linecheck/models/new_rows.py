@@ -26,7 +26,9 @@ def predict_rows(frame: ModelFrame, coefficients: Coefficients, scope: Scope, ro
 
 
 def design_rows(frame: ModelFrame, scope: Scope, rows: Ints) -> Floats:
-    variables = {node.text: _as_fitted(frame, node, scope, rows) for node in frame.formula.variables}
+    variables = {
+        node.text: as_fitted(frame.variables[node.text], node, scope, rows) for node in frame.formula.variables
+    }
     design = frame.design.matrix(variables, scope.n)
     check_magnitudes(np.where(np.abs(design) < 1, 0, design), list(frame.design.names))
     return design
@@ -45,8 +47,9 @@ def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
     return is_unlike
 
 
-def _as_fitted(frame: ModelFrame, node: Node, scope: Scope, rows: Ints) -> Value:
-    value, fitted = checked(node, scope, rows), frame.variables[node.text]
+def as_fitted(fitted: Value, node: Node, scope: Scope, rows: Ints) -> Value:
+    """Evaluates a variable on new rows. A category takes the levels that it was fitted with."""
+    value = checked(node, scope, rows)
     if not isinstance(fitted, Category):
         return value
     given = as_category(value, node).compact()

@@ -1,6 +1,7 @@
 """What checks, standard errors, plots and services may ask of a fitted model, whatever its kind."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
@@ -49,6 +50,8 @@ class Likelihood:
     n: int
     is_discrete: bool = False
     """Whether it is a probability of counts, which cannot be compared with a density."""
+    in_full: Callable[[], "Likelihood"] | None = None
+    """Where this one is REML's, which holds only for one fixed part, refits by maximum likelihood."""
 
     @property
     def aic(self) -> float:
@@ -68,7 +71,7 @@ class Predicted:
     """The rows in the working model's basis. They are the contrasts that give each prediction's standard error."""
     linear_predictor: Floats
     further_variance: Floats | float = 0.0
-    """What each row's own absorbed intercepts add to its leverage, beyond `coordinates`."""
+    """What each row's own absorbed intercepts or random effects add to its leverage, beyond `coordinates`."""
 
 
 class FittedModel(Protocol):

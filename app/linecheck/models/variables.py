@@ -132,6 +132,12 @@ def predictor_frame(formula: Formula, scope: Scope, rows: Ints, spec: ModelSpec)
     return frame
 
 
+def usable(node: Node, scope: Scope, rows: Ints) -> Value:
+    """Evaluates a variable that is not in the fixed part as if it were."""
+    value = checked(node, scope, rows)
+    return _usable_levels(node, value) if isinstance(value, Category) else value
+
+
 def _is_called(node: Node, name: str) -> bool:
     return name in (node.title, node.text) or node.columns == {name}
 

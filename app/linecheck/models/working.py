@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
+from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.series import Series
 from linecheck.models.whitening import Whitener, for_clusters
 from linecheck.stats import added, box_cox
@@ -166,6 +167,11 @@ class WorkingModel:
         """All that is fitted, as orthonormal columns, some of which may be sparse."""
         return [self.basis]
 
+    @property
+    def random_part(self) -> RandomPart | None:
+        """A mixed model's variances and group effects, as they are with these repairs."""
+        return None
+
     # Between the frame's rows and these.
 
     def take(self, values: NDArray[Element]) -> NDArray[Element]:
@@ -188,6 +194,10 @@ class WorkingModel:
         for whitener in self.whiteners:
             columns = whitener.apply(columns)
         return columns
+
+    def unmixed(self, coordinates: Floats) -> tuple[Floats, Floats]:
+        """Returns a part of the fit, and the residuals, row by row on the scale of the linear predictor."""
+        return self.unweighted(self.basis @ coordinates), self.unweighted(self.residuals * self.unit)
 
     # What a change would gain, without making it.
 
@@ -320,6 +330,10 @@ class WorkingModel:
 
     def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
         return self.whitened(for_clusters(self.take(codes), self.root_weights, variance_ratio))
+
+    def with_random_slopes(self, codes: Ints, column: Floats) -> Self:
+        """Only a mixed model can take them in."""
+        return self
 
     def without_sampling_weights(self) -> Self:
         """Sampling weights say nothing of spread, so the assumptions are examined without them."""

@@ -43,6 +43,8 @@ class Emphasis:
     level_p: dict[tuple[str, str], float] = field(default_factory=dict)
     plot_kinds: frozenset[str] = frozenset()
     """Kinds that are usually left out, but that would show an alarm."""
+    groups: dict[str, Ints] = field(default_factory=dict)
+    """The flagged groups of a mixed model, by their grouping's name."""
 
 
 class Canvas:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from linecheck.errors import InputError
 from linecheck.models.context import Context
-from linecheck.plots import binned, estimates, influence, order, places, relations, residuals, shape
+from linecheck.plots import binned, estimates, influence, order, places, random_effects, relations, residuals, shape
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.base import CheckName, Note
@@ -108,6 +108,18 @@ KINDS = {
         shape.histogram_by_group,
         ("normality", "distribution"),
         "This subgroup's residuals should roughly follow the dashed normal curve. Small groups look ragged by chance.",
+    ),
+    "caterpillar": Kind(
+        random_effects.caterpillar,
+        ("random_effects",),
+        "Each group's estimated effect, drawn toward the average by as much as its rows leave in doubt. Look for a "
+        "group far from the rest, or for two separate clumps.",
+    ),
+    "random_effects_qq": Kind(
+        random_effects.qq_of_effects,
+        ("random_effects",),
+        "Groups drawn from one normal population follow the line and stay within the band. A lone point beyond it is "
+        "an odd group; a bow is skew.",
     ),
     "scale_location": Kind(
         residuals.scale_location,

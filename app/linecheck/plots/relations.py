@@ -84,8 +84,8 @@ def component_residual(canvas: Canvas) -> Iterator[Drawing]:
         own = [j for block, js in coefficients.by_term if all(v.columns == sources for v in block.term) for j in js]
         if not own:
             continue
-        component = working.unweighted(working.basis @ coefficients.component(own))
-        values = component + working.unweighted(working.residuals * working.unit)
+        component, residuals = working.unmixed(coefficients.component(own))
+        values = component + residuals
         x, drawn = canvas.against(predictor, values, "rows")
         order = canvas.shown[np.argsort(predictor.column.values[canvas.shown])]
         order = order[np.unique((CURVE_STEPS * (len(order) - 1)).astype(np.intp))]

@@ -70,8 +70,22 @@ def fit_line(report: Report) -> str:
         parts.append(f"R² {number(frame.r_squared, 3)}")
     if frame.within_r_squared is not None:
         parts.append(f"within R² {number(frame.within_r_squared, 3)}")
+    if frame.marginal_r_squared is not None and frame.conditional_r_squared is not None:
+        shares = f"R² {number(frame.marginal_r_squared, 3)} ({number(frame.conditional_r_squared, 3)} with the groups)"
+        return "; ".join([", ".join([*parts, shares, f"residual SD {figure(frame.sigma)}"]), *_random_effects(frame)])
     parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in frame.absorbed]
     return ", ".join([*parts, f"residual SD {figure(frame.sigma)} on {frame.df_residual:,} df"])
+
+
+def _random_effects(fit: FitSummary) -> list[str]:
+    """Gives each grouping's SDs as one clause."""
+    by_group: dict[str, list[str]] = {}
+    for effect in fit.random_effects:
+        pairs = [f"{pair.correlation:.2f}" for pair in effect.correlations if pair.correlation is not None]
+        words = f"{figure(effect.sd)} in {'level' if effect.term == '(Intercept)' else shorten(effect.term)}"
+        between = f"SD between {count(effect.levels, 'group')} of {shorten(effect.group)}"
+        by_group.setdefault(between, []).append(words + f" (correlation {', '.join(pairs)})" * bool(pairs))
+    return [f"{between}: {listing(sds, 6)}" for between, sds in by_group.items()]
 
 
 def _family_figures(fit: FitSummary) -> list[str]:

@@ -21,6 +21,7 @@ CheckName = Literal[
     "dispersion",
     "distribution",
     "separation",
+    "random_effects",
     "influence",
     "collinearity",
     "data_quality",

@@ -149,6 +149,26 @@ class InfluenceCheck(Check):
     """The coefficients that move most, largest first, at most 10."""
 
 
+@dataclass(kw_only=True)
+class FlaggedGroup(AnswerPart):
+    """A group that stands out, or on which an estimate hangs."""
+
+    group: str
+    """The grouping, as in `fit.random_effects`."""
+    level: str
+    """The group's own name."""
+    term: str
+    """The effect in which it stands out."""
+
+
+@dataclass(kw_only=True)
+class RandomEffectsCheck(Check):
+    """The judgement on a mixed model's groups."""
+
+    groups: list[FlaggedGroup] = field(default_factory=list)
+    """The flagged groups, most extreme first. `rows` holds their rows."""
+
+
 @with_config(ConfigDict(use_attribute_docstrings=True))
 class Checks(TypedDict):
     """The checks that apply to the model."""
@@ -167,6 +187,8 @@ class Checks(TypedDict):
     """In a GLM: does the response have the zeros and the shape that the family gives it?"""
     separation: NotRequired[Check]
     """In a GLM: does every coefficient have a finite estimate, from enough events?"""
+    random_effects: NotRequired[RandomEffectsCheck]
+    """In a mixed model: is no group odd, and are the groups' levels unrelated to the predictors?"""
     influence: InfluenceCheck
     """Do a few rows decide the result?"""
     collinearity: Check

@@ -121,6 +121,8 @@ class Coefficient(AnswerPart):
     """The classical standard error."""
     statistic: float | None = None
     """The classical t or z statistic."""
+    df: float | None = None
+    """Its degrees of freedom, which are Satterthwaite's in a mixed model; null for a z statistic."""
     p_value: float | None = None
     """Classical and two-sided."""
     ci_low: float | None = None
@@ -175,6 +177,32 @@ class AbsorbedLevels(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class Correlation(AnswerPart):
+    """How one random effect goes with another of the same term."""
+
+    term: str
+    """The other effect."""
+    correlation: float | None
+    """Their correlation; null if either has no variance."""
+
+
+@dataclass(kw_only=True)
+class RandomEffect(AnswerPart):
+    """One line of lme4's `VarCorr`."""
+
+    group: str
+    """The grouping, as lme4 names it."""
+    levels: int
+    """The number of its groups."""
+    term: str
+    """The effect that varies between them."""
+    sd: float
+    """Its standard deviation. Zero is a result: the groups differ no more than chance would make them."""
+    correlations: list[Correlation]
+    """With the effects before it in its term."""
+
+
+@dataclass(kw_only=True)
 class FitStatistics(AnswerPart):
     """The figures that depend on the kind of model."""
 
@@ -190,6 +218,12 @@ class FitStatistics(AnswerPart):
     """`r_squared`, adjusted for the number of coefficients."""
     within_r_squared: float | None = None
     """With absorbed columns: the share explained of what their levels leave."""
+    marginal_r_squared: float | None = None
+    """In a mixed model, which has no `r_squared`: the share of variance that the fixed terms explain."""
+    conditional_r_squared: float | None = None
+    """The same for the fixed and random terms together."""
+    random_effects: list[RandomEffect] = field(default_factory=list)
+    """A mixed model's standard deviations between groups, by REML."""
     f_test: FTest | None = None
     """All predictors against none; null without predictors, and in a GLM."""
     deviance: float | None = None

@@ -7,9 +7,11 @@ import numpy as np
 from linecheck.arrays import NO_ROWS
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.influence.flagged import flagged_positions
+from linecheck.checks.random_effects.sentences import flagged_groups
 from linecheck.checks.textbook import ModelAsGiven
 from linecheck.data.table import Table
 from linecheck.errors import InputError
+from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.notes import reading_notes
 from linecheck.plots import registry
 from linecheck.plots.canvas import Canvas, Emphasis
@@ -105,14 +107,18 @@ def _canvas(assessment: Assessment) -> Canvas:
                     levels[name, probe.level] = probe.outcome.p
     influence = assessment.case("influence")
     flagged = flagged_positions(influence)
+    odd = flagged_groups(assessment.case("random_effects")) if "random_effects" in assessment.checks else []
+    groups = {finding.grouping.groups.name: finding.codes for finding in odd}
     emphasis = Emphasis(
-        flagged, flagged if influence.judgement.is_cause else NO_ROWS, variables, levels, frozenset(kinds)
+        flagged, flagged if influence.judgement.is_cause else NO_ROWS, variables, levels, frozenset(kinds), groups
     )
     return Canvas(assessment.context, assessment.inference, emphasis)
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
     notes = threshold_notes(assessment.context.options)
+    if part := assessment.model.working.random_part:
+        notes += notes_on_variances(part)
     if changed := [shorten(c.term) for c in summary.coefficients if c.recommended.conclusion_changes]:
         message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
         notes.append(Note(code="conclusion_changes", message=message))

@@ -86,11 +86,12 @@ def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coeff
     )
     names = coefficients.design.names
     plain_rows = np.array(
-        [coefficients.estimates, plain.standard_errors, plain.p_values, plain.low, plain.high]
+        [coefficients.estimates, plain.standard_errors, plain.df, plain.p_values, plain.low, plain.high]
     ).T.tolist()
     robust_rows = np.array([robust.standard_errors, robust.df, robust.p_values, robust.low, robust.high]).T.tolist()
     found = [schema.Coefficient(term=term, aliased=True, recommended=schema.Recommended()) for term in names]
-    for j, (estimate, error, p, low, high), others in zip(coefficients.columns, plain_rows, robust_rows, strict=True):
+    for j, own, others in zip(coefficients.columns, plain_rows, robust_rows, strict=True):
+        estimate, error, classical_df, p, low, high = own
         if math.isnan(error):
             found[j] = schema.Coefficient(term=names[j], separated=True, recommended=schema.Recommended())
             continue
@@ -101,6 +102,7 @@ def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coeff
             estimate=estimate,
             std_error=error,
             statistic=estimate / error if error else None,
+            df=classical_df,
             p_value=p,
             ci_low=low,
             ci_high=high,

@@ -2,7 +2,7 @@
 
 from linecheck.checks.evidence import Finding
 from linecheck.schemas.base import CheckName
-from linecheck.verdict import tails, tie_breaks
+from linecheck.verdict import odd_groups, tails, tie_breaks
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution
 
@@ -12,6 +12,8 @@ MOST_ROUNDS = 3
 def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) -> Resolution:
     """`known` holds the causes that were read off the model without any probe."""
     found = Resolution(known, {name: examiner.evidence(name) for name in examiner.probed})
+    if not found.causes:
+        found = odd_groups.odd_group_beats_its_rows(examiner, found)
     if not found.causes:
         found = tie_breaks.masked_group_beats_curve(examiner, found)
     if not found.causes:

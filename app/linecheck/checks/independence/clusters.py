@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Ints
+from linecheck.arrays import Floats, Ints
 from linecheck.checks.evidence import Finding, Probe, Threshold
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
+from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import CannotRun
 
@@ -43,7 +44,7 @@ class SharedLevel(Clustered):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SharedSlope(Clustered):
-    predictor: str
+    variable: Predictor | Grouping
 
 
 def shared_level(working: WorkingModel, name: str, codes: Ints, share: float) -> tuple[Probe, SharedLevel] | None:
@@ -66,26 +67,33 @@ def shared_level(working: WorkingModel, name: str, codes: Ints, share: float) ->
 
 
 def shared_slopes(
-    context: Context, working: WorkingModel, name: str, codes: Ints, share: float
-) -> Iterator[tuple[Probe, Finding]]:
+    context: Context, working: WorkingModel, name: str, codes: Ints, share: float, skipped: frozenset[str] = frozenset()
+) -> Iterator[tuple[Probe, SharedSlope]]:
     """Slopes that differ between clusters make the common slope less certain, even with no shared level."""
     slopes = working.group_slopes(codes)
-    predictors = {predictor.name: predictor.scores for predictor in context.predictors}
-    predictors |= {f.name: f.category.codes.astype(float) for f in context.factors if len(f.category.levels) == 2}
-    for predictor, values in predictors.items():
+    every: list[Predictor | Grouping] = [
+        *context.predictors,
+        *(f for f in context.factors if len(f.category.levels) == 2),
+    ]
+    predictors = [variable for variable in every if not (variable.node and variable.node.columns & skipped)]
+    for predictor in predictors:
         try:
-            test = slopes.test(working.take(values))
+            test = slopes.test(working.take(slope_values(predictor)))
         except CannotRun:
             continue
         excess = max(test.statistic - 1, 0) * (test.df[0] + 1) / working.n
         yield (
-            Probe("shared_slope", "F test of giving each cluster its own slope", test, (predictor,)),
+            Probe("shared_slope", "F test of giving each cluster its own slope", test, (predictor.name,)),
             SharedSlope(
-                key=("slope", predictor, name),
+                key=("slope", predictor.name, name),
                 p=min(test.p * len(predictors) / share, 1.0),
                 sizes={STANDARD_ERROR_INFLATION: math.sqrt(max(test.statistic / (1 + excess), 1))},
                 name=name,
                 codes=codes,
-                predictor=predictor,
+                variable=predictor,
             ),
         )
+
+
+def slope_values(variable: Predictor | Grouping) -> Floats:
+    return variable.scores if isinstance(variable, Predictor) else variable.category.codes.astype(float)

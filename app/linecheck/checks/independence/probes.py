@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from linecheck.checks.evidence import Evidence, Finding, Probe
-from linecheck.checks.independence import candidates, clusters, places, serial
+from linecheck.checks.independence import candidates, clusters, places, random_terms, serial
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
@@ -38,7 +38,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     found += _measured_after(repairs, grouped)
     if frame.has_usable_order or frame.places is not None:
         for _, level in grouped:
-            if isinstance(level, clusters.SharedLevel) and level.p < alpha and not working.is_exhausted:
+            if level.allowance and level.p < alpha and not working.is_exhausted:
                 working, repairs = level.repair(working), (*repairs, level)
         if not working.is_exhausted:
             in_time = serial.lags(context, working, share) if frame.has_usable_order else []
@@ -50,6 +50,9 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
 def _groups_or_row_order(context: Context, working: WorkingModel, share: float) -> tuple[Probed, str]:
     """Also returns what to say if nothing at all can be probed."""
     frame, too_few = context.frame, "There are too few neighbouring rows to compare."
+    if frame.random:
+        obstacle = "The random terms allow for all the likeness within groups that these data could show."
+        return random_terms.missing_terms(context, working, share), obstacle
     if frame.clusters is not None:
         return _clusters(context, working, share), (
             f"The model already gives each {frame.clusters.name} its own level, or each has one row, so no likeness "

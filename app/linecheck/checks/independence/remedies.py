@@ -15,6 +15,7 @@ from linecheck.data.column import Category
 from linecheck.edits import dynamics, errors, scales, seasons
 from linecheck.edits.absorbing import absorbing
 from linecheck.edits.changes import with_terms
+from linecheck.edits.random_terms import random_intercepts, random_slopes
 from linecheck.edits.step import Cost, Step
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
@@ -22,6 +23,7 @@ from linecheck.prose import shorten
 from linecheck.stats.unit_root import dickey_fuller
 
 FEWEST_CLUSTERS = 6
+MOST_SLOPES = 2
 # Differences leave an autocorrelation of (rho - 1) / 2, which from here is much the smaller trouble.
 PERSISTENT = 0.7
 # The Dickey-Fuller test's 5% point, for a series with a constant.
@@ -32,6 +34,7 @@ def propose(case: Case) -> Iterator[Step]:
     context, frame = case.context, case.context.frame
     is_declared = frame.clusters is not None or frame.has_usable_order or frame.places is not None
     yield from errors.for_design(context) if is_declared else _undeclared_design(case)
+    yield from _random_slopes(case)
     lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
     yield from _differences(case)
     yield from seasons.terms(context, frame.period or next(iter(lags), None))
@@ -39,6 +42,7 @@ def propose(case: Case) -> Iterator[Step]:
     shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
     for clusters in (way for way in frame.cluster_ways if way.name in shared):
         yield from absorbing(context, clusters)
+        yield from random_intercepts(frame, clusters)
     if is_declared:
         # Growth by a constant share, fitted as a line, leaves long runs of residuals of one sign.
         yield from scales.logs(context)
@@ -46,6 +50,14 @@ def propose(case: Case) -> Iterator[Step]:
         yield from dynamics.lagged_response(context)
     for finding in case.judgement.causes[:1]:
         yield from _fewer_rows(frame, finding)
+
+
+def _random_slopes(case: Case) -> Iterator[Step]:
+    frame = case.context.frame
+    groupings = {groups.name: groups for groups in (*frame.cluster_ways, *(g.groups for g in frame.random))}
+    slopes = [finding for finding in (*case.judgement.causes, *case.runners_up) if isinstance(finding, SharedSlope)]
+    for finding in slopes[:MOST_SLOPES]:
+        yield from random_slopes(frame, groupings[finding.name], finding.variable)
 
 
 def _undeclared_design(case: Case) -> Iterator[Step]:
@@ -95,7 +107,7 @@ def _trend(context: Context) -> Iterator[Step]:
 
 def _fewer_rows(frame: ModelFrame, finding: Finding) -> Iterator[Step]:
     spec, reading = frame.spec, "The coefficients are read as before, but rest on fewer rows."
-    if isinstance(finding, SharedLevel | SharedSlope) and spec.one_per is None and not frame.absorbed:
+    if isinstance(finding, SharedLevel | SharedSlope) and spec.one_per is None and not frame.formula.grouping_nodes:
         changes = {"one_per": finding.name, "cluster_by": None, "standard_errors": "auto"}
         yield Step("subset", f"keep one row for each {shorten(finding.name)}", reading, Cost.SUBSET, changes, ("rows",))
     elif isinstance(finding, Autocorrelation) and finding.is_declared and finding.lag == 1 and frame.units is None:

@@ -24,6 +24,7 @@ from linecheck.checks.phrases import (
 )
 from linecheck.formula.syntax import Name
 from linecheck.inference.errors import HARMLESS_RATIO
+from linecheck.models.predictors import Predictor
 from linecheck.prose import count, listing, number
 from linecheck.schemas.base import Action
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, SpatialCorrelation
@@ -84,10 +85,13 @@ def alarm(case: Case, finding: Finding) -> Words:
         )
         random = f"a random intercept for {group}"
     else:
-        seen = f"The slope of {name(finding.predictor)} differs from one {group} to another"
-        random = f"a random slope of {name(finding.predictor)} by {group}"
+        variable, noun = name(finding.variable.name), "slope" if isinstance(finding.variable, Predictor) else "effect"
+        seen = f"The {noun} of {variable} differs from one {group} to another"
+        random = f"a random {noun} of {variable} by {group}"
     errors, actions = _about_errors(case, finding)
     advice = [errors, f"A mixed model with {random} would use the data more fully."]
+    if frame.random:
+        advice = [f"Add {random} to the model.", errors]
     return Words(seen, _cost(case, finding), advice, actions)
 
 

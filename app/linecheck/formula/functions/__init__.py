@@ -8,13 +8,14 @@ from linecheck.formula.functions.categories import CATEGORIES
 from linecheck.formula.functions.constants import SUMMARIES
 from linecheck.formula.functions.curves import CURVES
 from linecheck.formula.functions.dates import DATES
+from linecheck.formula.functions.group_means import GROUP_MEANS
 from linecheck.formula.functions.unknown import unknown_function
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value
 
 __all__ = ["FUNCTIONS", "Learned", "apply", "curve_of", "learning_calls"]
 
-FUNCTIONS = ARITHMETIC | CURVES | CATEGORIES | DATES | SUMMARIES
+FUNCTIONS = ARITHMETIC | CURVES | CATEGORIES | DATES | SUMMARIES | GROUP_MEANS
 
 
 def apply(call: Call, scope: Evaluator) -> Value:

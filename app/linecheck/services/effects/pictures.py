@@ -1,6 +1,5 @@
 """Chooses and draws the plots of effects."""
 
-
 import numpy as np
 
 from linecheck.data.column import Numeric

@@ -22,6 +22,8 @@ from linecheck.verdict.overall import verdict_on
 
 # A model that is not named here predicts a row as its mean plus an error.
 BY_KIND = {"glm": predict_from_family}
+# So many points undo a log to five digits, with an SD of 1 between groups.
+GROUP_DRAWS = 7
 
 
 def predict(table: Table, request: PredictRequest) -> Prediction:
@@ -36,8 +38,11 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     working, tail = assessment.model.working, (1 + assessment.context.options.confidence) / 2
     estimates, out = new.predicted.linear_predictor, new.spread_out
     weight_scale = _weight_scale(assessment, new)
-    unit = special.stdtrit(working.df, tail) * working.unit * working.sigma
-    to_mean, to_row = unit * np.sqrt(new.leverage), unit * np.sqrt(new.leverage + weight_scale**2)
+    sd, forecast = working.unit * working.sigma, new.forecast
+    to_mean = special.stdtrit(forecast.mean_df, tail) * sd * np.sqrt(new.leverage)
+    to_row = (
+        special.stdtrit(forecast.row_df, tail) * sd * np.sqrt(new.leverage + forecast.unseen_variance + weight_scale**2)
+    )
     extrapolated = out(new.is_extrapolated().astype(float)) == 1
     classical = Predictions(
         estimate=out(estimates),
@@ -49,10 +54,11 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     )
     errors = errors_ahead(assessment, new, weight_scale)
     margin = confidence_margin(assessment, new, assessment.inference.covariance)
-    pi_low, pi_high = (estimates + np.copysign(np.hypot(side, margin), side) for side in (errors.low, errors.high))
+    to_group = np.hypot(margin, special.stdtrit(forecast.unseen_df, tail) * sd * np.sqrt(forecast.unseen_variance))
+    pi_low, pi_high = (estimates + np.copysign(np.hypot(side, to_group), side) for side in (errors.low, errors.high))
     bounds = np.array([estimates - margin, estimates + margin, pi_low, pi_high])
     original = _original_scale(assessment, new, bounds, errors)
-    notes = _notes_on_weights(int(np.isnan(weight_scale).sum())) + errors.notes
+    notes = [*forecast.notes, *_notes_on_weights(int(np.isnan(weight_scale).sum())), *errors.notes]
     return Prediction(
         verdict=verdict_on(assessment),
         predictions=classical,
@@ -78,9 +84,15 @@ def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors
     if (undo := back_transform(assessment.frame, new.scope)) is None:
         return None
     estimates, out = new.predicted.linear_predictor, new.spread_out
-    parts = row_chunks(len(errors.sample), len(estimates), fewest=1)
+    # The mean over groups that the fit has not seen is taken by Gauss-Hermite quadrature.
+    group_sd = assessment.model.working.unit * np.sqrt(new.forecast.unseen_variance)
+    draws, shares = special.roots_hermitenorm(GROUP_DRAWS if np.any(group_sd) else 1)
     with np.errstate(all="ignore"):
-        total = sum(undo(estimates + errors.sample[part, None] * errors.scale).sum(axis=0) for part in parts)
+        total = sum(
+            share * undo(estimates + draw * group_sd + errors.sample[part, None] * errors.scale).sum(axis=0)
+            for draw, share in zip(draws, shares / shares.sum(), strict=True)
+            for part in row_chunks(len(errors.sample), len(estimates), fewest=1)
+        )
     ci, pi = undo(bounds[:2]), undo(bounds[2:])
     # A falling transform, such as 1/y, swaps the ends.
     return OriginalScale(

@@ -81,7 +81,7 @@ def spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats
         if (codes := new.codes(spread.grouping)) is not None:
             ahead = np.append(spread.by_level, np.sqrt(np.mean(spread.relative**2)))[codes]
     elif spread.axis is context.fitted:
-        ahead = spread.at(new.predicted.linear_predictor)
+        ahead = spread.at(new.average.linear_predictor)
     elif spread.axis.node is None:
         ahead = spread.at(np.full(len(new.rows), spread.axis.high))
         message = (

@@ -18,6 +18,7 @@ from linecheck.formula.values import Value, as_category, numbers
 from linecheck.limits import check_answer_size
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
+from linecheck.models.mixed.forecast import within_groups
 from linecheck.models.new_rows import is_unlike_fitted_rows
 from linecheck.models.predictors import Grouping
 from linecheck.models.rows import find_level
@@ -39,6 +40,7 @@ class NewData:
         nodes = [
             *frame.formula.variables,
             *frame.formula.offsets,
+            *(variable for term in frame.formula.random for variable in term.variables),
             *(n for g in frame.formula.absorbed for n in g.nodes),
         ]
         needed = [reading for reading in readings(nodes) if reading.name in frame.scope.columns]
@@ -60,7 +62,10 @@ class NewData:
         self._columns = {name: column.take(self.rows) for name, column in columns.items()}
         self.scope = Scope(self._columns, len(self.rows), frame.scope.learned, table.row_name)
         with blaming("/new_data"):
-            self.predicted = context.model.predict(self.scope, self.rows)
+            self.average = context.model.predict(self.scope, self.rows)
+            """The prediction before any random effects."""
+            self.forecast = within_groups(context.model, self.average, self.scope, self.rows, self.value)
+        self.predicted = self.forecast.predicted
         self._load(frame.formula.response)
 
     @property
@@ -141,7 +146,7 @@ class NewData:
         )
 
     def is_extrapolated(self) -> Bools:
-        outside = is_unlike_fitted_rows(self.context.model, self.predicted)
+        outside = is_unlike_fitted_rows(self.context.model, self.average)
         for predictor in self.context.predictors:
             if (x := self.numbers(predictor.node)) is not None:
                 outside |= (x < predictor.low) | (x > predictor.high)
