@@ -41,7 +41,7 @@ def test_errors_are_in_the_units_of_the_untransformed_response(rng):
     assert errors[2:4] == pytest.approx([best_possible] * 2, rel=0.01)
     assert errors[0] > 1.1 * best_possible
     assert errors[4] is None
-    assert "models[0]" not in method.summary
+    assert "1st model" not in method.summary
 
 
 def test_a_model_of_changes_is_scored_on_the_levels(rng):
@@ -76,6 +76,15 @@ def test_models_are_scored_on_the_rows_that_all_can_predict(rng):
     errors, method = compare(data, "y ~ x", "y ~ z", "y ~ g", {"formula": "y ~ x", "subset": "x > 1"})
     assert method.rows == 89
     assert [error is None for error in errors] == [False, False, False, True]
+
+
+def test_a_mixed_model_uses_what_it_knows_of_crossed_groups(rng):
+    plate, sample = np.divmod(np.arange(160), 8)
+    data = {"plate": plate, "sample": sample, "y": 3 * rng.normal(size=8)[sample] + rng.normal(size=160)}
+    errors, method = compare(data, "y ~ (1 | plate)", "y ~ (1 | plate) + (1 | sample)")
+    assert method.held_out == "clusters"
+    assert errors[1] == pytest.approx(1, abs=0.2)
+    assert errors[0] > 1.5
 
 
 def test_a_row_s_copies_are_held_out_together(rng):

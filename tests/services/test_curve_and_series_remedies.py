@@ -38,6 +38,14 @@ def test_a_spline_keeps_the_other_terms_in_their_places(rng):
     assert re.fullmatch(r"y ~ a \+ ns\(x, df = \d+\) \+ b \+ a:b", formulas(data, "y ~ a + x + b + a:b")[0])
 
 
+@pytest.mark.parametrize(("groups", "family"), [(" + (1 | g)", "gaussian"), (" | g", "gaussian"), ("", "poisson")])
+def test_every_kind_of_model_gets_splines(rng, groups, family):
+    x, g = rng.uniform(-4, 4, 400), np.arange(400) % 20
+    mean = 2 + np.sin(1.5 * x) + rng.normal(size=20)[g] * bool(groups)
+    y = rng.poisson(np.exp(mean)) if family == "poisson" else mean - 5 + np.exp(x / 5) * 0.3 * rng.normal(size=400)
+    assert "ns(x, df = " in formulas({"x": x, "g": g, "y": y}, f"y ~ x{groups}", family=family)[0]
+
+
 def test_unrelated_walks_are_differenced_and_the_trend_becomes_the_intercept(rng):
     x, y = rng.normal(size=(2, N)).cumsum(axis=1)
     assert formulas({"t": np.arange(N), "x": x, "y": y}, "y ~ t + x", order_by="t")[0] == "diff(y) ~ diff(x)"

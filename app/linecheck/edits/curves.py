@@ -12,12 +12,13 @@ from linecheck.data.column import Category
 from linecheck.edits import scales
 from linecheck.edits.changes import replacing, with_formula
 from linecheck.edits.step import Cost, Step
-from linecheck.errors import LimitError
+from linecheck.errors import InputError, LimitError
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Call, Constant, Node, call
-from linecheck.formula.terms import Term
+from linecheck.formula.terms import Formula, Term
 from linecheck.formula.values import Basis
 from linecheck.models.context import Context
+from linecheck.models.fitting import fit_model
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.prose import listing
@@ -72,13 +73,15 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement) ->
     first, *others = (term[0] for term in own)
     if any(variable in others for term in formula.terms if len(term) > 1 for variable in term):
         return
-    bare = requirement.with_errors_repaired(_without(context, [place for places in own.values() for place in places]))
-    most = min(MOST_DF, predictor.distinct - 2, bare.df // ROWS_PER_DF)
-    axes = [x, call("log", x)] if _suits_log_scale(context, predictor) else [x]
-    if not (found := [spline for axis in axes if (spline := _Sizing(bare, axis, most, requirement).fewest_df())]):
-        return
-    best = min(found, key=lambda spline: (spline.leaves_alarm, spline.df))
     rest = replace(formula, terms=tuple(term for term in formula.terms if term == (first,) or term not in own))
+    found = []
+    for axis in [x, call("log", x)] if _suits_log_scale(context, predictor) else [x]:
+        if (straight := _working_model(context, replacing(rest, {first: axis}))) is not None:
+            straight = requirement.with_errors_repaired(straight)
+            most = min(MOST_DF, predictor.distinct - 2, (straight.df + 1) // ROWS_PER_DF)
+            found.append(_Sizing(straight, axis, most, requirement).fewest_df())
+    if (best := min(filter(None, found), key=lambda spline: (spline.leaves_alarm, spline.df), default=None)) is None:
+        return
     yield Step(
         "transform_predictor",
         f"use the spline {best.node.short} in place of {listing([term[0].short for term in own])}",
@@ -95,20 +98,22 @@ def _suits_log_scale(context: Context, predictor: Predictor) -> bool:
     return scales.can_log(context, predictor) and high >= LOG_SCALE_FROM * low and median < LOWEST_PART * high
 
 
-def _without(context: Context, places: list[int]) -> WorkingModel:
-    """Return the working model as it would be without these coefficients."""
-    working, coefficients = context.model.working, context.model.coefficients
-    directions = np.linalg.qr(coefficients.contrasts[places].T, mode="complete").Q
-    own, rest = directions[:, : len(places)], directions[:, len(places) :]
-    explained = working.basis @ (own @ (coefficients.projections @ own)) / working.unit
-    return replace(working, basis=working.basis @ rest, residuals=working.residuals + explained)
+def _working_model(context: Context, formula: Formula) -> WorkingModel | None:
+    """Return that of this formula on the same rows, which takes a refit unless it is the model's own."""
+    frame = context.frame
+    if formula.terms == frame.formula.terms:
+        return context.model.working
+    with suppress(InputError):
+        model = fit_model(frame.table, frame.spec.model_copy(update=with_formula(formula)), context.options.seed)
+        return model.working if np.array_equal(model.frame.rows, frame.rows) else None
+    return None
 
 
 @dataclass(frozen=True)
 class _Sizing:
-    """Tries splines in x on a working model that has no term in x, without refitting."""
+    """Tries splines in x on a working model with a straight line in x, which every natural spline contains."""
 
-    bare: WorkingModel
+    straight: WorkingModel
     x: Node
     most: int
     requirement: Requirement
@@ -121,7 +126,7 @@ class _Sizing:
             richer = [self.most, *range(df + 1, min(df + LOOK_AHEAD + 1, self.most))] if df < self.most else []
             if (left := self.rss(df)) is None or any(self._is_beaten(df, left, more) for more in richer):
                 continue
-            if self.requirement.is_met(self.bare.adding(self._columns(df))):
+            if self.requirement.is_met(self.straight.adding(self._columns(df))):
                 return Spline(False, df, self._node(df))
             unbeaten = unbeaten or Spline(True, df, self._node(df))
         return unbeaten
@@ -131,23 +136,23 @@ class _Sizing:
         if df not in self._rss:
             self._rss[df] = None
             with suppress(LimitError):
-                columns = self.bare.take(self._columns(df))
-                gains = self.bare.gains(lambda rows: columns[None, :, rows], (1, df))
-                if gains.is_new.all():
-                    self._rss[df] = max(self.bare.rss - float(np.sum(gains.scores**2)), 0.0)
+                columns = self.straight.take(self._columns(df))
+                gains = self.straight.gains(lambda rows: columns[None, :, rows], (1, df))
+                if gains.is_new.sum() >= df - 1:
+                    self._rss[df] = max(self.straight.rss - float(np.sum(gains.scores**2)), 0.0)
         return self._rss[df]
 
     def _is_beaten(self, df: int, left: float, richer: int) -> bool:
         if (least := self.rss(richer)) is None:
             return False
-        test = f_test(left - least, richer - df, least, self.bare.df - richer)
-        return test.p < LEVEL_FOR_MORE_DF and self.bare.size_of(test) >= self.requirement.smallest_miss
+        test = f_test(left - least, richer - df, least, self.straight.df + 1 - richer)
+        return test.p < LEVEL_FOR_MORE_DF and self.straight.size_of(test) >= self.requirement.smallest_miss
 
     def _node(self, df: int) -> Node:
         return Call("ns", ((None, self.x), ("df", Constant(float(df)))))
 
     def _columns(self, df: int) -> Floats:
-        scope = self.bare.frame.scope
+        scope = self.straight.frame.scope
         basis = Scope(scope.columns, scope.n, dict(scope.learned)).evaluate(self._node(df))
         assert isinstance(basis, Basis)
         return basis.values

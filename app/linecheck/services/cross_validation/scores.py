@@ -12,10 +12,11 @@ from linecheck.formula.evaluate import Scope
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.models.fitting import fit_model
 from linecheck.models.frame import ModelFrame
+from linecheck.models.mixed.forecast import within_groups
 from linecheck.models.response_scale import back_transform, response_column
 from linecheck.models.variables import LARGEST
 from linecheck.progress import announce
-from linecheck.prose import count, listing, number, shorten
+from linecheck.prose import count, listing, number, ordinal, shorten
 from linecheck.schemas.compare import CrossValidation
 from linecheck.services.cross_validation.folds import LEAST_PREDICTABLE, Folds, choose_folds
 from linecheck.stats.outcome import t_test
@@ -99,7 +100,8 @@ def _predicted_without(frame: ModelFrame, unseen: Ints, positions: Ints) -> Floa
     scale = ResponseScale.of(model, weights / weights.sum())
     if scale.smearing is None and back_transform(frame, frame.scope) is not None:
         return np.full(len(positions), np.nan)  # The transform cannot be undone for this fit.
-    linear = model.predict(scope, frame.rows[positions]).linear_predictor
+    rows = frame.rows[positions]
+    linear = within_groups(model, model.predict(scope, rows), scope, rows, scope.evaluate).predicted.linear_predictor
     with np.errstate(all="ignore"):
         means = scale.at(linear, scope).value
     # A prediction that runs away is a failure to count against the model, not a row to leave out.
@@ -125,13 +127,13 @@ def _summary(folds: Folds, rows: int, errors: dict[int, float], rivals: list[int
         "later_rows": "each from earlier rows alone",
         "rows": "held out at random",
     }[folds.held_out]
-    best, *close = rivals
+    best, *close = (f"the {ordinal(i + 1)} model" for i in rivals)
     verb = "errs least," if len(errors) > 1 else "errs"
     sentences = [
-        f"Predicting {count(rows, 'row')}, {how}, models[{best}] {verb} by {number(errors[best])} (root mean square)."
+        f"Predicting {count(rows, 'row')}, {how}, {best} {verb} by {number(errors[rivals[0]])} (root mean square)."
     ]
     if close:
-        sentences.append(f"Its lead over {listing([f'models[{i}]' for i in close], len(close))} could be chance.")
+        sentences.append(f"Its lead over {listing(close, len(close))} could be chance.")
     if folds.held_out == "rows" and any(frames[i].clusters or frames[i].is_ordered for i in errors):
         sentences.append(
             "Whole clusters or later times could not be held out, as they are too few or have intercepts of their "
