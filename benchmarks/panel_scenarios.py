@@ -79,6 +79,24 @@ def on_map(group: str, name: str, n: int, x: Draw, error: Draw, fault: str = "",
     return Scenario(group, name, n, make, (fault,) * bool(fault), MAP | more.pop("model", {}), **more)
 
 
+def counts(group: str, name: str, shape: tuple[int, int], mean: float, extra: Draw, fault: str = "") -> Scenario:
+    """`extra` is added to the log of the mean."""
+
+    def make(rng: Generator, n: int) -> Columns:
+        unit, t = np.divmod(np.arange(n), shape[1])
+        rows = {"unit": unit, "t": t}
+        own = level("unit", 0.5)(rng, rows)
+        rows["x"] = 0.4 * (own + noise(rng, rows))
+        return rows | {"y": rng.poisson(mean * np.exp(rows["x"] + own + level("t", 0.3)(rng, rows) + extra(rng, rows)))}
+
+    model = PANEL | {"family": "poisson"}
+    return Scenario(group, name, shape[0] * shape[1], make, (fault,) * bool(fault), model, fault != LIN)
+
+
+def nothing(_: Generator, rows: Columns) -> np.ndarray:
+    return np.zeros(len(rows["x"]))
+
+
 def curve(rng: Generator, rows: Columns) -> np.ndarray:
     return 0.4 * rows["x"] ** 2 + noise(rng, rows)
 
@@ -108,7 +126,7 @@ def each_time(draw: Draw) -> Draw:
 
 
 BOTH_LEVELS = plus(level("unit"), level("t"), noise)
-UNDECLARED, ONE_WAY = {"absorb": ["unit", "t"]}, {"absorb": ["t"], "cluster_by": "unit", "order_by": "t"}
+UNDECLARED, ONE_WAY = {"absorb": ["unit"]}, {"absorb": ["t"], "cluster_by": "unit", "order_by": "t"}
 
 SCENARIOS = [
     panel("clean panel", "two waves", (150, 2), noise),
@@ -117,12 +135,12 @@ SCENARIOS = [
     panel("clean panel", "few long series", (8, 40), noise),
     panel("clean panel", "levels of no size", (80, 4), noise, levels=0),
     panel("clean panel", "slow predictor", (40, 10), noise, x=persistent(0.9)),
-    panel("clean panel", "nothing declared", (60, 6), noise, model=UNDECLARED),
+    panel("clean panel", "nothing declared", (60, 6), noise, levels=0, model=UNDECLARED),
     panel("clean panel", "clustered two ways", (40, 12), noise, levels=0, model=TWO_WAYS),
     panel("clean panel", "large", (2000, 5), noise),
     panel("faulty panel", "persistent errors", (40, 12), persistent(0.7), IND, persistent(0.7)),
     panel("faulty panel", "persistent errors, four waves", (200, 4), persistent(0.7), IND, persistent(0.7)),
-    panel("faulty panel", "persistent errors, undeclared", (50, 10), persistent(0.7), IND, model=UNDECLARED),
+    panel("faulty panel", "persistent errors, undeclared", (50, 10), persistent(0.7), IND, levels=0, model=UNDECLARED),
     panel("faulty panel", "wandering errors", (30, 20), persistent(0.97), IND, persistent(0.97)),
     panel("faulty panel", "a slope for each unit", (40, 10), own_slopes(level("unit", 0.8)), IND),
     panel("faulty panel", "units not absorbed", (40, 6), plus(level("unit"), noise), IND, levels=0, model=ONE_WAY),
@@ -134,6 +152,12 @@ SCENARIOS = [
     panel("faulty panel", "skew", (50, 8), skew, NORM),
     panel("faulty panel", "skew, levels of no size", (100, 4), skew, NORM, levels=0),
     panel("faulty panel", "one slip", (30, 5), slip, INF, has_slope=False),
+    counts("clean counts", "rare, three waves", (200, 3), 0.5, nothing),
+    counts("clean counts", "small, two waves", (200, 2), 2, nothing),
+    counts("clean counts", "small, five waves", (100, 5), 2, nothing),
+    counts("clean counts", "large, eight waves", (40, 8), 30, nothing),
+    counts("faulty counts", "overdispersed", (60, 6), 6, lambda r, rows: 0.5 * noise(r, rows), "dispersion"),
+    counts("faulty counts", "curve", (60, 6), 6, lambda _, rows: -0.6 * rows["x"] ** 2, LIN),
     on_map("clean map", "even", 200, field(0.1), noise),
     on_map("clean map", "small", 40, field(0.2), noise),
     on_map("clean map", "towns", 300, field(0.1), noise, towns=8),

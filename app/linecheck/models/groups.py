@@ -24,6 +24,7 @@ from linecheck.schemas.requests import ModelSpec
 FEWEST_IMPLIED_CLUSTERS = 10
 # Numbers that all lie in this range are taken for years.
 YEARS = (1800, 2100)
+TIME_NAMES = frozenset({"t", "time", "year", "yr", "wave", "period"})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +79,7 @@ def series_among(candidates: Iterable[Groups], times: Numeric) -> Groups | None:
 
 
 def with_implied_order(table: Table, specification: Specification) -> Specification:
-    """Takes the years or dates in `y ~ x | firm + year` as the order, unless the request says anything about it."""
+    """Takes the time in `y ~ x | firm + year` as the order, unless the request says anything about it."""
     spec, absorbed = specification.spec, specification.formula.absorbed
     if len(absorbed) < 2 or spec.order_by or spec.rows_in_time_order or spec.one_per or spec.every_nth:
         return specification
@@ -94,4 +95,6 @@ def _holds_times(table: Table, spec: ModelSpec, name: str) -> bool:
         column = order_column(table, spec, name)
     except InputError:
         return False
-    return column.is_date or bool(((column.values >= YEARS[0]) & (column.values <= YEARS[1]) | column.missing()).all())
+    if column.is_date or name.lower() in TIME_NAMES:
+        return True
+    return bool(((column.values >= YEARS[0]) & (column.values <= YEARS[1]) | column.missing()).all())

@@ -62,6 +62,12 @@ class Absorption:
         """Return the fit of each column, shape (k, n), as coefficients for the columns of `dummies_at`."""
         return self._solve(columns, np.vecdot(columns, columns))
 
+    def sums_of(self, effects: Floats) -> Floats:
+        """Return the sum of each fitted row's effects, unweighted."""
+        ends = np.cumsum([self.dummies[j].shape[1] for j in self._order])
+        by_factor = np.split(effects / self._lengths, ends[:-1])
+        return np.sum([own[self.factors[j]] for own, j in zip(by_factor, self._order, strict=True)], axis=0)
+
     def dummies_at(self, factors: Sequence[Ints]) -> sparse.csr_array:
         """Return the unweighted dummies of new rows that have these levels."""
         levels = (block.shape[1] for block in self.dummies)

@@ -26,3 +26,9 @@ def _expected_ratios(correlations: Floats, sizes: Ints, counts: Ints) -> Floats:
     total_variance = (sizes * (1 + rho) - 2 * rho * with_first) / (1 - rho)
     products = (sizes - 1) * (rho + total_variance / sizes**2) - 2 * (total_variance - with_first) / sizes
     return products @ counts / ((sizes - total_variance / sizes) @ counts)
+
+
+def products_with_later_errors(rho: float, lengths: Ints) -> float:
+    """Return minus the expected sum of products of a demeaned AR(1) series' lag with its shocks, of variance 1."""
+    lengths = lengths[lengths > 0]
+    return float(np.sum(1 - (1 - rho**lengths) / (lengths * (1 - rho))) / (1 - rho))

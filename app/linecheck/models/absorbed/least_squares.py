@@ -31,7 +31,7 @@ def fit_absorbed(frame: ModelFrame) -> "AbsorbedModel":
         )
     solution = within.solution
     rss = float(solution.residuals @ solution.residuals)
-    unit = math.sqrt(rss / (frame.n - within.levels.rank - len(solution.kept) + 1)) or 1.0
+    unit = math.sqrt(rss / within.df) or 1.0
     working = AbsorbedWorkingModel(frame, solution.q, solution.residuals / unit, roots, unit, levels=within.levels)
     total = float(np.sum(working.weighted(target - solution.level) ** 2))
     coefficients = Coefficients(frame.design, solution, roots)

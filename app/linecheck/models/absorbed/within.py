@@ -58,6 +58,10 @@ class WithinFit:
         effects = np.column_stack([effects, means])
         return cls(frame, levels, solution, effects, float(roots @ roots), within_squares)
 
+    @property
+    def df(self) -> int:
+        return self.frame.n - self.levels.rank - len(self.solution.kept) + 1
+
     def predict(self, coefficients: Coefficients, scope: Scope, rows: Ints) -> Predicted:
         """`rows` are their indices as sent, for error messages."""
         frame = self.frame

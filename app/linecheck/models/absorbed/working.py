@@ -16,12 +16,17 @@ from linecheck.stats import added
 from linecheck.stats.absorbed_errors import MOST_CELLS, absorbed_cr2, dummy_basis
 from linecheck.stats.absorption import Absorption, dummies_of
 from linecheck.stats.autoregressive import LagCorrelation
+from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 from linecheck.stats.quadratic_forms import Block
 from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
+from linecheck.stats.wald import wald_test
+
+# With fewer clusters, a test that allows for them would miss too many real curves.
+MANY_CLUSTERS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +70,15 @@ class AbsorbedWorkingModel(WorkingModel):
     def shared_size_factor(self) -> float:
         return self.n / (self.n - self.levels.rank + 1)
 
+    @property
+    def absorbed_leverage(self) -> Floats:
+        return self.levels.leverage
+
+    def level_noise(self, positions: Ints, weights: Floats) -> float:
+        scores = self.unweighted(np.bincount(positions, weights, self.n).astype(float))
+        fitted, along_constant = scores - self.levels.residuals(scores), abs(float(scores @ self.basis[:, 0]))
+        return math.sqrt(fitted @ fitted) / along_constant if along_constant else 1.0
+
     @cached_property
     def absorbed_basis(self) -> Floats | None:
         return dummy_basis(self.levels, self.basis[:, 0])
@@ -84,6 +98,18 @@ class AbsorbedWorkingModel(WorkingModel):
 
     def residuals_of(self, values: Floats) -> Floats:
         return super().residuals_of(self.levels.residuals(values))
+
+    def robust_p(self, columns: Callable[[], Floats]) -> float:
+        """A unit's rows may be alike in ways that no probe names, so a term must show across the units."""
+        if (clusters := self.frame.clusters) is None or len(clusters.levels) < MANY_CLUSTERS:
+            return 0.0
+        fresh = added.new_directions(self.basis, self.treated(self.take(columns())))
+        codes, scores = self.take(clusters.codes), fresh @ self.residuals
+        if not 0 < len(fresh) <= len(clusters.levels) / 4:
+            return 0.0
+        covariance = cr2(fresh.T, self.residuals - scores @ fresh, codes, None, fill_absorbed=True)
+        test = wald_test(np.eye(len(fresh)), scores, covariance, fresh.T, codes)
+        return 0.0 if test is None else test.p
 
     def group_intercepts(self, codes: Ints) -> added.GroupEffect:
         if self.spans(self.take(codes)):
@@ -155,8 +181,9 @@ class AbsorbedWorkingModel(WorkingModel):
             stays = slice(None) if "kept" not in changes else np.searchsorted(self._positions, changes["kept"])
             levels = Absorption.of([codes[stays] for codes in self.levels.factors], changes["root_weights"])
         constant = levels.dummies[0].sum(axis=1)
-        within = levels.residuals(columns[1:])
-        slopes = orthonormal(within.T).T if within.any() else within[:0]
+        within = levels.residuals(columns)
+        within = within[within.any(axis=1)]
+        slopes = orthonormal(within.T).T if len(within) else within
         basis = np.vstack([constant / math.sqrt(constant @ constant), slopes])
         left = levels.residuals(response)
         return replace(self, basis=basis.T, residuals=left - (basis @ left) @ basis, levels=levels, **changes)

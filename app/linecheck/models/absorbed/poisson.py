@@ -1,0 +1,142 @@
+"""Poisson regression with absorbed levels, equal to R's `glm` with a dummy for each.
+
+Of the generalized linear models only this one keeps its coefficients unbiased when the levels have few rows each
+(Hausman, Hall and Griliches 1984), and it does so whatever the response's distribution (Wooldridge 1999).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.errors import ModelError
+from linecheck.formula.evaluate import Scope
+from linecheck.models.absorbed.within import WithinFit
+from linecheck.models.absorbed.working import AbsorbedWorkingModel
+from linecheck.models.build import model_frame
+from linecheck.models.coefficients import Coefficients
+from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.estimation import ROUGH_TOLERANCE
+from linecheck.models.glm.fitting import not_converged
+from linecheck.models.glm.irls import Iterate, Projection, irls
+from linecheck.models.glm.model import GlmModel
+from linecheck.models.glm.outcomes import read_problem
+from linecheck.models.glm.working import GlmWorking
+from linecheck.models.protocol import Predicted
+from linecheck.prose import count, listing, quote
+from linecheck.schemas.base import Action
+from linecheck.stats.absorption import Absorption
+
+# Once the fit has settled, each further step still lowers the log of a mean that is bound for zero by 1 or so.
+STILL_FALLING = -0.5
+# For that step a row gets at least this share of its levels' weight, or the arithmetic would lose sight of it.
+LEAST_SHARE = 1e-7
+USE_QUASIPOISSON = Action("Use the quasipoisson family", "/model/family", "quasipoisson")
+
+
+def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
+    """Leaves out the zeros that can be fitted exactly, which say nothing of the slopes (Correia et al. 2020)."""
+    _check_family(frame)
+    read_problem(frame)  # A response that is no count is refused before any row goes.
+    left_out = frame.rows[_in_levels_of_zeros(frame)]
+    frame, estimable = _without(frame, left_out), None
+    while True:
+        (problem, outcomes), unweighted = read_problem(frame), WithinFit.of(frame, frame.observed, None)
+        columns, kept = unweighted.solution.q, set(unweighted.solution.kept.tolist())
+        if lost := sorted((estimable := estimable or kept) - kept):
+            raise _no_finite_estimate([frame.design.names[j] for j in lost])
+        project = partial(_project, [groups.codes for groups in frame.absorbed], columns)
+        point = irls(problem, project, tolerance=ROUGH_TOLERANCE * frame.n).point
+        step = project(point.working_residuals, np.maximum(point.working_weights, _least_weights(frame, point)))
+        if not (is_separated := (frame.observed == 0) & (step < STILL_FALLING)).any():
+            break
+        left_out = np.append(left_out, frame.rows[is_separated])
+        frame = _without(frame, left_out)
+    if not (solved := irls(problem, project, point.linear)).has_converged:
+        raise not_converged(problem)
+    point = solved.point
+    average = float(point.working_weights.mean())
+    roots = np.sqrt(point.working_weights / average)
+    within = WithinFit.of(frame, point.linear - problem.offset, roots)
+    if len(within.solution.kept) < len(kept):
+        raise not_converged(problem)
+    dispersion = 1.0
+    if problem.family.estimates_dispersion:
+        dispersion = float(point.pearson @ point.pearson) / within.df or 1.0
+    working = AbsorbedPoissonWorking(
+        frame,
+        within.solution.q,
+        point.pearson / math.sqrt(dispersion),
+        roots,
+        math.sqrt(dispersion / average),
+        columns=columns,
+        point=point,
+        outcomes=outcomes,
+        claimed_dispersion=dispersion,
+        levels=within.levels,
+    )
+    return AbsorbedPoisson(frame, Coefficients(frame.design, within.solution, roots), working, None, seed, within)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AbsorbedPoissonWorking(GlmWorking, AbsorbedWorkingModel):
+    def projection(self, columns: Floats) -> Projection:
+        return partial(_project, self.levels.factors, columns)
+
+    @property
+    def design_effect(self) -> float:
+        """It is measured on the mean, and the levels leave no mean to measure it on."""
+        return 1.0
+
+
+@dataclass(frozen=True)
+class AbsorbedPoisson(GlmModel):
+    within: WithinFit
+
+    def predict(self, scope: Scope, rows: Ints) -> Predicted:
+        return self.within.predict(self.coefficients, scope, rows)
+
+
+def _project(factors: Sequence[Ints], columns: Floats, target: Floats, weights: Floats) -> Floats:
+    """The fit is built up from its coefficients, as a row may have no weight to divide by."""
+    roots = np.sqrt(weights)
+    levels = Absorption.of(factors, roots)
+    within = levels.residuals(columns.T * roots)
+    along_columns = columns @ np.linalg.lstsq(within @ within.T, within @ (target * roots), rcond=1e-13)[0]
+    effects = levels.effects(((target - along_columns) * roots)[None])[0]
+    return along_columns + levels.sums_of(effects)
+
+
+def _least_weights(frame: ModelFrame, point: Iterate) -> Floats:
+    totals = [np.bincount(groups.codes, point.working_weights)[groups.codes] for groups in frame.absorbed]
+    return LEAST_SHARE * np.min(totals, axis=0)
+
+
+def _in_levels_of_zeros(frame: ModelFrame) -> Bools:
+    return np.any([np.bincount(groups.codes, frame.observed)[groups.codes] == 0 for groups in frame.absorbed], axis=0)
+
+
+def _without(frame: ModelFrame, rows: Ints) -> ModelFrame:
+    return model_frame(frame.table, frame.specification, rows) if len(rows) else frame
+
+
+def _check_family(frame: ModelFrame) -> None:
+    spec = frame.spec
+    if spec.family not in ("poisson", "quasipoisson") or spec.link not in (None, "log") or spec.estimator == "firth":
+        raise ModelError(
+            "Only least squares and the Poisson families with a log link can absorb columns: other models are biased "
+            "when a level has few rows. If each has many, put the column in the formula as factor(column). For counts "
+            "or amounts, quasipoisson estimates the same ratios.",
+            "/model/family",
+            [] if spec.family in ("binomial", "quasibinomial") else [USE_QUASIPOISSON],
+        )
+
+
+def _no_finite_estimate(names: list[str]) -> ModelError:
+    return ModelError(
+        f"There is no finite estimate for {count(len(names), 'coefficient')}, {listing(list(map(quote, names)))}: "
+        "within the absorbed levels, it only marks rows whose response is zero. Merge rare levels, or remove the term."
+    )
