@@ -16,7 +16,7 @@ HEADINGS = ["right", "`fail`", "covers", "recipe right", "recipe covers"]
 
 
 def causes(report: dict[str, Any]) -> set[str]:
-    checks = {name: report["checks"][name] for name in (LIN, IND, VAR, NORM, INF)}
+    checks = {name: check for name, check in report["checks"].items() if name not in ("collinearity", "data_quality")}
     return {name for name, check in checks.items() if check["status"] in ("warn", "fail") and not check["explained_by"]}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.models.protocol import FittedModel
+from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome, f_test
 
 
@@ -15,21 +16,40 @@ class ModelSpace:
 
     rows: Ints
     response: str
-    root_weights: Floats
-    basis: Floats
-    residuals: Floats
-    df: int
+    working: WorkingModel
+    order: Ints
+    """The working model's rows, in the order as sent."""
 
     @classmethod
     def of(cls, model: FittedModel) -> "ModelSpace":
-        frame, working = model.frame, model.working
-        order = np.argsort(frame.rows)
-        weights, residuals = working.weighted(np.ones(frame.n))[order], working.residuals[order] * working.unit
-        return cls(frame.rows[order], frame.formula.response.text, weights, working.basis[order], residuals, working.df)
+        order = np.argsort(model.frame.rows)
+        return cls(model.frame.rows[order], model.frame.formula.response.text, model.working, order)
 
     @property
     def width(self) -> int:
-        return self.basis.shape[1]
+        return self.working.width
+
+    @property
+    def df(self) -> int:
+        return self.working.df
+
+    @property
+    def root_weights(self) -> Floats:
+        return self.working.weighted(np.ones(len(self.rows)))[self.order]
+
+    @property
+    def residuals(self) -> Floats:
+        return self.working.residuals[self.order] * self.working.unit
+
+    def residuals_of(self, values: Floats) -> Floats:
+        in_working_order = np.empty(len(values))
+        in_working_order[self.order] = values
+        return self.working.residuals_of(in_working_order)[self.order]
+
+    def spans(self, values: Floats, size: float) -> bool:
+        """Whether the model could fit these values exactly, next to a sum of squares of this size."""
+        left = self.residuals_of(values)
+        return bool(left @ left <= 1e-10 * size)
 
 
 def nested_test(one: ModelSpace, other: ModelSpace) -> Outcome | None:
@@ -37,10 +57,12 @@ def nested_test(one: ModelSpace, other: ModelSpace) -> Outcome | None:
     small, large = sorted((one, other), key=lambda space: -space.df)
     if small.df == large.df or one.response != other.response or not np.array_equal(one.rows, other.rows):
         return None
-    change = small.residuals - large.residuals
-    gain, inside = float(change @ change), change @ large.basis
-    is_within = np.sum((small.basis.T @ large.basis) ** 2) > small.width - 1e-8
-    has_same_offset = inside @ inside >= gain - 1e-8 * (small.residuals @ small.residuals)
-    if not (is_within and has_same_offset and np.allclose(one.root_weights, other.root_weights, rtol=1e-9, atol=0)):
+    if not np.allclose(one.root_weights, other.root_weights, rtol=1e-9, atol=0):
         return None
-    return f_test(gain, small.df - large.df, float(large.residuals @ large.residuals), large.df)
+    # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
+    arbitrary = np.random.default_rng(0).standard_normal(len(one.rows))
+    member, change = arbitrary - small.residuals_of(arbitrary), small.residuals - large.residuals
+    has_same_offset = large.spans(change, float(small.residuals @ small.residuals))
+    if not (has_same_offset and large.spans(member, float(member @ member))):
+        return None
+    return f_test(float(change @ change), small.df - large.df, float(large.residuals @ large.residuals), large.df)

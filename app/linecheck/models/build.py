@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linecheck.arrays import Bools, Floats, Ints
+from linecheck.arrays import NO_ROWS, Bools, Floats, Ints
 from linecheck.data.column import Column, Numeric
 from linecheck.data.table import Table
 from linecheck.errors import DataError
@@ -34,9 +34,10 @@ from linecheck.schemas.requests import ModelSpec
 WIDEST_WEIGHTS = 1e24
 
 
-def model_frame(table: Table, specification: Specification) -> ModelFrame:
+def model_frame(table: Table, specification: Specification, certain_zeros: Ints = NO_ROWS) -> ModelFrame:
+    """`certain_zeros` are rows of the table to leave out because absorbed levels would fit them exactly."""
     spec, formula = specification.spec, specification.formula
-    selection, scope, history = _rows_and_columns(table, specification)
+    selection, scope, history = _rows_and_columns(table, specification, certain_zeros)
     rows = selection.rows
     counted = shares_and_trials(specification, scope, rows)
     observed, trials = counted or (response_numbers(formula.response, scope, rows, spec), None)
@@ -71,7 +72,9 @@ def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats 
     return np.sum([checked_numbers(node, scope, rows, "offset") for node in offsets], axis=0) if offsets else None
 
 
-def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope, History | None]:
+def _rows_and_columns(
+    table: Table, specification: Specification, certain_zeros: Ints
+) -> tuple[Selection, Scope, History | None]:
     spec, formula = specification.spec, specification.formula
     nodes = list(formula.nodes)
     columns = specification.columns(table, nodes)
@@ -123,6 +126,8 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
     if formula.successes_and_failures and (counted := shares_and_trials(specification, scope(learned), selection.rows)):
         selection.drop(counted[1] == 0, "zero_weight")
     sort_and_thin(selection, table, spec)
+    if len(certain_zeros):
+        selection.drop(np.isin(selection.rows, certain_zeros), "only_zeros")
     return selection, scope(learned), history
 
 

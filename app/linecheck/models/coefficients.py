@@ -78,6 +78,12 @@ class Coefficients:
         """Returns rows of a design matrix in the basis, where a row's squared length is its leverage."""
         return self.solution.coordinates(design_rows)
 
+    def fitted_coordinates(self, frame: ModelFrame) -> Floats:
+        """Returns the fitted rows in the basis. Their design alone does not show what absorbed levels take."""
+        if not frame.absorbed:
+            return self.coordinates(frame.design_matrix())
+        return self._solution.q / (1 if self._root_weights is None else self._root_weights[:, None])
+
     def linear_predictor(self, coordinates: Floats) -> Floats:
         """Returns Xβ for these rows, without the cancellation that large coefficients of opposite signs bring."""
         return coordinates @ self.projections + self.solution.level

@@ -3,6 +3,7 @@
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError
 from linecheck.models.absorbed.least_squares import fit_absorbed
+from linecheck.models.absorbed.poisson import fit_absorbed_poisson
 from linecheck.models.build import model_frame
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.fitting import fit_glm
@@ -33,7 +34,7 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
                 "nothing to explain."
             )
         if spec.family != "gaussian":
-            return fit_glm(frame, seed)
+            return fit_absorbed_poisson(frame, seed) if frame.absorbed else fit_glm(frame, seed)
         if frame.random:
             return fit_mixed(frame)
         return fit_absorbed(frame) if frame.absorbed else fit_least_squares(frame)

@@ -41,8 +41,12 @@ class RowMeasures:
 
     @cached_property
     def cooks_distance(self) -> Floats:
+        return self.standardized**2 * self.leverage_odds / self.working.width
+
+    @property
+    def leverage_odds(self) -> Floats:
         leverage = np.where(self.has_residual, self.working.leverage_on_estimates, np.nan)
-        return self.standardized**2 * leverage / ((1 - leverage) * self.working.width)
+        return leverage / (1 - leverage)
 
     @property
     def steering(self) -> Floats:

@@ -69,6 +69,7 @@ def describe_drop(drop: Drop) -> str:
         "no_earlier_value": f"with no earlier row for {column}",
         "missing": f"missing {column}",
         "zero_weight": "with zero weight",
+        "only_zeros": "in absorbed levels that hold only zeros",
         "one_per": f"repeating a {column}",
         "every_nth": "between the rows kept",
     }[drop.reason]

@@ -158,6 +158,14 @@ class WorkingModel:
         return 1.0
 
     @property
+    def absorbed_leverage(self) -> Floats:
+        return np.zeros(self.n)
+
+    def level_noise(self, positions: Ints, weights: Floats) -> float:
+        """Returns how many times less sure the intercepts of a weighted sum of these rows are than one common one."""
+        return 1.0
+
+    @property
     def absorbed_basis(self) -> Floats | None:
         """The orthonormal columns that complete the basis, or None if they are too many to make."""
         return self.basis[:, :0]
@@ -230,6 +238,10 @@ class WorkingModel:
     def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
         """Returns the test of adding these columns by a refit, where `gains` only approximates that."""
         return None
+
+    def robust_p(self, columns: Callable[[], Floats]) -> float:
+        """Returns the p-value of adding these columns by a more cautious test, or 0 where there is none."""
+        return 0.0
 
     def missed_without(self, columns: Floats) -> Floats:
         """Returns how much each fitted value would rise if these columns were added."""

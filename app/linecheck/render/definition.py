@@ -21,6 +21,7 @@ REASONS = {
     "missing": "missing {column}",
     "no_earlier_value": "with no earlier row for {column}",
     "zero_weight": "with zero weight",
+    "only_zeros": "in absorbed levels that hold only zeros",
     "excluded": "on request",
     "where": "with another value of {column}",
     "subset": "outside the subset",

@@ -12,7 +12,8 @@ class Dropped(AnswerPart):
     """Rows left out for one reason."""
 
     reason: str
-    """`where`, `excluded`, `subset`, `missing`, `no_earlier_value`, `zero_weight`, `one_per` or `every_nth`."""
+    """`where`, `excluded`, `subset`, `missing`, `no_earlier_value`, `zero_weight`, `one_per`, `every_nth` or
+    `only_zeros`."""
     column: str | None
     """The column responsible, if one is."""
     count: int

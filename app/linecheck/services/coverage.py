@@ -1,6 +1,6 @@
 """Do groups behave like random samples of one population?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -21,6 +21,7 @@ from linecheck.schemas.base import Note, Status
 from linecheck.schemas.coverage import Coverage, GroupEstimate
 from linecheck.schemas.requests import CoverageRequest
 from linecheck.stats.groups import group_order
+from linecheck.stats.multiway import is_nested
 from linecheck.stats.regrouping import GroupFits, group_fits
 
 # It fails when the groups' intervals hold the pooled estimate this much less often than random groups' do.
@@ -46,6 +47,28 @@ class _Agreement:
         return cls((p >= 1 - confidence).sum(axis=1) / groups, -np.nansum(np.log(p + 1e-300), axis=1) / groups)
 
 
+@dataclass(frozen=True)
+class _Dealt:
+    """Rows to deal into groups of these sizes."""
+
+    columns: Floats
+    contrast: Floats
+    sizes: Ints
+    units: Ints | None
+    """Rows that are dealt together."""
+    widening: float
+    """What the standard errors lack for the degrees of freedom that the units' own levels took."""
+
+    def fits(self, deals: Ints) -> GroupFits:
+        fits = group_fits(self.columns, self.contrast, deals, self.sizes)
+        return replace(fits, standard_errors=fits.standard_errors * self.widening)
+
+    def at_random(self, count: int, rng: np.random.Generator) -> Ints:
+        if self.units is None:
+            return rng.permuted(np.tile(np.arange(len(self.columns)), (count, 1)), axis=1)
+        return np.argsort(rng.random((count, self.units.max() + 1))[:, self.units], axis=1)
+
+
 def coverage(table: Table, request: CoverageRequest) -> Coverage:
     model, options = fit_model(table, request.model), request.options
     frame, working, coefficients = model.frame, model.working, model.coefficients
@@ -62,7 +85,11 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     columns = np.ascontiguousarray(
         np.column_stack([working.basis, working.residuals * (working.unit * (not model.is_perfect))])
     )
-    fits = group_fits(columns, contrast, group_order(category.codes)[None], sizes)
+    # Rows that share an absorbed level stay together in any deal if they do in the real groups.
+    finer = (groups.codes for groups in frame.absorbed if len(groups.levels) >= 2 * len(sizes))
+    units = next((codes for codes in finer if is_nested(codes, category.codes)), None)
+    dealt = _Dealt(columns, contrast, sizes, units, 1.0 if units is None else working.shared_size_factor**0.5)
+    fits = dealt.fits(group_order(category.codes)[None])
     estimates = pooled + fits.departures[0]
     margins = special.stdtrit(fits.df[0], (1 + options.confidence) / 2) * fits.standard_errors[0]
     groups = [
@@ -88,7 +115,7 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
         notes=notes + _notes(frame, groups),
     )
     if np.isfinite(margins).sum() >= 2:
-        random = _random_deals(columns, contrast, sizes, request)
+        random = _random_deals(dealt, request)
         _judge(answer, _Agreement.of(fits, options.confidence), random, request)
     return answer
 
@@ -96,21 +123,22 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
 def _coefficient(coefficients: Coefficients, term: str | None) -> int:
     if term is None:
         return int(coefficients.slopes.start)
-    if term not in coefficients.names:
+    if term not in (reported := coefficients.names[coefficients.design.hides_intercept :]):
         raise ModelError(
-            f"The fit has no coefficient {quote(term)}. {suggestion(term, coefficients.names, 'coefficients')}", "/term"
+            f"The fit has no coefficient {quote(term)}. {suggestion(term, reported, 'coefficients')}", "/term"
         )
     return coefficients.names.index(term)
 
 
-def _random_deals(columns: Floats, contrast: Floats, sizes: Ints, request: CoverageRequest) -> _Agreement:
-    (n, width), rng = columns.shape, np.random.default_rng(request.options.seed)
+def _random_deals(dealt: _Dealt, request: CoverageRequest) -> _Agreement:
+    (n, width), sizes, rng = dealt.columns.shape, dealt.sizes, np.random.default_rng(request.options.seed)
     total = int(np.clip(WORK / (width**2 * (n + 100 * len(sizes) * width)), FEWEST_DEALS, MOST_DEALS))
     batch, parts = max(BATCH_CELLS // (width * (n + int(np.minimum(sizes, width).sum()))), 1), []
     for start in range(0, total, batch):
         announce(f"regrouping at random, {start} of {total}")
-        deals = rng.permuted(np.tile(np.arange(n), (min(batch, total - start), 1)), axis=1)
-        parts.append(_Agreement.of(group_fits(columns, contrast, deals, sizes), request.options.confidence))
+        parts.append(
+            _Agreement.of(dealt.fits(dealt.at_random(min(batch, total - start), rng)), request.options.confidence)
+        )
     shares, scores = np.concatenate([p.coverage for p in parts]), np.concatenate([p.disagreement for p in parts])
     return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])
 

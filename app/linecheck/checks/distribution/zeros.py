@@ -47,7 +47,9 @@ class WrongZeros(Finding):
 
 def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
     scatter, observed = working.fitted_scatter, int(np.count_nonzero(working.observed == 0))
-    chances = _chances_of_zero(scatter)
+    # A level's rows share out its total, so with leverage h each is zero with chance (1 - h)^(mean / h).
+    shares = np.clip(working.absorbed_leverage, 1e-300, 1 - 1e-9)
+    chances = _chances_of_zero(scatter) ** (-np.log1p(-shares) / shares)
     expected, variance = float(chances.sum()), float(chances @ (1 - chances))
     left = max(variance - _variance_taken_up(working, scatter, chances), LEAST_VARIANCE_LEFT * variance)
     test, is_excess = zeros_test(observed - expected, left * working.design_effect), observed > expected
@@ -68,7 +70,7 @@ def _chances_of_zero(scatter: Scatter) -> Floats:
 def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -> float:
     """The fit leans towards the zeros that it saw, through the coefficients and through any variance it estimates."""
     covariances = chances * scatter.mean / np.sqrt(np.maximum(scatter.variance, scatter.least_variance))
-    taken = 0.0 if working.whiteners else float(np.sum((covariances @ working.basis) ** 2))
+    taken = 0.0 if working.whiteners else float(covariances @ (covariances - working.residuals_of(covariances)))
     if scatter.distribution.has_free_variance:
         wider = scatter.with_excess_times(1 + NUDGE)
         scores = wider.log_densities(working.observed) - scatter.log_densities(working.observed)

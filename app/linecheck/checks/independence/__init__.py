@@ -3,15 +3,16 @@
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.grading import at_most, worst
 from linecheck.checks.independence import candidates, clusters, places, probes, remedies, sentences, serial, textbook
+from linecheck.checks.independence.lagged_response import LAG_BIAS, LaggedResponse
 from linecheck.checks.narration import Narrator
 
 
 def _harm(case: Case) -> Harm:
     status, causes, grade = case.judgement.status, case.judgement.causes, case.standard.grade_of_causes
-    left_out = grade(finding for finding in causes if isinstance(finding, candidates.LeftOut))
+    biased = grade(finding for finding in causes if isinstance(finding, candidates.LeftOut | LaggedResponse))
     drifts = [finding.drift for finding in causes if isinstance(finding, serial.Autocorrelation)]
     return Harm(
-        estimates=worst([left_out, *(at_most(status, drift) for drift in drifts)]),
+        estimates=worst([biased, *(at_most(status, drift) for drift in drifts)]),
         confidence_intervals=status,
         recommended_intervals=grade(finding for finding in causes if not finding.is_allowed_for(case.inference)),
         prediction_intervals="warn",
@@ -28,6 +29,7 @@ CHECK = Check(
         clusters.INTRACLASS_CORRELATION,
         clusters.STANDARD_ERROR_INFLATION,
         places.SPATIAL_CORRELATION,
+        LAG_BIAS,
         candidates.LEFT_OUT_EFFECT,
     ),
     textbook=textbook.TESTS,

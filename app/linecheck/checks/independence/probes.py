@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.checks.independence import candidates, clusters, places, random_terms, serial
+from linecheck.checks.independence.lagged_response import lagged_response
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
@@ -44,7 +45,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
             in_time = serial.lags(context, working, share) if frame.has_usable_order else []
             found += _measured_after(repairs, in_time + places.nearby(working, share))
     found.sort(key=lambda item: (item[1].p, -max(item[1].sizes.values())))
-    return Evidence([probe for probe, _ in found], list(dict.fromkeys(finding for _, finding in found)), obstacle)
+    findings = [*lagged_response(context), *dict.fromkeys(finding for _, finding in found)]
+    return Evidence([probe for probe, _ in found], findings, obstacle)
 
 
 def _groups_or_row_order(context: Context, working: WorkingModel, share: float) -> tuple[Probed, str]:

@@ -11,6 +11,7 @@ from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.clusters import SharedLevel, SharedSlope
 from linecheck.checks.independence.new_columns import related_columns
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.checks.independence.undeclared import FEWEST_CLUSTERS, likely_cluster
 from linecheck.data.column import Category
 from linecheck.edits import dynamics, errors, scales, seasons
 from linecheck.edits.absorbing import absorbing
@@ -22,7 +23,6 @@ from linecheck.models.frame import ModelFrame
 from linecheck.prose import shorten
 from linecheck.stats.unit_root import dickey_fuller
 
-FEWEST_CLUSTERS = 6
 MOST_SLOPES = 2
 # Differences leave an autocorrelation of (rho - 1) / 2, which from here is much the smaller trouble.
 PERSISTENT = 0.7
@@ -63,6 +63,7 @@ def _random_slopes(case: Case) -> Iterator[Step]:
 def _undeclared_design(case: Case) -> Iterator[Step]:
     groups = {f.name: f.column for f in related_columns(case.context) if isinstance(f.column, Category)}
     names = [finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)]
+    names += [suspect.name] if (suspect := likely_cluster(case.context)) else []
     names += [name for name, column in groups.items() if len(column.levels) >= FEWEST_CLUSTERS]
     # Rows sorted by a group that the model lacks look like a series without being one.
     is_sorted = any(np.count_nonzero(np.diff(column.codes)) < len(column.levels) for column in groups.values())

@@ -7,9 +7,11 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.candidates import LEFT_OUT_EFFECT, LeftOut
 from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, Clustered, SharedLevel, SharedSlope
+from linecheck.checks.independence.lagged_response import LaggedResponse
 from linecheck.checks.independence.places import SPATIAL_CORRELATION, Nearby
 from linecheck.checks.independence.probes import is_declared
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.checks.independence.undeclared import likely_cluster
 from linecheck.checks.narration import Words, one_for_each_field
 from linecheck.checks.phrases import (
     CHOOSE_ERRORS,
@@ -40,7 +42,12 @@ NEIGHBOURS = "Could neighbours, relatives or classmates have influenced each oth
 
 def complete(case: Case, answer: Check) -> IndependenceCheck:
     frame, clustering = case.context.frame, None
-    unanswered = [REPEATS] * (frame.clusters is None) + [OVER_TIME] * (not frame.is_ordered)
+    repeats = REPEATS
+    if suspect := likely_cluster(case.context):
+        repeats = about_likely_cluster(suspect)
+        answer.summary += f" {repeats[0]}"
+        answer.actions.insert(0, repeats[1])
+    unanswered = [repeats] * (frame.clusters is None) + [OVER_TIME] * (not frame.is_ordered)
     answer.questions = [*(question for question, _ in unanswered), NEIGHBOURS]
     answer.actions = one_for_each_field([*answer.actions, *(action for _, action in unanswered)])
     findings, spatial = case.judgement.evidence.findings, None
@@ -59,6 +66,15 @@ def complete(case: Case, answer: Check) -> IndependenceCheck:
     return IndependenceCheck(**vars(answer), basis="row_order_only")
 
 
+def about_likely_cluster(level: SharedLevel) -> tuple[str, Action]:
+    column = name(level.name)
+    return (
+        f"Rows with the same {column}, which is not in the model, have similar residuals (intraclass correlation "
+        f"{level.sizes[INTRACLASS_CORRELATION]:.2f}). Does {column} name a person, site or batch that was measured "
+        "more than once? If so, declare it as the cluster."
+    ), Action(f"Cluster by {column}", "/model/cluster_by", level.name)
+
+
 def alarm(case: Case, finding: Finding) -> Words:
     if isinstance(finding, LeftOut):
         return Words(
@@ -73,6 +89,8 @@ def alarm(case: Case, finding: Finding) -> Words:
         )
     if isinstance(finding, Autocorrelation):
         return _serial(case, finding)
+    if isinstance(finding, LaggedResponse):
+        return _lagged_response(finding)
     if isinstance(finding, Nearby):
         return _nearby(case, finding)
     assert isinstance(finding, SharedLevel | SharedSlope)
@@ -93,6 +111,16 @@ def alarm(case: Case, finding: Finding) -> Words:
     if frame.random:
         advice = [f"Add {random} to the model.", errors]
     return Words(seen, _cost(case, finding), advice, actions)
+
+
+def _lagged_response(finding: LaggedResponse) -> Words:
+    return Words(
+        f"With an intercept for each {name(finding.unit)} and about {count(round(finding.typical_length), 'row')} in "
+        f"each, {name(finding.term)} is tied to the errors: its coefficient is too low by roughly "
+        f"{number(finding.bias, 2)}",
+        "That bias spreads to the other coefficients, and only longer series shrink it.",
+        ["Leave the lag out, or use Arellano and Bond's estimator for dynamic panels. linecheck does not fit it."],
+    )
 
 
 def _nearby(case: Case, finding: Nearby) -> Words:
@@ -151,7 +179,7 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
     else:
         follows = "resembles" if finding.rho > 0 else "tends to reverse"
         seen = f"Each residual {follows} the one before it{within} (autocorrelation {rho})"
-        if finding.rho > 0:
+        if finding.rho > 0 and frame.units is None:
             worth = frame.n * (1 - finding.rho) / (1 + finding.rho)
             seen += f": for a mean or a trend, the {frame.n:,} rows are worth about {_independent(worth)}"
     advice.append("A time-series model (GLS or ARIMA errors) would use the data more fully. linecheck does not fit it.")
@@ -201,6 +229,8 @@ def passing(case: Case, nearest: Finding) -> Words:
             what = f"autocorrelation ({nearest.observed:.2f} at lag {nearest.lag})"
         elif isinstance(nearest, SharedLevel):
             what = f"likeness within {name(nearest.name)} (correlation {nearest.sizes[INTRACLASS_CORRELATION]:.3f})"
+        elif isinstance(nearest, LaggedResponse):
+            what = f"bias in the coefficient of {name(nearest.term)}"
         elif isinstance(nearest, Nearby):
             what = f"likeness between nearby places (Moran's I {nearest.morans_i:.3f})"
         else:

@@ -37,6 +37,8 @@ class Autocorrelation(Finding):
     rho: float
     """Corrected for the pull of the fit."""
     is_declared: bool
+    is_likely_time: bool = False
+    """Whether the order, though not declared, is that of the rows within each unit of a panel."""
     drift: Status = "pass"
     """An alarm if the residuals show no sign of returning, although the predictors wander."""
 
@@ -46,7 +48,7 @@ class Autocorrelation(Finding):
 
     @property
     def allowance(self) -> str:
-        return f"the autocorrelation at lag {self.lag}" if self.is_declared else ""
+        return f"the autocorrelation at lag {self.lag}" if self.is_declared or self.is_likely_time else ""
 
     @property
     def is_hint(self) -> bool:
@@ -61,9 +63,9 @@ class Autocorrelation(Finding):
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         # Sorting alone can cause a pattern in bare row order, so that pattern excuses no other alarm.
-        return (
-            working.whitened(for_autocorrelation(working.series, self.lag, self.rho)) if self.is_declared else working
-        )
+        if not (self.is_declared or self.is_likely_time):
+            return working
+        return working.whitened(for_autocorrelation(working.series, self.lag, self.rho))
 
 
 def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
@@ -100,7 +102,7 @@ def _drift(context: Context) -> Status:
 
 def row_order(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
     found = _at_lag(working, 1, share, is_declared=False)
-    return [found] if found else []
+    return [(found[0], replace(found[1], is_likely_time=working.frame.units is not None))] if found else []
 
 
 def is_sorted_by_response(frame: ModelFrame) -> bool:

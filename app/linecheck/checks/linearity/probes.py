@@ -33,7 +33,8 @@ BATCH_CELLS = 2_000_000
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    axes = [axis for axis in context.axes if axis.distinct > 2]
+    # A bend along fitted values that hold absorbed levels is a slope that differs between them, which is dependence.
+    axes = [axis for axis in (context.predictors if context.frame.absorbed else context.axes) if axis.distinct > 2]
     curves, pairs = list(_curves(context, working, axes)), list(_interactions(context, working))
     curves += _intercept(context, working)
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
@@ -70,6 +71,7 @@ class _Tried:
         """Where the probe only approximates a refit, the refit must agree, and gives the size."""
         if test := working.refit_test(self.columns):
             self.p, self.size = max(self.p, test.p), working.size_of(test)
+        self.p = max(self.p, working.robust_p(self.columns))
 
     def finding(self, share: float) -> LackOfFit:
         return LackOfFit(

@@ -43,7 +43,7 @@ class Averages:
         weights = np.ones(frame.n) if frame.weights.sampling is None else frame.weights.sampling
         shares = weights / weights.sum()
         scale = ResponseScale.of(model, shares)
-        coordinates = model.coefficients.coordinates(frame.design_matrix())
+        coordinates = model.coefficients.fitted_coordinates(frame)
         if scale.smearing:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
         positions = np.arange(frame.n)
@@ -103,7 +103,9 @@ class Averages:
 
     def _gradient(self, weights: Floats) -> Floats:
         """Returns that of a weighted sum of the fitted rows' linear predictors, which leans on no aliased column."""
-        return np.append(weights @ self.coordinates, np.zeros(len(self.model.coefficients.aliased)))
+        gradient = weights @ self.coordinates
+        gradient[0] *= self.model.working.level_noise(self.positions, weights)
+        return np.append(gradient, np.zeros(len(self.model.coefficients.aliased)))
 
     def _estimates(self, values: Floats, gradients: Floats) -> Estimates:
         return Estimates(values, gradients, self.model.coefficients.rank)

@@ -24,8 +24,6 @@ SEPARATED_WEIGHT = 1e-10
 
 
 def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
-    if frame.absorbed:
-        raise ModelError("This family cannot absorb columns. Put each in the formula, as factor(column).")
     (problem, outcomes), matrix, intercept = read_problem(frame), frame.design_matrix(), frame.design.intercept
     columns = least_squares(matrix, frame.observed, None, intercept).q
     # With no dispersion to estimate, a table can have a coefficient for every cell.
@@ -36,14 +34,14 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     if is_penalised:
         estimate = Estimate(firth(problem, columns))
     if not estimate.is_usable:
-        raise _not_converged(problem)
+        raise not_converged(problem)
     point = estimate.solved.point
     weights = _working_weights(point, estimate.separation)
     average = float(weights.mean())
     roots = np.sqrt(weights / average)
     solution = least_squares(matrix, point.linear - problem.offset, roots, intercept)
     if len(solution.kept) < columns.shape[1]:
-        raise _not_converged(problem)
+        raise not_converged(problem)
     pearson = point.pearson if estimate.separation is None else np.where(estimate.separation.rows, 0, point.pearson)
     dispersion = 1.0
     if problem.family.estimates_dispersion:
@@ -73,7 +71,7 @@ def _working_weights(point: Iterate, separation: Separation | None) -> Floats:
     return np.where(separation.rows, SEPARATED_WEIGHT * (others.mean() if len(others) else 1), point.working_weights)
 
 
-def _not_converged(problem: Problem) -> ModelError:
+def not_converged(problem: Problem) -> ModelError:
     family, link = problem.family, problem.link
     safe = "logit" if family.measures == "successes" else "log"
     if link.must_be_positive or (link.name == "log" and safe != "log"):

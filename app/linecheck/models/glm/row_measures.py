@@ -29,7 +29,7 @@ class GlmRowMeasures(RowMeasures):
 
     @cached_property
     def cooks_distance(self) -> Floats:
-        return self.working.residuals**2 * self.leverage / (self.residual_variances**2 * self.working.rank)
+        return self.working.residuals**2 / self.residual_variances * self.leverage_odds / self.working.width
 
     @cached_property
     def steering(self) -> Floats:

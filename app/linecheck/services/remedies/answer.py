@@ -1,6 +1,8 @@
 """The remedies for a model, and the words for them."""
 
 from linecheck.checks.independence.new_columns import additions, related_columns
+from linecheck.checks.independence.sentences import about_likely_cluster
+from linecheck.checks.independence.undeclared import likely_cluster
 from linecheck.data.table import Table
 from linecheck.prose import count, listing, number, sentence, shorten
 from linecheck.schemas.base import Action, CheckName, Note, check_title
@@ -22,6 +24,9 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     assessment = assess(table, spec, options)
     original, focus, notes = trial_of(assessment), focus_on(assessment), threshold_notes(options)
     verdict = verdict_on(assessment, focus=focus) if focus else original.verdict
+    if "independence" not in original.alarms and (suspect := likely_cluster(assessment.context)):
+        question, action = about_likely_cluster(suspect)
+        notes.append(Note(code="likely_cluster", message=question, actions=[action]))
     if not original.alarms:
         return Remedies(verdict=verdict, focus=focus, remedies=[], notes=_notes_on_sound(assessment) + notes)
     side_by_side = SideBySide.of(assessment, focus) if focus else None
