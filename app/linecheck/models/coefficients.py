@@ -82,7 +82,7 @@ class Coefficients:
         """Returns the fitted rows in the basis. Their design alone does not show what absorbed levels take."""
         if not frame.absorbed:
             return self.coordinates(frame.design_matrix())
-        return self._solution.q / (1 if self._root_weights is None else self._root_weights[:, None])
+        return self.solution.q / (1 if self._root_weights is None else self._root_weights[:, None])
 
     def linear_predictor(self, coordinates: Floats) -> Floats:
         """Returns Xβ for these rows, without the cancellation that large coefficients of opposite signs bring."""
