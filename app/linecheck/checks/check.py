@@ -109,10 +109,19 @@ class Inspection:
     judge: Callable[[Context, Standard], Judgement]
 
 
+def every_model(_: FittedModel) -> bool:
+    return True
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Check:
     name: CheckName
-    applies_to: Callable[[FittedModel], bool] = lambda _: True
+    question: str
+    place: float
+    """Reports list the checks from the lowest place up."""
+    answer: type[schema.Check] = schema.Check
+    """The type that `complete` returns."""
+    applies_to: Callable[[FittedModel], bool] = every_model
     way: Probing | Inspection
     thresholds: tuple[Threshold, ...]
     textbook: tuple[TextbookTest, ...] = ()

@@ -109,19 +109,19 @@ def ratios(report: Report) -> str:
 
 def titled_checks(report: Report) -> list[tuple[str, Check]]:
     """The one to repair first comes first."""
-    checks = sorted(report.each_check(), key=lambda pair: pair[0] != report.verdict.primary_issue)
+    checks = sorted(report.checks.items(), key=lambda pair: pair[0] != report.verdict.primary_issue)
     return [(check_title(name), check) for name, check in checks]
 
 
 def next_steps(report: Report) -> list[str]:
     primary = report.verdict.primary_issue
-    return dict(report.each_check())[primary].advice if primary else []
+    return report.checks[primary].advice if primary else []
 
 
 def next_settings(report: Report) -> list[str]:
     """Gives the fields that follow the next steps, for a reader who has no buttons."""
     primary = report.verdict.primary_issue
-    actions = dict(report.each_check())[primary].actions if primary else []
+    actions = report.checks[primary].actions if primary else []
     return [
         f"{action.field[1:].replace('/', '.')} = {shorten(orjson.dumps(action.value).decode(), 200)}"
         for action in actions

@@ -87,7 +87,7 @@ def _inference(report: Report) -> str:
 
 def _checking(report: Report) -> list[str]:
     def titles(*statuses: str) -> str:
-        found = [check_title(name) for name, check in report.each_check() if check.status in statuses]
+        found = [check_title(name) for name, check in report.checks.items() if check.status in statuses]
         return listing(found, MOST_LISTED)
 
     if report.verdict.status == "not_assessed":

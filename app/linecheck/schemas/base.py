@@ -5,28 +5,17 @@ copying; pydantic only describes them.
 """
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, WithJsonSchema
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.version import __version__
 
 Status = Literal["pass", "warn", "fail", "not_assessed"]
-CheckName = Literal[
-    "linearity",
-    "independence",
-    "equal_variance",
-    "normality",
-    "dispersion",
-    "distribution",
-    "separation",
-    "random_effects",
-    "influence",
-    "collinearity",
-    "data_quality",
-]
-REPORTED_ORDER: tuple[CheckName, ...] = get_args(CheckName)
+# The checks' registry holds the names, and the server lists them in the OpenAPI document wherever it finds this mark.
+CHECK_NAME_MARK = {"type": "string", "format": "check-name"}
+CheckName = Annotated[str, WithJsonSchema(CHECK_NAME_MARK)]
 ColumnType = Literal["number", "category", "boolean", "date"]
 
 

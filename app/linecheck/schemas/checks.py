@@ -1,10 +1,7 @@
 """Checks and the verdict, as reported."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired
-
-from pydantic import ConfigDict, with_config
-from typing_extensions import TypedDict
+from typing import Literal
 
 from linecheck.schemas.base import Action, AnswerPart, CheckName, Status
 
@@ -167,34 +164,6 @@ class RandomEffectsCheck(Check):
 
     groups: list[FlaggedGroup] = field(default_factory=list)
     """The flagged groups, most extreme first. `rows` holds their rows."""
-
-
-@with_config(ConfigDict(use_attribute_docstrings=True))
-class Checks(TypedDict):
-    """The checks that apply to the model."""
-
-    linearity: Check
-    """Does the model follow the mean of the response?"""
-    independence: IndependenceCheck
-    """Does each row bring its own information?"""
-    equal_variance: NotRequired[Check]
-    """Is the spread the same everywhere?"""
-    normality: NotRequired[Check]
-    """Are the residuals bell-shaped?"""
-    dispersion: NotRequired[Check]
-    """In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?"""
-    distribution: NotRequired[Check]
-    """In a GLM: does the response have the zeros and the shape that the family gives it?"""
-    separation: NotRequired[Check]
-    """In a GLM: does every coefficient have a finite estimate, from enough events?"""
-    random_effects: NotRequired[RandomEffectsCheck]
-    """In a mixed model: is no group odd, and are the groups' levels unrelated to the predictors?"""
-    influence: InfluenceCheck
-    """Do a few rows decide the result?"""
-    collinearity: Check
-    """Can the predictors' effects be told apart?"""
-    data_quality: Check
-    """Were rows or terms lost?"""
 
 
 @dataclass(kw_only=True)

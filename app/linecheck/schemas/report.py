@@ -1,10 +1,9 @@
 """The answers of /v1/diagnose and /v1/checks."""
 
 from dataclasses import dataclass, field
-from typing import cast
 
-from linecheck.schemas.base import AnswerPart, CheckName, Meta, Note
-from linecheck.schemas.checks import Check, Checks, IndependenceCheck, InfluenceCheck, Verdict
+from linecheck.schemas.base import AnswerPart, Meta, Note
+from linecheck.schemas.checks import Check, IndependenceCheck, InfluenceCheck, Verdict
 from linecheck.schemas.effects import Focus
 from linecheck.schemas.fit import DataSummary, FitSummary, Observations
 from linecheck.schemas.plots import Plot
@@ -29,7 +28,7 @@ class Report(AnswerPart):
     """Which rows were used and how the columns were read."""
     fit: FitSummary
     """The fitted model."""
-    checks: Checks
+    checks: dict[str, Check]
     """The judgement on each assumption."""
     observations: Observations | None
     """Measures for each row; null with `observations: "none"`."""
@@ -37,9 +36,6 @@ class Report(AnswerPart):
     """Plots as arrays."""
     notes: list[Note]
     """Anything else worth knowing."""
-
-    def each_check(self) -> list[tuple[CheckName, Check]]:
-        return cast(list[tuple[CheckName, Check]], list(self.checks.items()))
 
 
 @dataclass(kw_only=True)

@@ -10,7 +10,9 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import models_json_schema
 
 from linecheck import errors
-from linecheck.schemas.base import AnswerPart
+from linecheck.checks.check import every_model
+from linecheck.checks.registry import CHECKS
+from linecheck.schemas.base import CHECK_NAME_MARK, AnswerPart
 from linecheck.schemas.problem import Problem
 from linecheck.schemas.validation import PARTS
 from linecheck.server import refusals
@@ -48,6 +50,7 @@ def document(app: FastAPI) -> Json:
     problem = TypeAdapter(Problem).json_schema(ref_template=REF, mode="serialization")
     schemas |= {name: _defaults_in_words(schema) for name, schema in requests.items()} | problem.pop("$defs")
     schemas["Problem"] = problem
+    _list_checks(schemas)
     _inherit_descriptions(schemas)
     _prefill_forms(schemas)
     spec["components"] |= {
@@ -59,6 +62,29 @@ def document(app: FastAPI) -> Json:
         for operation in operations.values():
             _complete(operation)
     return spec
+
+
+def _list_checks(schemas: Json) -> None:
+    """The schemas do not know which checks there are; the registry does."""
+    checks = sorted(CHECKS.values(), key=lambda check: check.place)
+    schemas["Checks"] = {
+        "title": "Checks",
+        "description": "The checks that apply to the model.",
+        "type": "object",
+        "properties": {
+            c.name: {"$ref": REF.format(model=c.answer.__name__), "description": c.question} for c in checks
+        },
+        "required": [check.name for check in checks if check.applies_to is every_model],
+    }
+    report = schemas["Report"]["properties"]
+    report["checks"] = {"$ref": REF.format(model="Checks"), "description": report["checks"]["description"]}
+    parts: list[Any] = [schemas]
+    while parts:
+        part = parts.pop()
+        parts += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+        if isinstance(part, dict) and part.get("format") == CHECK_NAME_MARK["format"]:
+            del part["format"]
+            part["enum"] = [check.name for check in checks]
 
 
 def _complete(operation: Json) -> None:

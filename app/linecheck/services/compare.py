@@ -156,7 +156,7 @@ def _state(report: Report) -> str:
     verdict = report.verdict
     if verdict.status == "not_assessed":
         return "Its assumptions cannot be checked."
-    statuses = {name: check.status for name, check in report.each_check()}
+    statuses = {name: check.status for name, check in report.checks.items()}
     if alarms := [name for name, status in statuses.items() if is_alarm(status)]:
         alarms.sort(key=lambda name: name != verdict.primary_issue)
         return f"It still has a problem with {listing([check_title(name) for name in alarms], len(alarms))}."

@@ -1,7 +1,5 @@
 """The report on a model, whole or cut to one check."""
 
-from typing import cast
-
 import numpy as np
 
 from linecheck.arrays import NO_ROWS
@@ -19,7 +17,7 @@ from linecheck.progress import announce
 from linecheck.prose import listing, shorten
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import CheckName, Note, check_title
-from linecheck.schemas.checks import Check, Checks
+from linecheck.schemas.checks import Check
 from linecheck.schemas.fit import FitSummary, Observations
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import CheckReport, Report
@@ -58,7 +56,7 @@ def report_on(assessment: Assessment) -> Report:
         options=options,
         data=data_summary(context),
         fit=summary,
-        checks=cast(Checks, checks),
+        checks=checks,
         observations=rows,
         plots=plots,
         notes=[*reading_notes(context.frame), *_notes(assessment, summary), *_plot_notes(canvas, plots)],

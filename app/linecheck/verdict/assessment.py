@@ -14,7 +14,7 @@ from linecheck.models.fitting import fit_model
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 from linecheck.prose import count
-from linecheck.schemas.base import REPORTED_ORDER, CheckName, Status
+from linecheck.schemas.base import CheckName, Status
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.verdict.causes import resolve_causes
 from linecheck.verdict.examiner import Examiner
@@ -51,7 +51,7 @@ class Assessment:
     @cached_property
     def reported(self) -> list[CheckName]:
         """The same checks, in the order of a report."""
-        return sorted(self.checks, key=REPORTED_ORDER.index)
+        return sorted(self.checks, key=lambda name: CHECKS[name].place)
 
     @cached_property
     def standards(self) -> dict[CheckName, Standard]:

@@ -5,6 +5,8 @@ from linecheck.checks.collinearity import probes, sentences, textbook
 
 CHECK = Check(
     name="collinearity",
+    question="Can the predictors' effects be told apart?",
+    place=10,
     way=Inspection(probes.judge),
     thresholds=(probes.VARIANCE_INFLATION,),
     textbook=textbook.TESTS,

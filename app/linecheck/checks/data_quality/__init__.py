@@ -12,6 +12,8 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="data_quality",
+    question="Were rows or terms lost?",
+    place=11,
     way=Inspection(losses.judge),
     thresholds=(losses.ROWS_MISSING,),
     repair=Repair(Stage.ROWS),

@@ -23,6 +23,8 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="dispersion",
+    question="In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?",
+    place=5,
     applies_to=lambda model: isinstance(model, GlmModel) and not model.working.outcomes.is_binary,
     way=Probing(probes.examine, budget=lambda _: 24),
     thresholds=(probes.OVERDISPERSION, probes.UNDERDISPERSION, SD_RATIO, STANDARD_ERROR_RATIO),

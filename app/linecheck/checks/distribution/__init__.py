@@ -25,6 +25,8 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="distribution",
+    question="In a GLM: does the response have the zeros and the shape that the family gives it?",
+    place=6,
     applies_to=lambda model: model.kind == "glm",
     way=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
     thresholds=(zeros.EXCESS_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),

@@ -18,6 +18,8 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="equal_variance",
+    question="Is the spread the same everywhere?",
+    place=3,
     applies_to=lambda model: model.kind != "glm",
     way=Probing(probes.examine, budget=lambda _: 22),
     thresholds=(probes.SD_RATIO, probes.STANDARD_ERROR_RATIO),

@@ -5,6 +5,7 @@ from linecheck.checks.grading import at_most, worst
 from linecheck.checks.independence import candidates, clusters, places, probes, remedies, sentences, serial, textbook
 from linecheck.checks.independence.lagged_response import LAG_BIAS, LaggedResponse
 from linecheck.checks.narration import Narrator
+from linecheck.schemas.checks import IndependenceCheck
 
 
 def _harm(case: Case) -> Harm:
@@ -21,6 +22,9 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="independence",
+    question="Does each row bring its own information?",
+    place=2,
+    answer=IndependenceCheck,
     # Declared clusters or times more often than not bring dependence. Bare row order seldom means anything.
     way=Probing(probes.examine, budget=lambda context: 48 if probes.is_declared(context) else 2),
     thresholds=(

@@ -7,6 +7,8 @@ from linecheck.checks.narration import Narrator
 
 CHECK = Check(
     name="linearity",
+    question="Does the model follow the mean of the response?",
+    place=1,
     way=Probing(probes.examine, budget=lambda _: 26),
     thresholds=(MISSED_CURVE,),
     textbook=textbook.TESTS,

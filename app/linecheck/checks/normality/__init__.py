@@ -6,6 +6,8 @@ from linecheck.checks.normality import harm, probes, remedies, sentences, textbo
 
 CHECK = Check(
     name="normality",
+    question="Are the residuals bell-shaped?",
+    place=4,
     applies_to=lambda model: model.kind != "glm",
     way=Probing(probes.examine, budget=lambda _: 20),
     thresholds=(probes.QUANTILE_GAP, probes.SHARE_AT_A_BOUND),

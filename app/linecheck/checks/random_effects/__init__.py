@@ -5,6 +5,7 @@ from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.checks.random_effects import findings, probes, remedies, sentences
 from linecheck.checks.random_effects.findings import LevelsFollowPredictor, OddGroups
+from linecheck.schemas.checks import RandomEffectsCheck
 
 
 def _harm(case: Case) -> Harm:
@@ -18,6 +19,9 @@ def _harm(case: Case) -> Harm:
 
 CHECK = Check(
     name="random_effects",
+    question="In a mixed model: is no group odd, and are the groups' levels unrelated to the predictors?",
+    place=8,
+    answer=RandomEffectsCheck,
     applies_to=lambda model: model.working.random_part is not None,
     way=Probing(probes.examine, budget=lambda _: 20),
     thresholds=findings.THRESHOLDS,

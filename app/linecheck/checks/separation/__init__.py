@@ -22,6 +22,8 @@ def _remedies(case: Case) -> Iterator[Step]:
 
 CHECK = Check(
     name="separation",
+    question="In a GLM: does every coefficient have a finite estimate, from enough events?",
+    place=7,
     applies_to=lambda model: model.kind == "glm",
     way=Inspection(findings.judge),
     thresholds=(findings.COEFFICIENTS_PER_EVENT,),
