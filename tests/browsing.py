@@ -1,6 +1,7 @@
 """A user at the page, who finds things by the words on the screen."""
 
 import io
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -42,7 +43,7 @@ class User:
         self.page.get_by_role("link", name=name, exact=True).click()
 
     def control(self, label):
-        return self.page.get_by_role("combobox", name=label).first
+        return self.page.get_by_role("combobox", name=re.compile(f"^{re.escape(label)}")).first
 
     def choose(self, label, option):
         self.control(label).select_option(label=option)

@@ -17,6 +17,7 @@ EDITS = [
     ("y ~ a * b", "withShape", ["a", "log"], "y ~ log(a) * b"),
     ("y ~ a + I(a^2)", "withShape", ["a", "curve"], "y ~ ns(a, df = 3)"),
     ("log(y) ~ a + b", "withOutcome", ["a"], "a ~ b"),
+    ("gone ~ lost + b", "withOutcome", ["a"], "a ~ b"),
     ("y ~ log(a) + b", "withInteraction", ["a", "b"], "y ~ log(a) + b + log(a):b"),
     ("y ~ a * b", "withoutInteraction", ["a * b"], "y ~ a + b"),
     ("y ~ a", "withTrials", ["n"], "cbind(y, n - y) ~ a"),

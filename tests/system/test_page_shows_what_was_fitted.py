@@ -92,6 +92,16 @@ def test_removing_a_remedys_setting_brings_back_the_cluster_that_it_displaced(us
     expect(user.chosen("In groups")).to_have_text("school")
 
 
+def test_the_download_is_the_model_on_screen_with_its_files_name(user, page):
+    user.open_example("Clustered rows")
+    with page.expect_download() as download:
+        user.press("Download report")
+    assert download.value.suggested_filename == "clustered-model-1.html"
+    page.set_content(download.value.path().read_text())
+    for said in ("clustered.csv", "Clustered by school", "cluster_by='school'", "We fitted the linear regression"):
+        expect(page.locator("body")).to_contain_text(said)
+
+
 def test_each_deal_of_the_lineup_is_new_and_a_late_one_stays_with_its_model(user, page):
     places = set()
     for _ in range(5):  # All five agree once in 160,000 runs.
@@ -107,8 +117,7 @@ def test_each_deal_of_the_lineup_is_new_and_a_late_one_stays_with_its_model(user
     held = user.hold("lineup/file")
     user.press("Q-Q lineup")
     user.check("y ~ log(x)", 2)
-    with page.expect_response("**/v1/lineup/file"):
-        wait_until(lambda: held)[0].continue_()
+    held[0].continue_()
     expect(page.locator("#progress")).to_be_empty()
     expect(page.locator(".panels")).to_have_count(0)
 

@@ -1,12 +1,13 @@
 """How plots look, in Vega-Lite and in SVG. The colours follow Okabe and Ito's colour-blind-safe set."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.prose import shorten
-from linecheck.schemas.plots import Axis, Boxes, Plot, Points, Role
+from linecheck.schemas.plots import Axis, Boxes, Legend, Plot, Points, Role
 
 COLOURS: dict[Role, str] = {
     "data": "#3b6285",
@@ -18,11 +19,14 @@ COLOURS: dict[Role, str] = {
 DASHES: dict[Role, list[int]] = {"data": [], "fit": [], "smooth": [], "reference": [4, 3], "threshold": [6, 4]}
 WIDTHS: dict[Role, float] = {"data": 1.5, "fit": 2, "smooth": 2, "reference": 1.2, "threshold": 1.2}
 GROUP_COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a7f1c", "#444444"]
+# From low to high.
+DIVERGING_COLOURS = ["#0b5fa5", "#8fc1e3", "#f3b888", "#c84a00"]
 FLAGGED = "#c1121f"
 # More names than this would hide the points.
 MOST_FLAGGED_NAMED = 8
 # The room that a name takes, as shares of the plot's width and height.
 NAME_WIDTH, NAME_HEIGHT = 0.25, 0.06
+SHORT_NAME = 9
 BOX_FILL = "#dce6f0"
 INK, GRID = "#394452", "#e9edf2"
 GOLDEN_RATIO = 0.618
@@ -66,6 +70,18 @@ def _point_name(points: Points, position: int) -> str:
         return f"row {points.source_row[position]}"
     assert points.row is not None
     return f"index {points.row[position]}"
+
+
+def group_colours(points: Points) -> dict[str, str]:
+    """Where the groups are too many for a legend, the colours repeat."""
+    legend = points.legend
+    colours = DIVERGING_COLOURS if legend and legend.diverging else GROUP_COLOURS
+    return dict(zip(dict.fromkeys([*(legend.groups if legend else ()), *(points.group or ())]), cycle(colours)))
+
+
+def legend_columns(legend: Legend) -> int:
+    """As many as fit side by side under a narrow plot."""
+    return 4 if max(map(len, legend.groups), default=0) <= SHORT_NAME else 2
 
 
 def dot(count: int) -> tuple[float, float]:

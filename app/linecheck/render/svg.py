@@ -56,10 +56,10 @@ def svg(plot: Plot) -> Markup:
     return _tag("svg", body, viewBox=box, role="img", aria_label=plot.title, font_size=11, fill=style.INK)
 
 
-def legend(plot: Plot) -> list[tuple[str, str]]:
-    """Each group and its colour, where there are few enough to tell apart."""
-    groups = sorted({group for layer in plot.layers if isinstance(layer, Points) for group in layer.group or ()})
-    return list(zip(groups, style.GROUP_COLOURS, strict=False)) if len(groups) <= len(style.GROUP_COLOURS) else []
+def legends(plot: Plot) -> list[tuple[str | None, dict[str, str]]]:
+    """Returns the title and the groups' colours for each layer that has a legend."""
+    layers = [layer for layer in plot.layers if isinstance(layer, Points)]
+    return [(layer.legend.title, style.group_colours(layer)) for layer in layers if layer.legend]
 
 
 def _axes(frame: _Frame) -> Iterator[Markup]:
@@ -122,8 +122,7 @@ def _points(layer: Points, frame: _Frame) -> Iterator[Markup]:
         frame.x(style.spread_over_boxes(layer, frame.plot)),
         frame.y(layer.y),
     )
-    groups = sorted(set(layer.group or ()))
-    palette = {group: style.GROUP_COLOURS[i % len(style.GROUP_COLOURS)] for i, group in enumerate(groups)}
+    palette = style.group_colours(layer)
     fills = [f' fill="{palette[group]}"' for group in layer.group] if layer.group else [""] * len(xs)
     dots = "".join(f'<circle cx="{x}" cy="{y}" r="{radius}"{fill}/>' for x, y, fill in zip(xs, ys, fills, strict=True))
     yield _tag("g", Markup(dots), fill=style.COLOURS[layer.role], fill_opacity=opacity)

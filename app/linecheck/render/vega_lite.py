@@ -28,11 +28,17 @@ CONFIG = {
         "labelFontSize": 11,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
-        "labelLimit": 110,
+        "labelLimit": 140,
         "titleLimit": 300,
     },
     "title": {"anchor": "start", "fontSize": 13, "color": style.INK, "limit": 420},
-    "legend": {"orient": "bottom", "labelLimit": 90, "columns": 4, "offset": 6},
+    "legend": {
+        "orient": "bottom",
+        "labelLimit": 110,
+        "offset": 6,
+        "titleFontWeight": "normal",
+        "titleColor": style.INK,
+    },
 }
 
 
@@ -119,12 +125,12 @@ def _points(layer: Points, plot: Plot) -> list[Spec]:
     tooltip += _tooltip(y="y") if plot.y.type == "number" else []
     encoding: Spec = {"tooltip": tooltip}
     if layer.group is not None:
-        legend = {"title": None} if len(set(layer.group)) <= len(style.GROUP_COLOURS) else None
+        colours = style.group_colours(layer)
         encoding["color"] = {
             "field": "group",
             "type": "nominal",
-            "scale": {"range": style.GROUP_COLOURS},
-            "legend": legend,
+            "scale": {"domain": list(colours), "range": list(colours.values())},
+            "legend": layer.legend and {"title": layer.legend.title, "columns": style.legend_columns(layer.legend)},
         }
     mark = {"type": "circle", "size": round(4 * radius**2), "opacity": opacity, "color": style.COLOURS[layer.role]}
     parts = [_part(mark, {"x": x, "y": layer.y, **texts}, **encoding)]

@@ -24,7 +24,10 @@ export function Design(editor) {
 function Order({ columns, model, setDesign }) {
   const times = namesOf(columns.filter(isTime)).map((name) => [name, `Yes, by ${name}`]);
   const choose = (order) =>
-    setDesign({ order_by: order === AS_THE_ROWS_STAND ? null : order, rows_in_time_order: order === AS_THE_ROWS_STAND });
+    setDesign({
+      order_by: order === AS_THE_ROWS_STAND ? null : order,
+      rows_in_time_order: order === AS_THE_ROWS_STAND,
+    });
   return html`
     <${Choice}
       label="Over time"
@@ -54,7 +57,11 @@ function Places({ columns, model: { coordinates }, setDesign }) {
       label="At places on a map"
       name="/model/coordinates"
       value=${system}
-      choices=${[[null, "No"], ["degrees", "Yes, in longitude and latitude"], ["plane", "Yes, on a flat grid"]]}
+      choices=${[
+        [null, "No"],
+        ["degrees", "Yes, in longitude and latitude"],
+        ["plane", "Yes, on a flat grid"],
+      ]}
       onChoose=${(chosen) => setDesign({ coordinates: chosen && Object.fromEntries(AXES[chosen].map(likelyColumn)) })}
     />
     ${system && html`<div class="pair">${AXES[system].map(axisChoice)}</div>`}

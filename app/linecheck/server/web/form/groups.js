@@ -53,8 +53,8 @@ function groupsOf({ formula, model }) {
   const clusters = asList(model.cluster_by);
   const absorbed = [...asList(model.absorb), ...formula.absorbedGroups];
   const names = new Set([...clusters, ...absorbed, ...formula.randomGroups]);
-  return formula.columns
-    .filter((name) => names.has(name))
+  return [...names]
+    .sort((one, other) => formula.columns.indexOf(one) - formula.columns.indexOf(other))
     .map((name) => ({
       name,
       level: absorbed.includes(name) ? FIXED : formula.randomSlopes(name),

@@ -16,7 +16,11 @@ export function Outcome({ table, columns, model, formula, setModel, setFormula }
   const otherNumbers = namesOf(columns.filter((column) => isNumber(column) && column.name !== outcome));
 
   const chooseOutcome = (column) =>
-    setModel({ formula: formula.withOutcome(column), family: suggestedFamily(table, column)?.family, ...TIED_TO_FAMILY });
+    setModel({
+      formula: formula.withOutcome(column),
+      family: suggestedFamily(table, column)?.family,
+      ...TIED_TO_FAMILY,
+    });
   const chooseFamily = (chosen) =>
     setModel({
       ...TIED_TO_FAMILY,

@@ -43,6 +43,8 @@ export function Predictors(editor) {
 function Shape({ column, model, formula, setFormula }) {
   const shape = formula.shapeOf(column.name);
   const isOrdered = model.order_by || model.rows_in_time_order;
+  // Through two values, every shape is the same line.
+  if (column.distinct === 2 && shape === "plain" && !isOrdered) return null;
   const shapes = column.type === "date" ? DATE_SHAPES : { ...NUMBER_SHAPES, ...(isOrdered && ORDERED_SHAPES) };
   return html`
     <${Select}

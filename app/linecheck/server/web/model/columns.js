@@ -20,8 +20,10 @@ export function usableColumns(table, model = {}) {
 export const isNumber = (column) => column.type === "number";
 export const isTime = (column) => isNumber(column) || column.type === "date";
 export const canBeOutcome = (column) => isNumber(column) || column.distinct === 2;
-export const canGroup = (column) => column.distinct < column.rows - column.missing;
-export const canPredict = (column) => isTime(column) || canGroup(column);
+const hasRepeats = (column) => column.distinct < column.rows - column.missing;
+export const canPredict = (column) => isTime(column) || hasRepeats(column);
+// Measurements repeat by rounding alone, so a number must repeat often before it is taken for a group's name.
+export const canGroup = (column) => (isTime(column) ? column.distinct <= 0.5 * column.rows : hasRepeats(column));
 
 const knownCells = (table, name) => (table.data[name] ?? []).filter((cell) => cell !== null);
 
@@ -57,7 +59,8 @@ export function suggestedDraft(table) {
   const outcome = columns.findLast(isNumber) ?? columns.findLast(canBeOutcome);
   if (!outcome) return { model: { formula: "" }, options: {} };
   const others = columns.filter((column) => column !== outcome && canPredict(column));
-  const predictor = others.findLast(isNumber) ?? others.at(-1);
+  // Among several, a guess could stay ticked unnoticed.
+  const predictor = others.length === 1 && others[0];
   const formula = `${quoted(outcome.name)} ~ ${predictor ? quoted(predictor.name) : "1"}`;
   return { model: { formula, family: suggestedFamily(table, outcome.name)?.family }, options: {} };
 }

@@ -1,16 +1,6 @@
 // A formula as the form's controls see it. Every change gives a new formula, and touches only its own part.
 
-import {
-  isSameText,
-  mapVariables,
-  namesIn,
-  quoted,
-  randomTerm,
-  split,
-  sumOf,
-  termsOf,
-  variablesOf,
-} from "./syntax.js";
+import { isSameText, mapVariables, namesIn, quoted, randomTerm, split, sumOf, termsOf, variablesOf } from "./syntax.js";
 
 /** The ways to put a column in a formula that the form offers. Any other is kept, and shown as typed. */
 const SHAPES = {
@@ -79,7 +69,9 @@ export class Formula {
   }
 
   withOutcome(column) {
-    return this.#with({ response: quoted(column), terms: this.#replacing(column, () => "") });
+    // A formula whose outcome is not in this table was written for another sheet, as were its other unknown terms.
+    const belongs = (term) => this.outcome || this.#columnsIn(term).length > 0;
+    return this.#with({ response: quoted(column), terms: this.#replacing(column, () => "").filter(belongs) });
   }
 
   withOutcomeShape(shape) {
@@ -107,6 +99,10 @@ export class Formula {
   /** Every column on the right of the formula: a prediction needs a value for each. */
   get inputs() {
     return this.#columnsIn([...this.terms.filter((term) => !term.startsWith("-")), this.absorbed].join(" + "));
+  }
+
+  get looksBack() {
+    return /\b(lag|diff)\s*\(/.test([this.response, ...this.terms].join(" "));
   }
 
   withPredictor(column) {

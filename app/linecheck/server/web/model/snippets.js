@@ -32,8 +32,13 @@ function inPython(value) {
 
 function python({ fileName, reading, model: { formula, ...settings }, options }) {
   const keywords = Object.entries({ ...reading, ...settings, ...options });
-  const lines = [inPython(fileName), inPython(formula), ...keywords.map(([name, value]) => `${name}=${inPython(value)}`)];
-  return `import linecheck\n\nreport = linecheck.diagnose(\n${lines.map((line) => `    ${line},\n`).join("")})\nprint(report)`;
+  const lines = [
+    inPython(fileName),
+    inPython(formula),
+    ...keywords.map(([name, value]) => `${name}=${inPython(value)}`),
+  ];
+  const call = ["report = linecheck.diagnose(", ...lines.map((line) => `    ${line},`), ")"];
+  return ["import linecheck", "", ...call, "print(report)"].join("\n");
 }
 
 // Single quotes leave the JSON inside readable.

@@ -4,7 +4,8 @@ import { html, useContext, useEffect, useRef } from "../vendor/htm-preact.js";
 import { PointContext, pointHandlers } from "./points.js";
 
 const HEIGHT = 250;
-const HEIGHT_OF_A_CATEGORY = 18;
+// A plot with a row for each category is as tall as they need.
+const ROWS = { axis: 60, each: 22, fewest: 3 };
 // A report has a dozen charts or more, so each is drawn only when it comes this near the screen.
 const NEAR = { rootMargin: "500px" };
 // `ast` interprets a spec's expressions, so that the page needs no eval.
@@ -45,7 +46,8 @@ export function Figure({ plot, caption = plot.how_to_read }) {
   const showPoint = useContext(PointContext);
   const hasRows = plot.layers.some((layer) => layer.row);
   const behaviour = hasRows ? pointHandlers(plot.title, showPoint) : { role: "img", "aria-label": plot.title };
-  const height = Math.max(HEIGHT, HEIGHT_OF_A_CATEGORY * (plot.y.categories?.length ?? 0));
+  const { categories } = plot.y;
+  const height = categories ? ROWS.axis + ROWS.each * Math.max(categories.length, ROWS.fewest) : HEIGHT;
   return html`
     <figure data-plot=${plot.id}>
       <h3>${plot.title}</h3>

@@ -45,8 +45,10 @@ export function LinkedPoints({ describe, onLeaveOut, children }) {
   return html`
     <${PointContext.Provider} value=${showPoint}>${children}<//>
     <div role="status">
-      ${point?.dot?.isConnected &&
-      html`<${Tip} ...${point} describe=${describe} onLeaveOut=${onLeaveOut} onClose=${() => showPoint(null)} />`}
+      ${
+        point?.dot?.isConnected &&
+        html`<${Tip} ...${point} describe=${describe} onLeaveOut=${onLeaveOut} onClose=${() => showPoint(null)} />`
+      }
     </div>
   `;
 }

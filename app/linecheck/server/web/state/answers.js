@@ -39,12 +39,17 @@ export function ask(asked) {
 
 /** The answer to a question, which is asked when a view first needs it. No question has no answer: `{}`. */
 export function useAnswer(asked) {
+  const answer = state.answers[asked?.key];
   useLayoutEffect(() => {
     // Asking changes the state, which must wait until this drawing is over.
-    if (asked) queueMicrotask(() => ask(asked));
+    if (asked && !answer) queueMicrotask(() => ask(asked));
+  }, [asked?.key, Boolean(answer)]);
+  // A view that comes back tries again what was cancelled or failed while it was last shown.
+  useLayoutEffect(() => {
+    if (answer?.problem) queueMicrotask(() => ask(asked));
   }, [asked?.key]);
   if (!asked) return {};
-  return { ...(state.answers[asked.key] ?? { isWaiting: true }), retry: () => ask(asked) };
+  return { ...(answer ?? { isWaiting: true }), retry: () => ask(asked) };
 }
 
 export const answersAwaited = () => Object.values(state.answers).filter((answer) => answer.isWaiting);
@@ -53,14 +58,15 @@ export function cancelAll() {
   for (const answer of answersAwaited()) answer.cancel();
 }
 
-export function forgetAnswersAbout(work) {
-  for (const key of Object.keys(state.answers).filter((key) => key.startsWith(`${work.id} `))) forget({ key });
+/** Drops these answers, and stops any that are on their way. A view that still needs one asks again. */
+export function forget(isUnwanted) {
+  const entries = Object.entries(state.answers);
+  const unwanted = entries.filter(([key, answer]) => isUnwanted(key, answer));
+  for (const [, answer] of unwanted) answer.cancel?.();
+  update({ answers: Object.fromEntries(entries.filter((entry) => !unwanted.includes(entry))) });
 }
 
-export function forget({ key }) {
-  state.answers[key]?.cancel?.();
-  update({ answers: Object.fromEntries(Object.entries(state.answers).filter(([other]) => other !== key)) });
-}
+export const isAbout = (work, key) => key.startsWith(`${work.id} `);
 
 const keep = (key, answer) => update({ answers: { ...state.answers, [key]: answer } });
 

@@ -9,7 +9,9 @@ const textFile = (name, text) => ({ name, bytes: new TextEncoder().encode(text) 
 
 export async function openFile(file) {
   // The bytes are copied now, as a browser refuses to read a file that has changed since it was chosen.
-  startWork({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+  // A folder cannot be read at all, and is reported as a file with nothing in it.
+  const content = await file.arrayBuffer().catch(() => []);
+  startWork({ name: file.name, bytes: new Uint8Array(content) });
 }
 
 export function openPastedRows(text) {

@@ -10,7 +10,7 @@
 //   newRows            the values typed in for prediction
 
 import { isSame, isSet, tidy } from "../model/settings.js";
-import { ask, forgetAnswersAbout } from "./answers.js";
+import { ask, forget, isAbout } from "./answers.js";
 import * as questions from "./questions.js";
 import { goTo, state, update } from "./store.js";
 
@@ -20,6 +20,13 @@ const latest = (work) => state.works.find(({ id }) => id === work.id);
 
 function change(work, changes) {
   update({ works: state.works.map((other) => (other.id === work.id ? { ...other, ...changes } : other)) });
+}
+
+/** A change to what is on screen. The service can stop working on what was there before. */
+function moveOn(work, changes) {
+  change(work, { ...changes, checking: null, problem: null });
+  const tableKey = questions.table(latest(work)).key;
+  forget((key, answer) => isAbout(work, key) && answer.isWaiting && key !== tableKey);
 }
 
 export const attemptNumbered = (work, number) => work.attempts[number - 1];
@@ -40,15 +47,15 @@ export function startWork(file, details = {}) {
 }
 
 export function closeWork(work) {
-  forgetAnswersAbout(work);
   update({ works: state.works.filter(({ id }) => id !== work.id) });
+  forget((key) => isAbout(work, key));
 }
 
 export function changeReading(work, changes) {
   // Rows are left out by position, and on another sheet or under another header that is another row.
   const areRowsMoved = "sheet" in changes || "skip_rows" in changes;
   const draft = work.draft && areRowsMoved ? withChanges(work.draft, { model: { exclude_rows: null } }) : work.draft;
-  change(work, { reading: tidy({ ...work.reading, ...changes }), draft, checking: null, problem: null });
+  moveOn(work, { reading: tidy({ ...work.reading, ...changes }), draft });
 }
 
 export const changeDraft = (work, draft) => change(work, { draft });
@@ -70,15 +77,18 @@ export async function check(work, { reading = work.reading, model, options }, in
   if (problem) return change(work, { checking: null, problem });
 
   const { attempts, shown } = latest(work);
-  const earlier = attempts.find((attempt) => isSame(requestOf(attempt), request));
-  const number = earlier?.number ?? attempts.length + 1;
-  const added = earlier ? [] : [{ ...request, number, status: report.verdict.status, parent: shown, interpretation }];
-  change(work, { attempts: [...attempts, ...added], shown: number, checking: null });
+  // Options change what is asked of a model, not the model, so they make no new entry in the history.
+  const earlier = attempts.find(
+    (other) => isSame(other.reading, request.reading) && isSame(other.model, request.model),
+  );
+  const place = earlier ?? { number: attempts.length + 1, parent: shown, interpretation };
+  const attempt = { ...place, ...request, status: report.verdict.status };
+  moveOn(work, { attempts: attempts.toSpliced(attempt.number - 1, 1, attempt), shown: attempt.number });
   if (state.workId === work.id) goTo(work, "result");
 }
 
 export function showAttempt(work, { number, reading, model, options }) {
-  change(work, { shown: number, reading, draft: { model, options }, checking: null, problem: null });
+  moveOn(work, { shown: number, reading, draft: { model, options } });
 }
 
 /** The changes that take one setting out of a model, and bring back whatever a remedy took away to make room for it. */

@@ -33,12 +33,15 @@ export function App() {
 function useDroppedFiles() {
   const [isDragging, setDragging] = useState(false);
   useEffect(() => {
-    document.ondragover = document.ondragleave = document.ondrop = (event) => {
-      if (!event.dataTransfer.types.includes("Files")) return;
-      event.preventDefault();
-      setDragging(event.type === "dragover");
-      if (event.type === "drop") openFile(event.dataTransfer.files[0]);
-    };
+    document.ondragover =
+      document.ondragleave =
+      document.ondrop =
+        (event) => {
+          if (!event.dataTransfer.types.includes("Files")) return;
+          event.preventDefault();
+          setDragging(event.type === "dragover");
+          if (event.type === "drop") openFile(event.dataTransfer.files[0]);
+        };
   }, []);
   return isDragging;
 }
@@ -69,7 +72,9 @@ function ThemeButton() {
     document.documentElement.dataset.theme = state.theme ?? "system";
   }, [state.theme]);
   const toggle = () => chooseTheme(isDark ? "light" : "dark");
-  return html`<${Button} class="link theme" aria-label="Dark theme" aria-pressed=${String(isDark)} onClick=${toggle}>◐<//>`;
+  return html`
+    <${Button} class="link theme" aria-label="Dark theme" aria-pressed=${String(isDark)} onClick=${toggle}>◐<//>
+  `;
 }
 
 function KeyDialog({ wasRefused }) {

@@ -12,7 +12,7 @@ import { SideBySide } from "./side-by-side.js";
 export function Change({ work, attempt, report, table }) {
   const parent = attemptNumbered(work, attempt.parent);
   // A row's position means the same on both sides only if the file was read in the same way.
-  const isComparable = isSame(parent.reading, attempt.reading) && !isSame(parent.model, attempt.model);
+  const isComparable = isSame(parent.reading, attempt.reading);
   const answer = useAnswer(isComparable && questions.diagnosis(work, parent));
   if (!isComparable) return null;
 

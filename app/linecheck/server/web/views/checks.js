@@ -14,7 +14,9 @@ export function Checks({ report }) {
   // A plot that shows two checks is drawn once, under the first.
   const ownerOf = (plot) => checks.find(([, check]) => check.plots.includes(plot.id))?.[1];
   const plotsOf = (check) =>
-    check.plots.map((id) => report.plots.find((plot) => plot.id === id)).filter((plot) => plot && ownerOf(plot) === check);
+    check.plots
+      .map((id) => report.plots.find((plot) => plot.id === id))
+      .filter((plot) => plot && ownerOf(plot) === check);
   const others = report.plots.filter((plot) => !ownerOf(plot));
   return html`
     ${checks.map(([name, check]) => html`<${Check} name=${name} check=${check} plots=${plotsOf(check)} />`)}
@@ -24,17 +26,24 @@ export function Checks({ report }) {
 
 function Check({ name, check, plots }) {
   const morePlots = plots.slice(PLOTS_IN_VIEW[check.status]);
+  const foldedPlots = html`
+    <${Fold} title=${count(morePlots.length, "more plot")}><${Figures} plots=${morePlots} /><//>
+  `;
   const title = html`${humanised(name)} <${Badge} status=${check.status} />`;
-  const cause = check.explained_by && html`<span class="quiet">A symptom: see ${humanised(check.explained_by).toLowerCase()}</span>`;
+  const cause =
+    check.explained_by &&
+    html`<span class="quiet">A symptom: see ${humanised(check.explained_by).toLowerCase()}</span>`;
   return html`
     <${Card} id="check-${name}" tabindex="-1" title=${title} tools=${cause}>
       <p>${check.summary}</p>
       <${Bullets} lines=${check.advice} />
       <${Actions} actions=${check.actions} />
       <${Figures} plots=${plots.slice(0, PLOTS_IN_VIEW[check.status])} />
-      ${morePlots.length > 0 && html`<${Fold} title=${count(morePlots.length, "more plot")}><${Figures} plots=${morePlots} /><//>`}
-      ${check.questions.length > 0 &&
-      html`<${Fold} title="Questions that no test can answer"><${Bullets} lines=${check.questions} /><//>`}
+      ${morePlots.length > 0 && foldedPlots}
+      ${
+        check.questions.length > 0 &&
+        html`<${Fold} title="Questions that no test can answer"><${Bullets} lines=${check.questions} /><//>`
+      }
       ${check.tests.length + check.skipped.length > 0 && html`<${Tests} ...${check} />`}
     <//>
   `;

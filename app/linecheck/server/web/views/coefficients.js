@@ -21,7 +21,11 @@ const STATISTICS = {
 /** The columns for anything that has classical inference with recommended inference beside it. */
 export function inferenceColumns(options) {
   const columns = (from, className) => [
-    { heading: intervalHeading(options), cell: (row) => interval(from(row).ci_low, from(row).ci_high), class: `${className} interval` },
+    {
+      heading: intervalHeading(options),
+      cell: (row) => interval(from(row).ci_low, from(row).ci_high),
+      class: `${className} interval`,
+    },
     { heading: "p", cell: (row) => pValue(from(row).p_value), class: className },
     { heading: "Std. error", cell: (row) => figure(from(row).std_error), class: className },
   ];
@@ -64,7 +68,9 @@ function Statistics({ fit }) {
   const statistic = ([name, value]) =>
     html`<div><dt>${STATISTICS[name] ?? humanised(name)}</dt><dd>${figure(value)}</dd></div>`;
   const numbers = Object.entries(fit).filter(([, value]) => typeof value === "number");
-  const levels = fit.absorbed.map(({ name, levels }) => html`<div><dt>Levels of ${name}</dt><dd>${figure(levels)}</dd></div>`);
+  const levels = fit.absorbed.map(
+    ({ name, levels }) => html`<div><dt>Levels of ${name}</dt><dd>${figure(levels)}</dd></div>`,
+  );
   return html`<dl class="statistics">${numbers.map(statistic)}${levels}</dl>`;
 }
 
@@ -72,7 +78,11 @@ function Ratios({ fit, options }) {
   const columns = [
     { heading: "Term", cell: (row) => row.term },
     { heading: humanised(fit.ratio_name), cell: ({ ratio }) => figure(ratio.estimate) },
-    { heading: intervalHeading(options), cell: ({ ratio }) => interval(ratio.ci_low, ratio.ci_high), class: "recommended interval" },
+    {
+      heading: intervalHeading(options),
+      cell: ({ ratio }) => interval(ratio.ci_low, ratio.ci_high),
+      class: "recommended interval",
+    },
   ];
   return html`
     <h3>The same as factors, where 1 is no effect</h3>
@@ -82,9 +92,14 @@ function Ratios({ fit, options }) {
 
 function RandomEffects({ effects }) {
   const columns = [
-    { heading: "Varies by", cell: (row) => row.group },
+    { heading: "Varies by", cell: (row) => `${row.group} (${figure(row.levels)})` },
     { heading: "Term", cell: (row) => row.term },
     { heading: "SD", cell: (row) => figure(row.sd) },
+    effects.some((row) => row.correlations.length > 0) && {
+      heading: "Correlation",
+      cell: (row) =>
+        row.correlations.map(({ term, correlation }) => `${figure(correlation, 2)} with ${term}`).join("; "),
+    },
   ];
   return html`<h3>Random effects</h3><${Table} label="Random effects" columns=${columns} rows=${effects} />`;
 }
@@ -93,7 +108,14 @@ function TermTests({ terms }) {
   const columns = (from, className) => [
     { heading: "p", cell: (row) => pValue(from(row).p_value), class: className },
     { heading: "Statistic", cell: (row) => figure(from(row).statistic), class: className },
-    { heading: "df", cell: (row) => from(row).df.map((df) => figure(df)).join("; "), class: className },
+    {
+      heading: "df",
+      cell: (row) =>
+        from(row)
+          .df.map((df) => figure(df))
+          .join("; "),
+      class: className,
+    },
   ];
   const all = [
     { heading: "Term", cell: (row) => row.term },

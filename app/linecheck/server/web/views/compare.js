@@ -17,11 +17,13 @@ const MOST_MODELS = 10;
 
 export function CompareView({ work, attempt, table, formula }) {
   const [hidden, setHidden] = useState([]);
-  const isFirstOfItsModel = (one, i, all) => all.findIndex((other) => isSame(other.model, one.model)) === i;
-  const offered = work.attempts.filter(({ reading }) => isSame(reading, attempt.reading)).filter(isFirstOfItsModel);
+  const offered = work.attempts.filter(({ reading }) => isSame(reading, attempt.reading));
   const attempts = offered.filter(({ number }) => !hidden.includes(number)).slice(-MOST_MODELS);
-  const hasFocus = ({ model }) => new Formula(model.formula, formula.columns).predictors.includes(attempt.options.focus);
-  const answer = useAnswer(attempts.length > 1 && questions.comparison(work, attempt, attempts, attempts.every(hasFocus)));
+  const hasFocus = ({ model }) =>
+    new Formula(model.formula, formula.columns).predictors.includes(attempt.options.focus);
+  const answer = useAnswer(
+    attempts.length > 1 && questions.comparison(work, attempt, attempts, attempts.every(hasFocus)),
+  );
 
   const tick = ({ number }) => html`
     <${Tick}
@@ -31,11 +33,13 @@ export function CompareView({ work, attempt, table, formula }) {
       Model ${number}
     <//>
   `;
-  const comparison = ({ summary, table: lines, reports, notes }) => {
-    const heading = (one) => html`<${Button} class="link" onClick=${() => showAttempt(work, one)}>Model ${one.number}<//>`;
+  const comparison = ({ summary, table: lines, reports, cross_validation: validation, notes }) => {
+    const heading = (one) =>
+      html`<${Button} class="link" onClick=${() => showAttempt(work, one)}>Model ${one.number}<//>`;
     const sides = attempts.map((one, i) => ({ heading: heading(one), attempt: one, report: reports[i] }));
     return html`
       <p class="summary">${summary}</p>
+      ${validation && html`<p>${validation.summary}</p>`}
       <${SideBySide} sides=${sides} table=${table} moreLines=${fitLines(lines, attempts)} />
       <${Notes} notes=${notes} />
     `;
@@ -43,19 +47,22 @@ export function CompareView({ work, attempt, table, formula }) {
   return html`
     <${Card} id="comparison" title="The models tried so far">
       ${offered.length > 2 && html`<div class="row">${offered.map(tick)}</div>`}
-      ${attempts.length > 1
-        ? html`<${Answered} answer=${answer}>${comparison}<//>`
-        : html`<p>It takes two to compare. Check another model or apply a remedy, and it will appear here.</p>`}
+      ${
+        attempts.length > 1
+          ? html`<${Answered} answer=${answer}>${comparison}<//>`
+          : html`<p>It takes two to compare. Check another model or apply a remedy, and it will appear here.</p>`
+      }
     <//>
   `;
 }
 
 /** The lines that only a comparison can give, each where any model has a value for it. */
 function fitLines(lines, attempts) {
-  const test = ({ p_value, against }) => html`${pValue(p_value)}<small>against model ${attempts[against].number}</small>`;
+  const test = ({ p_value, against }) =>
+    html`${pValue(p_value)}<small>against model ${attempts[against].number}</small>`;
   const offered = [
     ["delta_aic", "AIC above the best", figure],
-    ["adj_r_squared", "Adjusted R²", figure],
+    ["cross_validated_error", "Error on rows held out", figure],
     ["f_test", "p of the added terms", test],
   ];
   return offered

@@ -41,6 +41,7 @@ function Preview({ table, model, setModel, dropped }) {
   const columns = positions.map((position) => table.columns[position]);
   const leftOut = useMemo(() => new Set(dropped.flatMap((group) => group.rows)), [dropped]);
   const declared = new Map(Object.entries(model.column_types ?? {}));
+  const declare = (name, type) => setModel({ column_types: withEntry(model.column_types, name, type) });
 
   const heading = ({ name, type, missing }) => html`
     <th scope="col">
@@ -49,7 +50,7 @@ function Preview({ table, model, setModel, dropped }) {
         aria-label="The type of ${name}"
         value=${declared.get(name) ?? type}
         choices=${[...new Set([...TYPES, type])]}
-        onChoose=${(chosen) => setModel({ column_types: withEntry(model.column_types, name, chosen === type ? null : chosen) })}
+        onChoose=${(chosen) => declare(name, chosen === type ? null : chosen)}
       />
       <span>${missing > 0 ? `${missing.toLocaleString("en")} missing` : "complete"}</span>
     </th>
@@ -69,11 +70,13 @@ function Preview({ table, model, setModel, dropped }) {
       </table>
     </div>
     ${rowPager}${columnPager}
-    ${problems.length > 0 &&
-    html`<div class="notice warn">
+    ${
+      problems.length > 0 &&
+      html`<div class="notice warn">
       <b>${count(problems.length, "column")} cannot be used as read</b>
       <${Bullets} lines=${problems.map((column) => column.problem)} />
-    </div>`}
+    </div>`
+    }
   `;
 }
 
@@ -84,7 +87,12 @@ function usePage(total, size, things) {
   const page = Math.min(wanted, last);
   const positions = Array.from({ length: Math.min(size, total - page * size) }, (_, i) => page * size + i);
   const turner = (text, target) => html`
-    <${Button} class="link" aria-label="${text} ${things}" aria-disabled=${String(target === page)} onClick=${() => turnTo(target)}>
+    <${Button}
+      class="link"
+      aria-label="${text} ${things}"
+      aria-disabled=${String(target === page)}
+      onClick=${() => turnTo(target)}
+    >
       ${text}
     <//>
   `;

@@ -26,11 +26,18 @@ function Effects({ work, attempt, columns, formula }) {
   const [by, setBy] = useState(null);
   const [isEveryPair, setEveryPair] = useState(false);
   const answer = useAnswer(questions.effects(work, attempt, { by, pairs: isEveryPair && "all" }));
-  const groupings = namesOf(columns.filter(({ name, distinct }) => distinct <= MOST_GROUPS && name !== formula.outcome));
+  const groupings = namesOf(
+    columns.filter(({ name, distinct }) => distinct <= MOST_GROUPS && name !== formula.outcome),
+  );
   const hasLevels = useLatest(answer.value)?.effects.some((effect) => effect.kind === "contrast");
 
   const grouping = html`
-    <${Choice} label="Separately for each" value=${by} choices=${[[null, "All rows together"], ...groupings]} onChoose=${setBy} />
+    <${Choice}
+      label="Separately for each"
+      value=${by}
+      choices=${[[null, "All rows together"], ...groupings]}
+      onChoose=${setBy}
+    />
   `;
   const pairing = html`<${Tick} isTicked=${isEveryPair} onTick=${setEveryPair}>Compare every pair of levels<//>`;
   const found = ({ verdict, effects, means, plots, notes }) => html`
@@ -93,7 +100,12 @@ function Agreement({ work, attempt, report, columns, formula }) {
       <p class="quiet">Fits the model in each group alone, and asks whether they differ by more than chance.</p>
       <div class="fields">
         <${Choice} label="Groups" value=${by} choices=${[[null, "Choose a column"], ...groupings]} onChoose=${setBy} />
-        <${Choice} label="Coefficient" value=${term} choices=${[[null, "The first slope"], ...terms]} onChoose=${setTerm} />
+        <${Choice}
+          label="Coefficient"
+          value=${term}
+          choices=${[[null, "The first slope"], ...terms]}
+          onChoose=${setTerm}
+        />
       </div>
       ${by && html`<${Answered} answer=${answer}>${agreement}<//>`}
     <//>

@@ -18,7 +18,10 @@ export function Focus({ work, attempt, report: { focus }, table }) {
   const repaired = focus.repaired_model && { ...attempt, model: adopted(focus.repaired_model) };
   const repair = html`
     <div class="remedy">
-      <div><p class="quiet">It was compared with its effect in</p><${ModelName} model=${repaired?.model} table=${table} /></div>
+      <div>
+        <p class="quiet">It was compared with its effect in</p>
+        <${ModelName} model=${repaired?.model} table=${table} />
+      </div>
       <${Button} onClick=${() => check(work, repaired, "")}>Use that model<//>
     </div>
   `;
@@ -36,7 +39,7 @@ export function FocusOffer({ formula: { predictors }, refit }) {
   const choice = (focus) => html`<${Button} class="chip" onClick=${() => refit({ options: { focus } })}>${focus}<//>`;
   return html`
     <${Card} id="focus" title="Which effect do you care about?">
-      <p class="quiet">Choose one to get its size in a sentence, and to learn whether any problem found here changes it.</p>
+      <p class="quiet">Choose one to get its size in a sentence, and to learn whether any problem changes it.</p>
       <div class="row">${predictors.slice(0, MOST_OFFERED).map(choice)}</div>
     <//>
   `;

@@ -15,11 +15,14 @@ export function Lineup({ work, attempt }) {
   const answer = useAnswer(deal && questions.lineup(work, attempt, deal));
   // The same seed would hide the real plot in the same place.
   const dealAgain = (kind) => setDeal({ kind, seed: crypto.getRandomValues(new Uint32Array(1))[0] });
-  const buttons = Object.entries(KINDS).map(([kind, text]) => html`<${Button} onClick=${() => dealAgain(kind)}>${text}<//>`);
+  const buttons = Object.entries(KINDS).map(
+    ([kind, text]) => html`<${Button} onClick=${() => dealAgain(kind)}>${text}<//>`,
+  );
+  const panels = (lineup) => html`<${Panels} key=${deal.seed} ...${lineup} />`;
   return html`
     <${Card} id="lineup" title="Test your eye" tools=${html`<div class="row">${buttons}</div>`}>
-      <p class="quiet">Is the pattern you see real, or would chance draw one like it? Find your residuals among decoys.</p>
-      ${deal && html`<${Answered} answer=${answer}>${(lineup) => html`<${Panels} key=${deal.seed} ...${lineup} />`}<//>`}
+      <p class="quiet">Is the pattern you see real, or would chance draw one like it? Find it among decoys.</p>
+      ${deal && html`<${Answered} answer=${answer}>${panels}<//>`}
     <//>
   `;
 }

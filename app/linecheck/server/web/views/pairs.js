@@ -34,13 +34,18 @@ export function Pairs({ table, columns, formula, setModel }) {
       <//>
     `;
   };
-  const some = drawable.length > shown.length && ` These are ${shown.length} of ${drawable.length} columns, the model's among them.`;
+  const some =
+    drawable.length > shown.length &&
+    ` These are ${shown.length} of ${drawable.length} columns, the model's among them.`;
   return html`
     <${Card} title="The columns in pairs">
       <p class="quiet">Look for bends, fans and stray points. Choose a plot to enlarge it.${some}</p>
-      <div id="pairs" style=${{ "--columns": shown.length }}>${shown.map((up) => shown.map((across) => cell(up, across)))}</div>
-      ${enlarged &&
-      html`<${Enlarged} ...${enlarged} table=${table} formula=${formula} setModel=${setModel} onClose=${() => enlarge(null)} />`}
+      <div id="pairs" style=${{ "--columns": shown.length }}>
+        ${shown.map((up) => shown.map((across) => cell(up, across)))}
+      </div>
+      ${
+        enlarged && html`<${Enlarged} ...${{ ...enlarged, table, formula, setModel }} onClose=${() => enlarge(null)} />`
+      }
     <//>
   `;
 }
@@ -60,8 +65,14 @@ function Enlarged({ up, across, table, formula, setModel, onClose }) {
       <${Scatter} table=${table} up=${up} across=${across} size=${LARGE} />
       <div class="row">
         ${canAdd && offer(`Add ${across.name} to the model`, { formula: formula.withPredictor(across.name) })}
-        ${canBeOutcome(up) &&
-        offer(`Replace the formula by ${pair}`, { formula: pair, family: suggestedFamily(table, up.name)?.family, ...TIED_TO_FAMILY })}
+        ${
+          canBeOutcome(up) &&
+          offer(`Replace the formula by ${pair}`, {
+            formula: pair,
+            family: suggestedFamily(table, up.name)?.family,
+            ...TIED_TO_FAMILY,
+          })
+        }
       </div>
     <//>
   `;

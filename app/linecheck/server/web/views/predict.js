@@ -13,11 +13,20 @@ import { changeNewRows } from "../state/work.js";
 import { html, useMemo, useState } from "../vendor/htm-preact.js";
 import { TrustBadge } from "./trust.js";
 
+const MOST_LEVELS_LISTED = 100;
+
 export function PredictView({ work, attempt, report, table, columns, formula }) {
   const { model } = attempt;
-  const needed = new Set([...formula.inputs, ...asList(model.absorb), ...namesIn(model.weights ?? "")]);
-  const inputs = columns.filter(({ name }) => needed.has(name));
-  const typical = useMemo(() => Object.fromEntries(inputs.map((input) => [input.name, typicalValue(table, input)])), []);
+  // The earlier values that lag() and diff() need are looked up by the time and the group.
+  const whereInSeries = formula.looksBack ? [model.order_by, ...asList(model.cluster_by)] : [];
+  const weighting = (model.weight_type ?? "precision") === "precision" ? namesIn(model.weights ?? "") : [];
+  const needed = new Set([...formula.inputs, ...asList(model.absorb), ...weighting, ...whereInSeries]);
+  const isLookedUp = (name) => name === formula.outcome && formula.looksBack;
+  const inputs = columns.filter(({ name }) => needed.has(name) && !isLookedUp(name));
+  const typical = useMemo(
+    () => Object.fromEntries(inputs.map((input) => [input.name, typicalValue(table, input)])),
+    [],
+  );
   const rows = (work.newRows ?? [{}]).map((row) => ({ ...typical, ...row }));
   const cellsOf = (row) => Object.fromEntries(inputs.map(({ name }) => [name, row[name]]));
   // The answer is drawn beside the values that it was asked for, not beside whatever has been typed since.
@@ -28,6 +37,7 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
     event.preventDefault();
     setAsked(rows.map(cellsOf));
   };
+  const remove = (i) => changeNewRows(work, rows.toSpliced(i, 1));
   const caseFields = (row, i) => html`
     <fieldset class="fields case">
       <legend>Case ${i + 1}</legend>
@@ -35,8 +45,7 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
         const set = (value) => changeNewRows(work, rows.with(i, { ...row, [column.name]: value }));
         return html`<${Value} table=${table} column=${column} value=${row[column.name]} onSet=${set} />`;
       })}
-      ${rows.length > 1 &&
-      html`<${Button} class="link" onClick=${() => changeNewRows(work, rows.toSpliced(i, 1))}>Remove case ${i + 1}<//>`}
+      ${rows.length > 1 && html`<${Button} class="link" onClick=${() => remove(i)}>Remove case ${i + 1}<//>`}
     </fieldset>
   `;
   return html`
@@ -50,7 +59,7 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
       </form>
     <//>
     <${Card} id="predictions" title="Predictions">
-      <p>Prediction intervals from this model: <${TrustBadge} status=${report.verdict.trust.prediction_intervals} /></p>
+      <p>Estimates from this model: <${TrustBadge} status=${report.verdict.trust.estimates} /></p>
       <${Answered} answer=${answer}>
         ${(prediction) => html`<${Predictions} ...${prediction} rows=${asked} attempt=${attempt} formula=${formula} />`}
       <//>
@@ -59,31 +68,45 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
 }
 
 function Value({ table, column, value, onSet }) {
-  if (isTime(column)) return html`<${Entry} label=${column.name} required value=${value} onType=${onSet} />`;
-  const levels = column.type === "boolean" ? [[false, "false"], [true, "true"]] : levelsOf(table, column);
+  // The service lists only so many levels, and beyond them typing is quicker anyway.
+  if (isTime(column) || column.distinct > MOST_LEVELS_LISTED)
+    return html`<${Entry} label=${column.name} required value=${value} onType=${onSet} />`;
+  const levels =
+    column.type === "boolean"
+      ? [
+          [false, "false"],
+          [true, "true"],
+        ]
+      : levelsOf(table, column);
   const chosen = column.type === "boolean" ? value : String(value);
   return html`<${Choice} label=${column.name} value=${chosen} choices=${levels} onChoose=${onSet} />`;
 }
 
 function Predictions({ predictions, recommended, original_scale: original, notes, rows, attempt, formula }) {
+  const subject = original ? formula.outcome : formula.response;
   const bounds = original ?? recommended;
   const values = (row, i) => html`
-    ${Object.entries(row).map(([name, cell]) => `${name} = ${cellText(cell)}`).join(", ")}
+    ${Object.entries(row)
+      .map(([name, cell]) => `${name} = ${cellText(cell)}`)
+      .join(", ")}
     ${" "}${predictions.extrapolated[i] && html`<${Badge} status="warn">beyond the data<//>`}
   `;
   const range = (heading, low, high) =>
     low.some((bound) => bound !== null) && { heading, cell: (_, i) => interval(low[i], high[i]), class: "interval" };
   const columns = [
     { heading: "Case", cell: values },
-    { heading: original ? "Typical" : "Expected", cell: (_, i) => figure((original?.median ?? predictions.estimate)[i]) },
-    range("One new case", bounds.pi_low, bounds.pi_high),
-    range(original ? "The typical value" : "The average of such cases", bounds.ci_low, bounds.ci_high),
+    {
+      heading: original ? "Typical" : "Expected",
+      cell: (_, i) => figure((original?.median ?? predictions.estimate)[i]),
+    },
+    range("Range for one case", bounds.pi_low, bounds.pi_high),
+    range(`Range for the ${original ? "typical" : "expected"} value`, bounds.ci_low, bounds.ci_high),
     original && { heading: "Mean", cell: (_, i) => figure(original.mean[i]) },
   ];
   return html`
     <${Table} label="Predictions" columns=${columns} rows=${rows} />
     <p class="quiet">
-      Each range is the recommended ${intervalHeading(attempt.options)} for ${original ? formula.outcome : formula.response}.
+      Each range is the recommended ${intervalHeading(attempt.options)} for ${subject}.
     </p>
     <${Notes} notes=${notes} />
   `;

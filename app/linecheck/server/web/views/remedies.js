@@ -18,7 +18,7 @@ export function Remedies({ work, attempt, table }) {
   const item = ({ summary, model, interpretation, effects }, i) => html`
     <div class="remedy">
       <div>
-        <p>${summary}</p>
+        <p><b>${i + 1}. </b>${summary}</p>
         <${ModelName} model=${adopted(model)} table=${table} />
         <p class="quiet">${interpretation}</p>
         ${effects?.slice(0, EFFECTS_IN_VIEW).map((effect) => html`<p class="quiet">${effect.summary}</p>`)}

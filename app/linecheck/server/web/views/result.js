@@ -13,6 +13,8 @@ import { Remedies } from "./remedies.js";
 import { RowsLeftOut } from "./rows.js";
 import { Trust, headline } from "./trust.js";
 
+const SYMPTOM = { status: "not_assessed", children: "Symptom" };
+
 export function ResultView(fitted) {
   const { attempt, report } = fitted;
   return html`
@@ -31,7 +33,7 @@ function Verdict({ report: { verdict, focus, data, checks, notes }, table }) {
   const link = ([name, check]) => html`
     <${Button} class="chip" onClick=${() => reveal(document.getElementById(`check-${name}`), "start")}>
       ${humanised(name)}
-      ${check.explained_by ? html`<${Badge} status="not_assessed">Symptom<//>` : html`<${Badge} status=${check.status} />`}
+      <${Badge} ...${check.explained_by ? SYMPTOM : { status: check.status }} />
     <//>
   `;
   // The reading's own notes are beside the table's name.

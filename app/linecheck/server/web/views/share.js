@@ -17,7 +17,7 @@ export function Share({ work, attempt, isStale }) {
     const asked = questions.report(work, attempt);
     const answer = await ask(asked);
     // A report carries the day on which it was made.
-    forget(asked);
+    forget((key) => key === asked.key);
     setProblem(answer.problem?.isCancelled ? null : answer.problem);
     if (answer.value) saveFile(`${work.file.name.replace(/\.[^.]*$/, "")}-model-${attempt.number}.html`, answer.value);
   };

@@ -10,7 +10,8 @@ import { TrustBadge, nameOfUse } from "./trust.js";
 
 const union = (lists) => [...new Set(lists.flat())];
 
-const estimate = (row) => html`${estimateOf(row)}<small>${interval(row.recommended.ci_low, row.recommended.ci_high)}</small>`;
+const estimate = (row) =>
+  html`${estimateOf(row)}<small>${interval(row.recommended.ci_low, row.recommended.ci_high)}</small>`;
 
 /** `sides` are `{heading, attempt, report}`. Each of `moreLines` is `{name, cell(side, position)}`. */
 export function SideBySide({ sides, table, moreLines = [] }) {
@@ -36,12 +37,17 @@ export function SideBySide({ sides, table, moreLines = [] }) {
   const effectsOf = (report) => report.focus?.effects ?? [];
   const effectLine = (name) => ({
     name: html`<b>Effect of ${name}</b>`,
-    cell: ({ report }) => effectsOf(report).filter((effect) => effectName(effect) === name).map(estimate),
+    cell: ({ report }) =>
+      effectsOf(report)
+        .filter((effect) => effectName(effect) === name)
+        .map(estimate),
   });
   const lines = [
     { name: "Model", cell: ({ attempt }) => html`<${ModelName} ...${attempt} table=${table} />` },
     { name: "Rows", cell: ({ report }) => figure(report.data.rows_used) },
-    ...union(reports.map((report) => Object.keys(report.checks))).filter(differs).map(checkLine),
+    ...union(reports.map((report) => Object.keys(report.checks)))
+      .filter(differs)
+      .map(checkLine),
     ...union(reports.map((report) => Object.keys(report.verdict.trust))).map(trustLine),
     ...moreLines,
     ...union(reports.map((report) => effectsOf(report).map(effectName))).map(effectLine),

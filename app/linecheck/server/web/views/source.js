@@ -28,15 +28,18 @@ export function Source({ work, reading, table }) {
       onChoose=${(chosen) => changeReading(work, { sheet: chosen })}
     />
   `;
+  const size = table && `${count(table.rows, "row")}, ${count(table.columns.length, "column")}.`;
   const moreNotes = notes.slice(NOTES_IN_VIEW);
   return html`
     <section id="source" class="card">
       <div class="heading"><h1 tabindex="-1">${work.title}</h1><a href="#">Other data</a></div>
-      <p class="quiet">${table && `${count(table.rows, "row")}, ${count(table.columns.length, "column")}.`} ${work.about}</p>
+      <p class="quiet">${size} ${work.about}</p>
       ${sheets && sheetChoice}
       <div class="quiet"><${Bullets} lines=${notes.slice(0, NOTES_IN_VIEW)} /></div>
-      ${moreNotes.length > 0 &&
-      html`<${Fold} class="quiet" title=${count(moreNotes.length, "more note")}><${Bullets} lines=${moreNotes} /><//>`}
+      ${
+        moreNotes.length > 0 &&
+        html`<${Fold} class="quiet" title=${count(moreNotes.length, "more note")}><${Bullets} lines=${moreNotes} /><//>`
+      }
       ${!table && html`<div class="unless-placed"><${Answered} answer=${reading} /></div>`}
     </section>
   `;

@@ -22,6 +22,7 @@ export function headline({ status, primary_issue }) {
 export const TrustBadge = ({ status }) => status && html`<${Badge} status=${status}>${TRUST_WORDS[status]}<//>`;
 
 export function Trust({ trust }) {
-  const tile = ([use, status]) => html`<div class=${status}><dt>${nameOfUse(use)}</dt><dd>${TRUST_WORDS[status]}</dd></div>`;
+  const tile = ([use, status]) =>
+    html`<div class=${status}><dt>${nameOfUse(use)}</dt><dd>${TRUST_WORDS[status]}</dd></div>`;
   return html`<dl class="trust">${Object.entries(trust).map(tile)}</dl>`;
 }

@@ -40,7 +40,7 @@ export function Workspace({ work, view }) {
   useEffect(() => reveal(document.querySelector("#source h1"), "end"), []);
   useEffect(() => {
     if (attempt && !work.checking && !work.problem) reveal(document.getElementById("views"), "start");
-  }, [work.shown, work.checking, Boolean(table)]);
+  }, [work.shown, work.checking]);
 
   const follow = (action) => {
     const changes = changesFor(action, editor);
@@ -59,9 +59,11 @@ export function Workspace({ work, view }) {
         </aside>
         <div id="views" tabindex="-1">
           <nav class="tabs" aria-label="Views">${Object.entries(VIEWS).map(tab)}</nav>
-          ${shown === "data"
-            ? html`<${DataView} work=${work} reading=${reading} editor=${editor} attempt=${attempt} />`
-            : html`<${Fitted} work=${work} attempt=${attempt} editor=${editor} View=${VIEWS[shown].View} />`}
+          ${
+            shown === "data"
+              ? html`<${DataView} work=${work} reading=${reading} editor=${editor} attempt=${attempt} />`
+              : html`<${Fitted} work=${work} attempt=${attempt} editor=${editor} View=${VIEWS[shown].View} />`
+          }
         </div>
       <//><//>
     </main>
