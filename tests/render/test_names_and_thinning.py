@@ -42,3 +42,12 @@ def test_a_thinned_lineup_keeps_the_outlier_and_says_that_it_is_thinned(api, rng
     # Decoys keep their own extremes too, which 100 rows taken at random would rarely reach.
     assert all(min(shown) < -3 for shown in heights)
     assert "100 of the 5,000 rows" in find(answer["notes"], code="thinned")["message"]
+
+
+def test_a_legend_names_its_column_and_keeps_the_levels_order(api):
+    report = api.diagnose(LINE | {"dose": [2, 10, 5] * 4}, "y ~ x + factor(dose)", plot_format="vega_lite")
+    plot = find(report["plots"], id="residuals_vs_fitted")
+    legend = find(plot["layers"], mark="points")["legend"]
+    assert (legend["title"], legend["groups"]) == ("factor(dose)", ["2", "5", "10"])
+    (colour,) = [layer["encoding"]["color"] for layer in plot["vega_lite"]["layer"] if "color" in layer["encoding"]]
+    assert (colour["legend"]["title"], colour["scale"]["domain"]) == (legend["title"], legend["groups"])

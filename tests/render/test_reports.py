@@ -181,6 +181,8 @@ def test_the_methods_paragraph_names_a_family_and_every_method(api):
     request["model"] = {"formula": "y ~ x", "family": "poisson"}
     html = render(api, request, "html")
     assert "generalized linear model (Poisson family, log link) y ~ x by maximum likelihood" in Tags(html).text
+    mixed = api.example("clustered") | {"model": {"formula": "score ~ class_size + (1 | school)"}}
+    assert "(1 | school) by restricted maximum likelihood" in Tags(render(api, mixed, "html")).text
     assert set(ERRORS) == set(get_args(StandardErrorMethod))
 
 

@@ -49,7 +49,7 @@ def _fitting(report: Report) -> str:
 
 def _kind_and_estimator(report: Report) -> tuple[str, str]:
     fit, model = report.fit, report.model
-    if getattr(fit, "random_effects", None):
+    if fit.random_effects:
         return "linear mixed model", "restricted maximum likelihood (REML)"
     if fit.family == "gaussian":
         is_weighted = model.weights is not None and model.weight_type != "frequency"

@@ -57,7 +57,7 @@ export function Coefficients({ report: { fit }, attempt }) {
       <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
       <p class="quiet">${fit.standard_errors.reason}</p>
       ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${attempt.options} />`}
-      ${fit.random_effects?.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
+      ${fit.random_effects.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
       <${Statistics} fit=${fit} />
       ${fit.terms.length > 0 && html`<${TermTests} terms=${fit.terms} />`}
     <//>
