@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from linecheck.plots.effects import HOW_TO_READ
 from linecheck.plots.registry import KINDS
 from tests.support import REFERENCE, ROOT
 
@@ -31,6 +32,24 @@ def expected_marks(plot):
     return marks
 
 
+def plots_of_other_models(api, data, x, g, options, drawn):
+    """One plot of each kind that a plain linear model's report does not have."""
+    data = data | {"count": [i * i % 7 for i in range(48)], "hit": [i * i % 7 % 2 for i in range(48)]}
+    data |= {"site": [f"site {i % 12}" for i in range(48)], "level": [i % 12 + i * i % 7 for i in range(48)]}
+    plain = {"response": "y", "predictors": [x, g]}
+    models = [
+        plain | {"response": "count", "family": "poisson"},
+        plain | {"response": "hit", "family": "binomial"},
+        plain | {"coordinates": {"x": "z", "y": "t"}},
+        "level ~ z + (1 | site)",
+    ]
+    plots = [plot for model in models for plot in api.diagnose(data, model, **options)["plots"]]
+    plots += api.call("effects", data, plain, options)["plots"]
+    plots += api.call("remedies", data, plain, options | {"focus": x})["plots"]
+    kinds = {plot["kind"] for plot in drawn}
+    return list({plot["kind"]: plot for plot in plots if plot["kind"] not in kinds}.values())
+
+
 @pytest.mark.parametrize("names", [("x", "g", "name"), ("a.b[0]", HOSTILE, 'it\'s "q" \\')])
 def test_marks_are_counted_in_every_kind(api, page, names):
     source, (x, g, label) = REFERENCE["datasets"]["small"], names
@@ -49,7 +68,8 @@ def test_marks_are_counted_in_every_kind(api, page, names):
         api.call("coverage", data, model, options, by=g)["plots"]
         + api.call("lineup", data, model, options)["panels"][:1]
     )
-    assert {plot["kind"] for plot in plots} == {*KINDS, "forest"}
+    plots += plots_of_other_models(api, data | {"z": source["z"], "t": source["t"]}, x, g, options, plots)
+    assert {plot["kind"] for plot in plots} == {*KINDS, *HOW_TO_READ, "forest"}
     for name in ("vega", "vega-lite", "vega-embed"):
         page.add_script_tag(path=ROOT / f"app/linecheck/server/web/vendor/{name}.min.js")
     for plot in plots:
@@ -57,7 +77,8 @@ def test_marks_are_counted_in_every_kind(api, page, names):
         assert Counter(kind for kind in drawn["kinds"] if kind != "mark-text") == expected_marks(plot), plot["id"]
         assert plot["title"][:20] in drawn["text"]
         assert all(name[:8] in drawn["text"] for name in plot["x"]["categories"] or ())
-    page.locator(".mark-symbol.role-mark path").last.hover(force=True)
-    page.locator(".mark-symbol.role-mark path").nth(5).hover(force=True)
+    dots = page.locator(".vega-embed").first.locator(".mark-symbol.role-mark path")
+    dots.last.hover(force=True)
+    dots.nth(5).hover(force=True)
     assert label in page.locator("#vg-tooltip-element").inner_text()
     assert page.locator("img").count() == 0

@@ -18,7 +18,7 @@ from linecheck.models.protocol import FittedModel
 from linecheck.plots import layers
 from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Action, Note
-from linecheck.schemas.plots import Axis, Layer, Line, Plot, Points
+from linecheck.schemas.plots import Axis, Layer, Legend, Line, Plot, Points
 from linecheck.stats.deletion import largest
 from linecheck.stats.groups import SortedGroups
 
@@ -85,12 +85,22 @@ class Canvas:
         flagged[self.emphasis.flagged] = True
         return rows, flagged[self.shown], self.context.labels(rows)
 
-    def points(self, name: str, x: Floats, y: Floats, only: Bools | None = None, by: Category | None = None) -> Points:
-        """`x`, `y` and `only` are for the rows shown; `by` is for every row of the fit."""
+    def points(
+        self,
+        name: str,
+        x: Floats,
+        y: Floats,
+        only: Bools | None = None,
+        by: Category | None = None,
+        by_name: str | None = None,
+    ) -> Points:
+        """`x`, `y` and `only` are for the rows shown; `by` is for every row of the fit, and colours them."""
         self._points_drawn += len(x)
         check_answer_size(self._points_drawn * BYTES_A_POINT[self.context.options.plot_format])
         (row, flagged, label), group = self._identities, by.take(self.shown).texts() if by else None
         points = Points(role="data", name=name, x=x, y=y, row=row, flagged=flagged, group=group, label=label)
+        if by and len(by.levels) <= MOST_COLOURS:
+            points.legend = Legend(title=by_name and shorten(by_name), groups=list(by.levels))
         if (source_rows := self.frame.table.source_rows) is not None:
             points.source_row = source_rows[row]
         if only is not None and not only.all():
@@ -118,7 +128,8 @@ class Canvas:
             return self._by_group(variable.name, variable.category, y, name)
         axis = layers.axis_along(variable)
         x = layers.coordinates(variable, variable.column.values[self.shown])
-        drawn: list[Layer] = [self.points(name, x, y[self.shown], by=self.colouring)]
+        by_name = self.context.factors[0].name if self.colouring else None
+        drawn: list[Layer] = [self.points(name, x, y[self.shown], by=self.colouring, by_name=by_name)]
         if variable.has_few_values:
             ordered = variable.ordered
             starts = ordered[np.append(True, np.diff(ordered) > 1e-9 * (ordered[-1] - ordered[0]))]

@@ -9,7 +9,7 @@ from linecheck.data.column import Category
 from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
-from linecheck.schemas.plots import Band, Layer, Line
+from linecheck.schemas.plots import Band, Layer, Legend, Line
 
 # Residuals are coloured by sign and by whether they pass this many SDs, which puts about a quarter in each class.
 LARGE = 0.67
@@ -26,6 +26,7 @@ def residual_map(canvas: Canvas) -> Iterator[Drawing]:
     classes = Category(np.searchsorted([-LARGE, 0, LARGE], sizes), CLASSES)
     x, y = layers.axis_for(places.names[0], east), layers.axis_for(places.names[1], places.north)
     points = canvas.points("residuals", east[canvas.shown], places.north[canvas.shown], by=classes)
+    points.legend = Legend(title=None, groups=list(CLASSES), diverging=True)
     yield Drawing("Residuals on the map", x, y, [points])
 
 

@@ -35,6 +35,18 @@ class LayerBase(AnswerPart):
 
 
 @dataclass(kw_only=True)
+class Legend(AnswerPart):
+    """What the colours of points stand for."""
+
+    title: str | None
+    """The column that the groups come from, if they do."""
+    groups: list[str]
+    """In the order to list them."""
+    diverging: bool = False
+    """True where the groups run from low to high, and so should their colours."""
+
+
+@dataclass(kw_only=True)
 class Points(LayerBase):
     """A dot for each row."""
 
@@ -52,6 +64,8 @@ class Points(LayerBase):
     """True for points that a check singled out."""
     group: list[str] | None = None
     """The group to colour each point by."""
+    legend: Legend | None = None
+    """With `group`, where there are few enough groups to tell apart."""
     label: list[str] | None = None
     """Each point's name."""
 
