@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.outcomes import family_and_link
+from linecheck.prose import sentence
+from linecheck.schemas.base import Action
 from linecheck.schemas.requests import FamilyName, LinkName
 from linecheck.stats.normal import skewness_and_kurtosis
 
@@ -25,6 +28,12 @@ ACTIONS: dict[FamilyName, str] = {
     "quasipoisson": "use the quasi-Poisson family",
     "negative_binomial": "use the negative binomial family",
     "gamma": "use the gamma family with a log link",
+}
+# Only the usual links give ratios, and few readers know the others for counts and amounts.
+LINKS_TO_TRY: dict[str, dict[LinkName, int]] = {
+    "successes": {"logit": Cost.FAMILY, "probit": Cost.UNUSUAL_LINK, "cloglog": Cost.UNUSUAL_LINK},
+    "counts": {"log": Cost.FAMILY, "sqrt": Cost.POWER},
+    "amounts": {"log": Cost.FAMILY, "inverse": Cost.POWER, "identity": Cost.POWER},
 }
 READINGS: dict[LinkName, str] = {
     "logit": "A coefficient b multiplies the odds of {} by e^b for each unit.",
@@ -55,6 +64,14 @@ def for_response(context: Context) -> Iterator[Step]:
         yield _family(frame, "quasipoisson", "log", Cost.FAMILY + 2)
     elif observed.min() >= 0 and skewness_and_kurtosis(observed - observed.mean())[0] >= SKEWED:
         yield _family(frame, "gamma" if observed.min() > 0 else "quasipoisson", "log", Cost.FAMILY_FOR_AMOUNTS)
+
+
+def actions(context: Context) -> list[Action]:
+    """Offers the first such family, where it is the only field to set."""
+    steps = (
+        step for step in islice(for_response(context), 1) if not any(step.changes.get(f) for f in ("formula", "link"))
+    )
+    return [Action(sentence(step.action), "/model/family", step.changes["family"]) for step in steps]
 
 
 def _family(frame: ModelFrame, family: FamilyName, link: LinkName, cost: int) -> Step:
@@ -102,10 +119,8 @@ def other_links(frame: ModelFrame) -> Iterator[Step]:
     if frame.spec.family == "gaussian":
         return
     family, link = family_and_link(frame.spec)
-    usual: LinkName = "logit" if family.measures == "successes" else "log"
     # An offset means an exposure only on the scale that it was written for.
-    for name in (usual, *family.links[:3]) if frame.offset is None else ():
+    for name, cost in LINKS_TO_TRY[family.measures].items() if frame.offset is None else ():
         if name != link.name:
             reading = READINGS[name].format(frame.formula.response.short)
-            cost = Cost.FAMILY if name == usual else Cost.UNUSUAL_LINK
-            yield Step("link", f"use the {name} link in place of {link.name}", reading, cost, {"link": name}, ("link",))
+            yield Step("link", f"use the {name} link in place of {link.name}", reading, cost, {"link": name}, SUBJECT)

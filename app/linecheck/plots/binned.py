@@ -10,10 +10,10 @@ from scipy import special
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Numeric
 from linecheck.models.glm.working import GlmWorking
-from linecheck.models.predictors import Predictor
+from linecheck.models.predictors import Grouping, Predictor
 from linecheck.plots import layers
-from linecheck.plots.canvas import Canvas, Drawing
-from linecheck.schemas.plots import Axis, Band, Bars, Layer, Line, Points, Segments
+from linecheck.plots.canvas import MOST_BOXES, Canvas, Drawing
+from linecheck.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Points, Segments
 
 MOST_BINS, CALIBRATION_BINS, MOST_BARS = 40, 10, 30
 # Expected frequencies are averaged over this many rows, spread evenly along the fitted values.
@@ -53,6 +53,30 @@ class _Bins:
 
 def _fitted(canvas: Canvas) -> Predictor:
     return Predictor(f"fitted {canvas.frame.formula.response.title}", None, Numeric(canvas.model.fitted))
+
+
+def with_shares(canvas: Canvas, variable: Predictor | Grouping, drawn: list[Layer]) -> list[Layer]:
+    """Boxes say nothing of a yes or no, so they give way to the share of yeses in each group, with its interval."""
+    working = canvas.model.working
+    if not isinstance(working, GlmWorking) or not working.outcomes.is_binary:
+        return drawn
+    if isinstance(variable, Predictor):
+        bins = _Bins.along(variable, max(min(CALIBRATION_BINS, working.n // 5), 2), working)
+        places = layers.coordinates(variable, bins.means(variable.column.values))
+    else:
+        levels, codes = np.unique(variable.category.codes, return_inverse=True)
+        bins, places = _Bins(codes, working.point.problem.weights), np.arange(len(levels), dtype=float)
+        if len(levels) > MOST_BOXES:
+            return drawn
+    shares, rows = bins.means(working.observed), np.bincount(bins.codes, bins.weights)
+    # Jeffreys's interval, which keeps some width where a group has no yes or no no.
+    tails = (1 + np.array([[-1], [1]]) * canvas.context.options.confidence) / 2
+    low, high = special.betaincinv(shares * rows + 0.5, (1 - shares) * rows + 0.5, tails)
+    return [
+        *(layer for layer in drawn if not isinstance(layer, Boxes)),
+        Segments(role="smooth", name="interval of the share", x=places, y=low, x_end=places, y_end=high),
+        Points(role="smooth", name="share", x=places, y=shares),
+    ]
 
 
 def binned_residuals(canvas: Canvas) -> Iterator[Drawing]:

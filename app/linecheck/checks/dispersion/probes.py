@@ -7,6 +7,7 @@ import numpy as np
 
 from linecheck.checks.equal_variance import probes as equal_variance
 from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
+from linecheck.checks.quantile_probes import on_quantile_residuals
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.glm.families import negative_binomial, quasi
@@ -48,7 +49,7 @@ class WrongDispersion(Finding):
             correlation = min((self.ratio - 1) / float(np.mean(trials - 1)), 1)
             weights = problem.weights / (1 + (trials - 1) * correlation)
             faster = working.refitted(replace(problem, family=quasi(problem.family), weights=weights))
-        return max(multiple, faster, key=lambda fit: fit.fitted_scatter.log_densities(fit.observed).sum())
+        return max(multiple, faster, key=lambda fit: fit.log_likelihood)
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread
@@ -59,7 +60,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     family = working.family
     # A negative binomial that found no extra variation is a Poisson, and may have too little.
     if not (family.has_fixed_variance or family.theta == math.inf):
-        return equal_variance.examine(context, working.on_normal_scale)
+        return on_quantile_residuals(equal_variance.examine, context, working)
     point, weights = working.point, working.point.problem.weights
     skewness = (1 + 2 * family.quadratic_variance * point.mean) / np.sqrt(weights * family.variance(point.mean))
     # What neighbours or clusters share is no part of a row's own variation.

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from linecheck.checks.check import Case
 from linecheck.checks.dispersion.probes import OVERDISPERSION, WrongDispersion
 from linecheck.checks.equal_variance.probes import UnequalSpread
@@ -38,8 +40,8 @@ def alarm(case: Case, finding: Finding) -> Words:
         meaning = f"The classical standard errors are {misstated(math.sqrt(max(finding.ratio, 1e-3)))}, {consequence}."
     else:
         assert isinstance(finding, UnequalSpread)
-        seen, meaning = _pattern(finding, family.title), _cost_of_pattern(case)
-    advice = [f"{sentence(listing([step.action for step in steps], last='or'))}."] * bool(steps)
+        seen, meaning = _pattern(case, finding, family.title), _cost_of_pattern(case)
+    advice = [f"{sentence(step.action)}." for step in steps[:1]]
     actions = [Action(sentence(step.action), "/model/family", step.changes["family"]) for step in steps[:1]]
     is_robust = finding.is_allowed_for(inference)
     advice.append(USE_RECOMMENDED if is_robust else LET_ERRORS_BE_CHOSEN)
@@ -55,7 +57,7 @@ def _multiple(ratio: float) -> str:
     return f"{number(ratio, 2)} times" if ratio > 1 else f"only {percent(ratio)} of"
 
 
-def _pattern(finding: UnequalSpread, family: str) -> str:
+def _pattern(case: Case, finding: UnequalSpread, family: str) -> str:
     spread, lead = finding.spread, f"The spread does not follow the {family} family: against what that allows, it"
     if not isinstance(spread, SpreadAlong):
         levels = spread.grouping.category.levels
@@ -64,7 +66,9 @@ def _pattern(finding: UnequalSpread, family: str) -> str:
     along = name(spread.axis.name)
     if spread.feature.is_bow_tie:
         return f"{lead} {'grows' if spread.slope > 0 else 'shrinks'} {fold(spread.ratio)} toward both ends of {along}"
-    return f"{lead} {'grows' if spread.ends[0] < spread.ends[1] else 'shrinks'} {fold(spread.ratio)} as {along} rises"
+    ends = np.array(spread.ends)
+    least, most = case.context.model.link.inverse(ends) if spread.axis is case.context.fitted else ends
+    return f"{lead} {'grows' if least < most else 'shrinks'} {fold(spread.ratio)} as {along} rises"
 
 
 def _cost_of_pattern(case: Case) -> str:

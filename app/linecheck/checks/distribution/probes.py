@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from scipy import special
-
 from linecheck.checks.distribution.zeros import EXCESS_ZEROS, WrongZeros, probe_zeros
 from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.normality import probes as normality
+from linecheck.checks.quantile_probes import on_quantile_residuals
 from linecheck.models.context import Context
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.working import WorkingModel
@@ -41,20 +40,13 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         # Only a complete lack of zeros says more than that the counts vary little.
         zeros, shapes = [found for found in zeros if not found[1].observed], Evidence()
     else:
-        shapes = normality.examine(context, working.on_normal_scale)
-    findings: list[Finding] = [finding for _, finding in zeros]
-    findings += [_discounted(shape, 1 - ZEROS_SHARE * is_count, working.design_effect) for shape in shapes.findings]
+        shapes = on_quantile_residuals(normality.examine, context, working, 1 - ZEROS_SHARE * is_count)
+    findings: list[Finding] = [*(finding for _, finding in zeros), *shapes.findings]
     # Wrong zeros spoil the shape too, and say more about why.
     findings.sort(key=lambda found: 0 if isinstance(found, WrongZeros) and found.p < context.options.alpha else found.p)
     if context.frame.spec.family.startswith("quasi"):
         findings = list(map(_only_warning, findings))
     return Evidence([*(probe for probe, _ in zeros), *shapes.probes], findings or [NO_CLAIM])
-
-
-def _discounted(finding: Finding, share: float, design_effect: float) -> Finding:
-    """Dependent rows hold less evidence about a shape than their number suggests."""
-    p = float(special.chdtrc(2, special.chdtri(2, max(finding.p, 1e-300)) / design_effect))
-    return replace(finding, p=min(p / share, 1.0))
 
 
 def _only_warning(finding: Finding) -> Finding:

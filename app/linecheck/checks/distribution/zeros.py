@@ -1,6 +1,8 @@
 """Too many or too few zeros."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,7 +43,7 @@ class WrongZeros(Finding):
         if self.observed <= self.expected:
             return working
         order = np.argsort(working.point.mean, kind="stable")
-        is_set_aside = np.diff(np.cumsum(_chances_of_being_extra(working)[order]).round(), prepend=0) > 0
+        is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
         return working.without(working.positions(order[is_set_aside]))
 
 
@@ -78,18 +80,23 @@ def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -
     return taken
 
 
-def _chances_of_being_extra(working: GlmWorking) -> Floats:
-    """Fits a constant share of extra zeros by the EM algorithm (Lambert 1992)."""
+class ZeroInflated(NamedTuple):
+    extra: Floats
+    """Each row's chance of being an extra zero."""
+    log_likelihood: float
+
+
+def zero_inflated_fit(working: GlmWorking) -> ZeroInflated:
+    """Fits Poisson or binomial counts with a constant share of extra zeros, by the EM algorithm (Lambert 1992)."""
     problem, is_zero, project = working.point.problem, working.observed == 0, working.projection(working.columns)
-    # The variance that the fit has estimated is swollen by the zeros themselves, so the search starts without it.
-    scatter, linear, share = working.scatter, working.point.linear, float(is_zero.mean())
+    scatter, linear, share = working.scatter.with_excess_times(0), working.point.linear, float(is_zero.mean())
     for _ in range(MOST_ROUNDS):
-        chances = _chances_of_zero(scatter.with_excess_times(0))
-        extra = is_zero * share / (share + (1 - share) * chances)
-        point = irls(
-            replace(problem, weights=problem.weights * (1 - 0.999 * extra)), project, linear, tolerance=1
-        ).point
-        scatter, linear = replace(scatter, mean=point.mean), point.linear
-        if abs(share - (share := float(extra.mean()))) < SETTLED:
+        extra = is_zero * share / (share + (1 - share) * _chances_of_zero(scatter))
+        weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
+        point = irls(weighted, project, linear, tolerance=1).point
+        scatter, linear = replace(scatter, mean=point.mean, variance=0 * point.mean), point.linear
+        share, before = max(float(extra.mean()), SETTLED), share
+        if abs(share - before) < SETTLED:
             break
-    return extra
+    counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(working.observed)
+    return ZeroInflated(extra, float(np.where(is_zero, np.logaddexp(math.log(share), counted), counted).sum()))

@@ -25,7 +25,7 @@ CHECK = Check(
     question="In a GLM: does every coefficient have a finite estimate, from enough events?",
     place=7,
     applies_to=lambda model: model.kind == "glm",
-    way=Inspection(findings.judge),
+    way=Inspection(findings.judge, can_fail_alone=True),
     thresholds=(findings.COEFFICIENTS_PER_EVENT,),
     repair=Repair(Stage.ROWS),
     once_repaired="the rows that are predicted perfectly are set aside",

@@ -69,6 +69,8 @@ def _times_log_ratio(observed: Floats, mean: Floats) -> Floats:
 
 
 def _binomial_deviance(observed: Floats, mean: Floats) -> Floats:
+    if not observed @ (1 - observed):
+        return -2 * np.log(np.abs(1 - observed - mean))  # A yes or no needs only one log, and logs are the cost.
     return 2 * (_times_log_ratio(observed, mean) + _times_log_ratio(1 - observed, 1 - mean))
 
 
@@ -77,7 +79,8 @@ def _poisson_deviance(observed: Floats, mean: Floats) -> Floats:
 
 
 def _negative_binomial_deviance(theta: float, observed: Floats, mean: Floats) -> Floats:
-    return 2 * (_times_log_ratio(observed, mean) - (observed + theta) * np.log1p((observed - mean) / (mean + theta)))
+    shortfall = np.maximum((observed - mean) / (mean + theta), np.nextafter(-1, 0))
+    return 2 * (_times_log_ratio(observed, mean) - (observed + theta) * np.log1p(shortfall))
 
 
 def _gamma_deviance(observed: Floats, mean: Floats) -> Floats:

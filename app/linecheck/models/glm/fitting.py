@@ -42,7 +42,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     solution = least_squares(matrix, point.linear - problem.offset, roots, intercept)
     if len(solution.kept) < columns.shape[1]:
         raise not_converged(problem)
-    pearson = point.pearson if estimate.separation is None else np.where(estimate.separation.rows, 0, point.pearson)
+    pearson = point.weighted_residuals * (~estimate.separation.rows if estimate.separation else 1)
     dispersion = 1.0
     if problem.family.estimates_dispersion:
         dispersion = float(pearson @ pearson) / (frame.n - len(solution.kept)) or 1.0

@@ -4,6 +4,7 @@ The loop knows the design only through a `Projection`, and works on the linear p
 model with absorbed effects needs only to pass a projection that demeans.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +26,8 @@ TOLERANCE = 1e-12
 # The square of the relative rounding error in a linear predictor, below which no step means anything.
 ROUNDING = 1e-28
 MOST_ITERATIONS, MOST_HALVINGS = 100, 40
+# Under some links a row's likelihood can bend the wrong way. It then counts as nearly flat, so steps still go uphill.
+LEAST_CURVATURE = 0.01
 # Where a step ends, the likelihood may be falling again, at some share of the rate at which it first rose. Up to the
 # first share the step stands, and beyond the second it is halved. In between, the deviance decides.
 SLIGHT_OVERSHOOT, GROSS_OVERSHOOT = 0.01, 0.5
@@ -40,6 +43,11 @@ class Problem:
     weights: Floats
     """Prior weights: for a binomial response, the numbers of trials."""
     offset: Floats | float = 0.0
+
+    @property
+    def is_canonical(self) -> bool:
+        """Whether the observed information is the expected, whatever the response."""
+        return self.link.name == self.family.links[0] and self.family.theta in (None, math.inf)
 
     def take(self, rows: Ints) -> "Problem":
         offset = self.offset[rows] if isinstance(self.offset, np.ndarray) else self.offset
@@ -80,6 +88,14 @@ class Iterate:
         return (self.problem.observed - self.mean) / self.slope
 
     @cached_property
+    def curvature(self) -> Floats:
+        """Each row's observed information over its expected. With it, scoring becomes Newton's method."""
+        link, family = self.problem.link, self.problem.family
+        growth = (family.linear_variance + 2 * family.quadratic_variance * self.mean) / family.variance(self.mean)
+        ratio = 1 - self.working_residuals * (link.bend(self.linear, self.mean) - growth * self.slope)
+        return np.maximum(ratio, LEAST_CURVATURE)
+
+    @cached_property
     def scores(self) -> Floats:
         """The derivative of each row's log-likelihood by its linear predictor, at a dispersion of 1."""
         return self.working_weights * self.working_residuals
@@ -88,6 +104,11 @@ class Iterate:
     def pearson(self) -> Floats:
         problem = self.problem
         return (problem.observed - self.mean) * np.sqrt(problem.weights / problem.family.variance(self.mean))
+
+    @property
+    def weighted_residuals(self) -> Floats:
+        """The working residuals times the roots of their weights: Pearson's, with signs that follow the link."""
+        return self.pearson * np.sign(self.slope)
 
     @cached_property
     def deviance(self) -> float:
@@ -117,10 +138,13 @@ def _project(basis: Floats, target: Floats, weights: Floats) -> Floats:
     if not basis.shape[1]:
         return np.zeros(len(target))
     gram, pull = weighted_gram(basis, weights), (weights * target) @ basis
+    if not np.isfinite(gram).all():
+        return np.full(len(target), np.nan)
     _, coordinates, failed = lapack.dposv(gram, pull)
     return basis @ (np.linalg.lstsq(gram, pull)[0] if failed else coordinates)
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A step that overflows is halved, or ends the fit as not converged.
 def irls(
     problem: Problem,
     project: Projection,
@@ -128,7 +152,7 @@ def irls(
     residuals: Callable[[Iterate], Floats] | None = None,
     tolerance: float = TOLERANCE,
 ) -> Solved:
-    """Fisher scoring with step halving, from `start`, a valid linear predictor that the design need not reach.
+    """Newton steps with halving, from `start`, a valid linear predictor that the design need not reach.
 
     `residuals` replaces the working residuals, to solve other equations than the likelihood's.
     """
@@ -142,10 +166,14 @@ def irls(
     for iteration in range(1, MOST_ITERATIONS + 1):
         weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals
         if is_reachable:
+            if residuals is None and not problem.is_canonical:
+                weights, target = weights * point.curvature, target / point.curvature
             step = project(target, weights)
         else:
             step = project(point.linear - problem.offset + target, weights) + problem.offset - point.linear
         gain = float(weights @ (step * step))
+        if not math.isfinite(gain):
+            return Solved(point, False, iteration)
         is_last = gain <= small_gain + ROUNDING * float(weights @ (1 + point.linear * point.linear))
         for halvings in range(MOST_HALVINGS):
             ahead = problem.at(point.linear + step / 2**halvings)
@@ -165,6 +193,6 @@ def _overshoots(
 ) -> bool:
     scores = ahead.working_weights * residuals(ahead) if residuals else ahead.scores
     overshoot = -float(scores @ step) / gain
-    if overshoot > GROSS_OVERSHOOT:
+    if not overshoot <= GROSS_OVERSHOOT:
         return True
     return overshoot > SLIGHT_OVERSHOOT and residuals is None and ahead.deviance > point.deviance

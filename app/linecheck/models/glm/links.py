@@ -75,7 +75,7 @@ CLOGLOG = Link(
 )
 LOG = Link(
     "log",
-    scale="the log of the mean of {}",
+    scale="the log mean of {}",
     of_mean=np.log,
     inverse=_exp,
     slope=lambda _, mean: mean,
@@ -85,7 +85,7 @@ LOG = Link(
 )
 SQRT = Link(
     "sqrt",
-    scale="the root of the mean of {}",
+    scale="the square root of the mean of {}",
     of_mean=np.sqrt,
     inverse=np.square,
     slope=lambda linear, _: 2 * linear,

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
-from scipy import linalg
 
 from linecheck.arrays import Floats, Ints
 from linecheck.formula.evaluate import Scope
@@ -17,6 +16,7 @@ from linecheck.models.glm.irls import Iterate, irls
 from linecheck.models.glm.links import Link
 from linecheck.models.glm.row_measures import GlmRowMeasures
 from linecheck.models.glm.separation import Separation
+from linecheck.models.glm.term_tests import deviance_without
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.new_rows import predict_rows
 from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
@@ -90,8 +90,12 @@ class GlmModel:
 
     @cached_property
     def is_perfect(self) -> bool:
-        misses = np.abs(self.frame.observed - self.fitted)
-        return not self.working.df or (not self.separation and bool((misses <= 1e-9 * self.fitted).all()))
+        working = self.working
+        if not working.df or (self.separation and working.rss * working.claimed_dispersion < 1e-12):
+            return True
+        return not working.is_penalised and bool(
+            (np.abs(self.frame.observed - self.fitted) <= 1e-9 * self.fitted).all()
+        )
 
     def statistics(self) -> FitStatistics:
         family, theta = self.family, self.family.theta
@@ -109,8 +113,12 @@ class GlmModel:
         """The likelihood-ratio test, which holds even under separation. As in `car::Anova`, theta stays as it is."""
         if not term.coefficients or (self.is_perfect and not self.family.has_fixed_variance):
             return None
-        gain = self._deviance_without(term.containing + term.coefficients) - self._deviance_without(term.containing)
-        return chi_square_test(max(gain, 0) / self.working.claimed_dispersion, len(term.coefficients))
+        contrasts, projections = self.coefficients.contrasts, self.coefficients.projections
+        without, with_it = (
+            deviance_without(self.working, contrasts[held], projections)
+            for held in (term.containing + term.coefficients, term.containing)
+        )
+        return chi_square_test(max(without - with_it, 0) / self.working.claimed_dispersion, len(term.coefficients))
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:
         return predict_rows(self.frame, self.coefficients, scope, rows)
@@ -124,7 +132,7 @@ class GlmModel:
 
     def _null_deviance(self) -> float:
         problem = self.working.point.problem
-        if not self.spans_constant or not self.frame.design.intercept:
+        if not self.frame.design.intercept:
             point = problem.at(np.zeros(self.frame.n) + problem.offset)
             return point.deviance if point else math.nan
         if self.frame.offset is None:
@@ -132,18 +140,6 @@ class GlmModel:
             return self.family.deviance(problem.observed, mean, problem.weights)
         solved = irls(problem, lambda target, weights: np.full(len(target), weights @ target / weights.sum()))
         return solved.point.deviance if solved.has_converged else math.nan
-
-    def _deviance_without(self, dropped: list[int]) -> float:
-        working = self.working
-        if not dropped and not working.is_penalised:
-            return working.point.deviance
-        held_at_zero = self.coefficients.contrasts[dropped] @ self._columns_in_basis
-        rest = linalg.qr(held_at_zero.T)[0][:, len(dropped) :] if dropped else np.eye(self.coefficients.rank)
-        return working.solve(working.point.problem, (rest.T @ working.columns.T).T).point.deviance
-
-    @cached_property
-    def _columns_in_basis(self) -> Floats:
-        return (self.working.weighted(self.working.columns.T) @ self.working.basis).T
 
 
 def _residuals(working: GlmWorking, rng: np.random.Generator) -> Residuals:

@@ -59,7 +59,7 @@ def read_problem(frame: ModelFrame) -> tuple[Problem, Outcomes]:
         outcomes = Outcomes(np.ones(frame.n), _check_counts_or_amounts(frame, family), is_binary=False)
     else:
         is_binary = bool(((observed == 0) | (observed == 1)).all()) and (
-            frame.trials is None or frame.trials.max() == 1
+            frame.trials is None or bool(frame.trials.max() == 1)
         )
         trials = (
             frame.trials if frame.trials is not None else np.ones(frame.n) if is_binary or are_sampling else weights

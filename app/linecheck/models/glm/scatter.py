@@ -10,7 +10,7 @@ from scipy import optimize
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm import distributions
-from linecheck.models.glm.quantile_residuals import Tails
+from linecheck.models.glm.quantile_residuals import Tails, even_positions
 
 # A variance within this share of the Poisson's or binomial's is taken to be that, whose arithmetic is exact.
 NEGLIGIBLE_EXCESS = 1e-6
@@ -18,6 +18,10 @@ NEGLIGIBLE_EXCESS = 1e-6
 MOST_ROWS_FITTED = 20_000
 # The most likely excess is looked for within this factor of the one given.
 WIDEST_SEARCH = 1000
+# A row's place within the probability of its own value is arbitrary, so it cannot take a yes or no beyond this.
+ORDINARY_RESIDUAL = 2.0
+# A tail probability this far out has underflowed.
+FARTHEST_QUANTILE = 37.0
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,20 @@ class Scatter:
             tails.below * ~at_floor, tails.below * at_floor + tails.above * at_ceiling, tails.above * ~at_ceiling
         )
 
+    def even_residuals(self, observed: Floats) -> Floats:
+        """Returns quantile residuals that owe nothing to a random draw, so that no status can."""
+        tails = self.tails(observed)
+        scores = tails.residuals(even_positions(observed, self.mean) if tails.equal.any() else 0.5)
+        if self.measures == "successes" and self.is_whole and self.trials.max() == 1:
+            far = np.flatnonzero(np.abs(scores) > ORDINARY_RESIDUAL)
+            sides = np.sign(scores[far])
+            scores[far] = sides * np.maximum(sides * tails.take(far).residuals((1 - sides) / 2), ORDINARY_RESIDUAL)
+        if len(lost := np.flatnonzero(np.abs(scores) > FARTHEST_QUANTILE)):
+            # So far out, the tail is little more than its nearest value.
+            roots = np.sqrt(np.maximum(-2 * self.take(lost).log_densities(observed[lost]), FARTHEST_QUANTILE**2))
+            scores[lost] = np.copysign(roots, scores[lost])
+        return scores
+
     def log_densities(self, observed: Floats) -> Floats:
         return self.distribution.log_density(self.totals(observed))
 
@@ -94,6 +112,6 @@ class Scatter:
         best = optimize.minimize_scalar(
             lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(observed[rows]).sum(),
             bounds=(-math.log(WIDEST_SEARCH), math.log(WIDEST_SEARCH)),
-            options={"xatol": 0.01},
+            options={"xatol": 0.03},
         )
         return self.with_excess_times(math.exp(best.x))

@@ -50,6 +50,6 @@ def irls_with_theta(
         change = family.variance(point.mean) / point.problem.family.variance(point.mean) - 1
         solved = irls(replace(problem, family=family), project, point.linear, tolerance=tolerance)
         iterations += solved.iterations
-        if np.abs(change).max() < math.sqrt(tolerance):
+        if not solved.has_converged or np.abs(change).max() < math.sqrt(tolerance):
             return replace(solved, iterations=iterations)
     return Solved(solved.point, False, iterations)

@@ -13,24 +13,20 @@ from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.irls import Iterate, Problem, Projection, Solved, irls, projection_onto
 from linecheck.models.glm.outcomes import Outcomes
-from linecheck.models.glm.quantile_residuals import even_positions
 from linecheck.models.glm.scatter import Scatter
+from linecheck.models.glm.subgroups import fit_in_groups
 from linecheck.models.glm.theta import irls_with_theta
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.regrouping import GroupFits
 from linecheck.stats.sandwich import Covariance
 
 # One step from the fit shows what rows do, unless it moves the fit by this many standard errors or more.
 ONE_STEP_SUFFICES = 0.3
 # A refit that starts this close and still takes this many steps is running off along a separating direction.
 SLOW_CONVERGENCE = 15
-# Where a residual lies within the probability of its own value is arbitrary, so it cannot take a yes or no
-# beyond this.
-ORDINARY_RESIDUAL = 2.0
-# A tail probability this far out has underflowed, and the root of the deviance stands in for the residual.
-FARTHEST_QUANTILE = 37.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +71,20 @@ class GlmWorking(WorkingModel):
     def fitted_scatter(self) -> Scatter:
         return self.scatter.fitted_to(self.observed) if self.family.estimates_dispersion else self.scatter
 
+    @property
+    def log_likelihood(self) -> float:
+        """Under the distribution that stands in for a quasi family, too."""
+        return float(self.fitted_scatter.log_densities(self.observed).sum())
+
+    @cached_property
+    def even_residuals(self) -> Floats:
+        return self.fitted_scatter.even_residuals(self.observed)
+
+    @cached_property
+    def columns_in_basis(self) -> Floats:
+        """Shape (k, k): a contrast times this is the same coefficient as a direction in `columns`."""
+        return (self.weighted(self.columns.T) @ self.basis).T
+
     @cached_property
     def design_effect(self) -> float:
         """How many times the dependence that has been whitened away inflates the variance of a mean."""
@@ -83,19 +93,6 @@ class GlmWorking(WorkingModel):
         whitened, pearson = self.treated(np.ones(self.n)), self.point.pearson
         share_left = self.rss * self.claimed_dispersion / float(pearson @ pearson)
         return max(share_left * self.n / max(float(whitened @ whitened), 1e-9), 1.0)
-
-    def even_residuals(self, scatter: Scatter) -> Floats:
-        """Returns quantile residuals that owe nothing to a random draw, so that no status can."""
-        tails = scatter.tails(self.observed)
-        scores = tails.residuals(even_positions(self.observed, self.point.mean) if tails.equal.any() else 0.5)
-        if self.outcomes.is_binary:
-            far = np.flatnonzero(np.abs(scores) > ORDINARY_RESIDUAL)
-            sides = np.sign(scores[far])
-            scores[far] = sides * np.maximum(sides * tails.take(far).residuals((1 - sides) / 2), ORDINARY_RESIDUAL)
-        if (is_lost := np.abs(scores) > FARTHEST_QUANTILE).any():
-            roots = self.point.deviance_residuals / math.sqrt(self.dispersion)
-            scores = np.where(is_lost & (np.abs(roots) > FARTHEST_QUANTILE), roots, scores)
-        return scores
 
     # What any working model answers.
 
@@ -132,7 +129,7 @@ class GlmWorking(WorkingModel):
 
     @cached_property
     def on_normal_scale(self) -> Self:
-        scores = self.even_residuals(self.fitted_scatter)
+        scores = self.even_residuals
         for whitener in self.whiteners:
             scores = whitener.apply(scores)
         return replace(self, residuals=self.residuals_of(scores))
@@ -166,19 +163,19 @@ class GlmWorking(WorkingModel):
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = super().effect_of_deleting(rows)
-        problem, weights = self.point.problem, self.point.problem.weights.copy()
-        weights[rows] = 0
-        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and self.unbounded is None and not self.is_penalised:
-            solved = self.solve(replace(problem, weights=weights), self.columns, estimates_theta=True)
-            moved = self.treated(solved.point.linear - self.point.linear) @ self.basis
-            # A fit that the rows alone kept from separating has no estimates to compare with.
-            if solved.has_converged and solved.iterations < SLOW_CONVERGENCE * (1 + 2 * bool(self.family.theta)):
-                left = Iterate(replace(problem, weights=weights), solved.point.linear, solved.point.mean).pearson
-                rest = float(left @ left) / self.claimed_dispersion / max(self.df - len(rows), 1)
-                change, sd_ratio = moved, self.sigma / math.sqrt(max(rest, 1e-16 * self.sigma**2))
+        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and (point := self.fitted_without(rows)):
+            change = self.treated(point.linear - self.point.linear) @ self.basis
+            left = np.delete(point.pearson, rows)
+            rest = float(left @ left) / self.claimed_dispersion / max(self.df - len(rows), 1)
+            sd_ratio = self.sigma / math.sqrt(max(rest, 1e-16 * self.sigma**2))
         if self.family.has_fixed_variance:
             sd_ratio = 1.0 if self.has_known_variance else min(sd_ratio, max(self.sigma, 1))
         return change, sd_ratio
+
+    def refitted_groups(self, fits: GroupFits, codes: Ints, contrast: Floats) -> GroupFits:
+        if self.rank > self.width or self.is_penalised:
+            return fits
+        return fit_in_groups(self.point, self.columns, contrast @ self.columns_in_basis, codes, fits)
 
     def sd_of_shifts(self, sd_ratio: float) -> float:
         """Under overdispersion the classical errors are too small a measure of any move."""
@@ -196,8 +193,10 @@ class GlmWorking(WorkingModel):
     def without(self, positions: Ints) -> Self:
         if not len(positions):
             return self
-        linear = super().without(positions)
         rows = np.flatnonzero(np.isin(self.take(np.arange(self.frame.n)), positions, invert=True))
+        if len(rows) < 2:
+            return replace(self, residuals=np.zeros(self.n))  # Nothing is left to fit.
+        linear = super().without(positions)
         point = Iterate(self.point.problem.take(rows), self.point.linear[rows], self.point.mean[rows])
         fewer = replace(linear, point=point, outcomes=self.outcomes.take(rows), columns=self.columns[rows])
         return fewer if fewer.is_exhausted else fewer.refitted(point.problem, orthonormal(fewer.columns))
@@ -225,10 +224,12 @@ class GlmWorking(WorkingModel):
             return replace(self, columns=columns)
         point = self.solve(problem, columns, estimates_theta=True).point
         average = float(point.working_weights.mean())
+        if not 0 < average * point.deviance < math.inf and point.deviance:
+            return replace(self, columns=columns)
         roots = np.sqrt(point.working_weights / average)
         return replace(self, columns=columns, point=point, is_penalised=False)._refitted(
             columns.T * roots,
-            point.pearson / math.sqrt(self.claimed_dispersion),
+            point.weighted_residuals / math.sqrt(self.claimed_dispersion),
             root_weights=roots,
             unit=math.sqrt(self.claimed_dispersion / average),
         )
@@ -240,6 +241,17 @@ class GlmWorking(WorkingModel):
         tolerance = ROUGH_TOLERANCE * max(self.n, 1000)
         solved = solve(problem, project, self.point.linear, tolerance=tolerance)
         return solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
+
+    def fitted_without(self, rows: Ints) -> Iterate | None:
+        """Returns every row under the fit made without these; None if they alone keep the data from separating."""
+        if self.unbounded is not None or self.is_penalised:
+            return None
+        problem, weights = self.point.problem, self.point.problem.weights.copy()
+        weights[rows] = 0
+        solved = self.solve(replace(problem, weights=weights), self.columns)
+        if not solved.has_converged or solved.iterations >= SLOW_CONVERGENCE:
+            return None
+        return Iterate(problem, solved.point.linear, solved.point.mean)
 
     def projection(self, columns: Floats) -> Projection:
         return projection_onto(columns)

@@ -74,7 +74,7 @@ def _weights_ahead(working: GlmWorking, new: NewData) -> Floats:
 def _scatter_ahead(working: GlmWorking, new: NewData, weights: Floats) -> Scatter:
     family, outcomes = working.family, working.outcomes
     mean = working.point.problem.mean_at(new.predicted.linear_predictor)
-    variance = working.dispersion * family.variance(np.minimum(mean, 1e150)) / weights
+    variance = working.dispersion * family.variance(np.minimum(mean, 1e100)) / weights
     trials = weights if family.measures == "successes" else np.ones(len(mean))
     return Scatter(family.measures, outcomes.is_whole, trials, mean, variance)
 
@@ -100,7 +100,7 @@ def _as_the_checks_found(
             notes.append(Note(code="spread_followed", message="The recommended bounds allow for the overdispersion."))
     scores = -score, score
     if is_alarm(judgements["distribution"].status):
-        residuals = np.sort(working.even_residuals(working.scatter))
+        residuals = np.sort(working.scatter.even_residuals(working.observed))
         scores = own_quantiles(residuals, assessment.context.options.confidence, score)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))
     scatter = _scatter_ahead(working, new, weights / inflation)
