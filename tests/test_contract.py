@@ -22,6 +22,7 @@ MODELS = {
     "poisson": ({"formula": "visits ~ x + g + offset(log(exposure))", "family": "poisson"}, GLM),
     "quasipoisson": ({"formula": "claims ~ x + g", "family": "quasipoisson", "cluster_by": "site"}, GLM),
     "negative binomial": ({"formula": "claims ~ x + g", "family": "negative_binomial", "order_by": "day"}, GLM),
+    "absorbed poisson": ({"formula": "visits ~ x + g + log(exposure) | site", "family": "poisson"}, GLM),
     "gamma": ({"formula": "cost ~ x + g", "family": "gamma", "link": "log"}, GLM),
 }
 each_model = pytest.mark.parametrize(("model", "own_checks"), MODELS.values(), ids=MODELS)
