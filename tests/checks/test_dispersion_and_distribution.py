@@ -69,7 +69,7 @@ def test_recommended_prediction_intervals_cover_despite_overdispersion(api, rng)
         (lambda rng, x: 1 + (x > rng.logistic(size=300)), {"binomial"}, True),
         (lambda rng, x: rng.poisson(np.exp(x - 0.5)), {"poisson"}, True),
         (lambda rng, x: rng.poisson(np.exp(x + 1) * rng.gamma(1, 1, 300)), {"negative_binomial"}, True),
-        (lambda rng, x: rng.beta(np.exp(x), 6), {"quasibinomial"}, True),
+        (lambda rng, x: rng.beta(np.exp(x), 6), {"quasibinomial"}, False),
         (lambda rng, x: np.exp(x) * rng.gamma(2, 1, 300), {"gamma"}, False),
     ],
 )
