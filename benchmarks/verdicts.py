@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.direct import call
+from benchmarks.glm_scenarios import GLM_SCENARIOS
 from benchmarks.scenarios import IND, INF, LIN, NORM, SCENARIOS, VAR, Scenario
 
+SUITES = {"linear": SCENARIOS, "glm": GLM_SCENARIOS}
 HEADINGS = ["right", "`fail`", "covers", "recipe right", "recipe covers"]
 
 
@@ -29,7 +31,8 @@ def ours(scenario: Scenario, request: dict[str, Any]) -> tuple[str | None, list[
     report = call("diagnose", request | {"options": {"plots": [], "observations": "none"}})
     slope = next(c for c in report["fit"]["coefficients"] if c["term"] == "x")["recommended"]
     primary, has_failed = report["verdict"]["primary_issue"], report["verdict"]["status"] == "fail"
-    return primary, [is_right(scenario, primary, causes(report)), has_failed, slope["ci_low"] <= 1 <= slope["ci_high"]]
+    covers = slope["ci_low"] is not None and slope["ci_low"] <= 1 <= slope["ci_high"]
+    return primary, [is_right(scenario, primary, causes(report)), has_failed, covers]
 
 
 def recipe(scenario: Scenario, request: dict[str, Any]) -> list[bool]:
@@ -63,12 +66,14 @@ def recipe(scenario: Scenario, request: dict[str, Any]) -> list[bool]:
 
 
 def measure(index: int, arguments: argparse.Namespace) -> tuple[np.ndarray, Counter[str | None]]:
-    scenario, rows, blamed = SCENARIOS[index], [], Counter[str | None]()
+    scenario, rows, blamed = SUITES[arguments.suite][index], [], Counter[str | None]()
     for trial in range(arguments.trials if scenario.n < 5000 else max(arguments.trials // 5, 10)):
         request = scenario.request(arguments.seed, trial)
         primary, scores = ours(scenario, request)
         blamed[primary] += primary not in (scenario.faults or (None,))
-        rows.append(scores + ([np.nan] * 2 if arguments.alone else recipe(scenario, request)))
+        rows.append(
+            scores + ([np.nan] * 2 if arguments.alone or arguments.suite != "linear" else recipe(scenario, request))
+        )
     return np.mean(rows, axis=0) * np.where(
         [True, True, scenario.has_slope, True, scenario.has_slope], 1, np.nan
     ), blamed
@@ -82,15 +87,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=500, help="for each scenario; a fifth as many from 5,000 rows")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--suite", choices=SUITES, default="linear", help="the recipe is only for the linear one")
     parser.add_argument("--alone", action="store_true", help="leave out the recipe")
     parser.add_argument("--only", default="", help="run the scenarios whose group or name holds this text")
     arguments = parser.parse_args()
-    chosen = [i for i, scenario in enumerate(SCENARIOS) if arguments.only in f"{scenario.group} {scenario.name}"]
+    scenarios = SUITES[arguments.suite]
+    chosen = [i for i, scenario in enumerate(scenarios) if arguments.only in f"{scenario.group} {scenario.name}"]
     by_group: dict[str, list[np.ndarray]] = {}
     line("data", "scenario", "rows", *HEADINGS, "blamed instead")
     with ProcessPoolExecutor() as pool:
         for i, (rates, blamed) in zip(chosen, pool.map(partial(measure, arguments=arguments), chosen), strict=True):
-            scenario = SCENARIOS[i]
+            scenario = scenarios[i]
             by_group.setdefault(scenario.group, []).append(rates)
             others = ", ".join(f"{name or 'nothing'} {times}" for name, times in blamed.most_common(3) if times)
             line(scenario.group, scenario.name, f"{scenario.n:,}", *rates.tolist(), others)

@@ -107,6 +107,8 @@ class Inspection:
     """The way of a check that reads a fact off the model as given. Its findings are repaired before any probe runs."""
 
     judge: Callable[[Context, Standard], Judgement]
+    can_fail_alone: bool = False
+    """Whether its `fail` is the verdict even when the residuals are too few to examine."""
 
 
 def every_model(_: FittedModel) -> bool:

@@ -30,12 +30,17 @@ def name(text: str) -> str:
 
 
 def response(frame: ModelFrame) -> str:
-    return name(frame.formula.response.title)
+    """Of cbind(successes, failures), only the successes are named."""
+    return name((frame.formula.successes_and_failures or [frame.formula.response])[0].title)
+
+
+def on_link_scale(context: Context) -> str:
+    """Names what the terms add up to, such as "the log odds of y"."""
+    return context.model.working.scale.format(response(context.frame))
 
 
 def in_units(context: Context, sds: float) -> str:
-    working = context.model.working
-    return f"{number(sds * working.yardstick, 2)} in {working.scale.format(response(context.frame))}"
+    return f"{number(sds * context.model.working.yardstick, 2)} in {on_link_scale(context)}"
 
 
 def share_of_variance(sds: float) -> str:

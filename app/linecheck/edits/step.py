@@ -30,7 +30,6 @@ class Cost(IntEnum):
     FAMILY = 3
     FURTHER_STEP = 4
     LOG = 5
-    FAMILY_FOR_AMOUNTS = 7
     LOG_LOG = 8
     NEW_VARIABLE = 9
     SEASON = TREND = 10
@@ -44,6 +43,7 @@ class Cost(IntEnum):
     SPLINE = DIFFERENCES = LAGGED_RESPONSE = 18
     RATIO = DROP = 22
     POWER = 26
+    FAMILY_FOR_AMOUNTS = 31
     CUBIC = 32
     EXCLUSION = 34
     SUBSET = 70

@@ -71,7 +71,7 @@ def _autoregressive(model: FittedModel) -> Covariance:
 METHODS: dict[StandardErrorMethod, Method] = {
     "classical": Method(
         lambda model: model.classical,
-        "classical standard errors assume independent rows with equal variance",
+        "classical standard errors assume independent rows that vary as the model says",
         allows_for_spread=False,
     ),
     "hc0": Method(

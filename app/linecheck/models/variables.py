@@ -118,7 +118,7 @@ def predictor_frame(formula: Formula, scope: Scope, rows: Ints, spec: ModelSpec)
     frame = {node.text: checked(node, scope, rows) for node in formula.variables}
     categories = [(node, value) for node in formula.variables if isinstance(value := frame[node.text], Category)]
     for node, category in categories:
-        frame[node.text] = _usable_levels(node, category)
+        frame[node.text] = _usable_levels(node, category, _may_be_saturated(formula, spec))
     for name, wanted in (spec.reference_levels or {}).items():
         if named := [node for node, _ in categories if _is_called(node, name)]:
             node = min(named, key=lambda node: len(node.text))
@@ -153,7 +153,13 @@ def _with_reference(category: Category, name: str, wanted: Cell) -> Category:
     return category.recoded([levels.pop(first), *levels])
 
 
-def _usable_levels(node: Node, category: Category) -> Category:
+def _may_be_saturated(formula: Formula, spec: ModelSpec) -> bool:
+    """A table of counts has no dispersion to estimate, so each of its rows can have a coefficient."""
+    is_grouped = formula.successes_and_failures is not None or spec.weights is not None
+    return spec.family == "poisson" or (spec.family == "binomial" and is_grouped)
+
+
+def _usable_levels(node: Node, category: Category, may_name_rows: bool = False) -> Category:
     if category.is_boolean:
         return category
     category = category.compact()
@@ -163,7 +169,7 @@ def _usable_levels(node: Node, category: Category) -> Category:
             f"{quote(node.title)} has only one level, {quote(category.levels[0])}, in the rows used. "
             "Remove it from the model."
         )
-    if levels > limit or levels == len(category.codes):
+    if levels > limit or (levels == len(category.codes) and not may_name_rows):
         trouble = (
             f"the limit is {limit:,} ({limit_name('max_levels')})" if levels > limit else "that is one for every row"
         )

@@ -25,6 +25,7 @@ from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.quadratic_forms import Block
+from linecheck.stats.regrouping import GroupFits
 from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
 # A variable changes only between clusters when this share of its variance lies between them.
@@ -303,6 +304,10 @@ class WorkingModel:
             deletion = self.deletion(rows)
             change, left, gone = -deletion.pull, self.rss - float(deletion.scores @ deletion.scores), len(deletion.rows)
         return change * self.unit, self.sigma / math.sqrt(max(left, 1e-16 * self.rss) / max(self.df - gone, 1))
+
+    def refitted_groups(self, fits: GroupFits, codes: Ints, contrast: Floats) -> GroupFits:
+        """Returns each group's own estimate of a coefficient, where `fits` to these residuals only approximate it."""
+        return fits
 
     def sd_of_shifts(self, sd_ratio: float) -> float:
         """Returns the standard error in which to measure the move from deleting rows that had this `sd_ratio`."""

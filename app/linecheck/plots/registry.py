@@ -22,6 +22,24 @@ class Kind:
 
 
 KINDS = {
+    "binned_residuals": Kind(
+        binned.binned_residuals,
+        ("linearity",),
+        "Each point is the average residual of similar rows. About one in twenty lies outside the band by chance; a "
+        "run on one side is a missed curve, and many on both sides are overdispersion.",
+    ),
+    "calibration": Kind(
+        binned.calibration,
+        ("linearity", "separation"),
+        "Of the rows given a probability of 30%, about 30% should have the outcome. The points should follow the "
+        "diagonal, within their ranges of chance; an S or a bow calls for another term or link.",
+    ),
+    "rootogram": Kind(
+        binned.rootogram,
+        ("distribution", "dispersion"),
+        "The bars should reach the line, which is what the model expects. A tall first bar is extra zeros; tall ends "
+        "with a low middle are overdispersion. The last bar holds all larger counts too.",
+    ),
     "residuals_vs_fitted": Kind(
         residuals.against_fitted,
         ("linearity", "equal_variance", "dispersion", "influence"),
@@ -40,24 +58,6 @@ KINDS = {
         ("linearity", "equal_variance", "dispersion"),
         "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
         "robust errors.",
-    ),
-    "binned_residuals": Kind(
-        binned.binned_residuals,
-        ("linearity",),
-        "Each point is the average residual of similar rows. About one in twenty lies outside the band by chance; a "
-        "run on one side is a missed curve, and many on both sides are overdispersion.",
-    ),
-    "calibration": Kind(
-        binned.calibration,
-        ("linearity", "separation"),
-        "Of the rows given a probability of 30%, about 30% should have the outcome. The points should follow the "
-        "diagonal, within their ranges of chance; an S or a bow calls for another term or link.",
-    ),
-    "rootogram": Kind(
-        binned.rootogram,
-        ("distribution", "dispersion"),
-        "The bars should reach the line, which is what the model expects. A tall first bar is extra zeros; tall ends "
-        "with a low middle are overdispersion. The last bar holds all larger counts too.",
     ),
     "residuals_vs_order": Kind(
         order.against_order,

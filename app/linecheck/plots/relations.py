@@ -12,7 +12,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.values import numbers
 from linecheck.inference.intervals import t_intervals
 from linecheck.models.predictors import Predictor
-from linecheck.plots import layers
+from linecheck.plots import binned, layers
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Axis, Band, Layer, Line
 
@@ -24,6 +24,7 @@ def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
     y = layers.axis_for(response, frame.observed)
     for variable in canvas.variables:
         x, drawn = canvas.against(variable, frame.observed, "rows", smooth=False)
+        drawn = binned.with_shares(canvas, variable, drawn)
         if isinstance(variable, Predictor):
             # A term such as 1/x can be undefined between the fitted rows.
             with suppress(DataError):

@@ -35,7 +35,8 @@ class ComparedModel(AnswerPart):
     adj_r_squared: float | None
     """On the model's own response scale, so not comparable across transforms."""
     comparable: bool
-    """Whether its likelihood can be compared with the first model's: the same rows and the same response column."""
+    """Whether its likelihood can be compared with the first model's: the same rows and the same response column.
+    A quasi family has none, and that of counts cannot be compared with that of amounts."""
     reason: str | None
     """Why not, when it cannot."""
     log_likelihood: float | None

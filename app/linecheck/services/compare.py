@@ -1,6 +1,8 @@
 """Several models of one data set, side by side."""
 
 import math
+import zlib
+from collections import Counter
 
 import numpy as np
 
@@ -31,6 +33,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
     lines: list[ComparedModel] = []
     spaces: list[ModelSpace] = []
     frames: list[ModelFrame] = []
+    measures: list[int | None] = []
     column = ""
     for i, spec in enumerate(models):
         announce(f"checking model {i + 1} of {len(models)}")
@@ -45,8 +48,10 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
         column = column or response_column(model.frame)
         check_cells(model.frame.n, model.coefficients.rank + sum(space.width for space in spaces))
         frames.append(model.frame)
+        measures.append(_measure_of(model))
         spaces.append(ModelSpace.of(model))
         lines.append(_line(model, reports[-1], column, spaces))
+    _keep_to_one_measure(lines, measures)
     lowest = min((line.aic for line in lines if line.comparable and line.aic is not None), default=0.0)
     scores = cross_validate(frames, options.seed)
     for i, line in enumerate(lines):
@@ -76,6 +81,8 @@ def _line(model: FittedModel, report: Report, column: str, spaces: list[ModelSpa
         reason = f"Its response is not made from {shorten(column)}, as the first model's is."
     elif not np.array_equal(spaces[-1].rows, spaces[0].rows):
         reason = f"It uses other rows than the first model ({frame.n:,} against {len(spaces[0].rows):,})."
+    elif frame.spec.family.startswith("quasi"):
+        reason = "A quasi family has no likelihood."
     elif not math.isfinite(likelihood.log):
         reason = (
             "Its likelihood is unbounded: the fit is perfect, or the transform has no slope at some row (the root of "
@@ -97,6 +104,25 @@ def _line(model: FittedModel, report: Report, column: str, spaces: list[ModelSpa
         delta_aic=None,
         f_test=_nested_test(spaces),
     )
+
+
+def _measure_of(model: FittedModel) -> int | None:
+    """Identifies the counts that a likelihood is the probability of. It is None for a density."""
+    if not model.likelihood.is_discrete:
+        return None
+    return zlib.crc32(model.frame.observed[np.argsort(model.frame.rows)].astype(np.float32).tobytes())
+
+
+def _keep_to_one_measure(lines: list[ComparedModel], measures: list[int | None]) -> None:
+    """Only likelihoods of the kind that most of the models have are compared."""
+    kinds = Counter(measure for line, measure in zip(lines, measures, strict=True) if line.comparable)
+    for line, measure in zip(lines, measures, strict=True):
+        if line.comparable and measure != (usual := kinds.most_common(1)[0][0]):
+            line.comparable = False
+            if None in (measure, usual):
+                line.reason = "A density of amounts and a probability of counts cannot be compared."
+            else:
+                line.reason = "Its likelihood is of other outcomes than the other models'."
 
 
 def _nested_test(spaces: list[ModelSpace]) -> NestedTest | None:
@@ -131,7 +157,9 @@ def _summary(lines: list[ComparedModel], reports: list[Report]) -> str:
     """Assumptions first: an AIC means little for a model that fails them."""
 
     def named(i: int) -> str:
-        return f"the {ordinal(i + 1)} model ({shorten(lines[i].formula, 80)})"
+        fit = reports[i].fit
+        family = f", {fit.family.replace('_', ' ')} with the {fit.link} link" * (fit.family != "gaussian")
+        return f"the {ordinal(i + 1)} model ({shorten(lines[i].formula, 80)}{family})"
 
     gaps = {i: line.delta_aic for i, line in enumerate(lines) if line.delta_aic is not None}
     apart = [f"the {ordinal(i + 1)} model" for i in range(len(lines)) if i not in gaps]

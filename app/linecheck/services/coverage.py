@@ -73,6 +73,8 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     model, options = fit_model(table, request.model), request.options
     frame, working, coefficients = model.frame, model.working, model.coefficients
     j = _coefficient(coefficients, request.term)
+    if np.isnan(model.classical.standard_errors(coefficients.contrasts[[j]])[0]):
+        raise ModelError(f"Separation leaves {quote(coefficients.names[j])} no finite estimate to compare.", "/term")
     table.require(request.by, "/by")
     category = table.category(request.by).take(frame.rows).compact().with_missing_level()
     if len(category.levels) < 2:
@@ -90,8 +92,10 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     units = next((codes for codes in finer if is_nested(codes, category.codes)), None)
     dealt = _Dealt(columns, contrast, sizes, units, 1.0 if units is None else working.shared_size_factor**0.5)
     fits = dealt.fits(group_order(category.codes)[None])
-    estimates = pooled + fits.departures[0]
-    margins = special.stdtrit(fits.df[0], (1 + options.confidence) / 2) * fits.standard_errors[0]
+    # The test sets like against like, so it keeps to the approximation that the random deals can afford.
+    shown = working.refitted_groups(fits, category.codes, contrast)
+    estimates = pooled + shown.departures[0]
+    margins = special.stdtrit(shown.df[0], (1 + options.confidence) / 2) * shown.standard_errors[0]
     groups = [
         GroupEstimate(
             level=level, n=n, estimate=b, ci_low=b - m, ci_high=b + m, covers=abs(b - pooled) <= m if m == m else None
@@ -116,7 +120,10 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     )
     if np.isfinite(margins).sum() >= 2:
         random = _random_deals(dealt, request)
-        _judge(answer, _Agreement.of(fits, options.confidence), random, request)
+        real = replace(
+            _Agreement.of(fits, options.confidence), coverage=_Agreement.of(shown, options.confidence).coverage
+        )
+        _judge(answer, real, random, request)
     return answer
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.data.table import Table
 from linecheck.errors import ModelError
-from linecheck.models.context import FITTED, Context
+from linecheck.models.context import Context
 from linecheck.models.fitting import fit_model
 from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
@@ -44,7 +44,7 @@ def lineup(table: Table, request: LineupRequest) -> Lineup:
     if request.kind == "qq":
         drawings = _qq_panels((residuals.normal[eligible] for residuals in samples), len(eligible), most)
     else:
-        fitted = Predictor(FITTED, None, context.fitted.column.take(eligible))
+        fitted = Predictor(context.fitted_label, None, context.fitted.column.take(eligible))
         drawings = _residual_panels(fitted, (residuals.plotted[eligible] for residuals in samples), most, rng)
     panels = [drawing.as_plot(request.kind, "Does this one look unlike the others?", frame.n) for drawing in drawings]
     for i, panel in enumerate(panels):
@@ -66,7 +66,7 @@ def _residual_panels(
         shown = np.sort(list(dict.fromkeys(wanted.tolist()))[:most])
         clouds.append(Points(role="data", name="residuals", x=places[shown], y=residuals[shown]))
         smooths.append(smooth(residuals))
-    x = layers.axis_along(fitted, "fitted value")
+    x = layers.axis_along(fitted)
     y = layers.axis_for("residual", np.concatenate([points.y for points in clouds]))
     zero = layers.level_line(x, [0], "zero")
     return [Drawing(str(i + 1), x, y, [zero, points, *smooths[i]]) for i, points in enumerate(clouds)]

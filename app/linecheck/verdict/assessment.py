@@ -64,7 +64,15 @@ class Assessment:
 
     @cached_property
     def obstacle(self) -> str | None:
-        """Why no assumption can be checked, if none can."""
+        """Why there can be no verdict, if there cannot."""
+        ways = ((name, check.way) for name, check in self.checks.items())
+        decisive = (name for name, way in ways if isinstance(way, Inspection) and way.can_fail_alone)
+        if self._obstacle_to_probes and any(self._inspect(name).status == "fail" for name in decisive):
+            return None
+        return self._obstacle_to_probes
+
+    @cached_property
+    def _obstacle_to_probes(self) -> str | None:
         if self.model.is_perfect:
             return "The model fits every row exactly, so the residuals are rounding noise and show nothing."
         if (df := self.model.working.df) < FEWEST_RESIDUAL_DF:
@@ -77,8 +85,8 @@ class Assessment:
         """Those of the checks that bear on the verdict."""
         checks = {name: check for name, check in self.checks.items() if check.harm}
         inspected = {name: self._inspect(name) for name, check in checks.items() if isinstance(check.way, Inspection)}
-        if self.obstacle:
-            return dict.fromkeys(checks, Judgement("not_assessed", Evidence(obstacle=self.obstacle))) | inspected
+        if obstacle := self._obstacle_to_probes:
+            return dict.fromkeys(checks, Judgement("not_assessed", Evidence(obstacle=obstacle))) | inspected
         examiner = Examiner(self.context, checks, self.standards)
         known = {name: judgement.causes for name, judgement in inspected.items() if judgement.causes}
         return judge(examiner, resolve_causes(examiner, known), inspected) | inspected

@@ -2,7 +2,7 @@
 
 from linecheck.checks.evidence import Finding
 from linecheck.schemas.base import CheckName
-from linecheck.verdict import odd_groups, tails, tie_breaks
+from linecheck.verdict import extra_variation, odd_groups, tails, tie_breaks
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution
 
@@ -19,8 +19,10 @@ def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) ->
     if not found.causes:
         found = tie_breaks.outlier_may_hide_curve(examiner, found)
         found = tie_breaks.curve_beats_its_far_end(examiner, found)
+        found = extra_variation.overdispersion_beats_modest_outliers(examiner, found)
     if found.causes or any(map(examiner.alarms, examiner.probed)):
         found = _examine_in_turn(examiner, found)
+    found = extra_variation.likelier_zeros_beat_overdispersion(examiner, found)
     found = tails.long_tail_absorbs_outliers(examiner, found, _examine_in_turn, _examine)
     return found if known else tie_breaks.steering_rows_are_named(examiner, found)
 

@@ -3,6 +3,7 @@
 import math
 
 from linecheck.checks.check import Case, Check, Inspection
+from linecheck.checks.distribution.zeros import WrongZeros
 from linecheck.checks.grading import SEVERITY, STRONG_EVIDENCE
 from linecheck.checks.influence.findings import Outliers, steers
 from linecheck.checks.influence.thresholds import SD_INFLATION
@@ -24,6 +25,8 @@ def urgency(check: Check, case: Case) -> tuple[float, ...]:
     finding = judgement.findings[0]
     if isinstance(finding, Outliers) and finding.sizes[SD_INFLATION] >= OVERWHELMING_SD_INFLATION:
         return -severity, 0
+    if isinstance(finding, WrongZeros) and not finding.observed:
+        return -severity, 0  # Counts that cannot be zero bend the mean and narrow the spread too.
     doubt = 1 if steers(judgement.findings) else max(finding.p / case.standard.level * STRONG_EVIDENCE, 1)
     # Rows with no gap to set them off, and a pattern in bare row order, may well go with the other problem.
     is_vague = finding.is_hint or (isinstance(finding, Outliers) and not finding.is_apart)

@@ -9,7 +9,7 @@ from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.checks.influence.findings import Outliers, SoleSupport, moves_estimates, steers
 from linecheck.checks.influence.flagged import shifts, standing_out
-from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION
+from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION, STEERING_COOKS_DISTANCE
 from linecheck.checks.narration import Words
 from linecheck.checks.phrases import leaving_out, name
 from linecheck.prose import count, listing, number, percent, sentence
@@ -42,8 +42,9 @@ def alarm(case: Case, finding: Finding) -> Words:
         changes.append(f"the residual SD falls from {number(sd, 2)} to {number(sd / inflation * (inflation < 1e7), 2)}")
     does = f"pull{s} the fit" if is_pulled else f"lie{s} far from the fit"
     meaning = "" if is_pulled else "The estimates barely move, but every interval is wider for it."
-    if steers(case.judgement.findings):
-        distance = number(context.model.row_measures.cooks_distance[finding.positions[0]], 2)
+    cooks_distance = context.model.row_measures.cooks_distance[finding.positions[0]]
+    if steers(case.judgement.findings) and cooks_distance >= STEERING_COOKS_DISTANCE:
+        distance = number(cooks_distance, 2)
         meaning = (
             f"Its Cook's distance is {distance}." if is_one else f"The first alone has a Cook's distance of {distance}."
         )

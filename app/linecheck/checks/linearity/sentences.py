@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
@@ -12,8 +14,8 @@ from linecheck.checks.phrases import (
     kind_of_response,
     log_advice,
     name,
+    on_link_scale,
     place,
-    response,
     share_of_variance,
 )
 from linecheck.models.predictors import Grouping, Predictor
@@ -36,17 +38,18 @@ def alarm(case: Case, finding: Finding) -> Words:
         assert first.node and second.node
         depends = "differs by" if isinstance(second, Grouping) else "depends on"
         return Words(
-            f"The effect of {name(first.name)} on {response(frame)} {depends} {name(second.name)}, which the model "
-            f"leaves out ({size})",
+            f"The effect of {name(first.name)} on {on_link_scale(case.context)} {depends} "
+            f"{name(second.name)}, which the model leaves out ({size})",
             "Its coefficient is an average of effects that differ.",
             [f"Add the interaction {first.node.short}:{second.node.short}.", *log_advice(frame)],
         )
     axis = finding.parts[0]
     assert isinstance(axis, Predictor)
-    miss = f"the fit is {_largest_miss(finding, axis)}, and the bend makes up {size}"
+    miss = f"the fit is {_largest_miss(case, finding, axis)}, and the bend makes up {size}"
     # A log of the response straightens only a curve that opens upward.
     rescale = log_advice(frame) if finding.bend > 0 or kind_of_response(frame) else []
     if axis.node is None:
+        rescale += ["Try another link."] * (frame.spec.family != "gaussian")
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
@@ -57,15 +60,16 @@ def alarm(case: Case, finding: Finding) -> Words:
     term = f"Add I({axis.node.short}^2)" if finding.bend and is_straight else f"Use poly({axis.node.short}, 3)"
     can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
     return Words(
-        f"The relation of {response(frame)} to {name(axis.name)} {shape}: {miss}",
+        f"The relation of {on_link_scale(case.context)} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
         [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
     )
 
 
-def _largest_miss(finding: LackOfFit, axis: Predictor) -> str:
+def _largest_miss(case: Case, finding: LackOfFit, axis: Predictor) -> str:
     assert finding.largest_miss is not None
     at, by = finding.largest_miss
+    at = at if axis.node else float(case.context.model.link.inverse(np.array(at)))
     near = f"{name(axis.name)} = {place(axis, at)}" if axis.node else f"a fitted value of {place(axis, at)}"
     return f"about {number(abs(by), 2)} too {'low' if by > 0 else 'high'} near {near}"
 

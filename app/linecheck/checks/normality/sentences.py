@@ -6,6 +6,7 @@ from linecheck.checks.narration import Words
 from linecheck.checks.normality.harm import leans_on_normality
 from linecheck.checks.normality.probes import SHARE_AT_A_BOUND, LumpyResponse, NonNormality
 from linecheck.checks.phrases import kind_of_response, log_advice, name, response
+from linecheck.edits import families
 from linecheck.prose import number, percent, quote
 from linecheck.schemas.base import Action
 
@@ -45,7 +46,7 @@ def alarm(case: Case, finding: Finding) -> Words:
             bound = "ceiling" if pile.is_ceiling else "floor"
             what = f"is at its {bound} of {number(pile.value)} in {percent(pile.share)} of the rows"
         seen = f"The response, {response(frame)}, {what}, so the residuals cannot be normal"
-        return Words(seen, f"{meaning} {kind_of_response(frame)}", log_advice(frame))
+        return Words(seen, f"{meaning} {kind_of_response(frame)}", log_advice(frame), families.actions(case.context))
     assert isinstance(finding, NonNormality)
     advice = log_advice(frame) if finding.shape == "right_skew" or kind_of_response(frame) else []
     actions = []

@@ -74,7 +74,7 @@ def best(trials: list[Trial], original: Trial) -> list[Trial]:
     if Standing.KEEPS_THE_QUESTION not in standings and Standing.ASKS_ABOUT_THE_DESIGN not in standings:
         # With nothing to set it beside, it would read as advice to throw most of the data away.
         ranked = [t for t, standing in zip(ranked, standings, strict=True) if standing is not Standing.DISCARDS_ROWS]
-    always = [t for t in ranked[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors")]
+    always = [t for t in ranked[MOST_REMEDIES:] if t.steps[0].kind in ("exclude_rows", "standard_errors", "family")]
     return ranked[:MOST_REMEDIES] + always
 
 
