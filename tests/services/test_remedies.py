@@ -319,3 +319,11 @@ def test_a_response_that_is_mostly_zeros_is_neither_transformed_nor_weighted(api
     assert answer["verdict"]["primary_issue"]
     assert all(formula.startswith("y ~") for formula in formulas(answer["remedies"]))
     assert not any(remedy["model"]["weights"] for remedy in answer["remedies"])
+
+
+def test_a_column_that_ends_the_main_problem_is_offered_although_smaller_ones_then_show(api, rng):
+    x, kind = rng.integers(0, 2, 300), rng.integers(0, 3, 300)
+    y = x * (1 + 0.8 * kind) + 8 * (kind == 2) + (1 + 0.6 * x) * rng.normal(size=300)
+    data = {"x": x, "kind": np.array(list("abc"))[kind], "y": y}
+    found = api.call("remedies", data, "y ~ x", {"candidates": ["kind"]})["remedies"]
+    assert "kind" in found[0]["model"]["formula"]

@@ -29,12 +29,11 @@ def describe(case: Case) -> Check:
             f"value in {count(len(coded), 'row')}."
         )
         advice.append("If it is such a code, empty those cells or leave the rows out, then check again.")
-    if gaps:
-        lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
-        sentences.append(f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}.")
+    lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
+    cost = [f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}."] * bool(gaps)
     if share > effect.warn_at:
-        sentences.append("If the gaps are not random, the rows left do not represent the whole.")
-        advice.append(f"Find out why {name(str(gaps[0].column))} is missing. Drop it, or use multiple imputation.")
+        sentences += [*cost, "If the gaps are not random, the rows left do not represent the whole."]
+        advice.append(f"Find out why {columns[0]} is missing. Drop it, or use multiple imputation.")
     for groups, own in absorbed.items():
         lost, levels = listing([name(frame.design.names[j]) for j in own]), listing(list(map(name, groups)))
         why = f"does not vary within {levels}" if len(groups) == 1 else f"changes only with {levels}"
@@ -45,6 +44,7 @@ def describe(case: Case) -> Check:
             f"No coefficient can be estimated for {listing(aliased)}: in these rows it repeats what earlier terms say."
         )
         advice.append("Remove the redundant term, or merge levels whose combinations have no rows.")
+    sentences += cost * (share <= effect.warn_at)  # What raised the alarm comes first.
     return Check(
         status=case.judgement.status,
         summary=" ".join(sentences)

@@ -57,7 +57,11 @@ def alarm(case: Case, finding: Finding) -> Words:
         )
     is_straight = not any(v.columns & axis.node.columns and v != axis.node for v in frame.formula.variables)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
-    term = f"Add I({axis.node.short}^2)" if finding.bend and is_straight else f"Use poly({axis.node.short}, 3)"
+    term = (
+        f"Add I({axis.node.short}^2)"
+        if finding.bend and is_straight
+        else f"Use a spline, ns({axis.node.short}, df = 3)"
+    )
     can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
     return Words(
         f"The relation of {on_link_scale(case.context)} to {name(axis.name)} {shape}: {miss}",
