@@ -91,6 +91,7 @@ def test_series_are_found_within_larger_clusters_and_clusters_of_time_do_not_all
     data["state"] = [unit // 2 for unit in data["unit"]]
     by_state, by_time = (api.diagnose(data, model | {"cluster_by": name}, **BARE) for name in ("state", "t"))
     assert "within each unit" in by_state["checks"]["independence"]["summary"]
+    assert "differs from one unit" not in api.diagnose(data, model, **BARE)["checks"]["independence"]["summary"]
     assert [report["verdict"]["trust"]["recommended_intervals"] for report in (by_state, by_time)] == ["pass", "fail"]
     assert find(by_time["checks"]["independence"]["actions"], field="/model/cluster_by")["value"] == ["unit", "t"]
 

@@ -1,19 +1,23 @@
 """Residuals on a map, and how their likeness fades with distance."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 from scipy import special
 
+from linecheck.arrays import Floats
 from linecheck.data.column import Category
 from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
-from linecheck.schemas.plots import Band, Layer, Legend, Line
+from linecheck.schemas.plots import Axis, Band, Layer, Legend, Line
 
 # Residuals are coloured by sign and by whether they pass this many SDs, which puts about a quarter in each class.
 LARGE = 0.67
-CLASSES = ("well below the fit", "a little below", "a little above", "well above the fit")
+CLASSES = ("well below", "just below", "just above", "well above")
+# The shape of a drawn plot. The axes are padded to it, so that the map is not stretched.
+WIDTH_OVER_HEIGHT = 1.45
 
 
 def residual_map(canvas: Canvas) -> Iterator[Drawing]:
@@ -24,10 +28,19 @@ def residual_map(canvas: Canvas) -> Iterator[Drawing]:
         east = east % 360  # Places on both sides of the date line belong together.
     sizes = np.nan_to_num(canvas.model.residuals.normal)
     classes = Category(np.searchsorted([-LARGE, 0, LARGE], sizes), CLASSES)
-    x, y = layers.axis_for(places.names[0], east), layers.axis_for(places.names[1], places.north)
+    # A degree of longitude shrinks towards the poles.
+    east_unit = max(math.cos(math.radians(places.north.mean())), 0.1) if places.is_on_globe else 1.0
+    height = max(np.ptp(places.north), np.ptp(east) * east_unit / WIDTH_OVER_HEIGHT)
+    x = _axis(places.names[0], east, height * WIDTH_OVER_HEIGHT / east_unit)
+    y = _axis(places.names[1], places.north, height)
     points = canvas.points("residuals", east[canvas.shown], places.north[canvas.shown], by=classes)
     points.legend = Legend(title=None, groups=list(CLASSES), diverging=True)
     yield Drawing("Residuals on the map", x, y, [points])
+
+
+def _axis(label: str, values: Floats, span: float) -> Axis:
+    middle = (values.min() + values.max()) / 2
+    return layers.framing(label, middle - span / 2, middle + span / 2)
 
 
 def correlogram(canvas: Canvas) -> Iterator[Drawing]:

@@ -53,7 +53,8 @@ def correlogram(sites: Sites, values: Floats) -> Correlogram:
             ends, pending = [*ends, band], 0
     bands = np.searchsorted(ends[:-1], bands)
     pairs, products = np.bincount(bands), np.bincount(bands, values[first] * values[second])
-    return Correlogram(np.bincount(bands, distances) / pairs, products / pairs / np.mean(values**2), pairs)
+    squares = np.bincount(bands, values[first] ** 2 + values[second] ** 2) / 2
+    return Correlogram(np.bincount(bands, distances) / pairs, products / np.maximum(squares, 1e-300), pairs)
 
 
 def _sampled_pairs(sites: Sites) -> Iterator[tuple[Ints, Ints, Floats]]:

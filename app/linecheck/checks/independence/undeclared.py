@@ -10,11 +10,15 @@ from linecheck.checks.independence.leakage import is_made_from_response
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import DataError
 from linecheck.models.context import Context
+from linecheck.models.working import WorkingModel
+from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
 # A column of fewer values is more likely a treatment or a trait than a sample of people or sites.
 FEWEST_CLUSTERS = 6
 # The question is put to a caller who did not ask, so it takes far more evidence than an alarm.
 LEVEL = 0.001
+# Numbers are a quantity if one fifth of their values is this many times as common as another, or they show a trend.
+HUMP, TREND_LEVEL = 2, 0.01
 # Unused columns otherwise cost nothing, so only so many of them are read, and so many cells in all.
 MOST_COLUMNS, MOST_CELLS = 30, 1_000_000
 
@@ -25,12 +29,13 @@ def likely_cluster(context: Context) -> SharedLevel | None:
     if frame.clusters is not None or frame.selection.has_repeats or context.model.is_perfect:
         return None
     for name, column, groups in _identifiers(context):
-        # A quantity such as age has a smooth effect, whereas the numbers that name people are in no order.
-        beyond_trend = working.adding(_powers(column)) if isinstance(column, Numeric) else working
-        if beyond_trend.is_exhausted or not (level := shared_level(beyond_trend, name, groups.codes, 1)):
+        if not (probed := shared_level(working, name, groups.codes, 1)):
             continue
-        if level[1].p < LEVEL and level[1].sizes[INTRACLASS_CORRELATION] >= INTRACLASS_CORRELATION.warn_at:
-            found += [] if is_made_from_response(frame, column, []) else [level[1]]
+        probe, level = probed
+        if level.p >= LEVEL or level.sizes[INTRACLASS_CORRELATION] < INTRACLASS_CORRELATION.warn_at:
+            continue
+        is_quantity = isinstance(column, Numeric) and (_is_humped(groups) or _has_trend(working, groups, probe.outcome))
+        found += [] if is_quantity or is_made_from_response(frame, column, []) else [level]
     return min(found, key=lambda level: (level.p, -level.variance_ratio), default=None)
 
 
@@ -49,7 +54,22 @@ def _identifiers(context: Context) -> Iterator[tuple[str, Column, Category]]:
                 yield name, column, groups
 
 
-def _powers(column: Numeric) -> np.ndarray:
-    ranks = np.unique(column.values, return_inverse=True)[1]
-    scaled = ranks / ranks.max() - 0.5
-    return np.array([scaled, scaled**2, scaled**3])
+def _is_humped(groups: Category) -> bool:
+    """Whether some stretch of the values is much commoner than another, as it is of a measurement."""
+    sizes = [part.mean() for part in np.array_split(groups.sizes(), 5)]
+    return bool(max(sizes) > HUMP * min(sizes))
+
+
+def _has_trend(working: WorkingModel, groups: Category, between: Outcome) -> bool:
+    """Whether the groups' levels follow their numbers, as they follow an age but not the numbers that name people."""
+    place = working.take(groups.codes) / (len(groups.levels) - 1) - 0.5
+    try:
+        trend = working.columns_test(np.array([place, place**2]))
+        smooth, whole = (_share_explained(test) for test in (trend, between))
+        return f_test(smooth, trend.df[0], whole - smooth, between.df[0] - trend.df[0]).p < TREND_LEVEL
+    except CannotRun:
+        return False
+
+
+def _share_explained(test: Outcome) -> float:
+    return test.statistic * test.df[0] / (test.statistic * test.df[0] + test.df[1])

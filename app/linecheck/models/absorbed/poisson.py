@@ -42,12 +42,13 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
     _check_family(frame)
     read_problem(frame)  # A response that is no count is refused before any row goes.
     left_out = frame.rows[_in_levels_of_zeros(frame)]
-    frame, estimable = _without(frame, left_out), None
+    frame, estimable = _without(frame, left_out), list[str]()
     while True:
         (problem, outcomes), unweighted = read_problem(frame), WithinFit.of(frame, frame.observed, None)
-        columns, kept = unweighted.solution.q, set(unweighted.solution.kept.tolist())
-        if lost := sorted((estimable := estimable or kept) - kept):
-            raise _no_finite_estimate([frame.design.names[j] for j in lost])
+        columns, kept = unweighted.solution.q, [frame.design.names[j] for j in unweighted.solution.kept]
+        estimable = estimable or kept
+        if lost := [name for name in estimable if name not in kept]:
+            raise _no_finite_estimate(lost)
         project = partial(_project, [groups.codes for groups in frame.absorbed], columns)
         point = irls(problem, project, tolerance=ROUGH_TOLERANCE * frame.n).point
         step = project(point.working_residuals, np.maximum(point.working_weights, _least_weights(frame, point)))
