@@ -14,6 +14,8 @@ EVERY_MODEL = {"linearity", "independence", "influence", "collinearity", "data_q
 MODELS = {
     "gaussian": ({"formula": "level ~ x + g"}, LEAST_SQUARES),
     "absorbed": ({"formula": "level ~ x + g | site"}, LEAST_SQUARES),
+    "two ways": ({"formula": "level ~ x + g", "cluster_by": ["site", "trials"]}, LEAST_SQUARES),
+    "places": ({"formula": "level ~ x + g", "coordinates": {"x": "day", "y": "trials"}}, LEAST_SQUARES),
     "logistic": ({"formula": "event ~ x + g", "family": "binomial"}, YES_OR_NO),
     "text response": ({"formula": "answer ~ x + g", "family": "binomial", "link": "probit"}, YES_OR_NO),
     "firth": ({"formula": "event ~ x + g", "family": "binomial", "estimator": "firth"}, YES_OR_NO),

@@ -13,6 +13,8 @@ from tests.support import statuses
         ("funnel", "equal_variance", "pass fail pass fail"),
         ("clustered", "independence", "pass fail pass warn"),
         ("autocorrelated", "independence", "pass fail pass warn"),
+        ("panel", "independence", "pass fail pass warn"),
+        ("places", "independence", "pass fail pass warn"),
         ("skewed", "normality", "pass pass pass fail"),
         ("influential", "influence", "fail fail fail fail"),
         ("masked", "linearity", "fail fail fail fail"),

@@ -33,8 +33,12 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
                 "nothing to explain."
             )
+        if spec.family != "gaussian" and frame.absorbed:
+            model = fit_absorbed_poisson(frame, seed)
+            _check_standard_errors(model.frame)  # The rows that it leaves out may take the implied clusters with them.
+            return model
         if spec.family != "gaussian":
-            return fit_absorbed_poisson(frame, seed) if frame.absorbed else fit_glm(frame, seed)
+            return fit_glm(frame, seed)
         if frame.random:
             return fit_mixed(frame)
         return fit_absorbed(frame) if frame.absorbed else fit_least_squares(frame)

@@ -74,7 +74,8 @@ KINDS = {
     "residual_map": Kind(
         places.residual_map,
         ("independence",),
-        "The colours should be mixed like salt and pepper. Patches of one colour share something the model lacks.",
+        "Colour shows whether a row lies below or above the fit. The colours should be well mixed: a patch of one "
+        "shares something that the model lacks.",
     ),
     "correlogram": Kind(
         places.correlogram,

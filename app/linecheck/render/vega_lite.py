@@ -18,7 +18,7 @@ Spec = dict[str, Any]
 SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
 CONFIG = {
     "font": "system-ui, sans-serif",
-    "working": {"stroke": None},
+    "view": {"stroke": None},
     "axis": {
         "gridColor": style.GRID,
         "domainColor": "#b8c0cc",

@@ -39,11 +39,13 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     found += _measured_after(repairs, grouped)
     if frame.has_usable_order or frame.places is not None:
         for _, level in grouped:
-            if level.allowance and level.p < alpha and not working.is_exhausted:
+            if level.allowance and not level.is_hint and level.p < alpha and not working.is_exhausted:
                 working, repairs = level.repair(working), (*repairs, level)
         if not working.is_exhausted:
             in_time = serial.lags(context, working, share) if frame.has_usable_order else []
             found += _measured_after(repairs, in_time + places.nearby(working, share))
+    if frame.absorbed:
+        found = _with_slopes_beyond_runs(context, working, found, share)
     found.sort(key=lambda item: (item[1].p, -max(item[1].sizes.values())))
     findings = [*lagged_response(context), *dict.fromkeys(finding for _, finding in found)]
     return Evidence([probe for probe, _ in found], findings, obstacle)
@@ -88,6 +90,19 @@ def _clusters(context: Context, working: WorkingModel, share: float) -> Probed:
             # With the levels absorbed, what is left to find is likeness in time, and a panel's rows tend to follow it.
             found += serial.row_order(working, rest)
     return found
+
+
+def _with_slopes_beyond_runs(context: Context, working: WorkingModel, found: Probed, share: float) -> Probed:
+    """A run of high residuals tilts its own unit's slope, so slopes are probed again with such runs repaired."""
+    clear = [finding for _, finding in found if finding.p < context.options.alpha]
+    runs = next((f for f in clear if isinstance(f, serial.Autocorrelation) and f.lag == 1), None)
+    if runs is None or not any(isinstance(finding, clusters.SharedSlope) for finding in clear):
+        return found
+    ways, whitened = context.frame.cluster_ways, runs.repair(working)
+    share *= (1 - LEVEL_SHARE) / len(ways)
+    slopes = [item for way in ways for item in clusters.shared_slopes(context, whitened, way.name, way.codes, share)]
+    others = [item for item in found if not isinstance(item[1], clusters.SharedSlope)]
+    return others + _measured_after((*runs.after, runs), slopes)
 
 
 def _measured_after(repairs: tuple[Finding, ...], probed: Probed) -> Probed:
