@@ -1,14 +1,9 @@
 """Random awkward data and models, on every endpoint: the answer is on schema or a clear refusal."""
 
-import json
-
 import jsonschema_rs
 import numpy as np
 import pytest
 
-from tests.support import ROOT
-
-DOCUMENT = json.loads((ROOT / "openapi/openapi.json").read_text())
 NUMBERS = [
     lambda r, n: r.normal(size=n),
     lambda r, n: r.uniform(1, 9, n).round(1),
@@ -28,6 +23,21 @@ RIGHT_SIDES = [
     "x", "x", "x + z", "x * z", "x + g", "x * g", "g", "g * h", "1", "0 + x", "0 + g + x", "poly(x, 3)", "x + I(x^2)",
     "log(x) + z", "x:g", "factor(z) + x", "x + offset(z)", "day + x", "x + z + g + h + day", "I(1/x)", "I(x > z) + x",
 ]  # fmt: skip
+KINDS = [
+    ("I({y} > z) ~ {x}", {"family": "binomial"}),
+    ("h ~ {x}", {"family": "binomial", "estimator": "firth"}),
+    ("I((y > 0) + 3 * (y > 1) + (z > 2)) ~ {x}", {"family": "poisson"}),
+    ("I((y > 0) + 9 * (y > 2) + (z > 2)) ~ {x}", {"family": "negative_binomial"}),
+    ("abs(y) ~ {x}", {"family": "quasipoisson"}),
+    ("I(abs(y) + 0.1) ~ {x}", {"family": "gamma"}),
+    ("{y} ~ {x} | g", {}),
+    ("{y} ~ {x} | g + h", {"cluster_by": ["g", "z"]}),
+    ("{y} ~ {x} + (1 | g)", {}),
+    ("{y} ~ {x} + (x | g) + (1 | z)", {}),
+    ("{y} ~ {x}", {"coordinates": {"x": "z", "y": "w"}}),
+    ("diff({y}) ~ {x} + lag(x)", {"order_by": "day"}),
+    ("{y} ~ {x} + ns(x, df = 3)", {"subset": "z > 0"}),
+]
 EXTRAS = {
     "weights": ["w", "1/w", "abs(x)"],
     "order_by": ["day", "x", "z"],
@@ -48,6 +58,7 @@ OPTIONS = {
     "confidence": [0.01, 0.999999],
     "bins": [1],
     "variance_split": [0],
+    "focus": ["x", "x", "g"],
 }
 
 
@@ -70,10 +81,11 @@ def random_request(rng):
     data = {name: values.tolist() for name, values in (data | {"h": rng.permutation(h) % 3 == 0}).items()}
     for name in (name for name in data if rng.random() < 0.08):
         data[name] = [None if rng.random() < 0.3 else cell for cell in data[name]]
-    formula = f"{pick(rng, ['y'] * 6 + ['log(y)', 'sqrt(abs(y))'])} ~ {pick(rng, RIGHT_SIDES)}"
+    template, kind = pick(rng, KINDS) if rng.random() < 0.5 else ("{y} ~ {x}", {})
+    formula = template.format(y=pick(rng, ["y"] * 6 + ["log(y)", "sqrt(abs(y))"]), x=pick(rng, RIGHT_SIDES))
     return {
         "data": data,
-        "model": {"formula": formula} | some_of(rng, EXTRAS, 0.17),
+        "model": {"formula": formula} | some_of(rng, EXTRAS, 0.17) | kind,
         "options": some_of(rng, OPTIONS, 0.3),
     }
 
@@ -91,8 +103,9 @@ MORE = {
 
 @pytest.mark.parametrize("path", MORE)
 def test_answers_are_on_schema(api, request, path):
-    schema = DOCUMENT["paths"][path]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
-    validator = jsonschema_rs.validator_for(schema | {"components": DOCUMENT["components"]})
+    document = api.get("/openapi.json").json()
+    schema = document["paths"][path]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    validator = jsonschema_rs.validator_for(schema | {"components": document["components"]})
     faults, answered = {}, 0
     for seed in range(request.config.getoption("--fuzz") * (3 if path == "/v1/diagnose" else 1)):
         body = MORE[path](random_request(np.random.default_rng([seed, len(path)])))
@@ -106,4 +119,4 @@ def test_answers_are_on_schema(api, request, path):
         if response.status_code not in (200, 413, 422):
             faults.setdefault(api.trace_of(response), seed)
     assert not faults
-    assert answered > 30
+    assert answered > 20

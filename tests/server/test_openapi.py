@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,14 @@ DOCUMENT = json.loads(PATH.read_text())
 
 def test_the_committed_document_is_current(api):
     assert api.get("/openapi.json").json() == DOCUMENT, "run: make openapi"
+
+
+def test_every_reference_leads_to_a_schema(api):
+    document = api.get("/openapi.json")
+    assert (
+        set(re.findall(r'#/components/schemas/(\w+)"', document.text))
+        <= document.json()["components"]["schemas"].keys()
+    )
 
 
 def test_everything_is_described_and_has_an_example():

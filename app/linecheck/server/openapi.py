@@ -67,6 +67,10 @@ def document(app: FastAPI) -> Json:
 def _list_checks(schemas: Json) -> None:
     """The schemas do not know which checks there are; the registry does."""
     checks = sorted(CHECKS.values(), key=lambda check: check.place)
+    for answer in {check.answer for check in checks if check.answer.__name__ not in schemas}:
+        schema = TypeAdapter(answer).json_schema(ref_template=REF, mode="serialization")
+        for name, part in (schema.pop("$defs", {}) | {answer.__name__: schema}).items():
+            schemas.setdefault(name, part)
     schemas["Checks"] = {
         "title": "Checks",
         "description": "The checks that apply to the model.",
