@@ -42,7 +42,9 @@ def lineup(table: Table, request: LineupRequest) -> Lineup:
     most, real = min(options.max_points, MOST_POINTS, len(eligible)), int(rng.integers(PANELS))
     samples = (model.residuals if i == real else model.simulate(rng) for i in range(PANELS))
     if request.kind == "qq":
-        drawings = _qq_panels((residuals.normal[eligible] for residuals in samples), len(eligible), most)
+        # A decoy's own refit can pass exactly through a row, whose residual is then zero.
+        heights = (np.nan_to_num(residuals.normal[eligible]) for residuals in samples)
+        drawings = _qq_panels(heights, len(eligible), most)
     else:
         fitted = Predictor(context.fitted_label, None, context.fitted.column.take(eligible))
         drawings = _residual_panels(fitted, (residuals.plotted[eligible] for residuals in samples), most, rng)

@@ -65,7 +65,7 @@ class Records:
 
 def _fields(values: Floats, intervals: Intervals, means_compared: int) -> list[dict[str, float | None]]:
     adjusted, usable = np.full(len(values), np.nan), np.isfinite(intervals.p_values) & (intervals.standard_errors > 0)
-    if means_compared:
+    if means_compared > 1:
         t = values[usable] / intervals.standard_errors[usable]
         adjusted[usable] = tukey_p(t, means_compared, intervals.df[usable])
     columns = {
