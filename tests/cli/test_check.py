@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
@@ -14,7 +13,7 @@ import pytest
 import linecheck
 from linecheck.cli import main, status_line
 from linecheck.progress import announce
-from tests.support import LINE, ROOT
+from tests.support import LINE
 
 
 @pytest.fixture
@@ -107,11 +106,3 @@ def test_a_terminal_shows_the_step_and_is_wiped(monkeypatch):
         while b"end" not in rest:
             rest += shown.read(1000)
     assert re.search(rb"\r +\rend", rest)
-
-
-def test_the_examples_in_the_docs_print_what_is_shown(tmp_path):
-    examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", (ROOT / "docs/command.md").read_text(), re.MULTILINE)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    script = "\n".join(command for command, _ in examples)
-    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("".join(shown for _, shown in examples), "")

@@ -1,4 +1,3 @@
-import doctest
 import os
 import pickle
 import subprocess
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 
 import linecheck
-from tests.support import LINE, ROOT
+from tests.support import LINE
 
 
 @pytest.fixture
@@ -118,10 +117,3 @@ def test_nothing_needs_a_web_framework_unix_or_a_utf8_locale(tmp_path):
     done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert (done.returncode, done.stderr) == (0, b"")
     assert "доза" in done.stdout.decode()
-
-
-def test_the_examples_in_the_docs_print_what_is_shown():
-    results = doctest.testfile(
-        str(ROOT / "docs/python.md"), module_relative=False, optionflags=doctest.NORMALIZE_WHITESPACE, encoding="utf-8"
-    )
-    assert results.attempted and not results.failed

@@ -1,26 +1,27 @@
-"""Every example in the docs runs, and prints what the docs show."""
+"""The manual's shell commands print what it shows, and its clients run."""
 
+import doctest
 import json
+import os
 import re
 import subprocess
 import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.manual import PAGES, blocks, commands, like_a_clone, text_of
 from tests.support import ROOT, serving
 
 NPM_PACKAGES = ["openapi-typescript@7.13", "openapi-fetch@0.14", "typescript@5.9"]
 
 
-def blocks(api, path, language):
-    text = (ROOT / path).read_text().replace("127.0.0.1:8000", api.base_url.netloc.decode())
-    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    assert found
-    return found
+def served_by(api, example):
+    return example.replace("127.0.0.1:8000", api.base_url.netloc.decode())
 
 
 def run(command, folder):
@@ -29,24 +30,26 @@ def run(command, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("path", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("path", [path for path in PAGES if commands(path)])
 def test_commands_print_what_is_shown(api, path, tmp_path):
-    for block in blocks(api, path, "console"):
-        for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-            assert run(["bash", "-o", "pipefail", "-c", command], tmp_path) == shown, command
-
-
-@pytest.mark.parametrize(("language", "runner"), [("python", sys.executable), ("r", "Rscript")])
-def test_the_python_and_r_clients(api, language, runner, tmp_path):
-    (tmp_path / "client").write_text(blocks(api, "docs/api.md", language)[0])
-    assert run([runner, "client"], tmp_path).startswith("pass")
+    """An error would show among the output. Three dots stand for any text."""
+    script, shown = zip(*commands(path), strict=True)
+    printed = subprocess.run(
+        ["bash", "-c", served_by(api, "\n".join(script))],
+        cwd=like_a_clone(tmp_path),
+        env=os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ).stdout
+    assert doctest.OutputChecker().check_output("".join(shown), printed, doctest.ELLIPSIS), printed
 
 
 def test_the_typescript_client_compiles_and_runs_also_with_the_readmes_request(api, tmp_path):
-    request = re.search(r"-d '(.*?)'", blocks(api, "README.md", "console")[0].replace("\\\n", ""), re.DOTALL)[1]
+    request = re.search(r"-d '(.*?)'", text_of("README.md"))[1]
     readme = f'console.log((await client.POST("/v1/diagnose", {{ body: {request} }})).data?.verdict.primary_issue);\n'
     mistake = '// @ts-expect-error\nawait client.POST("/v1/diagnose", { body: { data, model: { formula: 1 } } });\n'
-    (tmp_path / "client.ts").write_text(blocks(api, "docs/api.md", "ts")[0] + readme + mistake)
+    (tmp_path / "client.ts").write_text(served_by(api, blocks("docs/api.md", "ts")[0]) + readme + mistake)
     (tmp_path / "package.json").write_text(json.dumps({"type": "module"}))
     run(["npm", "install", "--silent", *NPM_PACKAGES], tmp_path)
     run(["npx", "openapi-typescript", ROOT / "openapi/openapi.json", "-o", "linecheck.d.ts"], tmp_path)
@@ -63,7 +66,7 @@ def test_a_page_on_another_origin_draws_a_plot(page, tmp_path):
         threading.Thread(target=site.serve_forever, daemon=True).start()
         origin = f"http://127.0.0.1:{site.server_port}"
         with serving(cors_origins=origin) as api:
-            (tmp_path / "index.html").write_text(blocks(api, "docs/api.md", "html")[0])
+            (tmp_path / "index.html").write_text(served_by(api, blocks("docs/api.md", "html")[0]))
             page.goto(origin)
             expect(page.locator(".mark-symbol.role-mark path")).to_have_count(70, timeout=30_000)
         site.shutdown()
