@@ -25,8 +25,8 @@ def test_the_page_knows_the_services_choices_and_defaults(user, page):
     defaults = ModelSpec().model_dump()
     known = page.evaluate(
         """async (defaults) => {
-            const { FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES, adopted } = await import("/web/model/settings.js");
-            return [adopted(defaults), ...[FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES].map((it) => Object.keys(it).sort())];
+            const { FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES, tidyModel } = await import("/web/model/settings.js");
+            return [tidyModel(defaults), ...[FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES].map((it) => Object.keys(it).sort())];
         }""",
         defaults,
     )
@@ -83,6 +83,11 @@ def test_groups_can_be_clustered_two_ways_absorbed_or_random(user, page, rng):
     user.check(number=3)
     expect(user.model.locator(".model-name")).to_have_text("sales ~ price + (price | firm)")
     expect(page.get_by_role("region", name="Random effects")).to_contain_text("with (Intercept)")
+    user.follow("Predict")
+    expect(page.locator("#predictions tbody")).to_contain_text("firm = a new one")
+    user.choose("firm", "f03")
+    user.press("Predict")
+    expect(page.locator("#predictions tbody")).to_contain_text("firm = f03")
 
 
 def test_places_and_survey_weights(user, page, rng):

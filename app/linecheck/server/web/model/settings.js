@@ -63,8 +63,8 @@ export function tidy(fields) {
   return Object.fromEntries(set.sort(([one], [other]) => one.localeCompare(other)));
 }
 
-/** A model from the service, which writes out every field that is not set, as the form would have made it. */
-export const adopted = (model) => tidy({ ...model, coordinates: model.coordinates && tidy(model.coordinates) });
+/** The same for a model, one of whose fields has fields of its own. */
+export const tidyModel = (model) => tidy({ ...model, coordinates: model.coordinates && tidy(model.coordinates) });
 
 /** What following a piece of advice changes in a request: `{model}`, `{options}` or `{reading}`. */
 export function changesFor({ field, value }, request) {

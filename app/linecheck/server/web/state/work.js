@@ -9,7 +9,7 @@
 //   checking, problem  the request being checked, and why the last one gave no result
 //   newRows            the values typed in for prediction
 
-import { isSame, isSet, tidy } from "../model/settings.js";
+import { isSame, isSet, tidy, tidyModel } from "../model/settings.js";
 import { ask, forget, isAbout } from "./answers.js";
 import * as questions from "./questions.js";
 import { goTo, state, update } from "./store.js";
@@ -33,7 +33,11 @@ export const attemptNumbered = (work, number) => work.attempts[number - 1];
 
 const requestOf = ({ reading, model, options }) => ({ reading, model, options });
 
-const requestInForm = ({ reading, draft }) => ({ reading, model: tidy(draft.model), options: tidy(draft.options) });
+const requestInForm = ({ reading, draft }) => ({
+  reading,
+  model: tidyModel(draft.model),
+  options: tidy(draft.options),
+});
 
 /** Whether the form holds anything other than what this attempt fitted. */
 export const isOutOfDate = (work, attempt) => !isSame(requestInForm(work), requestOf(attempt));

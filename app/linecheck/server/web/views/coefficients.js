@@ -11,6 +11,8 @@ const STATISTICS = {
   df_residual: "Residual df",
   sigma: "Residual SD",
   r_squared: "R²",
+  marginal_r_squared: "R² without the groups",
+  conditional_r_squared: "R² with the groups",
   adj_r_squared: "Adjusted R²",
   within_r_squared: "Within R²",
   log_likelihood: "Log-likelihood",

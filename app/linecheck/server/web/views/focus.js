@@ -1,6 +1,6 @@
 // The effect that the user cares about, in one sentence and a curve.
 
-import { adopted } from "../model/settings.js";
+import { tidyModel } from "../model/settings.js";
 import { Answered, Badge, Button, Card } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { ModelName } from "../parts/model-name.js";
@@ -15,7 +15,7 @@ const MOST_OFFERED = 12;
 export function Focus({ work, attempt, report: { focus }, table }) {
   const answer = useAnswer(questions.effects(work, attempt, { variables: [focus.variable] }));
   const title = html`The effect of ${focus.variable} <${Badge} status=${focus.status}>${STANDING[focus.status]}<//>`;
-  const repaired = focus.repaired_model && { ...attempt, model: adopted(focus.repaired_model) };
+  const repaired = focus.repaired_model && { ...attempt, model: tidyModel(focus.repaired_model) };
   const repair = html`
     <div class="remedy">
       <div>

@@ -6,7 +6,7 @@ import { namesIn } from "../model/syntax.js";
 import { Notes } from "../parts/advice.js";
 import { Answered, Badge, Button, Card, Table } from "../parts/basics.js";
 import { Choice, Entry } from "../parts/fields.js";
-import { cellText, figure, interval, intervalHeading } from "../parts/words.js";
+import { figure, interval, intervalHeading } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { changeNewRows } from "../state/work.js";
@@ -14,6 +14,7 @@ import { html, useMemo, useState } from "../vendor/htm-preact.js";
 import { TrustBadge } from "./trust.js";
 
 const MOST_LEVELS_LISTED = 100;
+const NEW_GROUP = "A new one";
 
 export function PredictView({ work, attempt, report, table, columns, formula }) {
   const { model } = attempt;
@@ -23,10 +24,10 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
   const needed = new Set([...formula.inputs, ...asList(model.absorb), ...weighting, ...whereInSeries]);
   const isLookedUp = (name) => name === formula.outcome && formula.looksBack;
   const inputs = columns.filter(({ name }) => needed.has(name) && !isLookedUp(name));
-  const typical = useMemo(
-    () => Object.fromEntries(inputs.map((input) => [input.name, typicalValue(table, input)])),
-    [],
-  );
+  // A mixed model can predict for a group that it has not seen, which is asked for by naming none.
+  const mayBeNew = ({ name }) => formula.randomGroups.includes(name);
+  const startOf = (input) => [input.name, mayBeNew(input) ? null : typicalValue(table, input)];
+  const typical = useMemo(() => Object.fromEntries(inputs.map(startOf)), []);
   const rows = (work.newRows ?? [{}]).map((row) => ({ ...typical, ...row }));
   const cellsOf = (row) => Object.fromEntries(inputs.map(({ name }) => [name, row[name]]));
   // The answer is drawn beside the values that it was asked for, not beside whatever has been typed since.
@@ -43,7 +44,9 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
       <legend>Case ${i + 1}</legend>
       ${inputs.map((column) => {
         const set = (value) => changeNewRows(work, rows.with(i, { ...row, [column.name]: value }));
-        return html`<${Value} table=${table} column=${column} value=${row[column.name]} onSet=${set} />`;
+        return html`
+          <${Value} ...${{ table, column }} mayBeNew=${mayBeNew(column)} value=${row[column.name]} onSet=${set} />
+        `;
       })}
       ${rows.length > 1 && html`<${Button} class="link" onClick=${() => remove(i)}>Remove case ${i + 1}<//>`}
     </fieldset>
@@ -67,19 +70,22 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
   `;
 }
 
-function Value({ table, column, value, onSet }) {
+function Value({ table, column, mayBeNew, value, onSet }) {
   // The service lists only so many levels, and beyond them typing is quicker anyway.
-  if (isTime(column) || column.distinct > MOST_LEVELS_LISTED)
-    return html`<${Entry} label=${column.name} required value=${value} onType=${onSet} />`;
-  const levels =
-    column.type === "boolean"
-      ? [
-          [false, "false"],
-          [true, "true"],
-        ]
-      : levelsOf(table, column);
-  const chosen = column.type === "boolean" ? value : String(value);
-  return html`<${Choice} label=${column.name} value=${chosen} choices=${levels} onChoose=${onSet} />`;
+  if (isTime(column) || column.distinct > MOST_LEVELS_LISTED) {
+    const emptiness = mayBeNew ? { placeholder: NEW_GROUP } : { required: true };
+    return html`<${Entry} label=${column.name} value=${value} onType=${(text) => onSet(text || null)} ...${emptiness} />`;
+  }
+  const isBoolean = column.type === "boolean";
+  const levels = isBoolean ? [false, true].map((level) => [level, String(level)]) : levelsOf(table, column);
+  return html`
+    <${Choice}
+      label=${column.name}
+      value=${isBoolean ? value : value?.toString()}
+      choices=${[mayBeNew && [null, NEW_GROUP], ...levels]}
+      onChoose=${onSet}
+    />
+  `;
 }
 
 function Predictions({ predictions, recommended, original_scale: original, notes, rows, attempt, formula }) {
@@ -87,7 +93,7 @@ function Predictions({ predictions, recommended, original_scale: original, notes
   const bounds = original ?? recommended;
   const values = (row, i) => html`
     ${Object.entries(row)
-      .map(([name, cell]) => `${name} = ${cellText(cell)}`)
+      .map(([name, cell]) => `${name} = ${cell ?? NEW_GROUP.toLowerCase()}`)
       .join(", ")}
     ${" "}${predictions.extrapolated[i] && html`<${Badge} status="warn">beyond the data<//>`}
   `;

@@ -1,6 +1,6 @@
 // Changed models that the service has already fitted and checked, each one press away.
 
-import { adopted } from "../model/settings.js";
+import { tidyModel } from "../model/settings.js";
 import { Notes } from "../parts/advice.js";
 import { Answered, Button, Card, Fold } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
@@ -19,13 +19,13 @@ export function Remedies({ work, attempt, table }) {
     <div class="remedy">
       <div>
         <p><b>${i + 1}. </b>${summary}</p>
-        <${ModelName} model=${adopted(model)} table=${table} />
+        <${ModelName} model=${tidyModel(model)} table=${table} />
         <p class="quiet">${interpretation}</p>
         ${effects?.slice(0, EFFECTS_IN_VIEW).map((effect) => html`<p class="quiet">${effect.summary}</p>`)}
       </div>
       <${Button}
         class=${i === 0 ? "primary" : ""}
-        onClick=${() => check(work, { ...attempt, model: adopted(model) }, interpretation)}
+        onClick=${() => check(work, { ...attempt, model: tidyModel(model) }, interpretation)}
       >
         Apply
       <//>

@@ -8,7 +8,7 @@ import { html } from "../vendor/htm-preact.js";
 
 const NOTES_IN_VIEW = 3;
 const SETTINGS = {
-  decimal: { label: "Decimal mark", choices: { ".": "Point: 1,234.5", ",": "Comma: 1.234,5" } },
+  decimal: { label: "Decimal mark", choices: { ".": "Point", ",": "Comma" } },
   date_order: { label: "Dates", choices: { dmy: "Day first", mdy: "Month first" } },
   delimiter: { label: "Separator", choices: { ",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar" } },
   encoding: { label: "Encoding", choices: { "utf-8": "UTF-8", "utf-16": "UTF-16", "windows-1252": "Windows" } },
