@@ -18,7 +18,10 @@ class User:
         self.model = page.locator("#fitted")
 
     def arrive(self):
-        self.page.goto(f"{self.api.base_url}/#")
+        if self.page.url.startswith(str(self.api.base_url)):
+            self.follow("linecheck")
+        else:
+            self.page.goto(str(self.api.base_url))
 
     def example(self, name):
         return pd.DataFrame(self.api.example(name)["data"])

@@ -39,7 +39,7 @@ def test_reload_back_the_logo_and_the_api_link_keep_everything(user, page):
     user.follow("trial.csv")
     all_is_there()
     page.goto(f"{user.api.base_url}/healthz")
-    page.go_back()
+    page.evaluate("history.back()")
     all_is_there()
     with page.context.expect_page() as reference:
         user.follow("API reference")

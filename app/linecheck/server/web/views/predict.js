@@ -74,7 +74,8 @@ function Value({ table, column, mayBeNew, value, onSet }) {
   // The service lists only so many levels, and beyond them typing is quicker anyway.
   if (isTime(column) || column.distinct > MOST_LEVELS_LISTED) {
     const emptiness = mayBeNew ? { placeholder: NEW_GROUP } : { required: true };
-    return html`<${Entry} label=${column.name} value=${value} onType=${(text) => onSet(text || null)} ...${emptiness} />`;
+    const type = (text) => onSet(text || null);
+    return html`<${Entry} label=${column.name} value=${value} onType=${type} ...${emptiness} />`;
   }
   const isBoolean = column.type === "boolean";
   const levels = isBoolean ? [false, true].map((level) => [level, String(level)]) : levelsOf(table, column);
