@@ -14,7 +14,7 @@ from linecheck.plots.estimates import intervals, upright_line
 from linecheck.schemas.effects import AverageEffect
 from linecheck.schemas.plots import Band, Layer, Line, Points
 
-GRID = np.linspace(0, 1, 41)
+GRID = np.linspace(0, 1, 31)
 HOW_TO_READ = {
     "effect_curve": "The mean prediction if every row had this value and kept its other columns, with the recommended "
     "interval as a band. Its steepness is the effect.",

@@ -7,14 +7,15 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Column, Numeric
-from linecheck.formula.evaluate import Scope
 from linecheck.inference.effects.derivatives import derivatives, step_for
 from linecheck.inference.effects.estimates import Estimates, column_gradients
-from linecheck.inference.effects.scale import Means, ResponseScale
-from linecheck.inference.effects.terms import AffectedTerms
+from linecheck.inference.effects.scale import ResponseScale
+from linecheck.inference.effects.smearing import Means
+from linecheck.inference.effects.terms import AffectedTerms, scope_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
 from linecheck.models.protocol import FittedModel
+from linecheck.stats.added import row_chunks
 
 
 class Slope(NamedTuple):
@@ -43,7 +44,7 @@ class Averages:
         weights = np.ones(frame.n) if frame.weights.sampling is None else frame.weights.sampling
         shares = weights / weights.sum()
         scale = ResponseScale.of(model, shares)
-        coordinates = model.coefficients.fitted_coordinates(frame)
+        coordinates = model.coefficients.coordinates(frame.design_matrix())
         if scale.smearing:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
         positions = np.arange(frame.n)
@@ -59,23 +60,40 @@ class Averages:
         return AffectedTerms.of(self.model, self.gradients, variable, self.positions)
 
     @np.errstate(all="ignore")
+    def sample(self, variable: Variable, setting: Column, size: int) -> "Averages":
+        """Returns rows that stand for all of these, evenly spread over the predictions at one value of the variable."""
+        terms, n = self.terms(variable), len(self.positions)
+        change = terms.columns_at(setting.take(np.zeros(n, np.intp))) - terms.as_fitted()
+        order = np.argsort(self.linear + change @ terms.coefficients)
+        chosen = self.over(order[np.searchsorted(np.cumsum(self.shares[order]), (np.arange(size) + 0.5) / size)])
+        # Centred as all the rows are, so that the sample's own noise does not widen an interval.
+        coordinates = chosen.coordinates + (self._centre - chosen.coordinates.mean(axis=0))
+        return replace(chosen, shares=np.full(size, 1 / size), coordinates=coordinates)
+
+    @np.errstate(all="ignore")
     def means(self, variable: Variable, settings: Column) -> Estimates:
         """Returns the mean prediction with every row given each of these values in turn."""
         terms = self.terms(variable)
-        fitted = terms.columns_at(variable.fitted.take(self.positions))
+        fitted = terms.as_fitted()
         if self.scale.is_linear and terms.stand_alone:
             changes = terms.columns_at(settings) - self.shares @ fitted
             values = self.shares @ self.linear + changes @ terms.coefficients
-            return self._estimates(values, self._gradient(self.shares) + changes @ terms.gradients)
+            return self._estimates(values, self._padded(self._centre) + changes @ terms.gradients)
         values, gradients = np.empty(settings.size), np.empty((settings.size, len(self.gradients)))
-        for i in range(settings.size):
-            setting = settings.take(np.full(len(self.positions), i))
-            change = terms.columns_at(setting) - fitted
-            means = self.scale.at(self.linear + change @ terms.coefficients, terms.scope_with(setting))
-            weights = self.shares * means.slope
-            values[i] = self.shares @ means.value
-            gradients[i] = self._gradient(weights) + weights @ change @ terms.gradients
+        for batch in row_chunks(settings.size, fitted.size, fewest=1):
+            values[batch], gradients[batch] = self._means(terms, fitted, settings.take(np.arange(settings.size)[batch]))
         return self._estimates(values, gradients)
+
+    def _means(self, terms: AffectedTerms, fitted: Floats, settings: Column) -> tuple[Floats, Floats]:
+        """Evaluates a copy of the rows for each setting, all at once."""
+        count, n = settings.size, len(self.positions)
+        copies = terms.on(np.tile(self.positions, count)) if count > 1 else terms
+        values = settings.take(np.repeat(np.arange(count), n))
+        changes = copies.columns_at(values).reshape(count, n, -1) - fitted
+        means = self.scale.at((self.linear + changes @ terms.coefficients).ravel(), copies.scope_with(values))
+        weights = means.slope.reshape(count, n) * self.shares
+        own = (weights[:, None] @ changes)[:, 0] @ terms.gradients
+        return means.value.reshape(count, n) @ self.shares, self._padded(weights @ self.coordinates) + own
 
     @np.errstate(all="ignore")
     def slope(self, variable: Variable) -> Slope:
@@ -92,20 +110,23 @@ class Averages:
             above, below = (self.scale.at(self.linear, scope) for scope in scopes)
             slopes += (above.value - below.value) / (2 * step)
             by_linear += (above.slope - below.slope) / (2 * step)
-        gradient = self._gradient(self.shares * by_linear) + (self.shares * means.slope) @ columns @ terms.gradients
+        own = (self.shares * means.slope) @ columns @ terms.gradients
+        gradient = own + self._padded((self.shares * by_linear) @ self.coordinates) if by_linear.any() else own
         return Slope(self._estimates(np.array([self.shares @ slopes]), gradient[None]), slopes)
 
     @cached_property
     def _as_fitted(self) -> Means:
-        scope = self.model.frame.scope
-        columns = {name: column.take(self.positions) for name, column in scope.columns.items() if self.scale.smearing}
-        return self.scale.at(self.linear, Scope(columns, len(self.positions), scope.learned))
+        frame = self.model.frame
+        return self.scale.at(self.linear, scope_of(frame, [frame.formula.response], self.positions))
 
-    def _gradient(self, weights: Floats) -> Floats:
-        """Returns that of a weighted sum of the fitted rows' linear predictors, which leans on no aliased column."""
-        gradient = weights @ self.coordinates
-        gradient[0] *= self.model.working.level_noise(self.positions, weights)
-        return np.append(gradient, np.zeros(len(self.model.coefficients.aliased)))
+    @cached_property
+    def _centre(self) -> Floats:
+        return self.shares @ self.coordinates
+
+    def _padded(self, directions: Floats) -> Floats:
+        """Makes gradients of directions among the fitted rows, which lean on no aliased column."""
+        leans = np.zeros((*directions.shape[:-1], len(self.model.coefficients.aliased)))
+        return np.concatenate([directions, leans], axis=-1)
 
     def _estimates(self, values: Floats, gradients: Floats) -> Estimates:
         return Estimates(values, gradients, self.model.coefficients.rank)

@@ -12,8 +12,8 @@ from linecheck.inference.effects.estimates import Estimates
 from linecheck.inference.effects.variables import Variable
 from linecheck.stats.sandwich import Covariance
 
-# Beyond this many rows a curve's shape comes from a sample of them, and only its height from all.
-MOST_ROWS = 1000
+# Beyond this many rows a curve is averaged over an evenly spread sample of them.
+MOST_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,4 @@ def _means(averages: Averages, variable: Variable, grid: Numeric) -> Estimates:
     n = len(averages.positions)
     if n <= MOST_ROWS or (averages.scale.is_linear and averages.terms(variable).stand_alone):
         return averages.means(variable, grid)
-    sample = averages.over(np.random.default_rng(0).choice(n, MOST_ROWS, replace=False))
-    shape, middle = sample.means(variable, grid), grid.size // 2
-    return shape + (averages.means(variable, grid.take(np.array([middle]))) - shape.take([middle]))
+    return averages.sample(variable, grid.take(np.array([grid.size // 2])), MOST_ROWS).means(variable, grid)

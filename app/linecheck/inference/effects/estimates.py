@@ -41,12 +41,9 @@ class Estimates:
     def take(self, chosen: Sequence[int]) -> "Estimates":
         return Estimates(self.values[list(chosen)], self.gradients[list(chosen)], self.rank)
 
-    def __add__(self, other: "Estimates") -> "Estimates":
-        with np.errstate(invalid="ignore"):
-            return Estimates(self.values + other.values, self.gradients + other.gradients, self.rank)
-
+    @np.errstate(invalid="ignore")
     def __sub__(self, other: "Estimates") -> "Estimates":
-        return self + Estimates(-other.values, -other.gradients, self.rank)
+        return Estimates(self.values - other.values, self.gradients - other.gradients, self.rank)
 
     def intervals(self, covariance: Covariance, confidence: float) -> Intervals:
         """They are NaN for a value that is not known, and for one that no coefficient bears on."""

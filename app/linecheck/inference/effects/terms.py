@@ -12,6 +12,7 @@ from linecheck.formula.lags import readings
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Basis, Value, as_category, is_missing, numbers
 from linecheck.inference.effects.variables import Variable
+from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 
@@ -27,10 +28,7 @@ class AffectedTerms:
     coefficients: Floats
     gradients: Floats
     """A row for each column."""
-    scope: Scope
-    """The columns that these terms and the response read."""
-    partners: dict[str, Value]
-    """The variables that it interacts with."""
+    positions: Ints
 
     @classmethod
     def of(cls, model: FittedModel, gradients: Floats, variable: Variable, positions: Ints) -> "AffectedTerms":
@@ -40,12 +38,9 @@ class AffectedTerms:
             if any(node in variable.nodes for node in block.term):
                 blocks.append(replace(block, columns=range(len(columns), len(columns) + len(block.columns))))
                 columns += block.columns
-        offsets = [node for node in frame.formula.offsets if _reads(node, variable)]
+        offsets = [node for node in frame.formula.offsets if variable.column in node.columns]
         coefficients = np.zeros(len(frame.design.names))
         coefficients[model.coefficients.columns] = model.coefficients.estimates
-        read = {reading.name for reading in readings([*variable.nodes, *offsets, frame.formula.response])}
-        scope = {name: column.take(positions) for name, column in frame.scope.columns.items() if name in read}
-        partners = {node.text for block in blocks for node in block.term if node not in variable.nodes}
         return cls(
             frame,
             variable,
@@ -53,9 +48,21 @@ class AffectedTerms:
             offsets,
             np.append(coefficients[columns], np.ones(len(offsets))),
             np.vstack([gradients[columns], np.zeros((len(offsets), len(gradients)))]),
-            Scope(scope, len(positions), frame.scope.learned),
-            {text: _take(frame.variables[text], positions) for text in partners},
+            positions,
         )
+
+    def on(self, positions: Ints) -> "AffectedTerms":
+        return replace(self, positions=positions)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return scope_of(self.frame, [*self.variable.nodes, *self.offsets, self.frame.formula.response], self.positions)
+
+    @cached_property
+    def partners(self) -> dict[str, Value]:
+        """The variables that it interacts with."""
+        texts = {node.text for block in self.design.blocks for node in block.term if node not in self.variable.nodes}
+        return {text: _take(self.frame.variables[text], self.positions) for text in texts}
 
     @property
     def stand_alone(self) -> bool:
@@ -66,11 +73,14 @@ class AffectedTerms:
     @property
     def move_response(self) -> bool:
         """Whether the response is made from the variable too, as I(after - before) is from before."""
-        return _reads(self.frame.formula.response, self.variable)
+        return self.variable.column in self.frame.formula.response.columns
 
     def scope_with(self, values: Column) -> Scope:
         changed = {} if self.variable.column is None else {self.variable.column: values}
         return replace(self.scope, columns={**self.scope.columns, **changed}, n=values.size)
+
+    def as_fitted(self) -> Floats:
+        return self.columns_at(self.variable.fitted.take(self.positions))
 
     def columns_at(self, values: Column) -> Floats:
         """Returns shape (rows, columns), with NaN in the rows where the formula has no value."""
@@ -86,8 +96,12 @@ class AffectedTerms:
         return np.column_stack([matrix, *offsets]) if offsets else matrix
 
 
-def _reads(node: Node, variable: Variable) -> bool:
-    return any(reading.name == variable.column for reading in readings([node]))
+def scope_of(frame: ModelFrame, nodes: list[Node], positions: Ints) -> Scope:
+    """Returns the columns that these expressions read, in these rows."""
+    read = {name for node in nodes for name in node.columns} & frame.scope.columns.keys()
+    return Scope(
+        {name: frame.scope.columns[name].take(positions) for name in read}, len(positions), frame.scope.learned
+    )
 
 
 def _take(value: Value, positions: Ints) -> Value:
