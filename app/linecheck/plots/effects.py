@@ -32,7 +32,9 @@ def grid_along(axis: Predictor, values: Floats) -> Numeric:
     return Numeric(low * (high / low) ** GRID if is_log else low + (high - low) * GRID, axis.column.is_date)
 
 
-def curves(axis: Predictor, by_group: dict[str | None, Curve], response: str, within: str) -> list[Drawing]:
+def curves(
+    variable: str, axis: Predictor, by_group: dict[str | None, Curve], response: str, within: str
+) -> list[Drawing]:
     """Gives each group a plot of its own, on axes that they share."""
     y = layers.axis_for(response, np.concatenate([edge for c in by_group.values() for edge in (c.low, c.high)]))
     drawings = []
@@ -43,7 +45,7 @@ def curves(axis: Predictor, by_group: dict[str | None, Curve], response: str, wi
             Line(role="fit", name="mean prediction", x=x, y=curve.y),
         ]
         title = f"The effect of {axis.name}{_where(within, group)}"
-        drawings.append(Drawing(title, layers.axis_along(axis), y, drawn, axis.name, group))
+        drawings.append(Drawing(title, layers.axis_along(axis), y, drawn, variable, group))
     return drawings
 
 

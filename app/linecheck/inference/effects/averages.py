@@ -44,7 +44,7 @@ class Averages:
         weights = np.ones(frame.n) if frame.weights.sampling is None else frame.weights.sampling
         shares = weights / weights.sum()
         scale = ResponseScale.of(model, shares)
-        coordinates = model.coefficients.coordinates(frame.design_matrix())
+        coordinates = model.predict(frame.scope, frame.rows).coordinates
         if scale.smearing:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
         positions = np.arange(frame.n)

@@ -14,7 +14,7 @@ from linecheck.inference.effects.variables import Variable
 
 # A slope changes sign when at least this share of the rows lie on each side of zero.
 MINORITY = 0.1
-# A slope is uneven when its average is this many times that of the middle row.
+# A slope is uneven when its average is this many times as steep as it is in most rows.
 UNEVEN = 3
 
 Pattern = Literal["even", "uneven", "changes_sign"]
@@ -47,4 +47,4 @@ def _pattern(slopes: Floats) -> Pattern:
         return "even"
     if min(np.mean(slopes > 0), np.mean(slopes < 0)) >= MINORITY:
         return "changes_sign"
-    return "uneven" if abs(slopes.mean()) > UNEVEN * abs(np.median(slopes)) else "even"
+    return "uneven" if np.mean(UNEVEN * np.abs(slopes) < abs(slopes.mean())) > 0.5 else "even"

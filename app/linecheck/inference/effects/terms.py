@@ -11,6 +11,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.lags import readings
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Basis, Value, as_category, is_missing, numbers
+from linecheck.inference.effects.expressions import Substituted, parts, reads_only_through
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
@@ -38,7 +39,7 @@ class AffectedTerms:
             if any(node in variable.nodes for node in block.term):
                 blocks.append(replace(block, columns=range(len(columns), len(columns) + len(block.columns))))
                 columns += block.columns
-        offsets = [node for node in frame.formula.offsets if variable.column in node.columns]
+        offsets = [node for node in frame.formula.offsets if variable.source in (*node.columns, *parts(node))]
         coefficients = np.zeros(len(frame.design.names))
         coefficients[model.coefficients.columns] = model.coefficients.estimates
         return cls(
@@ -67,17 +68,21 @@ class AffectedTerms:
     @property
     def stand_alone(self) -> bool:
         """Whether they depend on the variable alone, so that one value of it makes them the same in every row."""
-        own = (*self.variable.nodes, *self.offsets) if self.variable.column else ()
-        return not self.partners and len(readings(own)) <= 1
+        own, source = (*self.variable.nodes, *self.offsets), self.variable.source
+        if isinstance(source, str):
+            return not self.partners and len(readings(own)) == 1
+        return not self.partners and all(reads_only_through(node, source, node.columns) for node in own)
 
     @property
     def move_response(self) -> bool:
         """Whether the response is made from the variable too, as I(after - before) is from before."""
-        return self.variable.column in self.frame.formula.response.columns
+        return self.variable.source in self.frame.formula.response.columns
 
     def scope_with(self, values: Column) -> Scope:
-        changed = {} if self.variable.column is None else {self.variable.column: values}
-        return replace(self.scope, columns={**self.scope.columns, **changed}, n=values.size)
+        columns, learned, source = self.scope.columns, self.scope.learned, self.variable.source
+        if isinstance(source, str):
+            return Scope({**columns, source: values}, values.size, learned)
+        return Substituted(columns, values.size, learned, expression=source, values=values)
 
     def as_fitted(self) -> Floats:
         return self.columns_at(self.variable.fitted.take(self.positions))
@@ -86,7 +91,7 @@ class AffectedTerms:
         """Returns shape (rows, columns), with NaN in the rows where the formula has no value."""
         scope, own = self.scope_with(values), dict[str, Value]()
         for node in self.variable.nodes:
-            value, fitted = scope.evaluate(node) if self.variable.column else values, self.frame.variables[node.text]
+            value, fitted = scope.evaluate(node), self.frame.variables[node.text]
             own[node.text] = as_category(value, node).recoded(fitted.levels) if isinstance(fitted, Category) else value
         matrix = self.design.matrix(self.partners | own, scope.n)
         for value in own.values():

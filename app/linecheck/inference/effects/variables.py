@@ -1,7 +1,7 @@
 """What a model's predictors are to the person who asks about them: columns, however many terms use them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import ModelError
 from linecheck.formula.lags import Reading, readings
 from linecheck.formula.syntax import Call, Node
-from linecheck.formula.values import Value
+from linecheck.formula.values import Value, numbers
+from linecheck.inference.effects.expressions import parts, shared_step
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import quote, suggestion
 
@@ -20,9 +21,9 @@ class Variable:
 
     name: str
     title: str
-    """What the levels belong to. It is `I(age > 40)` where that is the only use of `age`."""
-    column: str | None
-    """The column to change, or None where the one expression in `nodes` is given its values directly."""
+    """What the levels or the slope belong to. It is `I(age > 40)` where that is the only use of `age`."""
+    source: str | Node
+    """The column to change, or an expression that is given its values directly."""
     nodes: tuple[Node, ...]
     """The formula's variables that change with it."""
     fitted: Column
@@ -31,6 +32,10 @@ class Variable:
     """With the reference level first. A number that has a slope has none."""
     settings: Column | None = None
     """A value for each level."""
+
+    @property
+    def columns(self) -> frozenset[str]:
+        return frozenset([self.source]) if isinstance(self.source, str) else self.source.columns
 
 
 def variables_of(frame: ModelFrame) -> list[Variable]:
@@ -47,6 +52,7 @@ def variables_of(frame: ModelFrame) -> list[Variable]:
         # The earlier value within diff(x) is no predictor in its own right.
         if not reading.steps or any(map(_has_lag, nodes))
         for variable in _from_column(frame, reading.name, nodes)
+        if len(variable.levels) != 1
     }
     return list(found.values())
 
@@ -56,8 +62,11 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
     for wanted in (name, frame.table.find(name)):
         if found := next((variable for variable in variables if variable.name == wanted), None):
             return found
-    for node in frame.formula.variables:
-        if node.text.replace(" ", "") == name.replace(" ", "") and (found := _for_term(frame, variables, node)):
+    earlier = {reading.name for reading in readings(frame.formula.variables) if reading.column == name}
+    if len(lagged := [variable for variable in variables if variable.name in earlier]) == 1:
+        return lagged[0]
+    for part in (part for node in frame.formula.variables for part in parts(node)):
+        if part.text.replace(" ", "") == name.replace(" ", "") and (found := _for_term(frame, variables, part)):
             return found
     choices = suggestion(name, [variable.name for variable in variables], "predictors") or "The model has none."
     if name in frame.formula.response.columns:
@@ -75,13 +84,12 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
 
 def _for_term(frame: ModelFrame, variables: Sequence[Variable], node: Node) -> Variable | None:
     """A term of one column, such as log(x), stands for that column. A ratio is a predictor in its own right."""
-    owners, value = [variable for variable in variables if node in variable.nodes], frame.variables[node.text]
-    if len(node.columns & frame.scope.columns.keys()) == 1:
-        return owners[0] if owners else None
-    is_within_another = any(node.text in other.text for other in frame.formula.variables if other != node)
-    if isinstance(value, Numeric) and not is_within_another:
-        return Variable(node.title, node.title, None, (node,), value)
-    return None
+    columns = node.columns & frame.scope.columns.keys()
+    if len(columns) == 1:
+        return next((variable for variable in variables if variable.columns >= columns), None)
+    users = tuple(user for user in frame.formula.variables if node in parts(user))
+    value = frame.scope.evaluate(node) if columns else None
+    return Variable(node.title, node.title, node, users, value) if isinstance(value, Numeric) else None
 
 
 def _from_column(frame: ModelFrame, name: str, nodes: list[Node]) -> Iterator[Variable]:
@@ -96,14 +104,20 @@ def _from_column(frame: ModelFrame, name: str, nodes: list[Node]) -> Iterator[Va
     else:
         # A slope says nothing of a jump, as in x + I(x > 5), so each jump is a variable of its own.
         if smooth := tuple(node for node in nodes if node not in discrete):
-            yield Variable(name, name, name, smooth, column)
+            yield _with_slope(frame, name, smooth)
         yield from (_expression(frame, node.title, node.title, node, levels) for node, levels in discrete.items())
+
+
+def _with_slope(frame: ModelFrame, name: str, nodes: tuple[Node, ...]) -> Variable:
+    if step := shared_step(nodes, name):
+        return Variable(name, step.title, step, nodes, Numeric(numbers(frame.scope.evaluate(step), step)))
+    return Variable(name, name, name, nodes, frame.scope.columns[name])
 
 
 def _expression(frame: ModelFrame, name: str, title: str, node: Node, category: Category) -> Variable:
     fitted = frame.variables[node.text]
     assert isinstance(fitted, Numeric | Category)
-    return Variable(name, title, None, (node,), fitted, *_levels_and_settings(category, fitted))
+    return Variable(name, title, node, (node,), fitted, *_levels_and_settings(category, fitted))
 
 
 def _as_levels(value: Value) -> Category | None:
@@ -120,6 +134,8 @@ def _has_level_for_each_value(category: Category, column: Column) -> bool:
 
 
 def _levels_and_settings(category: Category, values: Column) -> tuple[Sequence[str], Column]:
+    if category is values:
+        return category.levels, replace(category, codes=np.arange(len(category.levels)))
     present = np.flatnonzero(~category.missing())
     codes, first_rows = np.unique(category.codes[present], return_index=True)
     return [category.levels[code] for code in codes.tolist()], values.take(present[first_rows])

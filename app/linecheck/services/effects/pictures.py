@@ -80,7 +80,9 @@ def _curves(
 ) -> list[Drawing]:
     column, confidence = variable.fitted, inference.context.options.confidence
     assert isinstance(column, Numeric)
-    axis, found = Predictor(variable.name, None, column.take(np.flatnonzero(~column.missing()))), {}
+    known = (predictor for predictor in inference.context.predictors if predictor.column is column)
+    axis = next(known, None) or Predictor(variable.title, None, column.take(np.flatnonzero(~column.missing())))
+    found = {}
     for group, averages in groups.items():
         # Each group's curve stays within the values that the group has.
         values = column.values[averages.positions]
@@ -88,4 +90,4 @@ def _curves(
             curve := curve_along(averages, variable, plots.grid_along(axis, values), inference.covariance, confidence)
         ):
             found[group] = curve
-    return plots.curves(axis, found, response, by) if found else []
+    return plots.curves(variable.name, axis, found, response, by) if found else []

@@ -122,9 +122,9 @@ def _chance(scale: ResponseScale) -> str | None:
     if scale.smearing:
         return None
     if outcomes := two_valued_response(response, frame.scope, frame.spec):
-        return f"the chance that {name(response.title)} is {name(outcomes.levels[1])}"
+        return f"the chance of {name(response.title)} = {name(outcomes.levels[1])}"
     if ((frame.observed == 0) | (frame.observed == 1)).all():
-        return f"the chance that {name(response.title)} is 1"
+        return f"the chance of {name(response.title)} = 1"
     return name(response.title) if scale.model.link.limits == (0, 1) else None
 
 

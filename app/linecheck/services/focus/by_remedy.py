@@ -54,7 +54,7 @@ class SideBySide:
     def _effects_under(self, trial: Trial) -> list[AverageEffect]:
         """They are empty if the remedy drops the variable, or cannot give its effect in the same units."""
         try:
-            measured = Measured.of(assess(self.table, trial.spec, self.options), self.focus.variable)
+            measured = Measured.of(assess(self.table, trial.spec, self.options), str(self.options.focus))
         except InputError:
             return []
         return measured.effects if measured.found.scale.title == self.response else []

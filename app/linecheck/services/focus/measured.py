@@ -43,10 +43,10 @@ class Measured:
 
     @cached_property
     def threats(self) -> list[Threat]:
-        variable = self.found.variable
-        columns = frozenset([variable.column]) if variable.column else variable.nodes[0].columns
         errors = np.array([self.effects[i].recommended.std_error for i in self.usable])
-        return threats_to(self.assessment, Target(columns, self.found.estimates.directions[self.usable], errors))
+        return threats_to(
+            self.assessment, Target(self.found.variable.columns, self.found.estimates.directions[self.usable], errors)
+        )
 
     def is_comparable_with(self, other: "Measured") -> bool:
         """Whether both give the same effects in the same units. A slope that has become contrasts is not the same."""

@@ -46,7 +46,7 @@ def _next(current: Repaired, threats: list[Threat]) -> Repaired | None:
     table, options = before.assessment.frame.table, before.assessment.context.options
     for trial in _ranked(before, threats):
         with suppress(InputError):  # The step has dropped the variable.
-            after = Measured.of(assess(table, trial.spec, options), before.found.variable.name)
+            after = Measured.of(assess(table, trial.spec, options), str(options.focus))
             if after.is_comparable_with(before) and not after.assessment.obstacle:
                 allowances = () if trial.has("exclude_rows") else _allowed_for(threats, after)
                 return Repaired(after, current.steps + trial.steps, current.allowances + allowances)

@@ -71,19 +71,15 @@ def _figures(effect: AverageEffect, units: Units, per: str = "") -> str:
 
 
 def _changes(given: Measured, repair: Repaired) -> str:
-    """Returns a phrase such as "with the curve along age allowed for (add I(age^2))"."""
-    phrases = []
-    if actions := [step.action for step in repair.steps if step.kind not in ("exclude_rows", "standard_errors")]:
-        allowances = [shorten(allowance, 80) for allowance in dict.fromkeys(repair.allowances)]
-        is_brief = len(actions) == 1 and 0 < len(allowances) <= MOST_ALLOWANCES
-        what = f"{listing(allowances)} allowed for" if is_brief else "the model repaired"
-        phrases.append(f"with {what} ({'; '.join(actions)})")
+    """Returns a phrase such as "if you add I(age^2), which allows for the curve along age"."""
+    actions = [step.action for step in repair.steps if step.kind != "exclude_rows"]
     spec, frame = repair.measured.assessment.frame.spec, given.assessment.frame
     if len(left_out := np.flatnonzero(np.isin(frame.rows, spec.exclude_rows or []))):
-        phrases.append(f"without {given.assessment.context.rows_in_words(left_out)}")
-    if any(step.kind == "standard_errors" for step in repair.steps):
-        phrases.append("with standard errors to suit")
-    return listing(phrases)
+        rows = given.assessment.context.rows_in_words(left_out)
+        return f"if you {', then '.join([*actions, f'leave out {rows}'])}" if actions else f"without {rows}"
+    allowances = [shorten(allowance, 80) for allowance in dict.fromkeys(repair.allowances)]
+    is_brief = len(actions) == 1 and 0 < len(allowances) <= MOST_ALLOWANCES
+    return f"if you {', then '.join(actions)}" + f", which allows for {listing(allowances)}" * is_brief
 
 
 def _upshot(move: Move) -> str:
