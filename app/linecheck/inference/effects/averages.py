@@ -37,6 +37,8 @@ class Averages:
     linear: Floats
     coordinates: Floats
     """The direction of each row's linear predictor in the working model's basis."""
+    is_sample: bool = False
+    """Whether the rows stand for many more, whose intercepts are better known than their own."""
 
     @classmethod
     def of(cls, model: FittedModel) -> "Averages":
@@ -44,7 +46,7 @@ class Averages:
         weights = np.ones(frame.n) if frame.weights.sampling is None else frame.weights.sampling
         shares = weights / weights.sum()
         scale = ResponseScale.of(model, shares)
-        coordinates = model.predict(frame.scope, frame.rows).coordinates
+        coordinates = model.coefficients.fitted_coordinates(frame)
         if scale.smearing:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
         positions = np.arange(frame.n)
@@ -67,8 +69,10 @@ class Averages:
         order = np.argsort(self.linear + change @ terms.coefficients)
         chosen = self.over(order[np.searchsorted(np.cumsum(self.shares[order]), (np.arange(size) + 0.5) / size)])
         # Centred as all the rows are, so that the sample's own noise does not widen an interval.
-        coordinates = chosen.coordinates + (self._centre - chosen.coordinates.mean(axis=0))
-        return replace(chosen, shares=np.full(size, 1 / size), coordinates=coordinates)
+        coordinates = chosen.coordinates + (
+            self._centre[:, : self.coordinates.shape[1]] - chosen.coordinates.mean(axis=0)
+        )
+        return replace(chosen, shares=np.full(size, 1 / size), coordinates=coordinates, is_sample=True)
 
     @np.errstate(all="ignore")
     def means(self, variable: Variable, settings: Column) -> Estimates:
@@ -78,7 +82,7 @@ class Averages:
         if self.scale.is_linear and terms.stand_alone:
             changes = terms.columns_at(settings) - self.shares @ fitted
             values = self.shares @ self.linear + changes @ terms.coefficients
-            return self._estimates(values, self._padded(self._centre) + changes @ terms.gradients)
+            return self._estimates(values, self._centre + changes @ terms.gradients)
         values, gradients = np.empty(settings.size), np.empty((settings.size, len(self.gradients)))
         for batch in row_chunks(settings.size, fitted.size, fewest=1):
             values[batch], gradients[batch] = self._means(terms, fitted, settings.take(np.arange(settings.size)[batch]))
@@ -93,7 +97,7 @@ class Averages:
         means = self.scale.at((self.linear + changes @ terms.coefficients).ravel(), copies.scope_with(values))
         weights = means.slope.reshape(count, n) * self.shares
         own = (weights[:, None] @ changes)[:, 0] @ terms.gradients
-        return means.value.reshape(count, n) @ self.shares, self._padded(weights @ self.coordinates) + own
+        return means.value.reshape(count, n) @ self.shares, self._gradients(weights) + own
 
     @np.errstate(all="ignore")
     def slope(self, variable: Variable) -> Slope:
@@ -111,8 +115,8 @@ class Averages:
             slopes += (above.value - below.value) / (2 * step)
             by_linear += (above.slope - below.slope) / (2 * step)
         own = (self.shares * means.slope) @ columns @ terms.gradients
-        gradient = own + self._padded((self.shares * by_linear) @ self.coordinates) if by_linear.any() else own
-        return Slope(self._estimates(np.array([self.shares @ slopes]), gradient[None]), slopes)
+        gradient = own + self._gradients((self.shares * by_linear)[None]) if by_linear.any() else own[None]
+        return Slope(self._estimates(np.array([self.shares @ slopes]), gradient), slopes)
 
     @cached_property
     def _as_fitted(self) -> Means:
@@ -121,12 +125,15 @@ class Averages:
 
     @cached_property
     def _centre(self) -> Floats:
-        return self.shares @ self.coordinates
+        """The gradient of the mean linear predictor."""
+        return self._gradients(self.shares[None])
 
-    def _padded(self, directions: Floats) -> Floats:
-        """Makes gradients of directions among the fitted rows, which lean on no aliased column."""
-        leans = np.zeros((*directions.shape[:-1], len(self.model.coefficients.aliased)))
-        return np.concatenate([directions, leans], axis=-1)
+    def _gradients(self, weights: Floats) -> Floats:
+        """Returns those of weighted sums of the rows' linear predictors, which lean on no aliased column."""
+        directions = weights @ self.coordinates
+        if not self.is_sample:
+            directions[:, 0] *= [self.model.working.level_noise(self.positions, each) for each in weights]
+        return np.hstack([directions, np.zeros((len(weights), len(self.model.coefficients.aliased)))])
 
     def _estimates(self, values: Floats, gradients: Floats) -> Estimates:
         return Estimates(values, gradients, self.model.coefficients.rank)
