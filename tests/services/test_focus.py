@@ -115,6 +115,18 @@ def test_a_logistic_model_is_judged_in_probability(rng):
     assert found.repaired[0].recommended.ci_low < 0 < found.repaired[0].recommended.ci_high
 
 
+def test_a_mixed_model_is_judged_too(rng):
+    data, firm = curve_in_a_confounder(rng), np.arange(200) % 20
+    found = focus(data | {"firm": firm, "y": data["y"] + rng.normal(size=20)[firm]}, "y ~ x + z + (1 | firm)")
+    assert found.status == "fail" and found.repaired[0].estimate == pytest.approx(2, abs=0.2)
+
+
+def test_separation_fails_it(rng):
+    x = rng.normal(size=60)
+    found = focus({"x": x, "y": x > 0}, "y ~ x", family="binomial")
+    assert found.status == "fail" and found.summary.endswith("so it cannot be used.")
+
+
 def test_an_absorbed_model_is_judged_within_its_levels(rng):
     data, firm = curve_in_a_confounder(rng), np.arange(200) % 20
     found = focus(data | {"firm": firm, "y": data["y"] + rng.normal(size=20)[firm]}, "y ~ x + z | firm")

@@ -15,7 +15,7 @@ from linecheck.prose import number, sentence
 from linecheck.schemas.effects import AverageEffect
 
 # A slope is told for one unit of its variable unless the SD is outside this range, where one unit means little.
-ORDINARY_SD = (0.2, 200)
+ORDINARY_SD = (0.3, 200)
 DAYS_A_YEAR = 365.25
 MOST_FIGURES = 8
 PATTERNS: dict[Pattern, str] = {
@@ -104,6 +104,8 @@ def _difference(effect: AverageEffect, units: Units, interval: str) -> tuple[str
 
 def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) -> str:
     p, adjusted = effect.recommended.p_value, effect.recommended.adjusted_p_value
+    if effect.recommended.ci_low is None:
+        return ", but the fit gives that no interval"
     if found.pattern != "even":
         return f", though the fitted slope {PATTERNS[found.pattern]}"
     if p is not None and p >= 1 - confidence:
@@ -122,7 +124,7 @@ def _chance(scale: ResponseScale) -> str | None:
     if scale.smearing:
         return None
     if outcomes := two_valued_response(response, frame.scope, frame.spec):
-        return f"the chance of {name(response.title)} = {name(outcomes.levels[1])}"
+        return f"the chance of {name(response.title)}" + f" = {name(outcomes.levels[1])}" * (not outcomes.is_boolean)
     if ((frame.observed == 0) | (frame.observed == 1)).all():
         return f"the chance of {name(response.title)} = 1"
     return name(response.title) if scale.model.link.limits == (0, 1) else None

@@ -13,7 +13,9 @@ from linecheck.services.focus.moves import conclusion, moves
 from linecheck.services.focus.repair import Repaired, repaired
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.threats import Threat
+from linecheck.verdict.trust import trust_in
 
+NO_INTERVAL = "The fit gives it no interval, so it cannot be used."
 FEW_DF = "So few rows or clusters bear on it that no interval is sure."
 
 
@@ -24,7 +26,10 @@ def focus_on(assessment: Assessment) -> Focus | None:
     announce("judging the effect in focus")
     given = Measured.of(assessment, name)
     if assessment.obstacle or not given.usable:
-        return _focus(given, "not_assessed", [sentences.as_fitted(given, given.effects[0], "the first")])
+        # Separated data, for one, give an estimate that is known to be wrong and has no interval.
+        has_failed = given.effects[0].estimate is not None and trust_in(assessment).estimates == "fail"
+        said = [sentences.as_fitted(given, given.effects[0], "the first"), NO_INTERVAL * has_failed]
+        return _focus(given, "fail" if has_failed else "not_assessed", said)
     repair = repaired(given)
     left = _threats_left(given, repair)
     if repair:

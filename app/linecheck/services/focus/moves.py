@@ -67,12 +67,18 @@ def _move(given: Measured, repair: Repaired, i: int, standard: Standard) -> Move
     status = standard.grade(Finding(key=(), p=p, sizes={EFFECT_SHIFT: size}))
     if is_slight := distance < SLIGHT_SHARE * max(abs(old), abs(new)):
         status = at_most(status, "warn")
-    # A finding that the repair takes away is in doubt, even where chance could have moved it so far.
-    if conclusion(before) not in (0, conclusion(after)):
+    # Where the two tell different stories the effect is in doubt, even if chance could have moved it so far.
+    is_lost = conclusion(before) not in (0, conclusion(after))
+    if is_lost or (_is_outside(new, before) and _is_outside(old, after)):
         status = worst([status, at_most(standard.size_status(EFFECT_SHIFT, distance / old_error), "warn")])
     is_wider = new_error > MISLEADING_RATIO * old_error
     to_interval = [threat.status for threat in given.threats if is_wider and not threat.biases and not threat.is_hint]
     return Move(before, after, size, is_slight, status, worst(["pass", *to_interval]))
+
+
+def _is_outside(value: float, effect: AverageEffect) -> bool:
+    low, high = effect.recommended.ci_low, effect.recommended.ci_high
+    return low is not None and high is not None and not low <= value <= high
 
 
 def _has_no_measure_of_chance(given: Measured) -> bool:
