@@ -64,6 +64,17 @@ def test_unequal_spread_needs_no_repair(rng):
     assert (found.status, found.repaired, found.repaired_model) == ("pass", None, None)
 
 
+def test_unequal_spread_of_a_log_hides_an_effect_on_the_mean(rng):
+    x = np.arange(2000) % 2
+    data = {"x": x, "y": rng.lognormal(0, 0.4 + 0.8 * x)}
+    answer = linecheck.effects(data, "log(y) ~ x", focus="x")
+    assert answer.effects[0].summary.endswith("unequal spread makes that figure misleading.")
+    assert answer.focus.status == "fail"
+    assert answer.focus.repaired[0].estimate == pytest.approx(data["y"][x == 1].mean() - data["y"][x == 0].mean())
+    [action] = next(note for note in answer.notes if note.code == "smearing_misleads").actions
+    assert linecheck.effects(data, action.value).effects == answer.focus.repaired
+
+
 def test_two_faults_are_both_repaired(rng):
     data = curve_in_a_confounder(rng)
     data["x"][9], data["y"][9] = 6, -40

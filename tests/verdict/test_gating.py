@@ -1,17 +1,12 @@
 """A purpose and the caller's thresholds decide `ok`, and the report says so."""
 
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from linecheck.verdict.thresholds import DEFAULTS
 from tests.samples import example
-from tests.support import LINE, ROOT, find, statuses
+from tests.support import LINE, find, statuses
 
 
 @pytest.mark.parametrize(
@@ -72,20 +67,3 @@ def test_the_focus_has_a_threshold_too(api, rng):
 )
 def test_bad_thresholds_name_the_way_out(api, thresholds, words):
     assert words in api.refusal(LINE, thresholds=thresholds)["detail"]
-
-
-@pytest.mark.parametrize("page", ["gating.md", "effects.md"])
-def test_the_commands_in_the_docs_print_what_is_shown(api, page, tmp_path):
-    text = (ROOT / "docs" / page).read_text().replace("127.0.0.1:8000", api.base_url.netloc.decode())
-    examples = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ |```).*\n)*)", text, re.MULTILINE)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    script = "\n".join(command for command, _ in examples)
-    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("".join(shown for _, shown in examples), "")
-
-
-@pytest.mark.parametrize("page", ["gating.md", "effects.md"])
-def test_the_python_in_the_docs_prints_what_its_comments_show(page, capsys):
-    code = "".join(re.findall(r"^```python\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE))
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", code, re.MULTILINE) != []

@@ -51,6 +51,9 @@ class AverageEffect(AnswerPart):
     """The classical interval's upper bound."""
     recommended: RecommendedForEffect
     """The interval and p-value to report."""
+    smearing_bias: float | None
+    """Null unless unequal spread makes the undoing of a transformed response mislead. Then it is about how far off
+    the estimate is, in recommended standard errors."""
     summary: str
     """One sentence, in the data's names and units, with the recommended interval."""
 

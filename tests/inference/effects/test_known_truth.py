@@ -118,12 +118,14 @@ def test_a_reciprocal_with_no_mean_gives_typical_values(rng):
 
 
 def test_the_error_of_a_smeared_mean_counts_the_smearings_own_noise():
-    estimates, errors = [], []
+    estimates, errors, alarms = [], [], 0
     for rng in seeded(150):
         arm = np.arange(400) % 2
         mean = linecheck.effects({"arm": arm, "y": rng.lognormal(arm / 2, 1.3)}, "log(y) ~ arm", plots=[]).means[0]
         estimates.append(mean.estimate)
         errors.append(mean.std_error)
+        alarms += bool(mean.smearing_bias)
+    assert alarms <= 3
     assert np.mean(estimates) == pytest.approx(np.exp(1.3**2 / 2), rel=0.03)
     assert np.sqrt(np.mean(np.square(errors))) == pytest.approx(np.std(estimates), rel=0.12)
 

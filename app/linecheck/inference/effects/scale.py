@@ -7,6 +7,8 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.formula.evaluate import Scope
 from linecheck.inference.effects.smearing import Means, Smearing, smearing_for
+from linecheck.inference.effects.spread import SpreadBias
+from linecheck.memo import cached_property
 from linecheck.models.glm.links import IDENTITY
 from linecheck.models.protocol import FittedModel
 from linecheck.models.response_scale import back_transform, response_column
@@ -36,6 +38,14 @@ class ResponseScale:
         """What effects are in the units of."""
         frame = self.model.frame
         return response_column(frame) if self.smearing else frame.formula.response.title
+
+    @cached_property
+    def spread_bias(self) -> SpreadBias | None:
+        """None where the spread of the residuals has no part in the mean."""
+        model, smearing = self.model, self.smearing
+        if smearing is None or smearing.is_straight or smearing.is_typical or model.link is not IDENTITY:
+            return None
+        return SpreadBias.of(model, self.at(model.linear_predictor, model.frame.scope))
 
     @np.errstate(all="ignore")
     def bounds(self, means: Floats, margins: Floats) -> Floats:

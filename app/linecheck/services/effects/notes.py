@@ -1,10 +1,12 @@
 """What the reader must know to take effects at face value."""
 
 from linecheck.checks.phrases import name
+from linecheck.edits.means import without_log
 from linecheck.formula.syntax import Name
 from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.comparisons import VariableEffects
 from linecheck.inference.effects.scale import ResponseScale
+from linecheck.models.frame import ModelFrame
 from linecheck.prose import listing
 from linecheck.schemas.base import Action, Note
 from linecheck.schemas.effects import AverageEffect
@@ -29,6 +31,20 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
         "which takes their spread to be the same in every row."
     )
     return [Note(code="smearing", message=message)]
+
+
+def on_spread(frame: ModelFrame, effects: list[AverageEffect]) -> list[Note]:
+    if not (names := list(dict.fromkeys(name(each.variable) for each in effects if each.smearing_bias))):
+        return []
+    steps = list(without_log(frame))
+    message = (
+        f"The spread of {frame.formula.response.short} is unequal, and that changes the mean in a way that the figures "
+        f"for {listing(names)} leave out. For the effect on the mean, "
+        f"{steps[0].action if steps else 'model the untransformed response'}."
+    )
+    models = [step.applied_to(frame.spec).model_dump(exclude_defaults=True) for step in steps]
+    actions = [Action("Model the mean itself", "/model", model) for model in models]
+    return [Note(code="smearing_misleads", message=message, actions=actions)]
 
 
 def on_unknown(found: list[VariableEffects]) -> list[Note]:

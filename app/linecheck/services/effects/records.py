@@ -41,6 +41,9 @@ class Records:
         if kind == "mean":
             low, high = self.found.scale.bounds(estimates.values, (robust.high - robust.low) / 2)
             robust = replace(robust, low=low, high=high)
+        biases = np.zeros(len(pairs))
+        if spread := self.found.scale.spread_bias:
+            biases = spread.size(estimates.directions, plain.standard_errors, robust.standard_errors)
         compared = len(variable.levels) if adjusted else 0
         classical, recommended = (_fields(estimates.values, intervals, compared) for intervals in (plain, robust))
         records = []
@@ -54,6 +57,7 @@ class Records:
                 estimate=float(estimates.values[i]) if estimates.is_known[i] else None,
                 **classical[i],
                 recommended=RecommendedForEffect(**recommended[i], conclusion_changes=None),
+                smearing_bias=float(biases[i]) or None,
                 summary="",
             )
             if record.p_value is not None and (p := record.recommended.p_value) is not None:

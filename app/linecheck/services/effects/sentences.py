@@ -64,7 +64,9 @@ def describe(effect: AverageEffect, found: VariableEffects, units: Units, by: st
     if effect.kind == "mean":
         value, *bounds = (figure + "%" * units.is_probability for figure in units.figures(*numbers_of(effect)))
         within = f" ({interval} {bounds[0]} to {bounds[1]})" if bounds else ""
-        return sentence(f"{where}with {title} set to {level}, {units.response} averages {value}{within}.")
+        return sentence(
+            f"{where}with {title} set to {level}, {units.response} averages {value}{within}{_bias(effect)}."
+        )
     if effect.kind == "slope":
         change = f"for each {units.per or 'unit'} more of {title}"
     else:
@@ -106,6 +108,8 @@ def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) ->
     p, adjusted = effect.recommended.p_value, effect.recommended.adjusted_p_value
     if effect.recommended.ci_low is None:
         return ", but the fit gives that no interval"
+    if effect.smearing_bias:
+        return _bias(effect)
     if found.pattern != "even":
         return f", though the fitted slope {PATTERNS[found.pattern]}"
     if p is not None and p >= 1 - confidence:
@@ -113,6 +117,10 @@ def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) ->
     if adjusted is not None and adjusted >= 1 - confidence:
         return f", but among {len(found.pairs):,} pairs that could be chance (Tukey's p is {number(adjusted, 2)})"
     return ""
+
+
+def _bias(effect: AverageEffect) -> str:
+    return ", but unequal spread makes that figure misleading" * bool(effect.smearing_bias)
 
 
 def _chance(scale: ResponseScale) -> str | None:

@@ -13,6 +13,7 @@ from linecheck.services.effects.plan import check_reach, estimates_for
 from linecheck.services.effects.records import Records
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.threats import Target, Threat, threats_to
+from linecheck.verdict.thresholds import EFFECT_SHIFT
 
 POINTER = "/options/focus"
 
@@ -44,9 +45,16 @@ class Measured:
     @cached_property
     def threats(self) -> list[Threat]:
         errors = np.array([self.effects[i].recommended.std_error for i in self.usable])
-        return threats_to(
-            self.assessment, Target(self.found.variable.columns, self.found.estimates.directions[self.usable], errors)
-        )
+        target = Target(self.found.variable.columns, self.found.estimates.directions[self.usable], errors)
+        found = threats_to(self.assessment, target)
+        if self.smearing_bias:
+            status = self.assessment.standards["equal_variance"].size_status(EFFECT_SHIFT, self.smearing_bias)
+            found.append(Threat("equal_variance", status, [], biases=True, is_measured=True))
+        return found
+
+    @property
+    def smearing_bias(self) -> float:
+        return max(effect.smearing_bias or 0 for effect in self.effects)
 
     def is_comparable_with(self, other: "Measured") -> bool:
         """Whether both give the same effects in the same units. A slope that has become contrasts is not the same."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from linecheck.checks.grading import is_alarm
+from linecheck.edits.means import without_log
 from linecheck.edits.step import Kind, Premise, Step
 from linecheck.errors import InputError
 from linecheck.formula.lags import readings
@@ -13,7 +14,7 @@ from linecheck.models.specification import read_specification
 from linecheck.services.focus.measured import Measured
 from linecheck.services.remedies.ranking import best
 from linecheck.services.remedies.search import WORSE_AIC, Search, proposals
-from linecheck.services.remedies.trial import Trial, trial_of
+from linecheck.services.remedies.trial import trial_of
 from linecheck.verdict.assessment import assess
 from linecheck.verdict.threats import Threat
 
@@ -43,25 +44,29 @@ def repaired(given: Measured) -> Repaired | None:
 
 def _next(current: Repaired, threats: list[Threat]) -> Repaired | None:
     before = current.measured
-    table, options = before.assessment.frame.table, before.assessment.context.options
-    for trial in _ranked(before, threats):
+    frame, options = before.assessment.frame, before.assessment.context.options
+    for step in _ranked(before, threats):
         with suppress(InputError):  # The step has dropped the variable.
-            after = Measured.of(assess(table, trial.spec, options), str(options.focus))
-            if after.is_comparable_with(before) and not after.assessment.obstacle:
-                allowances = () if trial.has("exclude_rows") else _allowed_for(threats, after)
-                return Repaired(after, current.steps + trial.steps, current.allowances + allowances)
+            after = Measured.of(assess(frame.table, step.applied_to(frame.spec), options), str(options.focus))
+            # A log that makes the model look better is no repair if it cannot then be undone.
+            is_worse = after.assessment.obstacle or (after.smearing_bias and not before.smearing_bias)
+            if after.is_comparable_with(before) and not is_worse:
+                allowances = () if step.kind == "exclude_rows" else _allowed_for(threats, after)
+                return Repaired(after, (*current.steps, step), current.allowances + allowances)
     return None
 
 
-def _ranked(before: Measured, threats: list[Threat]) -> Iterator[Trial]:
+def _ranked(before: Measured, threats: list[Threat]) -> Iterator[Step]:
     assessment, start = before.assessment, trial_of(before.assessment)
+    if before.smearing_bias:
+        yield from without_log(assessment.frame)
     steps = proposals(assessment, [threat.check for threat in threats])
     search = Search(assessment.frame.table, assessment.context.options, start)
     search.extend(start, [step for step in steps if _keeps_question(assessment.frame, step)], STEPS_A_ROUND)
-    yield from best(search.trials, start)
+    yield from (trial.steps[0] for trial in best(search.trials, start))
     # A fault that raises no alarm has no alarm to end, so a step against it is judged by the fit alone.
     closer = [trial for trial in search.trials if trial.is_comparable(start) and trial.aic < start.aic - WORSE_AIC]
-    yield from sorted(closer, key=lambda trial: trial.aic + trial.cost)
+    yield from (trial.steps[0] for trial in sorted(closer, key=lambda trial: trial.aic + trial.cost))
 
 
 def _keeps_question(frame: ModelFrame, step: Step) -> bool:

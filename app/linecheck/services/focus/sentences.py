@@ -18,6 +18,7 @@ MOST_ALLOWANCES = 2
 FAULTS: dict[CheckName, str] = {
     "linearity": "a curve or interaction that the model misses",
     "independence": "dependence between rows",
+    "equal_variance": "unequal spread",
     "influence": "a few rows",
     "normality": "the shape of the residuals",
     "data_quality": "the gaps in the data",

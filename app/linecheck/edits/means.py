@@ -1,0 +1,27 @@
+"""From a model of a logged response to one of the response's own mean."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from linecheck.edits.changes import with_formula
+from linecheck.edits.families import READINGS, SUBJECT
+from linecheck.edits.step import Cost, Step
+from linecheck.formula.syntax import Call, Name
+from linecheck.models.frame import ModelFrame
+
+FAMILIES = {
+    "log": ("gamma", "gamma"),
+    "log2": ("gamma", "gamma"),
+    "log10": ("gamma", "gamma"),
+    "log1p": ("quasipoisson", "quasi-Poisson"),
+}
+
+
+def without_log(frame: ModelFrame) -> Iterator[Step]:
+    """Effects still multiply, but no longer depend on the spread being the same in every row."""
+    match frame.formula.response:
+        case Call(function, ((_, Name() as column),)) if function in FAMILIES and not frame.formula.random:
+            family, title = FAMILIES[function]
+            changes = with_formula(replace(frame.formula, response=column)) | {"family": family, "link": "log"}
+            action = f"model {column.short} itself with the {title} family and a log link"
+            yield Step("family", action, READINGS["log"].format(column.short), Cost.FAMILY, changes, SUBJECT)
