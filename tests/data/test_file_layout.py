@@ -177,6 +177,21 @@ def test_long_answers_with_line_breaks_do_not_hide_the_delimiter():
     assert (table.file.delimiter, table.data["x"]) == (";", list(range(9)))
 
 
+@pytest.mark.parametrize(
+    ("words", "last_number", "read_as"),
+    [
+        ("male female", 4, None),
+        ("MALE FEMALE", 4, None),
+        ("YES NO", 4, None),
+        ("EU APAC", 4, "NA"),
+        ("EU APAC", "NA", None),
+    ],
+)
+def test_na_among_words_is_missing_unless_it_is_one_of_their_codes(words, last_number, read_as):
+    rows = zip([*words.split(), "NA", "NA"], [7, 1, 2, last_number], strict=True)
+    assert read("g,y\n" + "".join(f"{word},{number}\n" for word, number in rows)).data["g"][2] == read_as
+
+
 def test_bands_and_numbered_labels_are_not_an_accountants_negatives():
     table = read("age,item,balance,y\n50-,(1),12-,1\n55-,(2),7,5\n60-,(3),(3),2\n")
     assert table.data == {

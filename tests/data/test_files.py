@@ -10,7 +10,7 @@ import pytest
 from tests.support import find
 
 HEADER = ["day", "city", "dose", "income", "y"]
-CITIES = ["Zürich", "São Paulo", "NA"]
+CITIES = ["Zürich", "São Paulo", "None"]
 ROWS = [
     [
         date(2024, 1, 3) + timedelta(9 * i),

@@ -1,5 +1,6 @@
 """Decides how each column of a file is spelt, from its own cells and then from the other columns."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -18,7 +19,8 @@ from linecheck.schemas.base import Action
 from linecheck.schemas.files import DateOrder, Decimal, FileReading, Upload
 from linecheck.schemas.ways_out import DECIMAL_MARKS
 
-SAMPLE_ROWS = 300
+SAMPLE_ROWS, FIGURES_TRIED = 300, 10
+CODE = re.compile(r"(?!YES$)[A-Z]{2,4}")
 ORDER_NAMES = {"dmy": "day", "mdy": "month"}
 
 
@@ -31,8 +33,11 @@ class Spelling:
         self._orders: set[DateOrder] = set()
         # A semicolon between cells, or points in dates, hint at the custom of writing 1.234,5.
         self._is_continental = reading.delimiter == ";"
+        self._number_columns: list[GridColumn] = []
         for column in columns:
             texts = column.written(SAMPLE_ROWS)
+            if all(map(numbers.is_number, texts[:FIGURES_TRIED])) and (texts or column.numbers is not None):
+                self._number_columns.append(column)
             if found := dates.find_dates(texts):
                 self._orders.update(_if_single(dates.date_orders(found)))
                 self._is_continental |= any(parts.get("mark") == "." for parts in found.values())
@@ -55,7 +60,17 @@ class Spelling:
             return column.cells(self._dates(name, found))
         if self._are_code_lists(name, texts):
             return Cells(column.cells(), name, "/file", row_name).category()
-        return column.cells(self._numbers(name, texts, column.numbers))
+        if respelt := self._numbers(name, texts, column.numbers):
+            return column.cells(respelt)
+        if texts and column.equals("NA").any() and self._is_na_a_gap(texts):
+            self._note(name, "'NA' was read as missing")
+            return column.cells({"NA": ""})
+        return column.cells()
+
+    def _is_na_a_gap(self, words: list[str]) -> bool:
+        """R writes NA for any gap. It is a level only among codes such as EU, in a file whose numbers have no NA."""
+        codes = sum(bool(CODE.fullmatch(word)) for word in words)
+        return 2 * codes <= len(words) or any(column.equals("NA").any() for column in self._number_columns)
 
     def _bare_numbers(self, column: GridColumn, sample: list[str]) -> WrittenNumbers | list[Any] | None:
         """The fast way, for a column of plain numbers whose first rows leave no doubt about the decimal mark."""
