@@ -59,7 +59,7 @@ def test_the_remedys_command_keeps_the_other_flags_and_passes(run, rng):
     code, output, _ = run(
         "my curve.csv", "y ~ x", "--where", '{"arm": ["a, b", "c"]}', "--exclude-rows", "0,1", "--seed=2"
     )
-    assert code == 1 and "Remedy: " in output
+    assert code == 1 and "Remedy: " in output and "Next: " not in output
     code, output, _ = run(*shlex.split(output.partition("Try:")[2])[2:])
     assert code == 0 and "58 of 90 rows" in output and "Remedy" not in output
 

@@ -56,7 +56,7 @@ def test_a_remedys_model_stands_in_for_the_formula(frame):
 def test_observations_are_every_fitted_row_under_the_frames_index(frame):
     frame = frame.sample(frac=1, random_state=1).assign(y=lambda rows: rows["y"].mask(rows.index == 7))
     report = linecheck.diagnose(frame, "y ~ x", max_points=10, order_by="x")
-    assert report.to_dict()["observations"]["sampled"]
+    assert report.to_dict()["observations"]["sampled"] and "Plots show" not in str(report)
     intercept, slope = report.coefficients["estimate"]
     expected = (frame["y"] - intercept - slope * frame["x"]).dropna()
     pd.testing.assert_series_equal(report.observations["residual"], expected, check_names=False)

@@ -12,6 +12,7 @@ from linecheck.library.display import wrapped
 from linecheck.library.functions import diagnose, remedies
 from linecheck.library.keywords import FIELDS
 from linecheck.prose import printable
+from linecheck.render.text import advice
 from linecheck.services.use_cases import NOT_SHOWN
 
 
@@ -26,20 +27,22 @@ def run(arguments: argparse.Namespace) -> int:
     file, keywords = inputs_of(arguments)
     with status_line("checking the model"):
         report = diagnose(file, arguments.formula, **(keywords | NOT_SHOWN[arguments.format]))
-    print_report(report, arguments.format)
     if arguments.format == "text" and report.verdict.primary_issue and not arguments.no_remedy:
-        _print_first_remedy(file, arguments, keywords)
+        print_text(report.to_text(with_advice=False) + "\n")
+        print_text(_first_remedy(file, arguments, keywords) or "\n".join(advice(report)))
+    else:
+        print_report(report, arguments.format)
     return exit_code(report.verdict)
 
 
-def _print_first_remedy(file: File, arguments: argparse.Namespace, keywords: dict[str, Any]) -> None:
+def _first_remedy(file: File, arguments: argparse.Namespace, keywords: dict[str, Any]) -> str | None:
     with status_line("looking for a remedy"):
         found = remedies(file, arguments.formula, **keywords).remedies
     if not found:
-        return
+        return None
     model = model_fields(found[0].model)
     formula = [model.pop("formula")] if "formula" in model else []
     others = {name: value for name, value in keywords.items() if name not in FIELDS["model"]}
     command = shlex.join(["linecheck", "check", arguments.file, *formula, *as_flags(model | others)])
     summary = " ".join([found[0].summary, *(effect.summary for effect in (found[0].effects or [])[:3])])
-    print_text(f"\n{wrapped(summary, 'Remedy: ')}\nTry:    {printable(command)}")
+    return f"{wrapped(summary, 'Remedy: ')}\nTry:    {printable(command)}"

@@ -56,8 +56,11 @@ class Printable(Result):
         """Return the report as one self-contained page."""
         return html_report(self._answer)
 
+    def to_text(self, with_advice: bool = True) -> str:
+        return text_report(self._answer, with_advice).rstrip("\n")
+
     def __repr__(self) -> str:
-        return text_report(self._answer).rstrip("\n")
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         return framed(self.to_html())
