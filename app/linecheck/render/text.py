@@ -9,13 +9,19 @@ from linecheck.schemas.effects import Effects, Focus
 from linecheck.schemas.report import Report
 
 WIDTH = 100
+PLOT_NOTES = frozenset({"levels_left_out", "plot_not_drawn", "plots_left_out", "thinned"})
 
 
-def text_report(report: Report | Effects) -> str:
-    return "\n".join([*(_diagnosis(report) if isinstance(report, Report) else _effects(report)), ""])
+def text_report(report: Report | Effects, with_advice: bool = True) -> str:
+    """Advice is left out where a remedy that was tried will follow."""
+    return "\n".join([*(_diagnosis(report, with_advice) if isinstance(report, Report) else _effects(report)), ""])
 
 
-def _diagnosis(report: Report) -> list[str]:
+def advice(report: Report) -> list[str]:
+    return [line for step in figures.next_steps(report)[:2] for line in _wrapped("Next: ", step)]
+
+
+def _diagnosis(report: Report, with_advice: bool) -> list[str]:
     verdict, coefficients = report.verdict, map(figures.coefficient_cells, report.fit.coefficients)
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
@@ -28,8 +34,7 @@ def _diagnosis(report: Report) -> list[str]:
         is_said_above = check.summary in verdict.summary and verdict.primary_issue is not None
         summary = "Repair this first: see above." if is_said_above else check.summary
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
-    extras = [line for step in figures.next_steps(report)[:2] for line in _wrapped("Next: ", step)]
-    extras += _remarks(report)
+    extras = (advice(report) if with_advice else []) + _remarks(report)
     return [*lines, *[""] * bool(extras), *extras]
 
 
@@ -80,7 +85,8 @@ def _focus(focus: Focus) -> list[str]:
 
 
 def _remarks(report: Report | Effects) -> list[str]:
-    return [line for remark in figures.remarks(report) for line in _wrapped("Note: ", remark)]
+    unseen = figures.READING_NOTES | PLOT_NOTES
+    return [line for note in report.notes if note.code not in unseen for line in _wrapped("Note: ", note.message)]
 
 
 def _wrapped(head: str, text: str) -> list[str]:
