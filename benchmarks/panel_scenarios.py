@@ -140,6 +140,7 @@ SCENARIOS = [
     panel("clean panel", "large", (2000, 5), noise),
     panel("faulty panel", "persistent errors", (40, 12), persistent(0.7), IND, persistent(0.7)),
     panel("faulty panel", "persistent errors, four waves", (200, 4), persistent(0.7), IND, persistent(0.7)),
+    panel("faulty panel", "persistent errors, large", (2000, 3), persistent(0.5), IND, persistent(0.5)),
     panel("faulty panel", "persistent errors, undeclared", (50, 10), persistent(0.7), IND, levels=0, model=UNDECLARED),
     panel("faulty panel", "wandering errors", (30, 20), persistent(0.97), IND, persistent(0.97)),
     panel("faulty panel", "a slope for each unit", (40, 10), own_slopes(level("unit", 0.8)), IND),
@@ -171,6 +172,7 @@ SCENARIOS = [
     on_map("faulty map", "revisited", 400, field(0.1), plus(field(0.1), noise), IND, visits=4),
     on_map("faulty map", "faint and wide", 5000, field(0.3), plus(field(0.2, 0.25), noise), IND),
     on_map("faulty map", "in a panel", 600, *[each_time(field(0.1))] * 2, IND, visits=5, model=PANEL),
+    on_map("faulty map", "slope that drifts", 300, noise, own_slopes(field(0.1)), VAR),
     on_map("faulty map", "curve", 200, field(0.1), curve, LIN, has_slope=False),
     on_map("faulty map", "funnel", 250, field(0.1), funnel, VAR),
 ]

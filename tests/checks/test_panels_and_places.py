@@ -5,8 +5,10 @@ import json
 import numpy as np
 import pytest
 
+import linecheck
 from benchmarks.panel_scenarios import SCENARIOS
 from benchmarks.verdicts import ours
+from linecheck.models.absorbed import lags
 from tests.support import BARE, ROOT, find
 
 REFERENCE = json.loads((ROOT / "tests/reference/panels.json").read_text())
@@ -38,6 +40,19 @@ def test_morans_i_equals_spdep(api, case, fields):
     check, expected = api.diagnose(MAP, {"formula": "y ~ x"} | fields, **BARE)["checks"], REFERENCE["moran"][case]
     test = find(check["independence"]["tests"], name="moran")
     assert [test["statistic"], test["p_value"]] == pytest.approx([expected["statistic"], expected["p_value"]])
+
+
+def test_thousands_of_series_are_judged_as_a_few_are(monkeypatch):
+    data, model = drawn("faulty panel: persistent errors, large")
+
+    def first_lag():
+        tests = linecheck.diagnose(data, model, plots=[]).to_dict()["checks"]["independence"]["tests"]
+        return find(tests, name="autocorrelation", level="lag 1")["statistic"]
+
+    quick = first_lag()
+    monkeypatch.setattr(lags, "MANY_SERIES", 10**9)
+    assert quick > 5
+    assert first_lag() == pytest.approx(quick, rel=0.2)
 
 
 def test_a_map_gets_its_errors_its_plots_and_its_figures(api):

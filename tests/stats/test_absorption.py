@@ -84,7 +84,7 @@ def test_cr2_equals_that_with_dummies_and_nearly_so_without_columns(monkeypatch,
     with_constant = np.column_stack([np.full(len(rows), len(rows) ** -0.5), q])
     for most, error in ((1e9, 1e-8), (0, 0.02)):
         monkeypatch.setattr(absorbed_errors, "MOST_CELLS", most)
-        found = absorbed_errors.absorbed_cr2(with_constant, residuals, clusters, levels, None, False)
+        found = absorbed_errors.absorbed_cr2(with_constant, residuals, clusters, levels, None, None, False)
         assert found.standard_errors(slopes) == pytest.approx(whole.standard_errors(contrasts), rel=error)
         assert found.df(slopes) == pytest.approx(whole.df(contrasts), rel=4 * error)
 

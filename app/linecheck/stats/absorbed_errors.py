@@ -37,24 +37,31 @@ def beside_dummies(q: Floats, dummies: Floats, covariance_of: Callable[[Floats],
 
 
 def absorbed_cr2(
-    q: Floats, residuals: Floats, clusters: Ints, levels: Absorption, root_weights: Floats | None, fill_absorbed: bool
+    q: Floats,
+    residuals: Floats,
+    clusters: Ints,
+    levels: Absorption,
+    root_weights: Floats | None,
+    sampling: Floats | None,
+    fill_absorbed: bool,
 ) -> Covariance:
     """`q` is the constant, and then the basis of the predictors once the levels are taken out of them.
 
-    Without weights, levels that lie within one cluster change nothing (Pustejovsky and Tipton 2018). Those that
-    cross clusters, as years cross firms, get columns if they are few. Otherwise each residual is enlarged by as much
-    as its cluster's rows pull such a level towards themselves, which is nearly the same.
+    `sampling` is the part of the root weights that says nothing of spread. Without any, levels that lie within one
+    cluster change nothing (Pustejovsky and Tipton 2018). Those that cross clusters, as years cross firms, get columns
+    if they are few. Otherwise each residual is enlarged by as much as its cluster's rows pull such a level towards
+    themselves, which is nearly the same.
     """
     nested = [codes for codes in levels.factors if is_nested(codes, clusters)]
     crossing = [codes for codes in levels.factors if not is_nested(codes, clusters)]
-    dummies = None if root_weights is None else dummy_basis(levels, q[:, 0])
+    dummies = None if sampling is None else dummy_basis(levels, q[:, 0])
     if dummies is None and crossing:
         dummies = _crossing_basis(crossing, nested or [np.zeros_like(clusters)], root_weights)
     if dummies is None:
         enlarged = _enlarged(residuals, clusters, crossing, root_weights)
-        found = cr2(q, enlarged, clusters, root_weights, fill_absorbed)
+        found = cr2(q, enlarged, clusters, sampling, fill_absorbed)
     else:
-        found = beside_dummies(q, dummies, lambda basis: cr2(basis, residuals, clusters, root_weights, fill_absorbed))
+        found = beside_dummies(q, dummies, lambda basis: cr2(basis, residuals, clusters, sampling, fill_absorbed))
     if not nested:
         return found
     # Each cluster's residuals add up to zero and say nothing of the overall level, which gets the classical variance.

@@ -32,7 +32,10 @@ class _AtLeastOneWay(Covariance):
 
 def cells_of(first: Ints, second: Ints) -> Ints:
     """Number the combinations of two codes that occur."""
-    return np.unique(first * (int(second.max()) + 1) + second, return_inverse=True)[1]
+    combined = first * (int(second.max()) + 1) + second
+    if combined.max() < 10 * len(combined):  # Counting is then faster than sorting.
+        return (np.cumsum(np.bincount(combined) > 0) - 1)[combined]
+    return np.unique(combined, return_inverse=True)[1]
 
 
 def is_nested(inner: Ints, outer: Ints) -> bool:

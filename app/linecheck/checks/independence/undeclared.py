@@ -26,7 +26,7 @@ MOST_COLUMNS, MOST_CELLS = 30, 1_000_000
 def likely_cluster(context: Context) -> SharedLevel | None:
     """Returns the shared level of the column whose groups' residuals are most surely alike, if any are."""
     frame, working, found = context.frame, context.model.working, []
-    if frame.clusters is not None or frame.selection.has_repeats or context.model.is_perfect:
+    if frame.clusters or frame.places or frame.selection.has_repeats or context.model.is_perfect:
         return None
     for name, column, groups in _identifiers(context):
         if not (probed := shared_level(working, name, groups.codes, 1)):

@@ -9,8 +9,10 @@ from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.quadratic_forms import likeness
 from linecheck.stats.within_series import correlation_before_demeaning
 
-# From this many series, their own spread shows how uncertain the correlation is, even if some are much noisier.
-MANY_SERIES = 10
+# The series' own scatter shows how uncertain the correlation is, even if some are much noisier than others. From the
+# first count of series it can raise the variance that normal errors would give, and from the second it is enough alone.
+SEVERAL_SERIES, MANY_SERIES = 10, 1000
+ROUNDING = 1e-20
 
 
 def pull_of_demeaning(lengths: Ints, lags: list[int]) -> Floats:
@@ -23,13 +25,19 @@ def autocorrelation(working: WorkingModel, lag: int, lengths: Ints | None) -> La
     """`lengths` are those of the series, if each has its own level."""
     rows, residuals = np.arange(working.n), working.residuals
     earlier, later = (rows[side] for side in working.series.pairs(lag))
-    links = sparse.csr_array((np.ones(len(later)), (later, earlier)), shape=(working.n, working.n))
-    found = likeness(residuals, links, working.basis_blocks)
-    excess, variance = found.observed - found.expected, found.variance
-    if (units := working.series.clusters) is not None and (series := int(units.max()) + 1) >= MANY_SERIES:
-        products = np.bincount(units[later], residuals[earlier] * residuals[later], series)
-        departures = (products - found.observed * np.bincount(units, residuals**2)) / working.rss
-        variance = max(variance, float(departures @ departures))
+    units, products = working.series.clusters, residuals[earlier] * residuals[later] / working.rss
+    observed, series, variance = float(products.sum()), 0 if units is None else int(units.max()) + 1, 0.0
+    if units is not None and series >= SEVERAL_SERIES:
+        shares = np.bincount(units, residuals**2) / working.rss
+        departures = np.bincount(units[later], products, series) - observed * shares
+        variance = float(departures @ departures)
+    if series >= MANY_SERIES and variance > ROUNDING:
+        expected = -sum(float((block[earlier] * block[later]).sum()) for block in working.basis_blocks) / working.df
+    else:
+        links = sparse.csr_array((np.ones(len(later)), (later, earlier)), shape=(working.n, working.n))
+        if_normal = likeness(residuals, links, working.basis_blocks)
+        expected, variance = if_normal.expected, max(variance, if_normal.variance)
+    excess = observed - expected
     if lengths is not None and lag == 1:
         rho = correlation_before_demeaning(excess, lengths)
     else:

@@ -150,7 +150,9 @@ class AbsorbedWorkingModel(WorkingModel):
         return self.residuals + misses - self.residuals_of(misses)
 
     def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
-        return absorbed_cr2(self.basis, residuals, codes, self.levels, self.root_weights, fill_absorbed)
+        return absorbed_cr2(
+            self.basis, residuals, codes, self.levels, self.root_weights, self.cr2_weights, fill_absorbed
+        )
 
     # Repairs.
 
