@@ -276,8 +276,13 @@ class WorkingModel:
         """Returns every row's distance from the fit made without the deleted ones."""
         return self.residuals + self.basis @ deletion.pull
 
+    @property
+    def cr2_weights(self) -> Floats | None:
+        """The root weights that CR2 takes to say nothing of spread. As in clubSandwich, these are all of an `lm`'s."""
+        return self.root_weights
+
     def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
-        return cr2(self.basis, residuals, codes, self.root_weights, fill_absorbed)
+        return cr2(self.basis, residuals, codes, self.cr2_weights, fill_absorbed)
 
     def lag_correlations(self, wanted: list[int]) -> tuple[Floats, Floats]:
         """Returns the residuals' correlation at each lag, and the number of pairs."""

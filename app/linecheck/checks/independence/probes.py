@@ -100,7 +100,7 @@ def _with_slopes_beyond_runs(context: Context, working: WorkingModel, found: Pro
         return found
     ways, whitened = context.frame.cluster_ways, runs.repair(working)
     share *= (1 - LEVEL_SHARE) / len(ways)
-    slopes = [item for way in ways for item in clusters.shared_slopes(context, whitened, way.name, way.codes, share)]
+    slopes = Probed(item for w in ways for item in clusters.shared_slopes(context, whitened, w.name, w.codes, share))
     others = [item for item in found if not isinstance(item[1], clusters.SharedSlope)]
     return others + _measured_after((*runs.after, runs), slopes)
 

@@ -181,6 +181,11 @@ class GlmWorking(WorkingModel):
         """Under overdispersion the classical errors are too small a measure of any move."""
         return self.unit * (1.0 if self.has_known_variance else max(self.sigma / sd_ratio, 1))
 
+    @property
+    def cr2_weights(self) -> Floats | None:
+        """The working weights are inverse variances. Taken for sampling weights, they would cost most of the df."""
+        return self.frame.weights.roots if self.frame.weights.are_sampling else None
+
     def qualified(self, covariance: Covariance) -> Covariance:
         """The rows that a penalty holds back have residuals near zero, which would pass for certainty."""
         if self.is_penalised:
