@@ -1,6 +1,7 @@
 """The page never shows one model's results as another's."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import workbook
@@ -92,7 +93,9 @@ def test_removing_a_remedys_setting_brings_back_the_cluster_that_it_displaced(us
     expect(user.chosen("In groups")).to_have_text("school")
 
 
-def test_the_download_is_the_model_on_screen_with_its_files_name(user, page):
+def test_the_download_is_the_model_on_screen_with_its_files_name(user, page, browser):
+    if browser.browser_type.name == "firefox":
+        pytest.skip("Playwright is not told of the downloads of an unpatched Firefox")
     user.open_example("Clustered rows")
     with page.expect_download() as download:
         user.press("Download report")
