@@ -16,6 +16,8 @@ from linecheck.schemas.requests import Options
 
 Spec = dict[str, Any]
 SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"
+# Beyond this many, names along the foot of a narrow plot cover each other, so some are left out.
+MOST_NAMES_ACROSS = 20
 CONFIG = {
     "font": "system-ui, sans-serif",
     "view": {"stroke": None},
@@ -74,7 +76,8 @@ def _channel(key: str, axis: Axis) -> Spec:
     if axis.categories:
         is_crowded = key == "x" and style.is_crowded(axis)
         guide = {"values": list(range(len(axis.categories))), "labelExpr": f"{key}_names[datum.value]", "grid": False}
-        guide |= {"labelAngle": -45 if is_crowded else 0, "labelOverlap": False, "labelFlush": False}
+        guide |= {"labelAngle": -45 if is_crowded else 0, "labelFlush": False}
+        guide["labelOverlap"] = key == "x" and len(axis.categories) > MOST_NAMES_ACROSS
     else:
         guide["format"] = ".12~g" if 1e-4 < max(map(abs, axis.domain)) < 1e7 else ".6~g"
         guide |= {"values": [at for at, _ in ticks(axis)]} if axis.scale == "log" else {}

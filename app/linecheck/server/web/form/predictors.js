@@ -1,6 +1,6 @@
 // The columns that may explain the outcome, the shape of each one's effect, and their interactions.
 
-import { canPredict, isTime, levelsOf } from "../model/columns.js";
+import { canPredict, isTime } from "../model/columns.js";
 import { TYPED } from "../model/formula.js";
 import { withEntry } from "../model/settings.js";
 import { Adder, Select, Tick } from "../parts/fields.js";
@@ -56,15 +56,20 @@ function Shape({ column, model, formula, setFormula }) {
   `;
 }
 
-function ReferenceLevel({ column, table, model, setModel }) {
-  if (column.type === "boolean") return null;
-  const levels = levelsOf(table, column);
+function ReferenceLevel({ column, model, setModel }) {
+  // The service lists a category's levels in order, but not those of a column that is only declared one.
+  if (column.type !== "category" || !column.levels) return null;
+  const { levels } = column;
+  const choose = (level) => {
+    const reference_levels = withEntry(model.reference_levels, column.name, level === levels[0] ? null : level);
+    setModel({ reference_levels });
+  };
   return html`
     <${Select}
       aria-label="The level of ${column.name} that the others are compared with"
       value=${new Map(Object.entries(model.reference_levels ?? {})).get(column.name)}
-      choices=${[[null, "against the first"], ...levels.map((level) => [level, `against ${level}`])]}
-      onChoose=${(level) => setModel({ reference_levels: withEntry(model.reference_levels, column.name, level) })}
+      choices=${levels.map((level) => [level, `vs ${level}`])}
+      onChoose=${choose}
     />
   `;
 }
