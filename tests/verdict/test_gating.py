@@ -1,6 +1,5 @@
 """A purpose and the caller's thresholds decide `ok`, and the report says so."""
 
-
 import numpy as np
 import pytest
 
@@ -41,7 +40,7 @@ def test_a_lower_threshold_raises_an_alarm_and_the_report_says_so(api):
     assert statuses(api.diagnose(data))["data_quality"] == "pass" and report["verdict"]["status"] == "warn"
     effect = report["checks"]["data_quality"]["effect"]
     assert (effect["warn_at"], effect["fail_at"]) == (0.05, 0.5)
-    assert report["verdict"]["summary"].endswith("threshold for share_of_rows_missing.")
+    assert report["verdict"]["summary"].endswith("changed on request (share_of_rows_missing).")
     assert "by default it warns at 0.25" in find(report["notes"], code="thresholds_changed")["message"]
 
 

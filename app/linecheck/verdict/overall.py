@@ -31,9 +31,9 @@ def verdict_on(
         check = checks[primary] if checks else assessment.checks[primary].describe(assessment.case(primary))
         sentences = [check.summary, *_others(assessment)]
     if not assessment.obstacle:
-        sentences = [need.lead(trust), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
+        sentences = [need.lead(trust, focus), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
     if changed := list(options.thresholds):
-        sentences.append(f"This is by the caller's own threshold{'s' * (len(changed) > 1)} for {listing(changed)}.")
+        sentences.append(f"Thresholds were changed on request ({listing(changed)}).")
     gated = need.status(trust) if need else status
     return Verdict(
         ok=status != "not_assessed" and SEVERITY[gated] < SEVERITY[options.fail_on],

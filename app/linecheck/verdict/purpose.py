@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from linecheck.checks.grading import worst
 from linecheck.schemas.base import Status
 from linecheck.schemas.checks import Trust
+from linecheck.schemas.effects import Focus
 from linecheck.schemas.requests import Purpose
 
 
@@ -20,14 +21,15 @@ class Need:
     def status(self, trust: Trust) -> Status:
         return worst([trust.estimates, getattr(trust, self.intervals)])
 
-    def lead(self, trust: Trust) -> str:
+    def lead(self, trust: Trust, focus: Focus | None) -> str:
         status = self.status(trust)
         if status == "pass":
             return f"The model can be used for {self.task}: its estimates and {self.intervals_title} stand."
         weakest = "estimates" if trust.estimates == status else self.intervals_title
+        model = "Beyond that effect, the model" if focus and focus.status == "pass" else "The model"
         if status == "warn":
-            return f"The model can be used for {self.task}, with some caution about its {weakest}."
-        return f"The model should not be used for {self.task}, as its {weakest} would mislead."
+            return f"{model} can be used for {self.task}, with some caution about its {weakest}."
+        return f"{model} should not be used for {self.task}, as its {weakest} would mislead."
 
 
 NEEDS: dict[Purpose, Need] = {
