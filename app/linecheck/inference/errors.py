@@ -1,5 +1,6 @@
 """A model's classical and recommended standard errors, and how they compare."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from linecheck.models.terms import TermSpace
 from linecheck.schemas.base import Status
 from linecheck.schemas.fit import StandardErrorChoice
 from linecheck.stats.multiway import is_nested
-from linecheck.stats.outcome import Outcome
+from linecheck.stats.outcome import Outcome, chi_square_test, f_test
 from linecheck.stats.sandwich import Covariance
 from linecheck.stats.wald import wald_test
 
@@ -68,6 +69,8 @@ class Inference:
 
     def term_test(self, term: TermSpace) -> Outcome | None:
         """Returns the joint test of a term's coefficients under the recommended covariance."""
+        if len(term.coefficients) == 1 and not term.containing:
+            return self._square_of_t_test(term.coefficients[0])
         model, codes = self.context.model, min(self.ways, key=np.max, default=None)
         scores = term.basis @ model.coefficients.projections
         return wald_test(term.basis, scores, self.covariance, model.working.basis, codes)
@@ -94,6 +97,14 @@ class Inference:
         }
         directions = np.array(list(by_term.values())) if by_term else comparisons.directions[:1]
         return not np.median(np.nan_to_num(self.covariance.df(directions))) >= FEWEST_ROBUST_DF
+
+    def _square_of_t_test(self, j: int) -> Outcome | None:
+        """A lone coefficient's df take a pass over the rows, which its interval has already made."""
+        error, df = self.recommended.standard_errors.item(j), self.recommended.df.item(j)
+        if not (error > 0 and df >= 1):
+            return None
+        statistic = (self.context.model.coefficients.estimates.item(j) / error) ** 2
+        return chi_square_test(statistic, 1) if math.isinf(df) else f_test(statistic, 1, df, df)
 
     def _covariance_by(self, method: Method) -> Covariance:
         model = self.context.model

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Numeric
 from linecheck.formula.syntax import Node
 from linecheck.memo import cached_property
@@ -12,6 +12,7 @@ from linecheck.stats.groups import sorted_quantiles
 
 # A number with at most this many values, and this many rows for each, is also treated as a grouping.
 FEW_VALUES, ROWS_PER_VALUE = 8, 5
+BINS = 200
 
 
 class Predictor:
@@ -43,6 +44,11 @@ class Predictor:
         """`spread`, negative if the longer tail is on the left."""
         median = self.quartiles[1]
         return -self.spread if median - self.low > (self.high - median) * (1 + 1e-9) else self.spread
+
+    @cached_property
+    def bins(self) -> Ints:
+        """Each row's place among about `BINS` runs of equally many rows."""
+        return np.searchsorted(self.ordered[:: max(len(self.ordered) // BINS, 1)], self.column.values)
 
     @cached_property
     def scores(self) -> Floats:

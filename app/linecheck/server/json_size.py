@@ -1,5 +1,7 @@
 """Refuses JSON that is over the limits before parsing it, as parsed values take many times the room of their text."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from linecheck.data.number_columns import occurrences
@@ -12,9 +14,13 @@ CHUNK = 2**20
 def check_json_size(body: bytes) -> None:
     limits = current_limits()
     if len(body) <= 2 * min(limits.max_values, limits.max_rows):
-        return
+        return None
+    containers = occurrences(body, b"{") + occurrences(body, b"[")
+    with suppress(LimitError):
+        # A value takes two bytes at least, so most bodies are too short to need their commas counted.
+        return _check(len(body) // 2, containers)
     try:
-        _check(occurrences(body, b","), occurrences(body, b"{") + occurrences(body, b"["))
+        _check(occurrences(body, b","), containers)
     except LimitError:
         # The quick count takes in the punctuation of text cells, which only the slow one can tell apart.
         _check(*_outside_strings(body))

@@ -28,6 +28,8 @@ def dummy_basis(absorption: Absorption, constant: Floats) -> Floats | None:
 
 def beside_dummies(q: Floats, dummies: Floats, covariance_of: Callable[[Floats], Covariance]) -> Covariance:
     """Return the part for `q` of a covariance worked out with the dummies' orthonormal basis beside it."""
+    if not dummies.shape[1]:
+        return covariance_of(q)
     whole, p = covariance_of(np.hstack([q, dummies])), q.shape[1]
     return Covariance(
         whole.meat[:p, :p],

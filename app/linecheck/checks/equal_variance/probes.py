@@ -179,9 +179,7 @@ def _measure(context: Context, working: WorkingModel, sizes: Floats, p: float, f
             df = np.maximum(np.bincount(codes, 1 - working.leverage, levels), 1e-9)
             group_sds = np.sqrt(np.bincount(codes, working.residuals**2, levels) / df) * working.reported_unit
     elif is_real:
-        spread = spread_along(against, working.take(against.column.values), sizes**power, found.may_be_bow_tie).root(
-            power
-        )
+        spread = spread_along(against, working, sizes**power, found.may_be_bow_tie).root(power)
     else:
         spread = rough_spread_along(against, working.take(against.column.values), sizes)
     measures = {SD_RATIO: spread.ratio}

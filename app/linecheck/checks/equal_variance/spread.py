@@ -8,10 +8,10 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
-from linecheck.models.predictors import Grouping, Predictor
+from linecheck.models.predictors import BINS, Grouping, Predictor
+from linecheck.models.working import WorkingModel
 from linecheck.stats.groups import group_sums
 
-BINS = 200
 STEPS = 6
 # No row is given an SD more than e⁵ times, or less than e⁻⁵ times, the typical one.
 WIDEST_LOG = 5
@@ -101,12 +101,12 @@ class SpreadByGroup:
 Spread = SpreadAlong | SpreadByGroup
 
 
-def spread_along(axis: Predictor, x: Floats, sizes: Floats, may_be_bow_tie: bool) -> SpreadAlong:
-    """The best of a few forms for `sizes`, absolute residuals at `x`, by a likelihood that outliers sway little."""
-    features = _features(axis, may_be_bow_tie)
+def spread_along(axis: Predictor, working: WorkingModel, sizes: Floats, may_be_bow_tie: bool) -> SpreadAlong:
+    """The best of a few forms for `sizes`, the absolute residuals, by a likelihood that outliers sway little."""
+    features, x = _features(axis, may_be_bow_tie), working.take(axis.column.values)
     counts = np.ones(len(x))
     if len(x) > 5 * BINS:
-        bins = np.searchsorted(axis.ordered[:: len(axis.ordered) // BINS], x)
+        bins = working.take(axis.bins)
         counts = np.bincount(bins).astype(float)
         x, sizes = group_sums(np.array([x, sizes]).T, bins)[counts > 0].T
         counts = counts[counts > 0]
