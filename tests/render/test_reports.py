@@ -170,9 +170,11 @@ def test_the_html_report_holds_all_that_it_takes_to_repeat_the_fit(api, rng, tmp
 
 def test_the_methods_paragraph_owns_up_to_what_the_checks_found(api):
     found = {
-        name: between(render(api, api.example(name), "html"), '"methods">', "</p>") for name in ("curved", "sound")
+        name: between(render(api, api.example(name), "html"), '"methods">', "</p>")
+        for name in ("curved", "funnel", "sound")
     }
     assert "found a serious problem with linearity" in found["curved"]
+    assert [name for name in found if "standard errors above allow for this" in found[name]] == ["funnel"]
     assert "found no problem large enough to matter" in found["sound"]
 
 

@@ -102,5 +102,12 @@ def _checking(report: Report) -> list[str]:
     return [
         f"We checked {titles('pass', 'warn', 'fail')} with linecheck {report.meta.version}, "
         f"and found {', and '.join(findings) or 'no problem large enough to matter'}.",
+        "The standard errors above allow for this." * _is_allowed_for(report),
         sentence(f"{titles('not_assessed')} could not be checked.") if titles("not_assessed") else "",
     ]
+
+
+def _is_allowed_for(report: Report) -> bool:
+    """Says whether what was found spoils the classical intervals and leaves the reported ones sound."""
+    trust = report.verdict.trust
+    return trust.confidence_intervals in ("warn", "fail") and trust.recommended_intervals == "pass"
