@@ -136,7 +136,7 @@ def test_spread_that_grows_over_the_rows_is_taken_from_the_last_ones(api, rng):
     data = {"x": rng.normal(size=400), "y": np.linspace(1, 5, 400) * rng.normal(size=400)}
     answer = predict(api, {"formula": "y ~ x", "rows_in_time_order": True}, {"x": [0]}, data)
     assert answer["recommended"]["pi_high"] == pytest.approx([1.96 * 5], rel=0.3)
-    assert not any("new_data" in note["message"] for note in answer["notes"])
+    assert not any("to the new rows" in note["message"] for note in answer["notes"])
 
 
 @pytest.mark.parametrize("weight_type", ["sampling", "frequency"])

@@ -157,7 +157,7 @@ def _drop_gaps(selection: Selection, scope: Scope, nodes: list[Node]) -> None:
 def _repeat_rows(selection: Selection, counts: Floats, table: Table) -> None:
     """Frequency weights are repeated rows, under the limits that those rows would meet if they were sent."""
     total = int(np.minimum(counts, 1e18).sum())
-    way_out = "Frequency weights repeat rows. If they are survey weights, set weight_type to sampling."
+    way_out = "Frequency weights repeat rows. If they are from a survey, declare them sampling weights."
     check_limit("max_rows", total, "rows", way_out=way_out)
     check_limit("max_values", total * len(table.names), "values", way_out=way_out)
     selection.drop(counts == 0, "zero_weight")

@@ -23,8 +23,9 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
     with blaming(specification.pointer):
         if specification.formula.random and spec.family != "gaussian":
             raise ModelError(
-                f"Random terms need the gaussian family, not {spec.family}. Remove them and name the groups in "
-                "cluster_by, for standard errors that allow for the groups."
+                f"Random terms need the gaussian family, not {spec.family}. Remove them and name the groups as "
+                "clusters, for standard errors that allow for them.",
+                actions=[NAME_CLUSTER],
             )
         frame = model_frame(table, specification)
         _check_standard_errors(frame)

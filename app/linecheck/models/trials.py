@@ -8,6 +8,8 @@ from linecheck.formula.evaluate import Scope
 from linecheck.models.specification import Specification
 from linecheck.models.variables import checked_numbers
 from linecheck.prose import number
+from linecheck.schemas.base import Action
+from linecheck.schemas.ways_out import CHOOSE_ROWS
 
 
 def shares_and_trials(specification: Specification, scope: Scope, rows: Ints) -> tuple[Floats, Floats] | None:
@@ -17,8 +19,9 @@ def shares_and_trials(specification: Specification, scope: Scope, rows: Ints) ->
     if specification.spec.family not in ("binomial", "quasibinomial"):
         raise ModelError(
             f"The response {specification.formula.response.short} counts successes and failures. "
-            "Set model.family to binomial.",
+            "That takes the binomial family.",
             "/model/family",
+            [Action("Use the binomial family", "/model/family", "binomial")],
         )
     successes, failures = counts = [checked_numbers(node, scope, rows, "response") for node in pair]
     for node, values in zip(pair, counts, strict=True):
@@ -26,7 +29,8 @@ def shares_and_trials(specification: Specification, scope: Scope, rows: Ints) ->
             first = int(negative.argmax())
             raise DataError(
                 f"cbind counts successes and then failures, but {node.short} is {number(values[first])} at "
-                f"{scope.row_name(int(rows[first]))}. Correct that row, or leave it out with model.exclude_rows."
+                f"{scope.row_name(int(rows[first]))}. Correct that row, or leave it out.",
+                actions=[CHOOSE_ROWS],
             )
     trials = successes + failures
     return successes / np.where(trials > 0, trials, 1), trials

@@ -14,7 +14,7 @@ from linecheck.models.rows import find_level
 from linecheck.prose import count, listing, quote, suggestion
 from linecheck.schemas.base import Action
 from linecheck.schemas.requests import Cell, ModelSpec
-from linecheck.schemas.ways_out import CHOOSE_ROWS, CHOOSE_TYPES, NAME_CLUSTER
+from linecheck.schemas.ways_out import CHOOSE_ROWS, CHOOSE_TYPES, NAME_CLUSTER, SURVEY_WEIGHTS
 
 # Beyond these, sums of squares of products overflow or vanish.
 LARGEST, SMALLEST = 1e70, 1e-70
@@ -108,8 +108,9 @@ def frequencies_of(node: Node, scope: Scope, rows: Ints) -> Floats:
         first = int(np.argmax(fractional))
         raise DataError(
             f"Frequency weights count rows, but {node.short} is {given[first]:.12g} at "
-            f"{scope.row_name(int(rows[first]))}. For survey weights set weight_type to sampling, and for "
-            "1/variance to precision."
+            f"{scope.row_name(int(rows[first]))}. Say if they are sampling weights from a survey, or "
+            "precision weights (1/variance).",
+            actions=[SURVEY_WEIGHTS, Action("They are precision weights", "/model/weight_type", "precision")],
         )
     return counts
 

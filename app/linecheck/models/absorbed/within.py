@@ -73,7 +73,7 @@ class WithinFit:
         if len(factors) > 1 and not (is_estimable := np.abs(dummies @ self._undetermined) < 1e-4).all():
             raise DataError(
                 f"No fitted rows link the levels of {absorbed_names(frame, 'and')} that meet at "
-                f"{scope.row_name(int(rows[is_estimable.argmin()]))} of new_data, so their sum is unknown."
+                f"{scope.row_name(int(rows[is_estimable.argmin()]))} of the new rows, so their sum is unknown."
             )
         carried = dummies @ self.level_effects[:, :-1].T
         design = design_rows(frame, scope, rows)
@@ -116,7 +116,7 @@ def _on_fitted_levels(given: Groups, fitted: Groups, scope: Scope, rows: Ints) -
         first = int(codes.argmin())
         level = given.levels[given.codes[first]]
         raise DataError(
-            f"{quote(fitted.name)} is {quote(level)} at {scope.row_name(int(rows[first]))} of new_data, a level that "
-            f"the fit has not seen and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}"
+            f"{quote(fitted.name)} is {quote(level)} at {scope.row_name(int(rows[first]))} of the new rows, a level "
+            f"that the fit has not seen and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}"
         )
     return codes

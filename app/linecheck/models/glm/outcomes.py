@@ -13,6 +13,7 @@ from linecheck.models.glm.links import LINKS, Link
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import listing, number, quote
 from linecheck.schemas.requests import ModelSpec
+from linecheck.schemas.ways_out import SURVEY_WEIGHTS
 
 # A share that was saved with seven digits, times its trials, is this close to a whole number for each trial.
 ROUNDED_SHARE = 1e-6
@@ -103,10 +104,11 @@ def _check_successes(frame: ModelFrame, family: Family, trials: Floats, weights:
     if (weight := frame.specification.weights) and _is_fraction(weights, 1e-9).any():
         raise DataError(
             f"The binomial family takes the weights, {weight.short}, for numbers of trials, but they are not whole. "
-            "For survey weights set weight_type to sampling; otherwise use the quasibinomial family.",
+            "If they are from a survey, declare them sampling weights; otherwise use the quasibinomial family.",
             "/model/weights",
+            [SURVEY_WEIGHTS],
         )
-    way_out = "Give each row's number of trials as model.weights, unrounded; or use the quasibinomial family."
+    way_out = "Give each row's number of trials as its weight, unrounded; or use the quasibinomial family."
     _refuse(frame, is_fraction, "The binomial family needs a whole number of successes in each row", way_out)
     return True
 

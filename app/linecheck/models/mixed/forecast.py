@@ -81,7 +81,7 @@ def within_groups(model: FittedModel, average: Predicted, scope: Scope, rows: In
 
 def _variable(node: Node, grouping: RandomGrouping, scope: Scope, rows: Ints, value_of: ValueOf) -> Value:
     if value_of(node) is None:
-        raise DataError(f"new_data lacks {quote(node.title)}, whose effect varies by {quote(grouping.groups.name)}.")
+        raise DataError(f"The new rows lack {quote(node.title)}, whose effect varies by {quote(grouping.groups.name)}.")
     return as_fitted(grouping.variables[node.text], node, scope, rows)
 
 

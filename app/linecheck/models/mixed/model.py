@@ -27,6 +27,7 @@ from linecheck.models.new_rows import predict_rows
 from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
 from linecheck.models.terms import TermSpace
 from linecheck.schemas.fit import FitStatistics
+from linecheck.schemas.ways_out import NAME_CLUSTER
 from linecheck.stats.least_squares import LeastSquares
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.sandwich import Covariance
@@ -61,8 +62,9 @@ def _refuse_what_does_not_mix(frame: ModelFrame) -> None:
     if spec.weight_type == "sampling" and spec.weights is not None:
         raise ModelError(
             "A mixed model would need a sampling weight for the groups as well as the rows. Remove the random terms, "
-            "and name the groups in cluster_by.",
+            "and name the groups as clusters.",
             "/model/weight_type",
+            [NAME_CLUSTER],
         )
     if spec.standard_errors not in METHODS_FOR_ERRORS:
         raise ModelError(

@@ -109,7 +109,7 @@ def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note
     if isinstance(response, Name):
         return []
     if original is None:
-        message = f"Predictions are of {response.short}, which cannot be undone to one value from new_data."
+        message = f"Predictions are of {response.short}, which cannot be undone to one value from the new rows."
         return [Note(code="transform_not_undone", message=message)]
     if np.isinf([original.mean, original.pi_low, original.pi_high]).any():
         message = f"Some intervals reach values that {response.short} never takes. A null there means no finite limit."
@@ -136,7 +136,7 @@ def _notes_on_weights(unweighted: int) -> list[Note]:
     if unweighted:
         message = (
             f"The weights have no positive value for {count(unweighted, 'new row')}, whose prediction bounds are null. "
-            "Add the columns that the weights use to new_data."
+            "Add the columns that the weights use to the new rows."
         )
         notes.append(Note(code="weights_unknown", message=message))
     return notes

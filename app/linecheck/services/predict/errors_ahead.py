@@ -92,7 +92,9 @@ def spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats
     if ahead is not None:
         return ahead, Note(code="spread_followed", message=message)
     needed = listing([shorten(name) for name in sorted(along.node.columns if along.node else ())])
-    message = f"The spread changes with {shorten(along.name)}. Add {needed} to new_data, and the bounds will follow it."
+    message = (
+        f"The spread changes with {shorten(along.name)}. Add {needed} to the new rows, and the bounds will follow."
+    )
     return None, Note(code="spread_not_followed", message=message)
 
 

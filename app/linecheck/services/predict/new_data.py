@@ -47,7 +47,9 @@ class NewData:
         for name in (reading.column for reading in needed if not reading.steps):
             if table.find(name) is None:
                 hint = suggestion(name, table.names, "columns given")
-                raise DataError(f"new_data has no column {quote(name)}, which the model needs. {hint}", "/new_data")
+                raise DataError(
+                    f"The new rows have no column {quote(name)}, which the model needs. {hint}", "/new_data"
+                )
         columns = {reading.name: self._column(reading) for reading in needed}
         check_answer_size(table.n_rows * BYTES_A_PREDICTION)
         missing = np.zeros(table.n_rows, bool)
@@ -57,7 +59,7 @@ class NewData:
                 missing |= gaps
         self.rows: Ints = np.flatnonzero(~missing)
         if not len(self.rows):
-            message = self._earlier_values_needed() or "Every row of new_data lacks a value that the model needs."
+            message = self._earlier_values_needed() or "Every new row lacks a value that the model needs."
             raise DataError(message, "/new_data")
         self._columns = {name: column.take(self.rows) for name, column in columns.items()}
         self.scope = Scope(self._columns, len(self.rows), frame.scope.learned, table.row_name)
@@ -103,7 +105,7 @@ class NewData:
             column = self.table.column(given, "number" if isinstance(fitted, Numeric) else None)
         if type_of(column) != type_of(fitted) and not column.missing().all():
             raise DataError(
-                f"{quote(name)} is a {type_of(fitted)} in data but a {type_of(column)} in new_data.", "/new_data"
+                f"{quote(name)} is a {type_of(fitted)} in data but a {type_of(column)} in the new rows.", "/new_data"
             )
         return column
 
