@@ -1,6 +1,6 @@
 # Writes mixed.json beside this file: lmerTest's numbers for mixed models. Run from the top folder.
 # All data are simulated here.
-suppressPackageStartupMessages({ library(jsonlite); library(lmerTest) })
+suppressPackageStartupMessages({ library(jsonlite); library(lmerTest); library(emmeans) })
 invisible(Sys.setlocale("LC_COLLATE", "C"))
 set.seed(1977)
 
@@ -63,5 +63,21 @@ cases <- list(
   no_intercepts = describe("y ~ 0 + g + offset(x) + (1 | site) + (0 + z | rater)"),
   zero_variance = describe("noise ~ x + (1 | site)")
 )
-write_json(list(data = d, new_data = new, cases = cases), "tests/reference/mixed.json", auto_unbox = TRUE, digits = I(9),
+nested <- lmer(y ~ x + g + height + (1 | site/plot), d, control = tight)
+grid <- emmeans(nested, "g", lmer.df = "satterthwaite")
+means <- as.data.frame(grid)
+contrasts <- as.data.frame(contrast(grid, "revpairwise"))
+effects <- list(
+  means = list(estimate = means$emmean, std_error = means$SE, ci_low = means$lower.CL),
+  contrasts = list(estimate = contrasts$estimate, std_error = contrasts$SE, adjusted_p_value = contrasts$p.value)
+)
+
+small <- lmer(y ~ x + (1 | site), d, control = tight)
+ratio <- suppressMessages(anova(small, lmer(y ~ x * g + z + (x | site), d, control = tight)))[2, ]
+likelihood_ratio <- list(statistic = ratio$Chisq, df = I(ratio$Df), p_value = ratio$`Pr(>Chisq)`)
+
+within <- coef(summary(lmer(y ~ x + ave(x, site) + (1 | site), d, control = tight)))[, 1]
+
+write_json(list(data = d, new_data = new, cases = cases, effects = effects, likelihood_ratio = likelihood_ratio,
+                with_group_means = unname(within)), "tests/reference/mixed.json", auto_unbox = TRUE, digits = I(9),
            dataframe = "columns")

@@ -41,6 +41,7 @@ def three_nested(rng):
 @pytest.fixture(params=[one_grouping, few_crossed, many_crossed, three_nested])
 def case(request, monkeypatch):
     monkeypatch.setattr(other_groupings, "CHUNK_CELLS", 1500)
+    monkeypatch.setattr(other_groupings, "FEW_OPERATIONS", 0)
     rng = np.random.default_rng(4)
     designs = request.param(rng)
     sums = CrossProducts(designs, rng.normal(size=(N, 4)))

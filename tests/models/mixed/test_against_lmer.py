@@ -54,3 +54,29 @@ def test_models_with_different_fixed_parts_are_compared_by_maximum_likelihood(ap
     answer = api.call("compare", DATA, None, BARE, models=[case["model"] for case in cases])
     found = [line["log_likelihood"] for line in answer["table"]]
     assert found == pytest.approx([case["ml_log_likelihood"] for case in cases], abs=1e-4)
+    assert "refitted_by_maximum_likelihood" in [note["code"] for note in answer["notes"]]
+
+
+def test_nested_models_get_a_likelihood_ratio_test_and_others_none(api):
+    formulas = ["y ~ x", "y ~ x + (1 | site)", "y ~ x + z + (1 | rater)", "y ~ x * g + z + (x | site)"]
+    table = api.call("compare", DATA, None, BARE, models=[{"formula": formula} for formula in formulas])["table"]
+    assert [line["f_test"] and line["f_test"]["against"] for line in table] == [None, 0, 0, 1]
+    assert_holds(table[3]["f_test"], REFERENCE["likelihood_ratio"], rel=1e-3)
+
+
+def test_means_and_contrasts_equal_emmeans(api):
+    answer = api.call("effects", DATA, CASES["nested"]["model"], variables=["g"], pairs="all")
+    for found, expected in (answer["means"], "means"), (answer["effects"], "contrasts"):
+        for field, values in REFERENCE["effects"][expected].items():
+            assert [line[field] for line in found] == pytest.approx(values, rel=1e-3), field
+
+
+def test_group_means_in_a_formula(api):
+    formula = "y ~ x + ave(x, site) + (1 | site)"
+    estimates = [c["estimate"] for c in api.diagnose(DATA, formula, **BARE)["fit"]["coefficients"]]
+    assert estimates == pytest.approx(REFERENCE["with_group_means"], rel=1e-4)
+    # The effect of x is that within a site, and a known site keeps its fitted mean.
+    (effect,) = api.call("effects", DATA, formula)["effects"]
+    assert (effect["variable"], effect["estimate"]) == ("x", pytest.approx(estimates[1]))
+    low, high = (api.call("predict", DATA, formula, new_data={"x": [x], "site": ["s1"]}) for x in (2, 3))
+    assert high["predictions"]["estimate"][0] - low["predictions"]["estimate"][0] == pytest.approx(estimates[1])

@@ -26,7 +26,7 @@ CHECK = Check(
     way=Probing(probes.examine, budget=lambda _: 20),
     thresholds=findings.THRESHOLDS,
     repair=Repair(Stage.COLUMNS, choose=probes.clearest),
-    once_repaired="the groups' effects are put right",
+    once_repaired="what is amiss with the groups is allowed for",
     describe=Narrator(sentences.alarm, sentences.passing),
     complete=sentences.complete,
     harm=_harm,

@@ -63,8 +63,7 @@ class Profile:
     @cached_property
     def fixed_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the orthonormal fixed part, with shape (levels, effects, rank) for each grouping."""
-        rank = len(self.coefficients)
-        return [(s[..., :-1].reshape(-1, rank) @ self.inverse_root).reshape(*s.shape[:2], -1) for s in self.rows.scores]
+        return [np.tensordot(scores[..., :-1], self.inverse_root, 1) for scores in self.rows.scores]
 
     @cached_property
     def modes(self) -> list[Floats]:

@@ -44,7 +44,7 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     profile, errors = estimate(
         [design.weighted(plain.root_weights) for design in designs], plain.basis, plain.residuals
     )
-    part = RandomPart(frame.random, designs, profile, plain.unit, errors)
+    part = RandomPart(frame.random, profile, plain.unit, errors)
     working = MixedWorkingModel.of(plain, part, part.sigma)
     solution = _generalised(start.coefficients.solution, working)
     return MixedModel(

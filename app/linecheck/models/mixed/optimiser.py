@@ -16,7 +16,7 @@ NEGLIGIBLE = 1e-5
 # The fit has converged when a Newton step would gain less deviance than this, or than the second if none gains any.
 ARRIVED, ARRIVED_BUT_FOR_ROUNDING = 1e-9, 1e-3
 # The gains in deviance at which the quasi-Newton steps stop: for a fit, and for residuals that are only examined.
-NEAR, ROUGHLY_NEAR = 1e-12, 1e-3
+NEAR, ROUGHLY_NEAR = 1e-12, 1e-2
 # One step changes a large SD by a factor of e at most.
 LONGEST_STEP = 1.0
 # A curvature below this is flat: the data say nothing of that combination of parameters.

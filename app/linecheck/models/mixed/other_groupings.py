@@ -23,8 +23,8 @@ from linecheck.prose import quote
 
 # A block takes time as the cube of its width. One of this width takes about a second at each step of the fit.
 WIDEST_BLOCK = 3000
-# Up to this many effects, one dense block is faster than any sparse arithmetic.
-FEW_EFFECTS = 48
+# Up to this many effects, or this many operations a step, one dense block is faster than any sparse arithmetic.
+FEW_EFFECTS, FEW_OPERATIONS = 32, 1e7
 # From this share of non-zero entries, a dense product is faster than a sparse one.
 DENSE_SHARE = 0.1
 CHUNK_CELLS = 2_000_000
@@ -38,11 +38,14 @@ class Layout:
     """For each grouping, where its effects are, with shape (levels, effects)."""
     blocks: int
     width: int
+    is_small: bool
 
     @classmethod
     def of(cls, largest: RandomDesign, others: Sequence[RandomDesign]) -> "Layout":
         widths = np.repeat([design.width for design in others], [design.n_levels for design in others])
-        linked = _linked_sets(largest, others) if widths.sum() > FEW_EFFECTS else np.zeros(len(widths), np.intp)
+        total = float(widths.sum())
+        is_small = total <= FEW_EFFECTS or total**2 * largest.n_levels * largest.width <= FEW_OPERATIONS
+        linked = np.zeros(len(widths), np.intp) if is_small else _linked_sets(largest, others)
         sizes = np.bincount(linked, widths).astype(np.intp)
         width = int(sizes.max())
         if width > WIDEST_BLOCK or sizes.sum() * width > 2 * WIDEST_BLOCK**2:
@@ -57,7 +60,7 @@ class Layout:
         firsts[order] = np.cumsum(widths[order]) - widths[order] + (starts - np.cumsum(sizes) + sizes)[linked[order]]
         by_grouping = np.split(firsts, np.cumsum([design.n_levels for design in others])[:-1])
         slots = [first[:, None] + np.arange(design.width) for first, design in zip(by_grouping, others, strict=True)]
-        return cls(slots, -(-end // width), width)
+        return cls(slots, -(-end // width), width, is_small)
 
     @property
     def size(self) -> int:
@@ -77,7 +80,7 @@ class Layout:
             for factor, slots in zip(factors, self.slots, strict=True)
         ]
         values, rows, columns = (np.concatenate([part[i].ravel() for part in parts]) for i in range(3))
-        if self.size > FEW_EFFECTS:
+        if not self.is_small:
             return sparse.csr_array((values, (rows, columns)), shape=(self.size, self.size))
         whole = np.zeros((self.size, self.size))
         whole[rows, columns] = values
@@ -124,7 +127,7 @@ class OtherSums:
         self.layout = layout = Layout.of(largest, others)
         self.design = layout.matrix(others)
         between = (sums.basis.T @ self.design).tocsr()
-        is_dense = layout.width <= FEW_EFFECTS or between.nnz > DENSE_SHARE * np.prod(between.shape)
+        is_dense = layout.is_small or between.nnz > DENSE_SHARE * np.prod(between.shape)
         self.between: Matrix = between.toarray() if layout.blocks == 1 and is_dense else between
         """The design in the basis of the largest grouping's levels."""
         gram = layout.within_blocks(self.design.T @ self.design)

@@ -69,8 +69,6 @@ class GroupRegression:
 @dataclass(frozen=True)
 class RandomPart:
     groupings: tuple[RandomGrouping, ...]
-    designs: tuple[RandomDesign, ...]
-    """For the frame's rows, unweighted. They are the groupings' own, with any effects that repairs have added last."""
     profile: Profile
     scale: float
     """What the response was divided by for the profile."""
@@ -78,8 +76,18 @@ class RandomPart:
     """For the model as given only."""
 
     @property
+    def designs(self) -> tuple[RandomDesign, ...]:
+        """The groupings' own, on the working model's rows and weights, with any effects that repairs added last."""
+        return self.profile.sums.designs
+
+    @property
     def sigma(self) -> float:
         return self.scale * math.sqrt(self.profile.variance)
+
+    @cached_property
+    def precisions(self) -> Floats:
+        """The diagonal of V⁻¹: the share of a row's error that its groups' estimated effects leave in its residual."""
+        return np.maximum(1 - self.profile.rows.conditional_variances(self.designs), 1e-14)
 
     @cached_property
     def effects(self) -> list[GroupEffects]:
@@ -112,7 +120,7 @@ class RandomPart:
 
         That is the number of groups for a column that changes only between them, and the rows' df within them.
         """
-        solved, designs, limits = self.profile.rows.finish_solving(direction), self.profile.sums.designs, []
+        solved, designs, limits = self.profile.rows.finish_solving(direction), self.designs, []
         places = [(i, effect) for i, grouping in enumerate(self.groupings) for effect in range(len(grouping.effects))]
         for (i, effect), regression in zip(places, self.regressions, strict=True):
             scores = np.bincount(designs[i].codes, designs[i].columns[:, effect] * solved, designs[i].n_levels)

@@ -20,16 +20,18 @@ class MixedRowMeasures(RowMeasures):
 
     working: MixedWorkingModel
 
-    @cached_property
+    @property
     def precisions(self) -> Floats:
-        """The diagonal of V⁻¹."""
-        profile = self.working.part.profile
-        return np.maximum(1 - profile.rows.conditional_variances(profile.sums.designs), 1e-14)
+        return self.working.part.precisions
 
     @cached_property
     def leverage(self) -> Floats:
         leverage = np.vecdot(self.working.solved_basis, self.working.solved_basis) / self.precisions
         return np.where(leverage < FULL_LEVERAGE, leverage, 1.0)
+
+    @property
+    def leverage_odds(self) -> Floats:
+        return self.leverage / self.residual_variances
 
     @cached_property
     def standardized(self) -> Floats:

@@ -16,7 +16,7 @@ LOCKSTEP = 1e-7
 
 def statistics(part: RandomPart, fixed: Floats, sigma: float) -> FitStatistics:
     """`fixed` is the fixed part of each row. The shares of variance are Nakagawa's, with Johnson's (2014) slopes."""
-    pairs = zip(part.designs, part.profile.rows.effect_covariances, strict=True)
+    pairs = zip((grouping.design for grouping in part.groupings), part.profile.rows.effect_covariances, strict=True)
     random = sum(np.vecdot(design.columns @ covariance, design.columns).mean() for design, covariance in pairs)
     explained, between = float(fixed.var(ddof=1)), float(random) * part.sigma**2
     total = explained + between + part.sigma**2

@@ -24,6 +24,7 @@ from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
+from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 from linecheck.stats.sandwich import Covariance
@@ -46,6 +47,9 @@ class MixedWorkingModel(WorkingModel):
         profile = part.profile
         whitened = profile.rows.whiten(np.vstack([plain.basis.T, plain.residuals - plain.basis @ profile.coefficients]))
         basis, residuals = (profile.inverse_root.T @ whitened[:-1]).T, whitened[-1] * (plain.unit / unit)
+        # With a large ratio of variances, the sums leave a little rounding for a second pass to take out.
+        basis = orthonormal(basis) if plain.width else basis
+        residuals -= basis @ (residuals @ basis)
         whiteners = (*plain.whiteners, Whitener(profile.rows.whiten))
         return cls(
             plain.frame, basis, residuals, plain.root_weights, unit, plain.kept, whiteners, plain=plain, part=part
@@ -100,7 +104,9 @@ class MixedWorkingModel(WorkingModel):
         return super().size_of(test) * (math.sqrt(self.n / pieces) if pieces < FEW_DF_SHARE * self.df else 1)
 
     def missed_without(self, columns: Floats) -> Floats:
-        return self.marginal_residuals - self.adding(columns).marginal_residuals
+        if (repaired := self.adding(columns)).is_exhausted:
+            return self.plain.missed_without(columns)
+        return self.marginal_residuals - repaired.marginal_residuals
 
     def deletion(self, rows: Ints) -> Deletion:
         """Leaves out the rows themselves. Their whitened counterparts each hold a little of the whole group."""
@@ -128,7 +134,7 @@ class MixedWorkingModel(WorkingModel):
     def autocorrelation(self, lag: int) -> LagCorrelation:
         """The random effects take up part of any likeness between neighbours, which hides that much of it."""
         found, series = super().autocorrelation(lag), self.series
-        own = (d for d in self.part.profile.sums.designs if series.clusters is not None and _same(d, series.clusters))
+        own = (d for d in self.part.designs if series.clusters is not None and _same(d, series.clusters))
         share = share_left_to_lag(design, *series.pairs(lag)) if (design := next(own, None)) else 1.0
         if share < LEAST_LAG_SHARE:
             raise CannotRun("the random effects leave nothing by which to tell this lag")
@@ -144,22 +150,30 @@ class MixedWorkingModel(WorkingModel):
     # Repairs.
 
     def without(self, positions: Ints) -> Self:
-        return self._refitted_as(self.plain.without(positions)) if len(positions) else self
+        if not len(positions):
+            return self
+        rows = np.flatnonzero(~np.isin(self.positions(np.arange(self.n)), positions))
+        return self._refitted_as(self.plain.without(positions), [design.take(rows) for design in self.part.designs])
 
     def adding(self, columns: Floats) -> Self:
-        return self._refitted_as(self.plain.adding(columns))
+        return self._refitted_as(self.plain.adding(columns), self.part.designs)
 
     def rescaled(self, spread: Floats) -> Self:
-        return self._refitted_as(self.plain.rescaled(spread))
+        plain = self.plain.rescaled(spread)
+        factors = self.unweighted(plain.weighted(np.ones(self.n)))
+        return self._refitted_as(plain, [design.weighted(factors) for design in self.part.designs])
 
     def whitened(self, whitener: Whitener) -> Self:
-        return self._refitted_as(self.plain.whitened(whitener))
+        """This is exact for the groups within which the whitener mixes rows, and a fair likeness for any others."""
+        designs = [replace(design, columns=whitener.apply(design.columns.T).T) for design in self.part.designs]
+        return self._refitted_as(self.plain.whitened(whitener), designs)
 
     def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
         return self.with_random_slopes(codes, np.ones(len(codes)))
 
     def with_random_slopes(self, codes: Ints, column: Floats) -> Self:
-        column, designs = column / math.sqrt(column @ column / len(column)), list(self.part.designs)
+        codes, column = self.take(codes), self.plain.treated(self.take(column / np.sqrt(np.mean(column**2))))
+        designs = list(self.part.designs)
         if (i := next((i for i, design in enumerate(designs) if _same(design, codes)), None)) is None:
             designs.append(RandomDesign("", codes, int(codes.max()) + 1, column[:, None], (1,)))
         else:
@@ -169,16 +183,12 @@ class MixedWorkingModel(WorkingModel):
         except LimitError:
             return self  # The finding stands, but it can excuse no other.
 
-    def _refitted_as(self, plain: WorkingModel, designs: Sequence[RandomDesign] = ()) -> Self:
-        designs = tuple(designs) or self.part.designs
-        treated = [
-            replace(design, codes=plain.take(design.codes), columns=plain.treated(plain.take(design.columns.T)).T)
-            for design in designs
-        ]
+    def _refitted_as(self, plain: WorkingModel, designs: Sequence[RandomDesign]) -> Self:
         if plain.is_exhausted:
+            # No variance can be estimated, and no probe will look.
             return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)
-        profile = reestimate(treated, plain.basis, plain.residuals, self.part.profile.rows.factors)
-        return self.of(plain, RandomPart(self.part.groupings, designs, profile, plain.unit), self.unit)
+        profile = reestimate(designs, plain.basis, plain.residuals, self.part.profile.rows.factors)
+        return self.of(plain, RandomPart(self.part.groupings, profile, plain.unit), self.unit)
 
 
 def _same(design: RandomDesign, codes: Ints) -> bool:

@@ -1,0 +1,65 @@
+"""The processor time of a whole report on a mixed model, beside that of lmerTest's fit and summary alone."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from benchmarks.verdicts import line
+from linecheck.server import jobs
+
+# Each has a name, the rows, the numbers of groups and of raters, and a formula.
+CASES = [
+    ("a random slope", 50_000, 2_000, 1, "y ~ x + z + (x | group)"),
+    ("a missing slope", 50_000, 2_000, 1, "y ~ x + z + (1 | group)"),
+    ("nested", 50_000, 5_000, 1, "y ~ x + z + (1 | site) + (x | group)"),
+    ("crossed", 50_000, 2_000, 300, "y ~ x + z + (x | group) + (1 | rater)"),
+    ("small", 200, 20, 1, "y ~ x + z + (x | group)"),
+]
+
+
+def simulate(n: int, groups: int, raters: int, has_sites: bool) -> dict[str, np.ndarray]:
+    rng = np.random.default_rng(1)
+    group, rater, (x, z, error) = rng.integers(groups, size=n), rng.integers(raters, size=n), rng.normal(size=(3, n))
+    level, slope, by_site = rng.normal(size=(3, groups))
+    random = level[group] + 0.5 * slope[group] * x + rng.normal(size=raters)[rater] + has_sites * by_site[group // 10]
+    return {"y": x + z + random + error, "x": x, "z": z, "group": group, "site": group // 10, "rater": rater}
+
+
+def ours(data: dict[str, np.ndarray], formula: str) -> float:
+    body = orjson.dumps({"data": data, "model": {"formula": formula}}, option=orjson.OPT_SERIALIZE_NUMPY)
+    start = time.process_time()
+    answer = jobs.answer(jobs.Job("diagnose", body))
+    seconds = time.process_time() - start
+    assert orjson.loads(answer.body)["fit"]["random_effects"]
+    return seconds
+
+
+def lmer_test(data: dict[str, np.ndarray], formula: str, repeats: int) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(data).to_csv(path := Path(folder, "data.csv"), index=False)
+        command = ["Rscript", Path(__file__).parent / "peers/with_lmer.R", path, formula, str(repeats)]
+        return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", default="", help="run the cases whose name holds this text")
+    arguments = parser.parse_args()
+    line("model", "rows", "groups", "linecheck", "lmerTest", "share of its time")
+    for name, n, groups, raters, formula in (case for case in CASES if arguments.only in case[0]):
+        data = simulate(n, groups, raters, "site" in formula)
+        seconds = statistics.median(ours(data, formula) for _ in range(arguments.repeats))
+        peer = lmer_test(data, formula, arguments.repeats)
+        line(name, f"{n:,}", f"{groups:,}", f"{seconds:.3f} s", f"{peer:.3f} s", seconds / peer)
+
+
+if __name__ == "__main__":
+    main()
