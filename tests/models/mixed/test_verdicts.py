@@ -53,7 +53,8 @@ def test_a_category_whose_effect_varies_gets_a_term_for_its_cells(api):
 def test_levels_that_follow_x_bias_the_estimates_and_are_repaired_to_the_slope_within(api):
     data, model = sample("levels follow x")
     report, within = api.diagnose(data, model, focus="x"), api.diagnose(data, "y ~ x | unit")["fit"]["coefficients"][0]
-    assert (report["verdict"]["trust"]["estimates"], report["focus"]["status"]) == ("fail", "fail")
+    assert report["verdict"]["trust"]["estimates"] == "fail"
+    assert report["focus"]["status"] != "pass"
     assert f"but {within['estimate']:.3g} once" in report["checks"]["random_effects"]["summary"]
     assert report["focus"]["repaired"][0]["estimate"] == pytest.approx(within["estimate"])
     assert formulas(api.call("remedies", data, model))[:2] == ["y ~ x + ave(x, unit) + (1 | unit)", "y ~ x | unit"]

@@ -20,7 +20,7 @@ NEAR, ROUGHLY_NEAR = 1e-12, 1e-2
 # One step changes a large SD by a factor of e at most.
 LONGEST_STEP = 1.0
 # A curvature below this is flat: the data say nothing of that combination of parameters.
-FLAT = 1e-5
+FLAT = 1e-3
 DIFFERENCE_STEP = 1e-4
 MOST_ROUNDS, MOST_STEPS, MOST_SHORTENINGS = 20, 300, 12
 
