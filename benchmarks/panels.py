@@ -1,4 +1,4 @@
-"""How often the verdict is right on simulated panels and maps, and how often the recommended interval covers."""
+"""How often the verdict is right on simulated panels, maps and mixed models, and how often intervals cover."""
 
 import argparse
 from collections import Counter
@@ -7,9 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.panel_scenarios import SCENARIOS
+from benchmarks import mixed_scenarios, panel_scenarios
 from benchmarks.verdicts import line, ours
 
+SCENARIOS = [*panel_scenarios.SCENARIOS, *mixed_scenarios.SCENARIOS]
 HEADINGS = ["right", "`fail`", "covers"]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.inference.deviance import Deviance, deviance_test
+from linecheck.inference.nested_mixed import likelihood_ratio
 from linecheck.models.protocol import FittedModel
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome, f_test
@@ -18,7 +19,7 @@ class ModelSpace:
     rows: Ints
     response: str
     """On the scale of the link."""
-    working: WorkingModel
+    model: FittedModel
     order: Ints
     """The working model's rows, in the order as sent."""
     deviance: Deviance | None
@@ -27,7 +28,11 @@ class ModelSpace:
     def of(cls, model: FittedModel) -> "ModelSpace":
         frame, order = model.frame, np.argsort(model.frame.rows)
         response = model.working.scale.format(frame.formula.response.text)
-        return cls(frame.rows[order], response, model.working, order, Deviance.of(model, order))
+        return cls(frame.rows[order], response, model, order, Deviance.of(model, order))
+
+    @property
+    def working(self) -> WorkingModel:
+        return self.model.working
 
     @property
     def width(self) -> int:
@@ -64,6 +69,8 @@ class ModelSpace:
 
 def nested_test(one: ModelSpace, other: ModelSpace) -> Outcome | None:
     """Returns None unless they are nested, with the same response, rows and weights."""
+    if one.model.frame.random or other.model.frame.random:
+        return likelihood_ratio(one.model, other.model)
     small, large = sorted((one, other), key=lambda space: -space.df)
     if small.df == large.df or one.response != other.response or not np.array_equal(one.rows, other.rows):
         return None

@@ -26,6 +26,9 @@ MAX_CANDIDATES = 100
 ROWS_A_LEVEL = 10
 ORDER_KEEPING = frozenset({"log", "log2", "log10", "log1p", "sqrt", "scale"})
 FITTED = "the fitted value"
+OWN_FITTED = "the fitted value for the row's own group"
+# Group effects that are this small beside the residuals, in SDs, hardly change the fitted values.
+SLIGHT_EFFECTS = 0.5
 ROW_ORDER = "the row index"
 
 
@@ -91,7 +94,16 @@ class Context:
     def fitted_label(self) -> str:
         """What an axis calls the fitted values, which lie on the scale of the link."""
         link = self.model.working.scale.format(self.frame.formula.response.short)
-        return "fitted value" + f": {link}" * (link != self.frame.formula.response.short)
+        label = "fitted value for an average group" if self.frame.random else "fitted value"
+        return label + f": {link}" * (link != self.frame.formula.response.short)
+
+    @cached_property
+    def own_fitted(self) -> Predictor | None:
+        """A mixed model's fitted values with the groups' effects, if those matter. `fitted` is the fixed part alone."""
+        model = self.model
+        if not self.frame.random or np.std(model.fitted - model.linear_predictor) < SLIGHT_EFFECTS * model.working.unit:
+            return None
+        return Predictor(OWN_FITTED, None, Numeric(model.fitted))
 
     @cached_property
     def axes(self) -> list[Predictor]:

@@ -54,6 +54,11 @@ class Likelihood:
     """Where this one is REML's, which holds only for one fixed part, refits by maximum likelihood."""
 
     @property
+    def full(self) -> "Likelihood":
+        """The one that can be compared between any models."""
+        return self.in_full() if self.in_full else self
+
+    @property
     def aic(self) -> float:
         return 2 * (self.parameters - self.log)
 

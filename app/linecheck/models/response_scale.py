@@ -114,7 +114,7 @@ def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
     """Returns the likelihood on the scale of this column, so that models of y and of log(y) can be compared."""
     if model.likelihood.is_discrete:
         return model.likelihood
-    likelihood = model.likelihood.in_full() if model.likelihood.in_full else model.likelihood
+    likelihood = model.likelihood.full
     log = likelihood.log + _log_jacobian(model.frame, name)
     return replace(likelihood, log=log if np.isfinite(log) else np.nan)
 

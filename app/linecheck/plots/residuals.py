@@ -57,10 +57,10 @@ def _against_partly_missing(canvas: Canvas, variable: Predictor) -> Drawing:
 
 
 def scale_location(canvas: Canvas) -> Iterator[Drawing]:
-    has_residual, fitted = canvas.model.row_measures.has_residual, canvas.context.fitted
+    has_residual, fitted = canvas.model.row_measures.has_residual, canvas.context.own_fitted or canvas.context.fitted
     sizes = np.sqrt(np.abs(canvas.model.residuals.normal))
     typical = float(sizes[has_residual].sum() / np.count_nonzero(has_residual))
-    x = layers.axis_along(fitted, canvas.context.fitted_label)
+    x = layers.axis_along(fitted, canvas.context.fitted_label if fitted is canvas.context.fitted else "fitted value")
     drawn: list[Layer] = [
         layers.level_line(x, [typical], "average"),
         canvas.points(

@@ -62,6 +62,12 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
         for i, line in enumerate(lines)
         if line.reason
     ]
+    if any(frame.random for frame in frames):
+        message = (
+            "The likelihoods and tests here are from refits by maximum likelihood, as those of REML cannot be compared "
+            "between different fixed terms. Each model's own report keeps its REML fit."
+        )
+        notes.append(Note(code="refitted_by_maximum_likelihood", message=message))
     return Comparison(
         summary=_summary(lines, reports),
         table=lines,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats
+from linecheck.checks.equal_variance.own_level import along_own_level
 from linecheck.checks.equal_variance.spread import (
     Spread,
     SpreadByGroup,
@@ -80,6 +81,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     if centred @ centred < 1e-12:
         return Evidence(obstacle="The residuals are all the same size.")
     tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, centred)]
+    if (probe := along_own_level(context, working)) and context.own_fitted:
+        tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
     # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
     shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
     total = sum(shares)

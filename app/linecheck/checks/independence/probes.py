@@ -38,8 +38,10 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     grouped, obstacle = _groups_or_row_order(context, working, share)
     found += _measured_after(repairs, grouped)
     if frame.has_usable_order or frame.places is not None:
+        clearest = one_of_each_kind(sorted((finding for _, finding in grouped), key=lambda finding: finding.p))
         for _, level in grouped:
-            if level.allowance and not level.is_hint and level.p < alpha and not working.is_exhausted:
+            is_repaired = level in clearest and level.allowance and not level.is_hint and level.p < alpha
+            if is_repaired and not working.is_exhausted:
                 working, repairs = level.repair(working), (*repairs, level)
         if not working.is_exhausted:
             in_time = serial.lags(context, working, share) if frame.has_usable_order else []
@@ -105,8 +107,8 @@ def _with_slopes_beyond_runs(context: Context, working: WorkingModel, found: Pro
     return others + _measured_after((*runs.after, runs), slopes)
 
 
-def _measured_after(repairs: tuple[Finding, ...], probed: Probed) -> Probed:
-    return [(probe, replace(f, after=(*repairs, *f.after))) for probe, f in probed] if repairs else probed
+def _measured_after(repairs: tuple[Finding, ...], probed: Iterable[tuple[Probe, Finding]]) -> Probed:
+    return [(probe, replace(f, after=(*repairs, *f.after))) for probe, f in probed] if repairs else list(probed)
 
 
 def one_of_each_kind(findings: Iterable[Finding]) -> list[Finding]:

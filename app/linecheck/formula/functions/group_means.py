@@ -4,6 +4,7 @@ import numpy as np
 
 from linecheck.data.column import Numeric
 from linecheck.formula.functions.arguments import Arguments, Function
+from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, as_category
 
 GROUPINGS = ("group", "group2", "group3")
@@ -29,6 +30,13 @@ def _ave(arguments: Arguments) -> Value:
     }
     fitted = arguments.learn(lambda: means)
     return Numeric(np.array([fitted.get(name, means.get(name, np.nan)) if name else np.nan for name in names])[codes])
+
+
+def pooling_columns(node: Node) -> frozenset[str]:
+    """Return the columns by which any `ave` within this expression groups the rows."""
+    parts = node.children()
+    own = [part.columns for part in parts[1:]] if isinstance(node, Call) and node.function == "ave" else []
+    return frozenset[str]().union(*own, *map(pooling_columns, parts))
 
 
 GROUP_MEANS = {"ave": Function(_ave, required=("x", "group"), optional=GROUPINGS[1:], learns=True)}

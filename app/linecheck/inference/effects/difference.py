@@ -3,6 +3,7 @@
 import numpy as np
 
 from linecheck.arrays import Floats
+from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 
 
@@ -15,11 +16,23 @@ def chance_sd(
     be the more precise one. Rows that the second leaves out are held to be faults, and so are no part of chance.
     """
     first, second = map(_pulls, models, directions)
+    is_shared = np.bincount(models[1].frame.rows, minlength=len(first)) > 0
+    if mixed := next((model.frame for model in models if model.frame.random), None):
+        first, second = _by_cluster(mixed, first * is_shared), _by_cluster(mixed, second)
+        is_shared = np.ones(len(first), bool)
     # Dependence between rows widens the difference as it does the estimates, so the pulls are scaled to their errors.
     scales = [error / (np.linalg.norm(pulls) or error) for error, pulls in zip(errors, (first, second), strict=True)]
     if models[1].frame.n < models[0].frame.n:
         scales[0] = scales[1]  # The first error is mostly that of the rows left out.
-    return float(np.linalg.norm((scales[0] * first - scales[1] * second)[np.unique(models[1].frame.rows)]))
+    return float(np.linalg.norm((scales[0] * first - scales[1] * second)[is_shared]))
+
+
+def _by_cluster(frame: ModelFrame, pulls: Floats) -> Floats:
+    """A mixed model's pulls are shared out within each group, so only the groups' totals can be set side by side."""
+    assert frame.clusters is not None
+    codes = np.full(len(pulls), len(frame.clusters.levels))
+    codes[frame.rows] = frame.clusters.codes
+    return np.bincount(codes, pulls).astype(float)
 
 
 def _pulls(model: FittedModel, direction: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import ModelError
+from linecheck.formula.functions.group_means import pooling_columns
 from linecheck.formula.lags import Reading, readings
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, numbers
@@ -43,7 +44,8 @@ def variables_of(frame: ModelFrame) -> list[Variable]:
     users: dict[Reading, list[Node]] = {}
     for node in frame.formula.variables:
         for reading in readings([node]):
-            users.setdefault(reading, []).append(node)
+            if reading.column not in pooling_columns(node):
+                users.setdefault(reading, []).append(node)
     absorbed = {name for grouping in frame.formula.absorbed for node in grouping.nodes for name in node.columns}
     found = {
         variable.name: variable

@@ -82,6 +82,8 @@ def spread_ahead(context: Context, spread: Spread, new: NewData) -> tuple[Floats
             ahead = np.append(spread.by_level, np.sqrt(np.mean(spread.relative**2)))[codes]
     elif spread.axis is context.fitted:
         ahead = spread.at(new.average.linear_predictor)
+    elif spread.axis is context.own_fitted:
+        ahead = spread.at(new.predicted.linear_predictor)
     elif spread.axis.node is None:
         ahead = spread.at(np.full(len(new.rows), spread.axis.high))
         message = (

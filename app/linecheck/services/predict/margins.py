@@ -16,7 +16,7 @@ def confidence_margin(assessment: Assessment, new: NewData, covariance: Covarian
     coordinates, tail = new.predicted.coordinates, (1 + assessment.context.options.confidence) / 2
     df = np.ones(len(coordinates))
     # At the origin of a model without an intercept the mean is known exactly.
-    varies = new.leverage > 0
+    varies = coordinates.any(axis=1)
     df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
     from_levels = assessment.model.working.unit * np.sqrt(new.predicted.further_variance)
     return special.stdtrit(df, tail) * np.hypot(covariance.standard_errors(coordinates), from_levels)
