@@ -11,6 +11,8 @@ from linecheck.arrays import Floats
 
 # With more trials than this, a beta with the same mean and variance stands in for the sum over every count.
 MOST_SUMMED_TRIALS = 200
+# NumPy draws counts as 64-bit integers.
+LARGEST_DRAWN = 1e18
 
 
 class Distribution(ABC):
@@ -67,7 +69,7 @@ class Poisson(Distribution):
         return totals * np.log(self.mean) - self.mean - special.gammaln(totals + 1)
 
     def sample(self, random: np.random.Generator) -> Floats:
-        return random.poisson(self.mean).astype(float)
+        return random.poisson(np.minimum(self.mean, LARGEST_DRAWN)).astype(float)
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.mean, self.mean
@@ -90,7 +92,7 @@ class NegativeBinomial(Distribution):
         return orderings - theta * np.log1p(mean / theta) - totals * np.log1p(theta / mean)
 
     def sample(self, random: np.random.Generator) -> Floats:
-        return random.poisson(random.gamma(self.theta, self.mean / self.theta)).astype(float)
+        return Poisson(random.gamma(self.theta, self.mean / self.theta)).sample(random)
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.mean, self.mean * (1 + self.mean / self.theta)

@@ -68,6 +68,8 @@ def read_problem(frame: ModelFrame) -> tuple[Problem, Outcomes]:
         weights = weights if frame.trials is None else weights * frame.trials
         is_whole = _check_successes(frame, family, trials, trials if are_sampling else weights)
         outcomes = Outcomes(trials.round() if is_whole else trials, is_whole or is_binary, is_binary)
+    if frame.spec.estimator == "firth" and not outcomes.is_whole:
+        raise ModelError("Firth's fit needs whole counts, as its penalty is worth half an event.", "/model/estimator")
     return Problem(family, link, observed, weights, 0.0 if frame.offset is None else frame.offset), outcomes
 
 

@@ -41,7 +41,8 @@ def find_separation(point: Iterate, basis: Floats) -> Separation | None:
     moves = sides[in_doubt, None] * (basis[in_doubt] @ free)
     rows = np.zeros(len(sides), bool)
     rows[in_doubt] = _movable(moves, (point.linear - point.problem.offset) @ basis @ free)
-    return Separation(rows, _free_directions(basis, rows)) if rows.any() else None
+    free = _free_directions(basis, rows)
+    return Separation(rows, free) if free.shape[1] else None
 
 
 def sides_of(problem: Problem) -> Floats:

@@ -41,6 +41,9 @@ def irls_with_theta(
     problem: Problem, project: Projection, start: Floats | None = None, tolerance: float = TOLERANCE
 ) -> Solved:
     """Alternates between the means and theta, as `MASS::glm.nb` does. The two are orthogonal, so this is quick."""
+    if start is None:
+        # A Poisson fit chases the largest counts, and can leave the others with means too small to recover from.
+        problem = replace(problem, family=negative_binomial(1.0))
     solved = irls(problem, project, start, tolerance=tolerance)
     iterations = solved.iterations
     for _ in range(MOST_ALTERNATIONS):
