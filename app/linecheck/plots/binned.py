@@ -86,8 +86,10 @@ def binned_residuals(canvas: Canvas) -> Iterator[Drawing]:
     predictors = [v for v in canvas.variables if isinstance(v, Predictor)] * working.outcomes.is_binary
     count, options = min(max(math.isqrt(working.n), 2), MOST_BINS), canvas.context.options
     for axis in (axis for axis in (_fitted(canvas), *predictors) if axis.distinct > 2):
-        bins, x = _Bins.along(axis, options.bins or count, working), layers.axis_along(axis)
-        places = layers.coordinates(axis, bins.means(axis.column.values))
+        bins = _Bins.along(axis, options.bins or count, working)
+        middles = bins.means(axis.column.values)
+        x = layers.axis_along(Predictor(axis.name, axis.node, Numeric(middles, axis.column.is_date)))
+        places = layers.coordinates(axis, middles)
         heights, margins = bins.means(working.observed - working.point.mean), bins.margins(working, options.confidence)
         y = layers.axis_for("average residual", np.concatenate([heights, margins, -margins]))
         drawn: list[Layer] = [
