@@ -127,6 +127,11 @@ class GlmWorking(WorkingModel):
     def has_known_variance(self) -> bool:
         return self.outcomes.is_binary and self.family.has_fixed_variance
 
+    @property
+    def least_variance(self) -> float:
+        """The variance that the family estimates; or, where it estimates none, what the rows show beyond its own."""
+        return self.unit**2 * (max(self.sigma**2 - 1, 0) if self.family.has_fixed_variance and self.df else 1)
+
     @cached_property
     def on_normal_scale(self) -> Self:
         scores = self.even_residuals
@@ -189,8 +194,7 @@ class GlmWorking(WorkingModel):
     def qualified(self, covariance: Covariance) -> Covariance:
         """The rows that a penalty holds back have residuals near zero, which would pass for certainty."""
         if self.is_penalised:
-            variances, axes = np.linalg.eigh(covariance.meat)
-            covariance = replace(covariance, meat=axes * np.maximum(variances, self.unit**2) @ axes.T)
+            covariance = covariance.at_least(self.unit**2)
         return replace(covariance, unbounded=self.unbounded)
 
     # Repairs.
