@@ -36,7 +36,10 @@ class _Bins:
             edges = axis.ordered[:-1][np.diff(axis.ordered) > tie]
         else:
             edges = np.unique(axis.ordered[np.arange(1, count) * working.n // count - 1])
-        codes = np.searchsorted(edges + tie, axis.column.values)
+        # With so few edges, a pass for each is several times faster than a binary search for each row.
+        codes = np.zeros(working.n, np.int16)
+        for edge in edges + tie:
+            codes += axis.column.values > edge
         return cls((np.cumsum(np.bincount(codes) > 0) - 1)[codes], working.point.problem.weights)
 
     def means(self, values: Floats) -> Floats:

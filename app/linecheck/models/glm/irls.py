@@ -98,6 +98,9 @@ class Iterate:
     @cached_property
     def scores(self) -> Floats:
         """The derivative of each row's log-likelihood by its linear predictor, at a dispersion of 1."""
+        problem = self.problem
+        if problem.is_canonical and problem.link.limits:
+            return problem.weights * (problem.observed - self.mean)  # The slope and the variance cancel.
         return self.working_weights * self.working_residuals
 
     @cached_property
