@@ -96,7 +96,7 @@ class Inference:
             if not term or not clusters or any(variable.columns != clusters.columns for variable in term.block.term)
         }
         directions = np.array(list(by_term.values())) if by_term else comparisons.directions[:1]
-        return not np.median(np.nan_to_num(self.covariance.df(directions))) >= FEWEST_ROBUST_DF
+        return not np.median(np.nan_to_num(self.covariance.df(directions), posinf=FEWEST_ROBUST_DF)) >= FEWEST_ROBUST_DF
 
     def _square_of_t_test(self, j: int) -> Outcome | None:
         """A lone coefficient's df take a pass over the rows, which its interval has already made."""

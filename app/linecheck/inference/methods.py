@@ -85,6 +85,12 @@ METHODS: dict[StandardErrorMethod, Method] = {
         "HC2 errors with Bell-McCaffrey degrees of freedom allow for unequal variance",
         uses_leverage=True,
     ),
+    "hc2_floored": Method(
+        lambda model: _bell_mccaffrey(model).at_least(model.working.least_variance or 0),
+        "HC2 errors with Bell-McCaffrey degrees of freedom, never below what the overall dispersion implies, allow for "
+        "any variance",
+        uses_leverage=True,
+    ),
     "cr1": Method(
         dependent.cr1,
         "CR1 errors allow for unequal variance and any dependence in a cluster, if there are many of similar size",
@@ -144,7 +150,8 @@ def choose_method(model: FittedModel) -> tuple[StandardErrorMethod, str]:
         return "ar_hac", "The rows have a time order"
     if model.working.has_known_variance:
         return "classical", "A yes or no varies exactly as its probability says"
-    return "hc2_bm", "The order has too many ties to use" if frame.is_ordered else "No order or cluster is declared"
+    why = "The order has too many ties to use" if frame.is_ordered else "No order or cluster is declared"
+    return "hc2_bm" if model.working.least_variance is None else "hc2_floored", why
 
 
 def _is_few_long_series(frame: ModelFrame, clusters: Groups) -> bool:

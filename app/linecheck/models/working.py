@@ -101,6 +101,11 @@ class WorkingModel:
         return False
 
     @property
+    def least_variance(self) -> float | None:
+        """A floor for a sandwich, where skewed rows make it too small whenever a sample lacks its largest values."""
+        return None
+
+    @property
     def on_normal_scale(self) -> Self:
         """With residuals that are normal under a sound model, for the probes of spread, shape and outliers."""
         return self

@@ -19,6 +19,8 @@ class Kind:
     how_to_read: str
     is_default: bool = True
     needs_residuals: bool = True
+    shows_shape_or_spread: bool = False
+    """A yes or no has neither of its own, so such a kind is not drawn for it by default."""
 
 
 KINDS = {
@@ -99,16 +101,19 @@ KINDS = {
         shape.pooled_histogram,
         ("normality", "distribution"),
         "The bars should roughly follow the dashed normal curve. Look for one long tail, or two humps.",
+        shows_shape_or_spread=True,
     ),
     "qq_by_group": Kind(
         shape.qq_by_group,
         ("normality", "distribution"),
         "This subgroup's residuals should stay within the band. Skews in opposite directions cancel when pooled.",
+        shows_shape_or_spread=True,
     ),
     "histogram_by_group": Kind(
         shape.histogram_by_group,
         ("normality", "distribution"),
         "This subgroup's residuals should roughly follow the dashed normal curve. Small groups look ragged by chance.",
+        shows_shape_or_spread=True,
     ),
     "caterpillar": Kind(
         random_effects.caterpillar,
@@ -126,6 +131,7 @@ KINDS = {
         residuals.scale_location,
         ("equal_variance", "dispersion"),
         "With equal spread the smooth is level. If it climbs, larger predictions have larger errors.",
+        shows_shape_or_spread=True,
     ),
     "residuals_vs_leverage": Kind(
         influence.against_leverage,
@@ -183,7 +189,11 @@ KINDS = {
 def wanted_kinds(context: Context) -> list[str]:
     asked = context.options.plots
     if isinstance(asked, str):
-        return [name for name, kind in KINDS.items() if kind.is_default or asked == "all"]
+        is_idle = {
+            name: kind.shows_shape_or_spread and context.model.working.has_known_variance
+            for name, kind in KINDS.items()
+        }
+        return [name for name, kind in KINDS.items() if (kind.is_default and not is_idle[name]) or asked == "all"]
     for name in asked:
         if name not in KINDS:
             raise InputError(

@@ -68,7 +68,10 @@ def _qq(canvas: Canvas, members: Bools, title: str, is_pooled: bool = False) -> 
     firsts, steps = np.searchsorted(ordered, shown[order]), np.arange(len(order))
     ranks = np.empty(len(order))
     ranks[order] = np.minimum(np.maximum.accumulate(firsts - steps) + steps, n - 1)
-    x, y, drawn = _qq_frame(ordered, canvas.context.options.confidence, is_pooled)
+    # Quantile residuals are not scaled to an SD of 1, so their band follows their own, as a subgroup's does.
+    are_quantile = "quantile_residual" in canvas.model.residuals.by_family
+    x, y, drawn = _qq_frame(ordered, canvas.context.options.confidence, is_pooled and not are_quantile)
+    y.label = canvas.model.residuals.label if are_quantile else y.label
     drawn.append(canvas.points("residuals", qq.theoretical_quantiles(ranks, n), shown, only))
     return Drawing(title, x, y, drawn, n_total=n)
 

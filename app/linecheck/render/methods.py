@@ -24,6 +24,8 @@ ERRORS: dict[StandardErrorMethod, str] = {
     "hc1": "heteroskedasticity-consistent (HC1) standard errors",
     "hc2": "heteroskedasticity-consistent (HC2) standard errors",
     "hc3": "heteroskedasticity-consistent (HC3) standard errors",
+    "hc2_floored": "heteroskedasticity-consistent (HC2) standard errors with Bell-McCaffrey degrees of freedom, "
+    "bounded below by the estimated dispersion",
     "hc2_bm": "heteroskedasticity-consistent (HC2) standard errors with Bell-McCaffrey degrees of freedom",
     "cr1": "cluster-robust (CR1) standard errors",
     "cr2": "cluster-robust (CR2) standard errors with Satterthwaite degrees of freedom",

@@ -14,7 +14,19 @@ WeightType = Literal["precision", "sampling", "frequency"]
 FamilyName = Literal["gaussian", "binomial", "quasibinomial", "poisson", "quasipoisson", "negative_binomial", "gamma"]
 LinkName = Literal["logit", "probit", "cloglog", "log", "sqrt", "inverse", "identity"]
 StandardErrorMethod = Literal[
-    "classical", "hc0", "hc1", "hc2", "hc3", "hc2_bm", "cr1", "cr2", "newey_west", "ar_hac", "spatial", "survey"
+    "classical",
+    "hc0",
+    "hc1",
+    "hc2",
+    "hc3",
+    "hc2_bm",
+    "hc2_floored",
+    "cr1",
+    "cr2",
+    "newey_west",
+    "ar_hac",
+    "spatial",
+    "survey",
 ]
 
 _CELL = {"type": ["number", "string", "boolean", "null"]}
@@ -114,8 +126,8 @@ class ModelSpec(RequestPart):
     since 1970."""
     standard_errors: Literal["auto", StandardErrorMethod] = "auto"
     """The method behind `recommended`. `auto` follows the design: `spatial` for coordinates, `survey` for
-    sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`, or `classical` for a binomial
-    yes or no."""
+    sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`. In a GLM that last is
+    `hc2_floored`, or `classical` for a binomial yes or no."""
 
     @property
     def cluster_columns(self) -> list[str]:

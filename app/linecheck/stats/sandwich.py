@@ -1,7 +1,7 @@
 """Covariances for independent rows of unequal variance."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,11 @@ class Covariance:
     @classmethod
     def with_df(cls, meat: Floats, df: float) -> "Covariance":
         return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)), has_estimated_df=False)
+
+    def at_least(self, variance: float) -> "Covariance":
+        """Raises the variance in every direction where it is below this."""
+        variances, axes = np.linalg.eigh(self.meat)
+        return replace(self, meat=axes * np.maximum(variances, variance) @ axes.T)
 
     def standard_errors(self, contrasts: Floats) -> Floats:
         """NaN for a contrast that has a part in an unbounded direction."""

@@ -35,6 +35,7 @@ export const STANDARD_ERRORS = {
   auto: "Chosen from the design",
   classical: "Classical",
   hc2_bm: "Robust to unequal spread (HC2, Bell-McCaffrey)",
+  hc2_floored: "Robust to overdispersion (HC2, with a floor)",
   hc0: "Robust to unequal spread (HC0)",
   hc1: "Robust to unequal spread (HC1)",
   hc2: "Robust to unequal spread (HC2)",
