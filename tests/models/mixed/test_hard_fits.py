@@ -102,3 +102,20 @@ def test_a_row_s_measures_are_those_of_giving_it_a_term_of_its_own(data):
     change = freed[:2] - [c.estimate for c in report.fit.coefficients]
     assert report.observations.standardized[11] == pytest.approx(freed[2] / np.linalg.inv(information)[2, 2] ** 0.5)
     assert report.observations.cooks_distance[11] == pytest.approx(change @ information[:2, :2] @ change / 2)
+
+
+def test_only_rows_unlike_the_fitted_ones_are_extrapolated(data):
+    answer = linecheck.predict(data, "y ~ t + (t | unit)", new_data={"t": [0, 5, 2.5, 6], "unit": [1, 2, 99, 3]})
+    assert answer.predictions.extrapolated.tolist() == [False, False, False, True]
+
+
+def test_a_curve_that_leaves_nothing_is_still_measured():
+    data = {"x": np.arange(9.0), "y": np.arange(9.0) ** 2, "unit": np.arange(9) % 3}
+    assert fit(data, "y ~ x + (1 | unit)").verdict.primary_issue == "linearity"
+
+
+def test_a_repair_that_leaves_almost_nothing_within_groups_is_still_examined(data, rng):
+    x = rng.normal(size=90)
+    y = 30 * rng.normal(size=15)[UNIT] + x**2 + 1e-7 * rng.normal(size=90)
+    report = fit(data | {"x": x, "y": y}, "y ~ x * t + (1 | unit)", order_by="t", weights="exp(row / 15)")
+    assert report.checks["linearity"].status == "fail"

@@ -6,6 +6,7 @@ import pytest
 import linecheck
 from benchmarks.mixed_scenarios import SCENARIOS
 from benchmarks.verdicts import ours
+from linecheck.models.mixed import row_covariance
 from tests.support import find
 
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
@@ -103,3 +104,19 @@ def test_the_mean_for_a_new_group_undoes_the_log_of_its_level_too(rng):
     data = {"y": np.exp(0.8 * rng.normal(size=400)[unit] + 0.3 * rng.normal(size=1200)), "unit": unit}
     scale = linecheck.predict(data, "log(y) ~ (1 | unit)", new_data={"unit": [-1]}).original_scale
     assert scale.mean / scale.median == pytest.approx(np.exp((0.8**2 + 0.3**2) / 2), rel=0.06)
+
+
+def test_a_bias_that_is_sure_but_slight_only_warns():
+    data, model = sample("levels follow x")
+    steep = data | {"y": np.add(data["y"], 50 * np.array(data["x"]))}
+    assert [linecheck.diagnose(rows, model["formula"]).verdict.status for rows in (data, steep)] == ["fail", "warn"]
+
+
+@pytest.mark.parametrize("name", ["missing slope, crossed", "crossed"])
+def test_a_model_too_large_to_refit_at_each_repair_gets_the_same_verdict(name, monkeypatch):
+    data, model = sample(name)
+    data["y"][5] += 8
+    before = linecheck.diagnose(data, model["formula"], plots=[]).verdict
+    monkeypatch.setattr(row_covariance, "COSTLY_OPERATIONS", 0)
+    after = linecheck.diagnose(data, model["formula"], plots=[]).verdict
+    assert (after.status, after.primary_issue) == (before.status, before.primary_issue)

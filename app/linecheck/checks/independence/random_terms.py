@@ -25,12 +25,16 @@ class MissingSlope(SharedSlope):
 
     cells: Ints | None = None
     """For a category of several levels, its combinations with the groups."""
+    is_affordable: bool = True
+    """False where the model has so many crossed effects that more would take far longer than the report itself."""
 
     @property
     def allowance(self) -> str:
-        return f"the effect of {self.variable.name} in each {self.name}"
+        return f"the effect of {self.variable.name} in each {self.name}" * self.is_affordable
 
     def repair(self, working: WorkingModel) -> WorkingModel:
+        if not self.is_affordable:
+            return working
         if self.cells is not None:
             return working.with_random_intercepts(self.cells, 1.0)
         values = clusters.slope_values(self.variable)
@@ -52,10 +56,11 @@ def _within(
     context: Context, working: WorkingModel, groups: Groups, has_levels: bool, varying: frozenset[str]
 ) -> Probed:
     """`varying` names the columns whose effects the model already lets vary between these groups."""
+    is_affordable = working.random_part is not None and not working.random_part.profile.sums.is_costly
     if not has_levels and (level := clusters.shared_level(working, groups.name, groups.codes, 1)):
         yield level
     for probe, slope in clusters.shared_slopes(context, working, groups.name, groups.codes, 1, varying):
-        yield probe._replace(level=groups.name), MissingSlope(**vars(slope))
+        yield probe._replace(level=groups.name), MissingSlope(**vars(slope), is_affordable=is_affordable)
     for factor in context.factors:
         if not 2 < len(factor.category.levels) <= MOST_LEVELS or factor.node.columns & varying:
             continue
@@ -79,5 +84,6 @@ def _within(
                 codes=groups.codes,
                 variable=factor,
                 cells=cells,
+                is_affordable=is_affordable,
             ),
         )

@@ -1,20 +1,21 @@
 """Are a mixed model's groups a fair draw from one population, unrelated to the predictors?"""
 
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
-from linecheck.checks.grading import at_most
+from linecheck.checks.grading import at_most, worst
 from linecheck.checks.narration import Narrator
 from linecheck.checks.random_effects import findings, probes, remedies, sentences
-from linecheck.checks.random_effects.findings import LevelsFollowPredictor, OddGroups
+from linecheck.checks.random_effects.findings import GROUP_SHIFT, LevelsFollowPredictor, OddGroups
 from linecheck.schemas.checks import RandomEffectsCheck
 
 
 def _harm(case: Case) -> Harm:
     status, causes, grade = case.judgement.status, case.judgement.causes, case.standard.grade_of_causes
     odd = [finding for finding in causes if isinstance(finding, OddGroups)]
-    biasing = [*(f for f in causes if isinstance(f, LevelsFollowPredictor)), *(f for f in odd if f.moves_estimates)]
+    bias = grade(finding for finding in causes if isinstance(finding, LevelsFollowPredictor))
+    moves = [at_most(grade([finding]), case.standard.size_status(GROUP_SHIFT, finding.shift)) for finding in odd]
     # An odd group widens the intervals that it does not move, which errs on the safe side.
     intervals = at_most(grade(odd), "warn")
-    return Harm(grade(biasing), intervals, intervals, status)
+    return Harm(worst([bias, *moves]), intervals, intervals, status)
 
 
 CHECK = Check(

@@ -12,6 +12,8 @@ from linecheck.models.working import WorkingModel
 
 # How far a coefficient is from its estimate within the groups alone, in its standard errors.
 SLOPE_BIAS = Threshold("slope_bias", 0.5, 1.0)
+# The same, where that is a slight share of the coefficient. It shifts the interval, but changes no conclusion on size.
+SLIGHT_SLOPE_BIAS = Threshold("slight_slope_bias", 1.0, None)
 # The SD between groups with the odd ones, over that without.
 GROUP_SD_INFLATION = Threshold("group_sd_inflation", 1.2, 2.0)
 # How far a coefficient moves without some groups, in its standard errors. A group that stands out widens those errors
@@ -21,7 +23,7 @@ GROUP_SHIFT = Threshold("group_shift", 1.5, 2.5)
 SHIFT_BY_ONE_GROUP = Threshold("shift_by_one_group", 3.0, None)
 # The groups' distance from their Q-Q line, in SDs. The coefficients survive any shape, so this too can only warn.
 GROUP_QUANTILE_GAP = Threshold("group_quantile_gap", 0.25, None)
-THRESHOLDS = SLOPE_BIAS, GROUP_SD_INFLATION, GROUP_SHIFT, SHIFT_BY_ONE_GROUP, GROUP_QUANTILE_GAP
+THRESHOLDS = SLOPE_BIAS, SLIGHT_SLOPE_BIAS, GROUP_SD_INFLATION, GROUP_SHIFT, SHIFT_BY_ONE_GROUP, GROUP_QUANTILE_GAP
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.checks.evidence import Finding, Probe
-from linecheck.checks.random_effects.findings import SLOPE_BIAS, LevelsFollowPredictor
+from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.checks.random_effects.findings import SLIGHT_SLOPE_BIAS, SLOPE_BIAS, LevelsFollowPredictor
 from linecheck.models.context import Context
 from linecheck.models.mixed.random_part import GroupRegression
 from linecheck.models.predictors import Grouping, Predictor
@@ -19,6 +19,8 @@ from linecheck.stats.outcome import CannotRun
 
 # A predictor must have this share of its variance between the groups, and this share within them.
 LEAST_SHARE = 1e-4
+# In many rows even a bias below this share of the effect can be several standard errors.
+SLIGHT_SHARE = 0.05
 MOST_LEVELS, MOST_PREDICTORS = 12, 30
 # From this p-value down the variances are estimated anew with the means in the model, for an exact test.
 WORTH_A_REFIT = 0.1
@@ -40,20 +42,27 @@ def following(context: Context, working: WorkingModel, regression: GroupRegressi
         if test.p < WORTH_A_REFIT:
             test = working.refit_test(means.copy) or test
         change = _change_with(context.model.working, means)
-        bias = float(np.abs(context.comparisons.directions @ change).max()) / context.model.working.unit
         method = "F test of adding each group's mean of the variable (Mundlak)"
         yield (
             Probe("group_means", method, test, (predictor.name,), grouping.groups.name),
             LevelsFollowPredictor(
                 key=("group means", predictor.name, grouping.groups.name),
                 p=test.p,
-                sizes={SLOPE_BIAS: bias},
+                sizes=_sizes(context, change),
                 grouping=grouping,
                 predictor=predictor,
                 means=means,
                 change=change,
             ),
         )
+
+
+def _sizes(context: Context, change: Floats) -> dict[Threshold, float]:
+    directions, model = context.comparisons.directions, context.model
+    moves, effects = np.abs(directions @ change), np.abs(directions @ model.coefficients.projections)
+    is_slight, errors = moves < SLIGHT_SHARE * effects, moves / model.working.unit
+    sizes = {SLOPE_BIAS: errors[~is_slight], SLIGHT_SLOPE_BIAS: errors[is_slight]}
+    return {threshold: float(found.max()) for threshold, found in sizes.items() if len(found)}
 
 
 def _group_means(context: Context, regression: GroupRegression, predictor: Predictor | Grouping) -> Floats | None:

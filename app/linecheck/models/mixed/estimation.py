@@ -20,6 +20,8 @@ STARTING_SD = 0.7
 LEFT_BY_FIXED_PART = 1e-9
 # A search that starts at zero could not leave it, as the slope there is always zero.
 ZERO_SD, RESTARTING_SD = 0.01, 0.1
+# Ratios of variances that are off by less than this share whiten the rows about as well as the right ones.
+SLIGHT_CHANGE = 0.1
 
 
 def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -> tuple[Profile, Satterthwaite]:
@@ -47,13 +49,18 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     return found.profile, Satterthwaite.at(found)
 
 
-def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, near: Sequence[Floats]) -> Profile:
-    """Refit by REML after a small change, closely enough to examine the residuals.
+def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, before: Profile) -> Profile:
+    """Refit by REML after a small change, closely enough to examine the residuals. The designs may have grown.
 
-    The search starts from the factors in `near`, which need not cover effects that were added since.
+    Where each step is costly, the variances keep their ratios unless the residual variance shows that they have moved.
     """
     evaluate = partial(Profile, CrossProducts(designs, np.column_stack([basis, response])), is_restricted=True)
-    return approach(evaluate, _restart(designs, near), _rough_errors(designs), ROUGHLY_NEAR)
+    start = _restart(designs, before.rows.factors)
+    if before.sums.is_costly and len(start) == len(before.parameters):
+        held = evaluate(before.parameters)
+        if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
+            return held
+    return approach(evaluate, start, _rough_errors(designs), ROUGHLY_NEAR)
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:

@@ -12,6 +12,7 @@ from linecheck.formula.design import INTERCEPT, Design, Frame, plan_design
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Node
 from linecheck.formula.terms import Formula, RandomTerm
+from linecheck.limits import check_limit
 from linecheck.memo import cached_property
 from linecheck.models.groups import Groups, groups_of
 from linecheck.models.mixed.random_design import RandomDesign
@@ -76,6 +77,10 @@ class RandomGrouping:
     @cached_property
     def _as_written(self) -> RandomDesign:
         groups, widths = self.groups, tuple(len(plan.names) for plan in self.plans)
+        what = f"products of random effects ({groups.size:,} rows by {sum(widths):,} squared)"
+        check_limit(
+            "max_design_cells", groups.size * sum(widths) ** 2, what, way_out="Use fewer rows or random slopes."
+        )
         columns = self.columns_at(self.variables, groups.size)
         check_magnitudes(columns, self.effects)
         design = RandomDesign(groups.name, groups.codes, len(groups.levels), columns, widths)

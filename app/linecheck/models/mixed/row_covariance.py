@@ -11,6 +11,9 @@ from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums
 from linecheck.models.mixed.other_groupings import OtherCovariance, OtherSums
 from linecheck.models.mixed.random_design import RandomDesign
 
+# One block of 500 effects takes this many, and about 20 ms.
+COSTLY_OPERATIONS = 1.25e8
+
 Item = TypeVar("Item")
 
 
@@ -23,6 +26,11 @@ class CrossProducts:
         largest, others = self.split(designs)
         self.largest = LevelSums.of(largest, columns)
         self.others = OtherSums(largest, self.largest, others) if others else None
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether so many effects cross that each step of a search takes a noticeable time."""
+        return self.others is not None and self.others.layout.size * self.others.layout.width**2 > COSTLY_OPERATIONS
 
     def split(self, by_grouping: Sequence[Item]) -> tuple[Item, list[Item]]:
         """Part the largest grouping's item from the others'."""

@@ -30,7 +30,7 @@ from linecheck.stats.outcome import CannotRun, Outcome, f_test
 from linecheck.stats.sandwich import Covariance
 
 # A lag cannot be told from the random effects when they leave less than this share of the information on it.
-LEAST_LAG_SHARE = 0.1
+LEAST_LAG_SHARE = 0.2
 # A column rests on the groups, and not on the rows, when it has less than this share of the rows' df.
 FEW_DF_SHARE = 0.5
 CHUNK_CELLS = 2_000_000
@@ -48,7 +48,7 @@ class MixedWorkingModel(WorkingModel):
         whitened = profile.rows.whiten(np.vstack([plain.basis.T, plain.residuals - plain.basis @ profile.coefficients]))
         basis, residuals = (profile.inverse_root.T @ whitened[:-1]).T, whitened[-1] * (plain.unit / unit)
         # With a large ratio of variances, the sums leave a little rounding for a second pass to take out.
-        basis = orthonormal(basis) if plain.width else basis
+        basis = orthonormal(basis)
         residuals -= basis @ (residuals @ basis)
         whiteners = (*plain.whiteners, Whitener(profile.rows.whiten))
         return cls(
@@ -69,6 +69,11 @@ class MixedWorkingModel(WorkingModel):
         """The response less the fixed part."""
         plain = self.plain
         return plain.unweighted(plain.residuals - plain.basis @ self.part.profile.coefficients) * plain.unit
+
+    @property
+    def farthest_row(self) -> float:
+        coordinates = self.unweighted(self.part.profile.inverse_root.T @ self.plain.basis.T)
+        return float(np.sum(coordinates**2, axis=0).max())
 
     def unmixed(self, coordinates: Floats) -> tuple[Floats, Floats]:
         part = self.plain.basis @ (self.part.profile.inverse_root @ coordinates)
@@ -187,7 +192,7 @@ class MixedWorkingModel(WorkingModel):
         if plain.is_exhausted:
             # No variance can be estimated, and no probe will look.
             return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)
-        profile = reestimate(designs, plain.basis, plain.residuals, self.part.profile.rows.factors)
+        profile = reestimate(designs, plain.basis, plain.residuals, self.part.profile)
         return self.of(plain, RandomPart(self.part.groupings, profile, plain.unit), self.unit)
 
 
