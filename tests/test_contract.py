@@ -6,6 +6,7 @@ import pytest
 from tests.support import BARE, coefficient, find
 
 LEAST_SQUARES = {"equal_variance", "normality"}
+MIXED = {"random_effects", *LEAST_SQUARES}
 YES_OR_NO = {"distribution", "separation"}
 GLM = {"dispersion", *YES_OR_NO}
 EVERY_MODEL = {"linearity", "independence", "influence", "collinearity", "data_quality"}
@@ -16,6 +17,8 @@ MODELS = {
     "absorbed": ({"formula": "level ~ x + g | site"}, LEAST_SQUARES),
     "two ways": ({"formula": "level ~ x + g", "cluster_by": ["site", "trials"]}, LEAST_SQUARES),
     "places": ({"formula": "level ~ x + g", "coordinates": {"x": "day", "y": "trials"}}, LEAST_SQUARES),
+    "mixed": ({"formula": "level ~ x + g + (1 | site)", "weights": "exposure"}, MIXED),
+    "crossed": ({"formula": "level ~ x + g + (exposure | site) + (1 | trials)", "order_by": "day"}, MIXED),
     "logistic": ({"formula": "event ~ x + g", "family": "binomial"}, YES_OR_NO),
     "text response": ({"formula": "answer ~ x + g", "family": "binomial", "link": "probit"}, YES_OR_NO),
     "firth": ({"formula": "event ~ x + g", "family": "binomial", "estimator": "firth"}, YES_OR_NO),

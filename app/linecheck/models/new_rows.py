@@ -37,8 +37,7 @@ def design_rows(frame: ModelFrame, scope: Scope, rows: Ints) -> Floats:
 def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
     """Whether each row has more leverage than any fitted one, or is not estimable at all."""
     working = model.working
-    most_leverage = (working.leverage / working.weighted(np.ones(working.n)) ** 2).max()
-    is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > most_leverage * (1 + 1e-9)
+    is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > working.farthest_row * (1 + 1e-9)
     if aliased := model.coefficients.aliased:
         # A row in an empty cell, for one, breaks the tie between aliased columns.
         fitted = model.frame.design_matrix()[:, aliased]

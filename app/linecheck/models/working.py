@@ -130,6 +130,11 @@ class WorkingModel:
         leverage[leverage >= FULL_LEVERAGE] = 1
         return leverage
 
+    @property
+    def farthest_row(self) -> float:
+        """The largest squared length of a fitted row's coordinates, which is its leverage but for its weight."""
+        return float((self.leverage / self.weighted(np.ones(self.n)) ** 2).max())
+
     @cached_property
     def standardized(self) -> Floats:
         return self.residuals / (self.sigma * np.sqrt(np.maximum(1 - self.leverage, 1e-9)))

@@ -76,6 +76,8 @@ def least_squares(x: Floats, y: Floats, root_weights: Floats | None, intercept: 
 
 def orthonormal(columns: Floats) -> Floats:
     """A basis, shape (n, rank), of the span of `columns`, which must be of similar lengths unless negligible."""
+    if not columns.shape[1]:
+        return columns  # LAPACK would print a complaint.
     if (factors := _cholesky_qr(columns)) is not None:
         return factors[0]
     q, r, _ = linalg.qr(columns, mode="economic", pivoting=True, check_finite=False)

@@ -57,7 +57,8 @@ def _groups_or_row_order(context: Context, working: WorkingModel, share: float) 
     """Also returns what to say if nothing at all can be probed."""
     frame, too_few = context.frame, "There are too few neighbouring rows to compare."
     if frame.random:
-        obstacle = "The random terms allow for all the likeness within groups that these data could show."
+        obstacle = "The random terms already let the groups differ in every way that could be tested"
+        obstacle += "." if frame.is_ordered else ", and no order is declared along which to look for more."
         return random_terms.missing_terms(context, working, share), obstacle
     if frame.clusters is not None:
         return _clusters(context, working, share), (

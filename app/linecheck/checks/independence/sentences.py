@@ -189,12 +189,19 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
 def _cost(case: Case, finding: Finding) -> str:
     if not finding.is_allowed_for(case.inference):
         return "Neither the classical nor the recommended standard errors allow for that."
-    term, ratio = most_misstated(case, case.inference.recommended.standard_errors)
+    term, ratio = most_misstated(case, case.inference.recommended.standard_errors, _own_coefficients(case, finding))
     if 1 / HARMLESS_RATIO <= ratio <= HARMLESS_RATIO:
         return "The classical standard errors ignore that, though here the slopes' are close to the recommended ones."
     if ratio < 1 and not (isinstance(finding, Autocorrelation) and finding.rho < 0):
         return f"Close comparisons gain from that, so the classical standard error of {term} is {misstated(ratio)}."
     return f"So the classical standard error of {term} is {misstated(ratio)}."
+
+
+def _own_coefficients(case: Case, finding: Finding) -> list[int]:
+    """Returns those of the variable whose slope varies, and none for any other finding."""
+    node = finding.variable.node if isinstance(finding, SharedSlope) else None
+    by_term = case.context.model.coefficients.by_term
+    return [j for block, own in by_term if node and any(v.columns & node.columns for v in block.term) for j in own]
 
 
 def _about_errors(case: Case, finding: Finding) -> tuple[str, list[Action]]:

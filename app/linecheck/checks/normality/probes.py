@@ -1,7 +1,6 @@
 """Probes the shape of the residuals, pooled and within each subgroup."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -77,11 +76,11 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         return Evidence(obstacle="The residuals are all the same.")
     pooled, groups = tried[0], sorted(tried[1:], key=lambda item: item[0].outcome.p)
     findings = [_measure(*pooled, POOLED_SHARE if groups else 1)]
-    for probe, ordered, residuals in groups[:3]:
-        if probe.outcome.p * len(groups) < context.options.alpha:
-            # A subgroup's residuals can all be the same, and differ only once standardized.
-            with suppress(CannotRun):
-                findings.append(_measure(probe, ordered, residuals, (1 - POOLED_SHARE) / len(groups)))
+    findings += [
+        _measure(probe, ordered, residuals, (1 - POOLED_SHARE) / len(groups))
+        for probe, ordered, residuals in groups[:3]
+        if probe.outcome.p * len(groups) < context.options.alpha
+    ]
     kind = context.frame.response_kind
     if working.is_lumpy:
         sizes = {SHARE_AT_A_BOUND: kind.pile.share if kind.pile else 1.0}

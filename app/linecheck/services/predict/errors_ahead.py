@@ -47,7 +47,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     # A survey weight says how many rows of the population an error stands for, and nothing of its size.
     if (counts := assessment.frame.weights.sampling) is not None:
         errors = working.unweighted(errors)
-    standard = errors / np.sqrt(np.where(has_residual, 1 - working.leverage, 1))
+    standard = errors / np.sqrt(np.where(working.leverage < 1, 1 - working.leverage, 1))
 
     def quantiles(rows: Bools) -> tuple[float, float]:
         return own_quantiles(_in_order(standard[rows], None if counts is None else counts[rows]), confidence, margin)
