@@ -18,7 +18,10 @@ def browser():
     """Chromium, or Firefox with TEST_BROWSER=firefox."""
     with sync_playwright() as playwright:
         if os.environ.get("TEST_BROWSER") == "firefox":
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=installed("firefox", "firefox-esr"))
+            # The driver loses track of a page that Back restores from memory, so it is loaded anew, as in Chromium.
+            preferences = {"browser.sessionhistory.max_total_viewers": 0}
+            path = installed("firefox", "firefox-esr")
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=preferences)
         else:
             path = installed("chromium", "chromium-browser", "google-chrome")
             yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])

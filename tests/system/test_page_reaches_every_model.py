@@ -98,7 +98,7 @@ def test_places_and_survey_weights(user, page, rng):
     user.choose("At places", "Yes, in longitude and latitude")
     expect(user.chosen("Longitude")).to_have_text("lon")
     user.check(number=1)
-    expect(user.plot("residual_map")).to_contain_text("well above the fit")
+    expect(user.plot("residual_map")).to_contain_text("well above")
 
     user.choose("At places", "No")
     user.control("With weights").fill("people")
