@@ -26,7 +26,8 @@ def test_the_page_knows_the_services_choices_and_defaults(user, page):
     known = page.evaluate(
         """async (defaults) => {
             const { FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES, tidyModel } = await import("/web/model/settings.js");
-            return [tidyModel(defaults), ...[FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES].map((it) => Object.keys(it).sort())];
+            const offered = [FAMILIES, STANDARD_ERRORS, WEIGHT_TYPES].map((named) => Object.keys(named).sort());
+            return [tidyModel(defaults), ...offered];
         }""",
         defaults,
     )
