@@ -10,10 +10,10 @@ range and share in doubt, so the scaling is averaged over their posterior, and i
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import spatial
 
 from linecheck.arrays import Floats, Ints
 from linecheck.stats.absorption import dummies_of
+from linecheck.stats.fading import DRAWS, FadingCorrelations
 from linecheck.stats.groups import group_order
 from linecheck.stats.moran import site_totals
 from linecheck.stats.neighbours import Sites, compact_patches
@@ -21,16 +21,10 @@ from linecheck.stats.sandwich import Covariance
 
 # 32 regions widen an interval by about 5% where nothing is wrong; 128 patches resolve what crosses their borders.
 REGION_HALVINGS, PATCH_HALVINGS = 5, 7
-# The distances at which the correlation falls to 1/e, as shares of the root mean square distance between patches.
-RANGES = np.geomspace(0.03, 2, 7)
-# The shares of a patch mean's variance that may be spatial.
-SHARES = np.array([0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.99])
-# The posterior is represented by this many of its quantiles.
-DRAWS = 5
 # What the model fits within one region alone leaves no trace in the totals, and then gets the modelled variance.
 MODELLED_SHARE = 0.02
-# A fitted direction is removed from the patch means when at least this share of it lies between patches.
-BETWEEN_SHARE = 0.25
+# The longest of the ranges that a drifting slope is given. A longer drift is taken as part of this map's own slope.
+FARTHEST_DRIFT = 3
 
 
 @dataclass(frozen=True)
@@ -68,8 +62,9 @@ def spatial_covariance(
     totals = np.array([residuals[rows] @ q[rows] for rows in by_region])
     grams = np.array([q[rows].T @ q[rows] for rows in by_region])
     meats, scalings, by_regions = [], [], []
-    for share, correlation in _likely_correlations(q_means, means, regions.centres, lengths):
-        whole, of_totals = _spatial_parts(q_means, correlation, regions.of_patches, grams)
+    fading = FadingCorrelations.of(regions.centres, lengths, q_means)
+    for share, reach in fading.likely(means):
+        whole, of_totals = _spatial_parts(q_means, fading.matrices[reach], regions.of_patches, grams)
         true = (1 - share) * np.eye(p) + share * whole
         expected = (1 - share) * (grams - grams @ grams) + share * of_totals
         scaling = _power(true, 0.5) @ _power(expected.sum(axis=0) + MODELLED_SHARE * true, -0.5)
@@ -86,7 +81,7 @@ def spatial_covariance(
         doubt = np.log(np.maximum([np.vecdot(contrasts @ meat, contrasts) for meat in meats], 1e-300)).var(axis=0)
         return np.maximum(1 / (1 / np.maximum(regions_counted - 1, 1) + doubt / 2), 1)
 
-    return Covariance(np.mean(meats, axis=0), df)
+    return Covariance(_with_drifting_slopes(np.mean(meats, axis=0), totals, q, residuals, regions, fading), df)
 
 
 def _spatial_parts(q_means: Floats, correlation: Floats, regions: Ints, grams: Floats) -> tuple[Floats, Floats]:
@@ -104,30 +99,28 @@ def _spatial_parts(q_means: Floats, correlation: Floats, regions: Ints, grams: F
     return whole, within - across @ grams - grams @ across.mT + grams @ whole @ grams
 
 
-def _likely_correlations(
-    q_means: Floats, means: Floats, centres: Floats, lengths: Floats
-) -> list[tuple[float, Floats]]:
-    """Return quantiles of the posterior of the spatial share and the patches' correlation, weakest first.
+def _with_drifting_slopes(
+    meat: Floats, totals: Floats, q: Floats, residuals: Floats, regions: Regions, fading: FadingCorrelations
+) -> Floats:
+    """A slope that drifts over the map makes the scores alike, though the residuals may not be.
 
-    The likelihood is the restricted one, of the contrasts of the patch means that the fit leaves alone.
+    So along each principal axis the scores are treated as a response of their own, whose mean is the estimate. The
+    variance along it is raised to what their correlation implies, if even the weakest likely one is above zero.
     """
-    fitted = np.tensordot(q_means, q_means, ((0, 2), (0, 2))) / len(means)
-    between, directions = np.linalg.eigh(fitted + np.outer(lengths, lengths) / (lengths @ lengths))
-    free = directions[:, between < BETWEEN_SHARE]
-    distances = spatial.distance.squareform(spatial.distance.pdist(centres))
-    sizes = np.outer(lengths, lengths) / np.mean(lengths**2)
-    correlations = [sizes * np.exp(-distances / reach) for reach in RANGES * np.sqrt(np.mean(distances**2))]
-    left, fit = means @ free, np.zeros((len(RANGES), len(SHARES)))
-    for i, correlation in enumerate(correlations if left.any() else []):
-        values, vectors = np.linalg.eigh(free.T @ correlation @ free)
-        variances = 1 - SHARES[:, None] + SHARES[:, None] * np.maximum(values, 0)
-        squares = ((left @ vectors) ** 2).sum(axis=0)
-        fit[i] = -len(left) * np.log(variances).sum(axis=1) - left.size * np.log((squares / variances).sum(axis=1))
-    # Beforehand, no spatial part at all is taken to be as likely as all the other shares together.
-    posterior = (np.exp((fit - fit.max()) / 2) * np.where(SHARES, 1, len(SHARES) - 1)).ravel()
-    order = np.argsort(np.outer([correlation.sum() for correlation in correlations], SHARES).ravel(), kind="stable")
-    chosen = order[np.searchsorted(np.cumsum(posterior[order]) / posterior.sum(), (np.arange(DRAWS) + 0.5) / DRAWS)]
-    return [(float(SHARES[k % len(SHARES)]), correlations[k // len(SHARES)]) for k in chosen]
+    constant = (fading.lengths / np.linalg.norm(fading.lengths))[None, :, None]
+    shares = np.bincount(regions.of_patches, constant.ravel() ** 2).astype(float)[:, None, None]
+    variances, axes = np.linalg.eigh(meat)
+    for j, axis in enumerate(axes.T):
+        influence = q @ axis
+        scores = np.bincount(regions.patches, influence * residuals)
+        sizes = np.sqrt(np.bincount(regions.patches, influence**2) + 1e-12)
+        likely = fading.likely((scores / sizes)[None])
+        if likely[0][0]:
+            share, reach = likely[DRAWS // 2][0], min(likely[DRAWS // 2][1], FARTHEST_DRIFT)
+            whole, of_totals = _spatial_parts(constant, fading.matrices[reach], regions.of_patches, shares)
+            seen = (1 - share) * (1 - np.sum(shares**2)) + share * of_totals.sum()
+            variances[j] = max(variances[j], np.sum((totals @ axis) ** 2) * (1 - share + share * whole.item()) / seen)
+    return (axes * variances) @ axes.T
 
 
 def _power(matrix: Floats, exponent: float) -> Floats:
