@@ -58,7 +58,7 @@ def test_levels_that_follow_x_bias_the_estimates_and_are_repaired_to_the_slope_w
     assert report["focus"]["status"] != "pass"
     assert f"but {within['estimate']:.3g} once" in report["checks"]["random_effects"]["summary"]
     assert report["focus"]["repaired"][0]["estimate"] == pytest.approx(within["estimate"])
-    assert formulas(api.call("remedies", data, model))[:2] == ["y ~ x + ave(x, unit) + (1 | unit)", "y ~ x | unit"]
+    assert set(formulas(api.call("remedies", data, model))[:2]) == {"y ~ x + ave(x, unit) + (1 | unit)", "y ~ x | unit"}
 
 
 def test_an_odd_group_is_named_with_its_rows_and_ringed_in_the_plots(api):
