@@ -33,19 +33,21 @@ class Server:
     port: int
     pid: int
 
-    def send(self, body: bytes | None, path: str = "/v1/diagnose") -> tuple[int, float]:
+    def send(
+        self, body: bytes | None, path: str = "/v1/diagnose", media: str = "application/json"
+    ) -> tuple[int, float]:
         """The status, and the seconds from connecting to the answer's last byte."""
         started, connection = time.perf_counter(), http.client.HTTPConnection("127.0.0.1", self.port)
         try:
-            connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"})
+            connection.request("POST" if body else "GET", path, body, {"Content-Type": media})
             response = connection.getresponse()
             response.read()
         finally:
             connection.close()
         return response.status, time.perf_counter() - started
 
-    def seconds(self, body: bytes, path: str = "/v1/diagnose") -> float:
-        status, seconds = self.send(body, path)
+    def seconds(self, body: bytes, path: str = "/v1/diagnose", media: str = "application/json") -> float:
+        status, seconds = self.send(body, path, media)
         if status != 200:
             raise RuntimeError(f"{path} answered {status}")
         return seconds

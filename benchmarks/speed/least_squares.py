@@ -1,6 +1,5 @@
-"""Posts the same bodies to linecheck and two peers over HTTP, in turn, and prints median times and peak memory."""
+"""Least squares over HTTP: the same bodies go to linecheck and two peers in turn. Median times and peak memory."""
 
-import argparse
 import statistics
 from contextlib import ExitStack
 from itertools import chain
@@ -12,14 +11,10 @@ SIZES = [(200, 3, 100), (10_000, 5, 15), (100_000, 10, 3), (1_000_000, 10, 1)]
 WARM_UPS, ROUNDS = 6, 3
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--alone", action="store_true", help="leave out the peers")
-    parser.add_argument("--most-rows", type=int, default=1_000_000)
-    arguments = parser.parse_args()
-    names = ["linecheck"] if arguments.alone else list(COMMANDS)
+def report(alone: bool) -> None:
+    names = ["linecheck"] if alone else list(COMMANDS)
     print("| rows × predictors |", " | ".join(names), "| times the faster peer |")
-    for rows, predictors, repeats in (size for size in SIZES if size[0] <= arguments.most_rows):
+    for rows, predictors, repeats in SIZES:
         body, small = body_of(sound_columns(rows, predictors), predictors), body_of(sound_columns(200, 3), 3)
         with ExitStack() as stack:
             servers = [stack.enter_context(running(name)) for name in names]
@@ -38,7 +33,3 @@ def main() -> None:
             f"| {min(times[1:] or times) / times[0]:.1f} |",
             flush=True,
         )
-
-
-if __name__ == "__main__":
-    main()
