@@ -9,11 +9,18 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import held_out, mixed_scenarios, panel_scenarios
 from benchmarks.direct import call
 from benchmarks.glm_scenarios import GLM_SCENARIOS
 from benchmarks.scenarios import IND, INF, LIN, NORM, SCENARIOS, VAR, Scenario
 
-SUITES = {"linear": SCENARIOS, "glm": GLM_SCENARIOS}
+TUNED = {
+    "linear": SCENARIOS,
+    "glm": GLM_SCENARIOS,
+    "absorbed": [scenario for scenario in panel_scenarios.SCENARIOS if "coordinates" not in scenario.model],
+    "mixed": mixed_scenarios.SCENARIOS,
+    "places": [scenario for scenario in panel_scenarios.SCENARIOS if "coordinates" in scenario.model],
+}
 HEADINGS = ["right", "`fail`", "covers", "recipe right", "recipe covers"]
 
 
@@ -65,8 +72,12 @@ def recipe(scenario: Scenario, request: dict[str, Any]) -> list[bool]:
     return [is_right(scenario, min(alarms, key=p_values.__getitem__, default=None), alarms), low <= 1 <= high]
 
 
+def suite_of(arguments: argparse.Namespace) -> list[Scenario]:
+    return (held_out.SUITES if arguments.held_out else TUNED)[arguments.suite]
+
+
 def measure(index: int, arguments: argparse.Namespace) -> tuple[np.ndarray, Counter[str | None]]:
-    scenario, rows, blamed = SUITES[arguments.suite][index], [], Counter[str | None]()
+    scenario, rows, blamed = suite_of(arguments)[index], [], Counter[str | None]()
     for trial in range(arguments.trials if scenario.n < 5000 else max(arguments.trials // 5, 10)):
         request = scenario.request(arguments.seed, trial)
         primary, scores = ours(scenario, request)
@@ -87,11 +98,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=500, help="for each scenario; a fifth as many from 5,000 rows")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--suite", choices=SUITES, default="linear", help="the recipe is only for the linear one")
+    parser.add_argument("--suite", choices=TUNED, default="linear", help="the recipe is only for the linear one")
+    parser.add_argument("--held-out", action="store_true", help="run the scenarios that no rule was tuned on")
     parser.add_argument("--alone", action="store_true", help="leave out the recipe")
     parser.add_argument("--only", default="", help="run the scenarios whose group or name holds this text")
     arguments = parser.parse_args()
-    scenarios = SUITES[arguments.suite]
+    scenarios = suite_of(arguments)
     chosen = [i for i, scenario in enumerate(scenarios) if arguments.only in f"{scenario.group} {scenario.name}"]
     by_group: dict[str, list[np.ndarray]] = {}
     line("data", "scenario", "rows", *HEADINGS, "blamed instead")

@@ -1,6 +1,5 @@
 """The processor time of a whole report on a mixed model, beside that of lmerTest's fit and summary alone."""
 
-import argparse
 import statistics
 import subprocess
 import tempfile
@@ -14,6 +13,7 @@ import pandas as pd
 from benchmarks.verdicts import line
 from linecheck.server import jobs
 
+REPEATS = 3
 # Each has a name, the rows, the numbers of groups and of raters, and a formula.
 CASES = [
     ("a random slope", 50_000, 2_000, 1, "y ~ x + z + (x | group)"),
@@ -41,25 +41,17 @@ def ours(data: dict[str, np.ndarray], formula: str) -> float:
     return seconds
 
 
-def lmer_test(data: dict[str, np.ndarray], formula: str, repeats: int) -> float:
+def lmer_test(data: dict[str, np.ndarray], formula: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame(data).to_csv(path := Path(folder, "data.csv"), index=False)
-        command = ["Rscript", Path(__file__).parent / "peers/with_lmer.R", path, formula, str(repeats)]
+        command = ["Rscript", Path(__file__).parents[1] / "peers/with_lmer.R", path, formula, str(REPEATS)]
         return float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", default="", help="run the cases whose name holds this text")
-    arguments = parser.parse_args()
+def report(alone: bool) -> None:
     line("model", "rows", "groups", "linecheck", "lmerTest", "share of its time")
-    for name, n, groups, raters, formula in (case for case in CASES if arguments.only in case[0]):
+    for name, n, groups, raters, formula in CASES:
         data = simulate(n, groups, raters, "site" in formula)
-        seconds = statistics.median(ours(data, formula) for _ in range(arguments.repeats))
-        peer = lmer_test(data, formula, arguments.repeats)
+        seconds = statistics.median(ours(data, formula) for _ in range(REPEATS))
+        peer = np.nan if alone else lmer_test(data, formula)
         line(name, f"{n:,}", f"{groups:,}", f"{seconds:.3f} s", f"{peer:.3f} s", seconds / peer)
-
-
-if __name__ == "__main__":
-    main()

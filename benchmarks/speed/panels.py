@@ -1,6 +1,5 @@
 """The whole report on a large panel beside pyfixest's fit alone, and on a large map. Each runs in a fresh process."""
 
-import argparse
 import resource
 import time
 from collections.abc import Callable
@@ -60,16 +59,10 @@ def measure(prepare: Callable[[int], Callable[[], object]], predictors: int) -> 
     return f"{np.median(seconds[1:]):.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--alone", action="store_true", help="leave out pyfixest")
-    tasks = [our_report, our_map] if parser.parse_args().alone else [our_report, pyfixest_fit, our_map]
+def report(alone: bool) -> None:
+    tasks = [our_report, our_map] if alone else [our_report, pyfixest_fit, our_map]
     print("| predictors |", " | ".join(task.__name__.replace("_", " ") for task in tasks), "|")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for predictors in (1, 3, 5, 10):
+        for predictors in (1, 3, 10):
             cells = [pool.submit(measure, task, predictors).result() for task in tasks]
             print(f"| {predictors} |", " | ".join(cells), "|", flush=True)
-
-
-if __name__ == "__main__":
-    main()
