@@ -24,5 +24,5 @@ def on_quantile_residuals(
         p = float(special.chdtrc(2, special.chdtri(2, max(finding.p, 1e-300)) / working.design_effect))
         return replace(finding, p=min(p / share, 1.0))
 
-    evidence = examine(context, rows)
+    evidence = Evidence() if rows.is_exhausted else examine(context, rows)
     return replace(evidence, findings=list(map(discounted, evidence.findings)))

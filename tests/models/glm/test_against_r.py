@@ -106,6 +106,7 @@ def test_rows_without_trials_are_dropped(api):
             "/model/link",
             ["not converge", "log link"],
         ),
+        ({"formula": "faults ~ 0 + g", "family": "poisson", "link": "sqrt"}, "/model/link", ["not converge"]),
         ({"formula": "I(x > 1) ~ x", "family": "binomial", "link": "identity"}, "/model/link", ["not converge"]),
     ],
 )
@@ -113,3 +114,37 @@ def test_a_refusal_names_the_column_and_the_way_out(api, model, pointer, words):
     problem = api.refusal(DATA, model)
     assert [word for word in words if word not in problem["detail"]] == []
     assert pointer in json.dumps(problem)
+
+
+def test_extreme_magnitudes_are_answered_or_refused(api):
+    few = {"x": [1, 2, 3, 4, 5], "y": [1, 1, 0, 1, 1], "w": [1e38, 1e37, 2e37, 3e37, 2e38]}
+    assert "not counts" in api.refusal(few, {"formula": "y ~ x", "family": "binomial", "weights": "w"})["detail"]
+    assert api.diagnose(few, {"formula": "y ~ x", "family": "quasibinomial", "weights": "w"})["fit"]["deviance"] > 0
+    x = 1.7e12 + 1000.0 * np.arange(120) ** 1.5
+    report = api.diagnose({"x": x, "y": x**2}, {"formula": "y ~ 0 + x", "family": "quasipoisson"})
+    assert report["observations"]["fitted"] == pytest.approx(x**2, rel=1e-3)
+
+
+def test_a_negative_binomial_converges_where_a_poisson_start_would_lose_its_way(api):
+    y = np.zeros(40)
+    y[[10, 15, 22, 24, 25, 27, 39]] = 3, 7, 500, 60, 1, 129, 1
+    report = api.diagnose({"x": np.arange(40), "y": y}, {"formula": "y ~ ns(x, 3)", "family": "negative_binomial"})
+    assert 0.01 < report["fit"]["theta"] < 0.2
+
+
+def test_a_perfect_fit_with_an_order_and_one_huge_count_give_reports(api, rng):
+    x = np.arange(40.0)
+    ordered = {"formula": "y ~ x", "family": "binomial", "rows_in_time_order": True}
+    assert api.diagnose({"x": x, "y": x > 20}, ordered)["verdict"]["primary_issue"] == "separation"
+    y = np.append(rng.poisson(2, 39), 8000)
+    assert (
+        api.diagnose({"x": x, "y": y}, {"formula": "y ~ poly(x, 2)", "family": "poisson"})["verdict"]["status"]
+        == "fail"
+    )
+
+
+def test_an_offset_that_lacks_its_log_is_refused_as_not_converging(api, rng):
+    data = {"x": rng.normal(size=60), "y": rng.poisson(2, 60), "people": rng.integers(1000, 900_000, 60)}
+    problem = api.refusal(data, {"formula": "y ~ x + offset(people)", "family": "poisson"})
+    assert "did not converge" in problem["detail"]
+    assert "offset" in problem["detail"]

@@ -97,3 +97,12 @@ def test_counts_that_vary_less_than_a_poissons_have_no_finite_theta(rng):
     solved = maximum_likelihood(problem, orthonormal(np.ones((200, 1)))).solved
     assert solved.has_converged
     assert solved.point.problem.family.theta == np.inf
+
+
+def test_a_fit_that_runs_away_is_not_called_converged(rng):
+    """No slope through the origin comes near this response, so the first steps overshoot by hundreds of logs."""
+    for _ in range(10):
+        x, y = rng.normal(size=(60, 1)) * rng.lognormal(0, 3, (60, 1)), np.full(60, 3e24) * rng.uniform(1, 1.001, 60)
+        estimate = maximum_likelihood(Problem(POISSON, LOG, y, np.ones(60)), orthonormal(x))
+        scores = estimate.solved.point.scores
+        assert not estimate.is_usable or abs(scores @ x[:, 0]) < 1e-6 * np.abs(scores) @ np.abs(x[:, 0])

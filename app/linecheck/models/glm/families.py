@@ -15,6 +15,9 @@ from linecheck.arrays import Floats
 from linecheck.models.glm.distributions import Binomial, Gamma, NegativeBinomial, Poisson
 from linecheck.schemas.requests import LinkName
 
+# With more trials than this, half a success would draw a share of 1 in by next to nothing.
+MOST_STARTING_TRIALS = 1e6
+
 
 @dataclass(frozen=True)
 class Family:
@@ -59,7 +62,8 @@ class Family:
     def starting_mean(self, observed: Floats, weights: Floats) -> Floats:
         """The response, drawn in from the values that no link can take."""
         if self.measures == "successes":
-            return (weights * observed + 0.5) / (weights + 1)
+            trials = np.minimum(weights, MOST_STARTING_TRIALS)
+            return (trials * observed + 0.5) / (trials + 1)
         return (observed + np.average(observed, weights=weights)) / 2
 
 
@@ -84,7 +88,9 @@ def _negative_binomial_deviance(theta: float, observed: Floats, mean: Floats) ->
 
 
 def _gamma_deviance(observed: Floats, mean: Floats) -> Floats:
-    return 2 * ((observed - mean) / mean - np.log(observed / mean))
+    miss = (observed - mean) / mean
+    # log1p keeps the digits of a close fit, and log those of a response far below its mean.
+    return 2 * (miss - np.where(miss > -0.5, np.log1p(np.maximum(miss, -0.5)), np.log(observed / mean)))
 
 
 def _binomial_likelihood(observed: Floats, mean: Floats, trials: Floats) -> float:
@@ -103,7 +109,7 @@ def _negative_binomial_likelihood(theta: float, observed: Floats, mean: Floats, 
 
 def _gamma_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:
     """As in R, at the dispersion that the mean deviance gives."""
-    shape = weights.sum() / max(float(weights @ _gamma_deviance(observed, mean)), 1e-300)
+    shape = weights.sum() / max(float(weights @ _gamma_deviance(observed, mean)), 1e-32 * weights.sum())
     return float(weights @ Gamma(mean, np.array(shape)).log_density(observed))
 
 

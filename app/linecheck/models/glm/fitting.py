@@ -27,7 +27,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     (problem, outcomes), matrix, intercept = read_problem(frame), frame.design_matrix(), frame.design.intercept
     columns = least_squares(matrix, frame.observed, None, intercept).q
     # With no dispersion to estimate, a table can have a coefficient for every cell.
-    if not (0 < columns.shape[1] == frame.n and problem.family.has_fixed_variance):
+    if not (1 < columns.shape[1] == frame.n and problem.family.has_fixed_variance):
         check_estimable(frame, columns.shape[1])
     estimate, is_penalised = maximum_likelihood(problem, columns), frame.spec.estimator == "firth"
     separation = estimate.separation

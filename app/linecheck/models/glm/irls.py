@@ -26,6 +26,8 @@ TOLERANCE = 1e-12
 # The square of the relative rounding error in a linear predictor, below which no step means anything.
 ROUNDING = 1e-28
 MOST_ITERATIONS, MOST_HALVINGS = 100, 40
+# No response comes near this, so a step that reaches it has run away.
+LARGEST_MEAN = 1e90
 # Under some links a row's likelihood can bend the wrong way. It then counts as nearly flat, so steps still go uphill.
 LEAST_CURVATURE = 0.01
 # Where a step ends, the likelihood may be falling again, at some share of the rate at which it first rose. Up to the
@@ -64,7 +66,7 @@ class Problem:
         if not np.isfinite(linear).all() or (self.link.must_be_positive and linear.min() <= 0):
             return None
         mean = self.link.inverse(linear)
-        return Iterate(self, linear, mean) if mean.max() < self.family.ceiling else None
+        return Iterate(self, linear, mean) if mean.max() < min(self.family.ceiling, LARGEST_MEAN) else None
 
 
 @dataclass(frozen=True)

@@ -103,9 +103,9 @@ def _check_successes(frame: ModelFrame, family: Family, trials: Floats, weights:
     is_fraction |= trials > LARGEST_COUNT
     if family.is_quasi:
         return not is_fraction.any()
-    if (weight := frame.specification.weights) and _is_fraction(weights, 1e-9).any():
+    if (weight := frame.specification.weights) and (_is_fraction(weights, 1e-9) | (weights > LARGEST_COUNT)).any():
         raise DataError(
-            f"The binomial family takes the weights, {weight.short}, for numbers of trials, but they are not whole. "
+            f"The binomial family takes the weights, {weight.short}, for numbers of trials, but they are not counts. "
             "If they are from a survey, declare them sampling weights; otherwise use the quasibinomial family.",
             "/model/weights",
             [SURVEY_WEIGHTS],

@@ -26,7 +26,7 @@ def fit_in_groups(point: Iterate, columns: Floats, coefficient: Floats, codes: I
 
 def _fit(pooled: Iterate, columns: Floats, coefficient: Floats, rows: Ints) -> tuple[float, float, float]:
     problem, basis = pooled.problem.take(rows), orthonormal(columns[rows])
-    if not np.ptp(problem.observed):
+    if not np.ptp(problem.observed) or len(rows) <= basis.shape[1]:
         return UNKNOWN
     estimate, direction = maximum_likelihood(problem, basis), coefficient @ np.linalg.pinv(basis.T @ columns[rows])
     free = estimate.separation.free_directions if estimate.separation else basis[:0].T

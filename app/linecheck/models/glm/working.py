@@ -27,6 +27,10 @@ from linecheck.stats.sandwich import Covariance
 ONE_STEP_SUFFICES = 0.3
 # A refit that starts this close and still takes this many steps is running off along a separating direction.
 SLOW_CONVERGENCE = 15
+# A refit whose deviance is this many times that of its starting point has gone astray, and is not used.
+ASTRAY = 2
+# The search for the likeliest dispersion starts from no more than this many times the mean deviance.
+WILD_PEARSON = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +73,11 @@ class GlmWorking(WorkingModel):
 
     @cached_property
     def fitted_scatter(self) -> Scatter:
-        return self.scatter.fitted_to(self.observed) if self.family.estimates_dispersion else self.scatter
+        if not self.family.estimates_dispersion:
+            return self.scatter
+        # One row with a tiny mean can put Pearson's estimate out by any factor, but not the deviance.
+        factor = min(WILD_PEARSON * self.point.deviance / max(self.pearson_dispersion * self.df, 1e-300), 1)
+        return replace(self.scatter, variance=factor * self.scatter.variance).fitted_to(self.observed)
 
     @property
     def log_likelihood(self) -> float:
@@ -232,9 +240,9 @@ class GlmWorking(WorkingModel):
         if self.whiteners:
             return replace(self, columns=columns)
         point = self.solve(problem, columns, estimates_theta=True).point
-        average = float(point.working_weights.mean())
-        if not 0 < average * point.deviance < math.inf and point.deviance:
+        if not point.deviance <= ASTRAY * Iterate(point.problem, self.point.linear, self.point.mean).deviance:
             return replace(self, columns=columns)
+        average = float(point.working_weights.mean())
         roots = np.sqrt(point.working_weights / average)
         return replace(self, columns=columns, point=point, is_penalised=False)._refitted(
             columns.T * roots,
@@ -270,4 +278,4 @@ class GlmWorking(WorkingModel):
 
     @property
     def _sd_in_tests(self) -> float:
-        return math.sqrt(self.unexplained(0, 0) / max(self.df, 1))
+        return math.sqrt(max(self.unexplained(0, 0), 1e-30) / max(self.df, 1))
