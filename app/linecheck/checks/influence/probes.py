@@ -30,7 +30,8 @@ GROSS_QUARTILE_RANGES = 4
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    working = working.on_normal_scale
+    if (working := working.on_normal_scale).is_exhausted:
+        return Evidence()
     most = max(min(10 if working.n < 200 else 25, working.df // 4), 1)
     with_gross = min(max(most, _gross_rows(context.model.residuals.ordered) + 1), MOST_DELETED, max(working.df // 4, 1))
     if working.is_lumpy:
