@@ -68,11 +68,11 @@ class ModelFrame:
     trials: Floats | None = None
     """For cbind(successes, failures), where `observed` is the share of successes."""
 
-    @property
+    @cached_property
     def spec(self) -> ModelSpec:
         return self.specification.spec
 
-    @property
+    @cached_property
     def formula(self) -> Formula:
         return self.specification.formula
 

@@ -67,7 +67,7 @@ class Canvas:
             self.model.residuals.plotted,
             self.model.row_measures,
         )
-        extremes = residuals, -residuals, measures.leverage, np.nan_to_num(measures.cooks_distance)
+        extremes = residuals, -residuals, measures.leverage, np.fmax(measures.cooks_distance, 0)
         wanted = [self.emphasis.flagged, *(largest(values, few) for values in extremes)]
         ends = [
             self.model.fitted,

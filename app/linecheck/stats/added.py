@@ -9,7 +9,7 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.stats.groups import group_sums
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
-CHUNK_CELLS = 120_000
+CHUNK_CELLS = 250_000
 RIDGE = 1e-11
 # The share of a column's sum of squares that must be new for it to count.
 NEW_SHARE = 1e-8

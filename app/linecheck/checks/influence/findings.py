@@ -59,7 +59,7 @@ class SoleSupport(Finding):
 def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gross: bool = False) -> Outliers:
     """Returns the finding on these rows. Its sizes are those of the model as given, whatever repairs found it."""
     model = context.model
-    positions = positions[np.argsort(-np.nan_to_num(model.row_measures.cooks_distance[positions]), kind="stable")]
+    positions = positions[np.argsort(-np.fmax(model.row_measures.cooks_distance[positions], 0), kind="stable")]
     change, sd_inflation = model.working.effect_of_deleting(positions)
     shift = float(np.abs(context.comparisons.directions @ change).max()) / model.working.sd_of_shifts(sd_inflation)
     return Outliers(

@@ -96,7 +96,7 @@ def _strongest_pull(case: Case) -> list[str]:
     """In a small sample chance alone lets a row move a slope a long way, and the reader should still know."""
     model, coefficients = case.context.model, case.context.model.coefficients
     distances, slopes = model.row_measures.steering, coefficients.slopes
-    row = np.array([np.nanargmax(distances)])
+    row = np.array([np.fmax(distances, 0).argmax()])
     if distances[row[0]] * model.working.width < WORTH_MENTION**2:
         return []
     moves = coefficients.contrasts @ model.working.effect_of_deleting(row)[0]

@@ -64,7 +64,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         )
     tried = []
     for variable, level, ordered, residuals in _samples(context, working):
-        if np.ptp(residuals) < 1e-8:
+        if residuals.max() - residuals.min() < 1e-8:
             continue  # Unequal leverages can still make their standardized values differ.
         try:
             tried.append(

@@ -47,6 +47,8 @@ class Search:
         self.tried: list[ModelSpec] = []
         self.moves: list[Move] = []
         """Why weights for the model as given were turned down."""
+        self._best: list[tuple[Trial, Assessment]] = []
+        """The few trials most likely to be built on, whose assessments are kept to save making them again."""
 
     def run(self, steps: list[Step], new_columns: list[Step]) -> None:
         self.extend(self.original, steps, FIRST_STEPS + sum(step.kind == "family" for step in steps))
@@ -56,7 +58,8 @@ class Search:
         # A second step is worth trying only where the two could still be simpler than a full repair.
         unfinished = [t for t in open_ended if t.alarms and t.cost + Cost.SQUARE < min(finished, default=math.inf)]
         for trial in sorted(unfinished, key=lambda t: score(t, self.original))[:STEPS_BUILT_ON]:
-            further = proposals(assess(self.table, trial.spec, self.options))
+            kept = next((assessment for known, assessment in self._best if known is trial), None)
+            further = proposals(kept or assess(self.table, trial.spec, self.options))
             self.extend(trial, [s for s in further if s.premise is Premise.NONE], SECOND_STEPS)
 
     def extend(self, start: Trial, steps: list[Step], most: int) -> None:
@@ -78,6 +81,9 @@ class Search:
                 self.moves += [move] * (start is self.original)
             elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial)):
                 self.trials.append(trial)
+                if start is self.original and trial.alarms and _can_build_on(trial):
+                    ranked = sorted([*self._best, (trial, assessment)], key=lambda pair: score(pair[0], start))
+                    self._best = ranked[:STEPS_BUILT_ON]
 
 
 def _can_build_on(trial: Trial) -> bool:
