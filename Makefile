@@ -12,7 +12,8 @@ test: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q --ignore tests/system
+	$(BIN)/python -m compileall -q app  # The tests start many servers, each of which would compile it again.
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --ignore tests/system
 
 # Needs chromium, nginx, git, curl, jq, npm and Rscript (with httr and jsonlite) on the PATH.
 test-system: $(READY)

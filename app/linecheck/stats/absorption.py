@@ -85,7 +85,7 @@ class Absorption:
 
     @cached_property
     def rank(self) -> int:
-        """The number of levels that are not redundant; an upper bound unless `has_exact_rank`."""
+        """The number of levels that are not redundant. With three or more very large factors, an upper bound."""
         if isinstance(self._equations, FactoredEquations):
             return int(np.count_nonzero(np.bincount(self.leading.indices))) + self._equations.root.shape[1]
         # Each set of levels that rows join together has one too many (Abowd, Creecy and Kramarz 2002).
@@ -94,10 +94,6 @@ class Absorption:
         for earlier, later in combinations(range(len(factors)), 2):
             redundant[later] = max(redundant[later], connected_sets(factors[earlier], factors[later]))
         return sum(map(_level_count, factors)) - sum(redundant)
-
-    @property
-    def has_exact_rank(self) -> bool:
-        return len(self.factors) <= 2 or isinstance(self._equations, FactoredEquations)
 
     @cached_property
     def leverage(self) -> Floats:
