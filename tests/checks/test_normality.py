@@ -44,3 +44,10 @@ def test_log_advice_does_not_depend_on_the_name(api, rng):
     x = rng.uniform(0, 3, 150)
     report = api.diagnose({"x": x, "logins": np.exp(2 + 0.2 * x + 0.7 * rng.normal(size=150))}, "logins ~ x")
     assert any("log(logins)" in advice for advice in report["checks"]["normality"]["advice"])
+
+
+def test_the_verdict_names_logistic_regression_even_when_a_curve_comes_first(api, rng):
+    x = rng.uniform(-4, 4, 600)
+    verdict = api.diagnose({"x": x, "y": rng.random(600) < 1 / (1 + np.exp(-2 * x))})["verdict"]
+    assert verdict["primary_issue"] == "linearity"
+    assert verdict["summary"].count("Logistic regression") == 1

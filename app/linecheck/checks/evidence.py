@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 from linecheck.arrays import Floats
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome
 
@@ -66,6 +67,10 @@ class Finding:
     def is_hint(self) -> bool:
         """Whether something harmless, such as sorting the rows, could have caused it."""
         return False
+
+    def aside(self, frame: ModelFrame) -> str | None:
+        """Returns a sentence that the verdict should hold even when another problem comes first."""
+        return None
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Returns the working model as it would be if it allowed for this."""

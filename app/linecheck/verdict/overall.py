@@ -68,7 +68,8 @@ def _others(assessment: Assessment) -> list[str]:
         is_one = len(further) == 1
         titles = sentence(listing([check_title(name) for name in further], 5))
         sentences.append(f"{titles} {'is a separate problem' if is_one else 'are separate problems'}, to take next.")
-    return sentences
+    asides = (finding.aside(assessment.frame) for name in further for finding in assessment.judgements[name].findings)
+    return [*sentences, *filter(None, asides)]
 
 
 def _what_to_use(trust: Trust, focus: Focus | None) -> str:

@@ -8,7 +8,9 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
+from linecheck.checks.phrases import kind_of_response
 from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
 from linecheck.models.working import WorkingModel
 from linecheck.stats import normal
 from linecheck.stats.groups import SortedGroups
@@ -55,6 +57,9 @@ class LumpyResponse(Finding):
     """The response has two values, or is piled at a bound, so that no repair could make its residuals normal."""
 
     is_measured_as_given = True
+
+    def aside(self, frame: ModelFrame) -> str | None:
+        return kind_of_response(frame)
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
