@@ -14,9 +14,10 @@ from pyarrow import types
 from linecheck.arrays import Floats, Ints
 from linecheck.data.cells import Cells, cell_text
 from linecheck.data.column import FIRST_DAY, LAST_DAY, Numeric
+from linecheck.data.content import CellSource, Content, Typed
 from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.shapes import by_name
-from linecheck.data.table import ROW_NAMES, CellSource, Content, Table, Typed, cells_of, check_size
+from linecheck.data.table import ROW_NAMES, Table, cells_of, check_size
 from linecheck.errors import DataError
 from linecheck.prose import quote, row_name
 

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from linecheck.data.arrow import arrow_content, table_from_arrow
 from linecheck.data.cells import CELL_TYPES, cell_text
+from linecheck.data.content import CellSource, Content
 from linecheck.data.plain import plain
 from linecheck.data.shapes import by_name, table_from_json
-from linecheck.data.table import ROW_NAMES, CellSource, Content, Table
+from linecheck.data.table import ROW_NAMES, Table
 from linecheck.errors import DataError
 from linecheck.prose import quote
 

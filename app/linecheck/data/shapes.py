@@ -6,7 +6,8 @@ from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any
 
-from linecheck.data.table import ROW_NAMES, CellSource, Table, check_size
+from linecheck.data.content import CellSource
+from linecheck.data.table import ROW_NAMES, Table, check_size
 from linecheck.errors import DataError
 from linecheck.prose import count, quote, row_name
 

@@ -1,55 +1,30 @@
 """A table whose columns are typed on first use, so that unused ones can never cause an error."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
-from linecheck.data.cells import Cells, cell_text, read_date, read_number
+from linecheck.arrays import Ints
+from linecheck.data.cells import Cells, cell_text
 from linecheck.data.column import Category, Column, Numeric, as_digits
+from linecheck.data.content import CellSource, Content, Typed, WrittenNumbers
 from linecheck.data.number_dates import declared_dates, undeclared_date_notes
+from linecheck.data.row_names import MOST_LABELLED, holds_names, name_rows
 from linecheck.data.spellings import tidied
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.limits import check_limit
 from linecheck.memo import cached_property
-from linecheck.prose import count, listing, quote, row_name, shorten, suggestion
+from linecheck.prose import count, quote, shorten, suggestion
 from linecheck.schemas.base import ColumnType, Note
 
 LABEL_LENGTH = 200
 LEADING_COLUMNS = 2
-LETTER = re.compile(r"[^\W\d_]")
 # The name given to row names that have none: a file's unnamed first column, or a pandas index.
 ROW_NAMES = "row_names"
 JSONLITE_ROW_NAMES = "_row"
 AskedType = Literal["category", "number", "date"] | None
-
-
-@dataclass(frozen=True)
-class Typed:
-    """A column from a format that stores its type, so that nothing about it need be guessed."""
-
-    column: Column
-    other: Column | None = None
-    """In a file with value labels: a category's codes, or the labels of numbers."""
-    notes: Sequence[Note] = ()
-
-
-@dataclass(frozen=True)
-class WrittenNumbers:
-    """Numbers that a fast parser has read. Their text is fetched only if it is wanted, as for a category."""
-
-    values: Floats
-    """NaN for gaps, and otherwise finite."""
-    cells: Callable[[], Sequence[Any]]
-
-
-# A column's JSON cells, its finite numbers or its typed values; or a function that makes them (or raises) on first use.
-Content = Sequence[Any] | Floats | WrittenNumbers | Category | Typed
-CellSource = Content | Callable[[], Content]
 
 
 class Table:
@@ -140,25 +115,8 @@ class Table:
         """How a sentence names the rows at 0-based positions. `label` is the caller's column of names, if any."""
         rows = rows[np.sort(np.unique(rows, return_index=True)[1])]  # Frequency weights repeat rows.
         label = self.label if label is None else label
-        labels = [] if label is None else [shorten(text) for text in self.texts(label, rows[:3])]
-        labels = labels if all(labels) else []
-        shown = rows[: len(labels) or 5]
-        noun = "row" if len(rows) == 1 else "rows"
-        if self.source_rows is not None:
-            names = [str(number) for number in self.source_rows[shown]]
-            lead, names = noun, [f"{name} ({text})" for name, text in zip(names, labels, strict=False)] or names
-        elif labels and label == self._given_label and not _are_words(labels):
-            # To someone with a frame, "index 2" would mean the label 2.
-            lead = f"the {noun} labelled"
-            names = [f"{text} (position {row})" for text, row in zip(labels, shown, strict=True)]
-        elif labels:
-            lead, names = f"the {noun}", [f"{text} (index {row})" for text, row in zip(labels, shown, strict=True)]
-        elif len(rows) == 1:
-            lead, names = "the row at", [row_name(int(rows[0]))]
-        else:
-            lead, names = "the rows at 0-based indices", [str(row) for row in shown]
-        more = [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
-        return f"{lead} {listing(names + more, most=6)}"
+        labels = [] if label is None else [shorten(text) for text in self.texts(label, rows[:MOST_LABELLED])]
+        return name_rows(rows, labels if all(labels) else [], self.source_rows, is_index=label == self._given_label)
 
     @cached_property
     def label(self) -> str | None:
@@ -169,7 +127,7 @@ class Table:
         leading = [] if self.source_rows is None else self.names[:LEADING_COLUMNS]
         for name in self.index + leading:
             with suppress(DataError):
-                if _holds_names(self._content(name)) and self._cells(name):
+                if holds_names(self._content(name)) and self._cells(name):
                     return name
         return None
 
@@ -287,19 +245,6 @@ def cells_of(column: Column) -> list[Any]:
 
 def _loose(name: str) -> str:
     return tidied(name).casefold()
-
-
-def _holds_names(content: Content) -> bool:
-    """Whether every cell is a different piece of text, and not a number or a date."""
-    if isinstance(column := content.column if isinstance(content, Typed) else content, Category):
-        content = column.texts()
-    if not isinstance(content, list | tuple) or not all(isinstance(cell, str) for cell in content):
-        return False
-    return _are_words([cell.strip() for cell in content[:100]]) and len(set(content)) == len(content)
-
-
-def _are_words(texts: list[str]) -> bool:
-    return all(LETTER.search(text) and read_number(text) is None and read_date(text) is None for text in texts)
 
 
 def type_of(column: Column) -> ColumnType:

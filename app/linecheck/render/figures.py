@@ -61,20 +61,20 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 
 
 def fit_line(report: Report) -> str:
-    frame, data = report.fit, report.data
+    fit, data = report.fit, report.data
     parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
-    if frame.deviance is not None:
-        return ", ".join([*parts, *_family_figures(frame)])
+    if fit.deviance is not None:
+        return ", ".join([*parts, *_family_figures(fit)])
     # R² has no value when nothing is left to explain.
-    if frame.r_squared is not None and math.isfinite(frame.r_squared):
-        parts.append(f"R² {number(frame.r_squared, 3)}")
-    if frame.within_r_squared is not None:
-        parts.append(f"within R² {number(frame.within_r_squared, 3)}")
-    if frame.marginal_r_squared is not None and frame.conditional_r_squared is not None:
-        shares = f"R² {number(frame.marginal_r_squared, 3)} ({number(frame.conditional_r_squared, 3)} with the groups)"
-        return "; ".join([", ".join([*parts, shares, f"residual SD {figure(frame.sigma)}"]), *_random_effects(frame)])
-    parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in frame.absorbed]
-    return ", ".join([*parts, f"residual SD {figure(frame.sigma)} on {frame.df_residual:,} df"])
+    if fit.r_squared is not None and math.isfinite(fit.r_squared):
+        parts.append(f"R² {number(fit.r_squared, 3)}")
+    if fit.within_r_squared is not None:
+        parts.append(f"within R² {number(fit.within_r_squared, 3)}")
+    if fit.marginal_r_squared is not None and fit.conditional_r_squared is not None:
+        shares = f"R² {number(fit.marginal_r_squared, 3)} ({number(fit.conditional_r_squared, 3)} with the groups)"
+        return "; ".join([", ".join([*parts, shares, f"residual SD {figure(fit.sigma)}"]), *_random_effects(fit)])
+    parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in fit.absorbed]
+    return ", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"])
 
 
 def _random_effects(fit: FitSummary) -> list[str]:

@@ -12,7 +12,8 @@ import pyarrow as pa
 from linecheck.data.arrow import column_content
 from linecheck.data.cells import cell_text
 from linecheck.data.column import Category, Numeric
-from linecheck.data.table import CellSource, Content, Table, Typed, check_size
+from linecheck.data.content import CellSource, Content, Typed
+from linecheck.data.table import Table, check_size
 from linecheck.errors import DataError
 from linecheck.limits import check_limit, current_limits
 from linecheck.prose import listing, quote

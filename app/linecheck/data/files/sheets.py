@@ -4,6 +4,7 @@ from collections import Counter
 from functools import partial
 
 from linecheck.arrays import Ints
+from linecheck.data.content import CellSource
 from linecheck.data.files import delimited
 from linecheck.data.files.grid import Grid
 from linecheck.data.files.header import holds_figures
@@ -12,7 +13,7 @@ from linecheck.data.files.other_sheets import naming_the_sheet, sheet_sentence
 from linecheck.data.files.spelling import Spelling
 from linecheck.data.files.workbook import Workbook
 from linecheck.data.shapes import by_name
-from linecheck.data.table import CellSource, Table
+from linecheck.data.table import Table
 from linecheck.errors import DataError
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.files import FileReading, Upload

@@ -10,9 +10,9 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.data.cells import ISO_DATE, PLAIN_GAPS, Cells, read_date
 from linecheck.data.column import Category
+from linecheck.data.content import WrittenNumbers
 from linecheck.data.files import dates, numbers
 from linecheck.data.files.grid import GridColumn
-from linecheck.data.table import WrittenNumbers
 from linecheck.errors import DataError
 from linecheck.prose import quote, row_name
 from linecheck.schemas.base import Action
