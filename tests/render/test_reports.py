@@ -4,6 +4,7 @@ from datetime import date
 from html.parser import HTMLParser
 from typing import get_args
 
+import numpy as np
 import pytest
 
 import linecheck
@@ -190,3 +191,22 @@ def test_the_methods_paragraph_names_a_family_and_every_method(api):
 
 def test_the_text_report_says_what_defines_the_fit(api):
     assert "\nClustered by: school\n" in render(api, api.example("clustered"), "text")
+
+
+def test_a_ratio_close_to_one_keeps_the_digits_that_matter(rng):
+    income = rng.uniform(0, 100_000, 500)
+    report = linecheck.diagnose(
+        {"income": income, "y": rng.poisson(np.exp(income / 50_000))}, "y ~ income", family="poisson"
+    )
+    assert "Rate ratio: income 1.00002 (1.0000" in report.to_text()
+
+
+def test_sampling_weights_show_no_residual_sd_as_it_follows_their_scale(rng):
+    data = {"x": rng.normal(size=50), "y": rng.normal(size=50), "w": rng.uniform(1000, 5000, 50)}
+    size_line = linecheck.diagnose(data, "y ~ x", weights="w", weight_type="sampling").to_text().splitlines()[1]
+    assert size_line.endswith("48 residual df")
+
+
+def test_why_nothing_can_be_checked_is_said_once():
+    text = linecheck.diagnose({"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}, "y ~ x").to_text()
+    assert text.count("The fit leaves 2") == 1

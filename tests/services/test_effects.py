@@ -123,3 +123,12 @@ def test_the_page_keeps_names_as_text(api):
     body = {"data": data, "model": {"formula": "growth ~ `<b>`"}, "options": {"focus": "<b>"}}
     page = api.send_json("/v1/effects?format=html", body).text
     assert "&lt;script&gt;" in page and "<script" not in page and "<svg" in page
+
+
+def test_effects_on_a_count_with_an_exposure_say_that_they_are_not_rates(api, rng):
+    data = {"dose": DOSE, "years": DOSE[::-1] * 3, "cases": rng.poisson(DOSE[::-1])}
+    plain, rate = (
+        effects(api, {"formula": f"cases ~ dose{offset}", "family": "poisson"}, data)
+        for offset in ("", " + offset(log(years))")
+    )
+    assert set(codes(rate)) - set(codes(plain)) == {"at_own_exposure"}

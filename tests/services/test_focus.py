@@ -172,3 +172,10 @@ def test_reports_show_it(rng):
 def test_an_unknown_focus_is_refused(api, rng):
     [fault] = api.refusal(wrong_row(rng), "y ~ x", focus="z")["errors"]
     assert fault["pointer"] == "/options/focus" and "Add it to the formula" in fault["detail"]
+
+
+def test_a_group_that_is_left_out_is_named_and_not_its_rows(rng):
+    site = np.repeat(np.arange(16), 10)
+    x = rng.normal(0, 0.3, 16)[site] + 3 * (site == 5)
+    data = trial(x, 12 * (site == 5) + rng.normal(0, 0.3, 16)[site] + rng.normal(size=160), site=site)
+    assert "site '5'" in focus(data, "y ~ x + (1 | site)").summary

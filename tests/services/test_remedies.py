@@ -3,6 +3,7 @@ import pytest
 
 from benchmarks.scenarios import SCENARIOS, wander
 from linecheck.services.remedies import search
+from tests.samples import seeded
 from tests.support import BARE, LINE, coefficient, find
 
 
@@ -327,3 +328,28 @@ def test_a_column_that_ends_the_main_problem_is_offered_although_smaller_ones_th
     data = {"x": x, "kind": np.array(list("abc"))[kind], "y": y}
     found = api.call("remedies", data, "y ~ x", {"candidates": ["kind"]})["remedies"]
     assert "kind" in found[0]["model"]["formula"]
+
+
+def test_the_note_on_weights_agrees_with_the_remedies_offered(api):
+    answers = []
+    for rng in seeded(6):
+        x, z = rng.uniform(1, 5, (2, 300))
+        answers.append(
+            api.call("remedies", {"x": x, "z": z, "y": np.exp(x + z / 3 + rng.normal(0, x**-2 / 2))}, "y ~ x + z")
+        )
+    notes = [
+        (any(remedy["model"]["weights"] for remedy in answer["remedies"]), note["message"])
+        for answer in answers
+        for note in answer["notes"]
+        if note["code"] == "weights_move_estimates"
+    ]
+    assert any(has_weights for has_weights, _ in notes)
+    assert all(("not offered" in message) != has_weights for has_weights, message in notes)
+
+
+def test_an_alarm_that_stays_is_told_with_what_allows_for_it(api, rng):
+    x, site = rng.uniform(-2, 2, 400), np.repeat(np.arange(40), 10)
+    data = {"x": x, "site": site, "y": 2 * x**2 + rng.normal(size=40)[site] + rng.normal(size=400)}
+    found = remedies(api, data, {"formula": "y ~ x", "cluster_by": "site"})
+    square = next(remedy for remedy in found if remedy["model"]["formula"] == "y ~ x + I(x^2)")
+    assert square["summary"].endswith("The alarm on independence stays, but the recommended intervals allow for it.")

@@ -122,7 +122,9 @@ class Comparison(Result, compare.Comparison):
     def _display(self) -> Display:
         shown = ["formula", "n", "status", "primary_issue", "aic", "delta_aic", "cross_validated_error"]
         held_out = [self.cross_validation.summary] if self.cross_validation else []
-        return Display([self.summary, *held_out], self.to_frame()[shown], notes=self._messages)
+        # The summary counts the models from 1.
+        table = self.to_frame()[shown].rename(index=lambda position: position + 1)
+        return Display([self.summary, *held_out], table, notes=self._messages)
 
 
 class Prediction(Result, predict.Prediction):
@@ -143,7 +145,7 @@ class Prediction(Result, predict.Prediction):
     def _display(self) -> Display:
         table = self.to_frame()
         best = "original_scale_" if self.original_scale else "recommended_"
-        shown = [name for name in table.columns if name.startswith(best)]
+        shown = [name for name in table.columns if name.startswith(best) and table[name].notna().any()]
         table = table[[*["estimate"] * (self.original_scale is None), *shown, "extrapolated"]]
         table = table.rename(columns=lambda name: name.removeprefix(best))
         scale = ", on the scale of the data" * bool(self.original_scale)

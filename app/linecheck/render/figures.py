@@ -10,7 +10,7 @@ from linecheck.schemas.base import Status, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading
-from linecheck.schemas.fit import Coefficient, Dropped, FitSummary
+from linecheck.schemas.fit import Coefficient, Dropped, FitSummary, Ratio
 from linecheck.schemas.report import Report
 
 STATUS_WORDS: dict[Status, str] = {"pass": "pass", "warn": "warn", "fail": "fail", "not_assessed": "not assessed"}
@@ -35,10 +35,11 @@ READING_NOTES = frozenset(
     }
 )
 MOST_ROWS_NAMED, MOST_RATIOS = 5, 30
+DIGITS, MOST_RATIO_DIGITS = 4, 12
 
 
-def figure(value: float | None) -> str:
-    return "-" if value is None or not math.isfinite(value) else number(value, 4)
+def figure(value: float | None, digits: int = DIGITS) -> str:
+    return "-" if value is None or not math.isfinite(value) else number(value, digits)
 
 
 def p_value(value: float | None) -> str:
@@ -74,6 +75,9 @@ def fit_line(report: Report) -> str:
         shares = f"R² {number(fit.marginal_r_squared, 3)} ({number(fit.conditional_r_squared, 3)} with the groups)"
         return "; ".join([", ".join([*parts, shares, f"residual SD {figure(fit.sigma)}"]), *_random_effects(fit)])
     parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in fit.absorbed]
+    if report.model.weight_type == "sampling":
+        # R's sigma grows with the weights' scale, so here it is no SD of anything.
+        return ", ".join([*parts, f"{fit.df_residual:,} residual df"])
     return ", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"])
 
 
@@ -99,12 +103,17 @@ def _family_figures(fit: FitSummary) -> list[str]:
 
 def ratios(report: Report) -> str:
     """Gives a GLM's coefficients as the factors that they stand for, with their recommended intervals."""
-    found = [
-        f"{shorten(c.term)} {figure(c.ratio.estimate)} ({figure(c.ratio.ci_low)} to {figure(c.ratio.ci_high)})"
-        for c in report.fit.coefficients
-        if c.ratio
-    ]
+    found = [f"{shorten(c.term)} {_ratio(c.ratio)}" for c in report.fit.coefficients if c.ratio]
     return f"{sentence(str(report.fit.ratio_name))}: {listing(found, MOST_RATIOS)}." if found else ""
+
+
+def _ratio(ratio: Ratio) -> str:
+    """A ratio for one small unit is close to 1, and only its further digits say anything."""
+    values = ratio.estimate, ratio.ci_low, ratio.ci_high
+    reach = max((abs(value - 1) for value in values if value is not None and math.isfinite(value)), default=0)
+    digits = min(max(2 - math.floor(math.log10(reach or 1)), DIGITS), MOST_RATIO_DIGITS)
+    estimate, low, high = (figure(value, digits) for value in values)
+    return f"{estimate} ({low} to {high})"
 
 
 def titled_checks(report: Report) -> list[tuple[str, Check]]:

@@ -31,8 +31,9 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
         "",
     ]
     for title, check in figures.titled_checks(report):
-        is_said_above = check.summary in verdict.summary and verdict.primary_issue is not None
-        summary = "Repair this first: see above." if is_said_above else check.summary
+        summary = check.summary
+        if summary in verdict.summary:
+            summary = "Repair this first: see above." if verdict.primary_issue else "See above."
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
     extras = (advice(report) if with_advice else []) + _remarks(report)
     return [*lines, *[""] * bool(extras), *extras]

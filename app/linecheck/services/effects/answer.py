@@ -51,6 +51,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
         notes=[
             *reading_notes(frame),
             *notes.on_scale(overall.scale, Units.of(overall.scale, plan.variables[0])),
+            *notes.on_exposure(frame),
             *notes.on_spread(frame, slopes_and_contrasts + means),
             *notes.on_unknown([records.found for records in found]),
             *notes.on_groups(overall, plan, request.by),

@@ -13,6 +13,8 @@ from linecheck.schemas.effects import AverageEffect
 from linecheck.services.effects.plan import MOST_LEVELS_UNASKED, Plan
 from linecheck.services.effects.sentences import Units
 
+COUNT_FAMILIES = ("poisson", "quasipoisson", "negative_binomial")
+
 
 def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
     response, title = scale.model.frame.formula.response, name(scale.title)
@@ -31,6 +33,18 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
         "which takes their spread to be the same in every row."
     )
     return [Note(code="smearing", message=message)]
+
+
+def on_exposure(frame: ModelFrame) -> list[Note]:
+    """A count with an offset is thought of as a rate, and its effects would be misread as changes in that."""
+    if not frame.formula.offsets or frame.spec.family not in COUNT_FAMILIES:
+        return []
+    offsets = listing([offset.short for offset in frame.formula.offsets])
+    message = (
+        f"Effects are counts of {name(frame.formula.response.title)} in an average row, each at its own exposure, "
+        f"{offsets}. They are not rates: for the change in the rate, read the coefficients."
+    )
+    return [Note(code="at_own_exposure", message=message)]
 
 
 def on_spread(frame: ModelFrame, effects: list[AverageEffect]) -> list[Note]:

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from linecheck.arrays import Ints
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.phrases import name
-from linecheck.prose import listing, sentence, shorten
+from linecheck.models.frame import ModelFrame
+from linecheck.prose import listing, quote, sentence, shorten
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.effects import AverageEffect
 from linecheck.services.effects.sentences import PATTERNS, Units, numbers_of, subject
@@ -76,19 +78,30 @@ def _changes(given: Measured, repair: Repaired) -> str:
     actions = [step.action for step in repair.steps if step.kind != "exclude_rows"]
     spec, frame = repair.measured.assessment.frame.spec, given.assessment.frame
     if len(left_out := np.flatnonzero(np.isin(frame.rows, spec.exclude_rows or []))):
-        rows = given.assessment.context.rows_in_words(left_out)
+        rows = _whole_groups(frame, left_out) or given.assessment.context.rows_in_words(left_out)
         return f"if you {', then '.join([*actions, f'leave out {rows}'])}" if actions else f"without {rows}"
     allowances = [shorten(allowance, 80) for allowance in dict.fromkeys(repair.allowances)]
     is_brief = len(actions) == 1 and 0 < len(allowances) <= MOST_ALLOWANCES
     return f"if you {', then '.join(actions)}" + f", which allows for {listing(allowances)}" * is_brief
 
 
+def _whole_groups(frame: ModelFrame, positions: Ints) -> str | None:
+    """Names the groups of a random term that these rows make up, if they do."""
+    for groups in (grouping.groups for grouping in frame.random):
+        codes = np.unique(groups.codes[positions])
+        if np.count_nonzero(np.isin(groups.codes, codes)) == len(positions):
+            return f"{shorten(groups.name)} {listing([quote(groups.levels[code]) for code in codes.tolist()])}"
+    return None
+
+
 def _upshot(move: Move) -> str:
     before, after = conclusion(move.before), conclusion(move.after)
     if not is_alarm(move.status):
+        is_small = move.size < EFFECT_SHIFT.warn_at
         if before == after:
-            return "so the conclusion holds" if before else "so the direction stays uncertain"
-        alike = "which is much the same" if move.size < EFFECT_SHIFT.warn_at else "which differs by no more than chance"
+            upshot = "so the conclusion holds" if before else "so the direction stays uncertain"
+            return upshot if is_small else f"a change that chance could explain, {upshot}"
+        alike = "which is much the same" if is_small else "which differs by no more than chance"
         return f"{alike}, but " + ("now clear of zero" if after else "now reaches zero, so the evidence is borderline")
     if before != after:
         return "so the conclusion changes"

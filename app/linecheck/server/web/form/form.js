@@ -1,7 +1,8 @@
 // The model form. It draws the work's draft and nothing else; each control writes its own part of that draft.
 
-import { namesOf, usableColumns } from "../model/columns.js";
-import { Formula } from "../model/formula.js";
+import { namesOf, suggestedFamily, usableColumns } from "../model/columns.js";
+import { Formula, TYPED } from "../model/formula.js";
+import { TIED_TO_FAMILY } from "../model/settings.js";
 import { Problem, controlFor, reveal } from "../parts/advice.js";
 import { Entry, ProblemContext, pointerOf } from "../parts/fields.js";
 import { changeDraft, check, removalOf, withChanges } from "../state/work.js";
@@ -34,8 +35,21 @@ export function editorOf(work, table, draft) {
   };
 }
 
+/** A family that was suggested for one outcome must not stay, unnoticed, when another is typed in its place. */
+function typedModel({ table, columns, model }, text, lastOutcome) {
+  const { outcome, outcomeShape } = new Formula(text, namesOf(columns));
+  const isReplaced = outcome && outcome !== lastOutcome && outcomeShape !== TYPED;
+  const wasSuggested = isReplaced && model.family && model.family === suggestedFamily(table, lastOutcome)?.family;
+  if (!wasSuggested) return { formula: text };
+  const family = outcomeShape === "plain" ? suggestedFamily(table, outcome)?.family : null;
+  return family === model.family ? { formula: text } : { formula: text, family, ...TIED_TO_FAMILY };
+}
+
 export function ModelForm({ work, editor }) {
   const form = useRef();
+  // A formula that is half typed has no outcome.
+  const lastOutcome = useRef();
+  lastOutcome.current = editor.formula.outcome || lastOutcome.current;
   useEffect(() => {
     if (!work.problem || work.problem.isCancelled) return;
     reveal(controlFor(pointerOf(work.problem)) ?? form.current.querySelector("#check"));
@@ -57,7 +71,7 @@ export function ModelForm({ work, editor }) {
           rows="2"
           required
           value=${editor.model.formula}
-          onType=${editor.setFormula}
+          onType=${(text) => editor.setModel(typedModel(editor, text, lastOutcome.current))}
           onKeyDown=${(event) => event.key === "Enter" && !event.shiftKey && submit(event)}
         />
         <${Question} ...${editor} />

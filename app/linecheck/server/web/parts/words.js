@@ -16,8 +16,8 @@ export function figure(value, digits = 4) {
 
 export const pValue = (p) => (typeof p === "number" && p < SMALLEST_PLAIN ? "<0.0001" : figure(p, 2));
 
-export const interval = (low, high) =>
-  (low ?? high ?? null) === null ? NO_VALUE : `${figure(low)} to\u00a0${figure(high)}`;
+export const interval = (low, high, digits) =>
+  (low ?? high ?? null) === null ? NO_VALUE : `${figure(low, digits)} to\u00a0${figure(high, digits)}`;
 
 export const intervalHeading = (options) => `${figure(100 * (options.confidence ?? 0.95), 6)}% interval`;
 

@@ -4,6 +4,8 @@ import { Badge, Card, Fold, Table } from "../parts/basics.js";
 import { figure, humanised, interval, intervalHeading, pValue } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
 
+const FEWEST_RATIO_DIGITS = 4;
+const MOST_RATIO_DIGITS = 12;
 // Any other number in the fit is shown too, under its own name.
 const STATISTICS = {
   n: "Rows",
@@ -76,13 +78,19 @@ function Statistics({ fit }) {
   return html`<dl class="statistics">${numbers.map(statistic)}${levels}</dl>`;
 }
 
+/** A ratio for one small unit is close to 1, and only its further digits say anything. */
+function digitsFor({ estimate, ci_low, ci_high }) {
+  const reach = Math.max(...[estimate, ci_low, ci_high].map((value) => Math.abs((value ?? 1) - 1)));
+  return Math.min(Math.max(2 - Math.floor(Math.log10(reach || 1)), FEWEST_RATIO_DIGITS), MOST_RATIO_DIGITS);
+}
+
 function Ratios({ fit, options }) {
   const columns = [
     { heading: "Term", cell: (row) => row.term },
-    { heading: humanised(fit.ratio_name), cell: ({ ratio }) => figure(ratio.estimate) },
+    { heading: humanised(fit.ratio_name), cell: ({ ratio }) => figure(ratio.estimate, digitsFor(ratio)) },
     {
       heading: intervalHeading(options),
-      cell: ({ ratio }) => interval(ratio.ci_low, ratio.ci_high),
+      cell: ({ ratio }) => interval(ratio.ci_low, ratio.ci_high, digitsFor(ratio)),
       class: "recommended interval",
     },
   ];
