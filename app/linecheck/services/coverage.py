@@ -1,5 +1,6 @@
 """Do groups behave like random samples of one population?"""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -97,10 +98,10 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     estimates = pooled + shown.departures[0]
     margins = special.stdtrit(shown.df[0], (1 + options.confidence) / 2) * shown.standard_errors[0]
     groups = [
-        GroupEstimate(
-            level=level, n=n, estimate=b, ci_low=b - m, ci_high=b + m, covers=abs(b - pooled) <= m if m == m else None
+        _group(level, size, estimate, margin, pooled)
+        for level, size, estimate, margin in zip(
+            category.levels, sizes.tolist(), estimates.tolist(), margins.tolist(), strict=True
         )
-        for level, n, b, m in zip(category.levels, sizes.tolist(), estimates.tolist(), margins.tolist(), strict=True)
     ]
     plots, notes = (
         forest(groups, request.by, coefficients.names[j], pooled, frame.n) if options.plots != [] else ([], [])
@@ -127,6 +128,12 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     return answer
 
 
+def _group(level: str, n: int, estimate: float, margin: float, pooled: float) -> GroupEstimate:
+    covers = None if math.isnan(margin) else abs(estimate - pooled) <= margin
+    low, high = estimate - margin, estimate + margin
+    return GroupEstimate(level=level, n=n, estimate=estimate, ci_low=low, ci_high=high, covers=covers)
+
+
 def _coefficient(coefficients: Coefficients, term: str | None) -> int:
     if term is None:
         return int(coefficients.slopes.start)
@@ -146,7 +153,8 @@ def _random_deals(dealt: _Dealt, request: CoverageRequest) -> _Agreement:
         parts.append(
             _Agreement.of(dealt.fits(dealt.at_random(min(batch, total - start), rng)), request.options.confidence)
         )
-    shares, scores = np.concatenate([p.coverage for p in parts]), np.concatenate([p.disagreement for p in parts])
+    shares = np.concatenate([part.coverage for part in parts])
+    scores = np.concatenate([part.disagreement for part in parts])
     return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])
 
 
