@@ -153,3 +153,11 @@ def test_an_errors_way_out_is_a_button(user, page):
     user.check("y ~ grade")
     user.press("Read grade as a category")
     expect(user.coefficient("gradetop")).to_be_visible()
+
+
+def test_a_suggested_family_does_not_outlast_its_outcome(user, rng):
+    user.upload(pd.DataFrame({"price": rng.integers(50_000, 90_000, 60), "garages": rng.poisson(1, 60)}))
+    expect(user.chosen("Kind of outcome")).to_have_text("A count (Poisson)")
+    user.formula.clear()
+    user.formula.press_sequentially("price ~ garages")
+    expect(user.chosen("Kind of outcome")).to_have_text("A measurement")

@@ -78,10 +78,12 @@ def _what_to_use(trust: Trust, focus: Focus | None) -> str:
         return f"Do not rely on the {other}estimates until this is dealt with."
     if trust.estimates == "warn":
         return f"Treat the {other}estimates with some caution."
+    # A fault too slight for the model as a whole can still move the one effect in focus.
+    standing = "Apart from that effect, the estimates" if focus and focus.status == "fail" else "The estimates"
     if trust.recommended_intervals == "fail":
-        return f"The estimates stand, but none of the {other}intervals do."
+        return f"{standing} stand, but none of the {other}intervals do."
     if trust.recommended_intervals == "warn":
-        return f"The estimates stand; treat all {other}intervals and p-values with some caution."
+        return f"{standing} stand; treat all {other}intervals and p-values with some caution."
     if is_alarm(trust.confidence_intervals):
-        return "The estimates stand; report them with the recommended intervals, not the classical ones."
-    return "The estimates and their intervals stand." * is_alarm(trust.prediction_intervals)
+        return f"{standing} stand; report them with the recommended intervals, not the classical ones."
+    return f"{standing} and their intervals stand." * is_alarm(trust.prediction_intervals)

@@ -24,7 +24,8 @@ class Need:
     def lead(self, trust: Trust, focus: Focus | None) -> str:
         status = self.status(trust)
         if status == "pass":
-            return f"The model can be used for {self.task}: its estimates and {self.intervals_title} stand."
+            intervals = f" and {self.intervals_title}" * (getattr(trust, self.intervals) == "pass")
+            return f"The model can be used for {self.task}: its estimates{intervals} stand."
         weakest = "estimates" if trust.estimates == status else self.intervals_title
         model = "Beyond that effect, the model" if focus and focus.status == "pass" else "The model"
         if status == "warn":

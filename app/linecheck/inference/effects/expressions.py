@@ -1,6 +1,6 @@
 """Parts of a formula that stand in for a column, as year(date) does: finding them, and giving them other values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from linecheck.data.column import Column
@@ -39,10 +39,10 @@ def reads_only_through(node: Node, expression: Node, columns: frozenset[str]) ->
     return bool(children) and all(reads_only_through(child, expression, columns) for child in children)
 
 
-def shared_step(nodes: Sequence[Node], column: str) -> Node | None:
-    """Returns the step function of the column through which all these nodes read it, if there is one."""
-    steps = (part for part in parts(nodes[0]) if part.columns == {column} and _is_step(part))
-    return next((step for step in steps if all(reads_only_through(node, step, step.columns) for node in nodes)), None)
+def step_of(node: Node, column: str) -> Node | None:
+    """Returns the step function through which alone the node reads the column, if there is one."""
+    steps = (part for part in parts(node) if part.columns == {column} and _is_step(part))
+    return next((step for step in steps if reads_only_through(node, step, step.columns)), None)
 
 
 def _is_step(node: Node) -> bool:

@@ -11,9 +11,9 @@ from linecheck.formula.functions.group_means import pooling_columns
 from linecheck.formula.lags import Reading, readings
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, numbers
-from linecheck.inference.effects.expressions import parts, shared_step
+from linecheck.inference.effects.expressions import parts, step_of
 from linecheck.models.frame import ModelFrame
-from linecheck.prose import quote, suggestion
+from linecheck.prose import listing, quote, suggestion
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,9 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
     earlier = {reading.name for reading in readings(frame.formula.variables) if reading.column == name}
     if len(lagged := [variable for variable in variables if variable.name in earlier]) == 1:
         return lagged[0]
+    if lagged:
+        choices = listing([quote(variable.name) for variable in lagged], last="or")
+        raise ModelError(f"{quote(name)} has an effect at each of several lags. Name one: {choices}.", pointer)
     for part in (part for node in frame.formula.variables for part in parts(node)):
         if part.text.replace(" ", "") == name.replace(" ", "") and (found := _for_term(frame, variables, part)):
             return found
@@ -105,15 +108,21 @@ def _from_column(frame: ModelFrame, name: str, nodes: list[Node]) -> Iterator[Va
         yield Variable(name, name, name, tuple(nodes), column, *_levels_and_settings(category, column))
     else:
         # A slope says nothing of a jump, as in x + I(x > 5), so each jump is a variable of its own.
-        if smooth := tuple(node for node in nodes if node not in discrete):
-            yield _with_slope(frame, name, smooth)
+        yield from _with_slopes(frame, name, [node for node in nodes if node not in discrete])
         yield from (_expression(frame, node.title, node.title, node, levels) for node, levels in discrete.items())
 
 
-def _with_slope(frame: ModelFrame, name: str, nodes: tuple[Node, ...]) -> Variable:
-    if step := shared_step(nodes, name):
-        return Variable(name, step.title, step, nodes, Numeric(numbers(frame.scope.evaluate(step), step)))
-    return Variable(name, name, name, nodes, frame.scope.columns[name])
+def _with_slopes(frame: ModelFrame, name: str, nodes: list[Node]) -> Iterator[Variable]:
+    """A step function such as year(date) is flat nearly everywhere, so its slope is taken from step to step."""
+    by_step: dict[Node | None, list[Node]] = {}
+    for node in nodes:
+        by_step.setdefault(step_of(node, name), []).append(node)
+    for step, users in by_step.items():
+        if step is None:
+            yield Variable(name, name, name, tuple(users), frame.scope.columns[name])
+        else:
+            values = Numeric(numbers(frame.scope.evaluate(step), step))
+            yield Variable(name if len(by_step) == 1 else step.title, step.title, step, tuple(users), values)
 
 
 def _expression(frame: ModelFrame, name: str, title: str, node: Node, category: Category) -> Variable:

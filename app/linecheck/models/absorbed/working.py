@@ -129,7 +129,8 @@ class AbsorbedWorkingModel(WorkingModel):
         correlations, pairs = super().lag_correlations(wanted)
         if (units := self._absorbed_series) is not None:
             correlations -= lags.pull_of_demeaning(units, wanted) / self.df
-        return correlations, pairs
+        # The correction is right for independent errors, and overshoots for very persistent ones.
+        return np.minimum(correlations, 1), pairs
 
     def autocorrelation(self, lag: int) -> LagCorrelation:
         return lags.autocorrelation(self, lag, self._absorbed_series)
