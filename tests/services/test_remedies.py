@@ -353,3 +353,13 @@ def test_an_alarm_that_stays_is_told_with_what_allows_for_it(api, rng):
     found = remedies(api, data, {"formula": "y ~ x", "cluster_by": "site"})
     square = next(remedy for remedy in found if remedy["model"]["formula"] == "y ~ x + I(x^2)")
     assert square["summary"].endswith("The alarm on independence stays, but the recommended intervals allow for it.")
+
+
+def test_a_remedy_keeps_its_verdict_beside_a_column_that_looks_like_a_cluster(api, rng):
+    person, x = np.repeat(np.arange(12), 10), rng.uniform(1, 9, 120)
+    y = np.exp(0.4 * x + 0.5 * rng.normal(size=12)[person] + 0.2 * rng.normal(size=120))
+    data = {"x": x, "y": y, "person": person}
+    first = api.call("remedies", data, "y ~ x")["remedies"][0]
+    report = api.diagnose(data, first["model"])
+    assert "person" in report["checks"]["independence"]["summary"]
+    assert report["verdict"] == first["verdict"]

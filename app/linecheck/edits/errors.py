@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from linecheck.edits.step import Cost, Premise, Step
-from linecheck.inference.methods import choose_method
+from linecheck.inference.methods import method_for_design
 from linecheck.models.context import Context
 from linecheck.prose import listing, shorten
 
@@ -19,17 +19,14 @@ def errors_step(action: str, changes: dict[str, Any], question: str = "") -> Ste
 
 def for_design(context: Context) -> Iterator[Step]:
     """Yields the errors that suit the declared clusters or order, where the caller has asked for others."""
-    frame = context.frame
-    if frame.spec.standard_errors == "auto":
-        return
-    if frame.places is not None:
-        method, action = "spatial", "use standard errors that allow for likeness between nearby places"
-    elif frame.cluster_ways:
-        names = listing([shorten(way.name) for way in frame.cluster_ways])
-        method, action = "cr2", f"use standard errors clustered by {names}"
-    elif frame.has_usable_order:
-        method, action = "ar_hac", "use standard errors that allow for autocorrelation"
-    else:
-        method, action = "hc2_bm", "use standard errors that allow for unequal variance"
-    if method != choose_method(context.model)[0]:
-        yield errors_step(action, {"standard_errors": method})
+    frame, method = context.frame, method_for_design(context.model)[0]
+    if frame.spec.standard_errors not in ("auto", method):
+        phrases = {
+            "spatial": "that allow for likeness between nearby places",
+            "cr2": f"clustered by {listing([shorten(way.name) for way in frame.cluster_ways])}",
+            "survey": "that allow for the survey's design",
+            "ar_hac": "that allow for autocorrelation",
+            "classical": "that follow the family",
+        }
+        which = phrases.get(method, "that allow for unequal variance")
+        yield errors_step(f"use standard errors {which}", {"standard_errors": method})

@@ -132,9 +132,12 @@ METHODS: dict[StandardErrorMethod, Method] = {
 
 def choose_method(model: FittedModel) -> tuple[StandardErrorMethod, str]:
     """Returns the method's name, and the reason for it as a clause."""
+    asked = model.frame.spec.standard_errors
+    return method_for_design(model) if asked == "auto" else (asked, "Chosen in the request")
+
+
+def method_for_design(model: FittedModel) -> tuple[StandardErrorMethod, str]:
     frame = model.frame
-    if frame.spec.standard_errors != "auto":
-        return frame.spec.standard_errors, "Chosen in the request"
     if frame.places is not None:
         return "spatial", "The rows have places on a map"
     if len(frame.cluster_ways) == 2:

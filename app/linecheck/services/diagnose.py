@@ -50,7 +50,7 @@ def report_on(assessment: Assessment) -> Report:
         rows = all_observations(assessment)
     summary = fit_summary(assessment)
     return Report(
-        verdict=verdict_on(assessment, checks, focus),
+        verdict=verdict_on(assessment, focus),
         focus=focus,
         model=context.frame.spec,
         options=options,

@@ -1,22 +1,17 @@
 """Sums an assessment up as the verdict."""
 
-from collections.abc import Mapping
-
 from linecheck.checks.grading import SEVERITY, is_alarm
 from linecheck.checks.phrases import SMALL_SAMPLE_DF
 from linecheck.prose import listing, sentence
 from linecheck.schemas.base import CheckName, check_title
-from linecheck.schemas.checks import Check, Trust, Verdict
+from linecheck.schemas.checks import Trust, Verdict
 from linecheck.schemas.effects import Focus
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.purpose import NEEDS
 from linecheck.verdict.trust import trust_in
 
 
-def verdict_on(
-    assessment: Assessment, checks: Mapping[CheckName, Check] | None = None, focus: Focus | None = None
-) -> Verdict:
-    """`checks` saves wording them again."""
+def verdict_on(assessment: Assessment, focus: Focus | None = None) -> Verdict:
     status, trust = assessment.status, trust_in(assessment)
     options = assessment.context.options
     need = NEEDS.get(options.purpose)
@@ -28,7 +23,7 @@ def verdict_on(
     elif primary is None:
         sentences = _sound(assessment, unassessed)
     else:
-        check = checks[primary] if checks else assessment.checks[primary].describe(assessment.case(primary))
+        check = assessment.checks[primary].describe(assessment.case(primary))
         sentences = [check.summary, *_others(assessment)]
     if not assessment.obstacle:
         sentences = [need.lead(trust, focus), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
