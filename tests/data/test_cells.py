@@ -212,9 +212,29 @@ def test_rows_of_a_file_are_named_as_its_spreadsheet_numbers_them():
     assert Table(LINE).row_name(2) == "index 2 (the 3rd row)"
 
 
-NAMES = ["x", "y", "x\0", "x\0y", "", "a[", "a]", "é", '"', "\\", "/x", "~0", "data", "columns", "index", "0", "😀"]
+NAMES = [
+    "x",
+    "y",
+    "x\0",
+    "x\0y",
+    "",
+    "a[",
+    "[1]",
+    "\\[1]",
+    "é",
+    '"',
+    "\\",
+    "/x",
+    "~0",
+    "data",
+    "columns",
+    "index",
+    "0",
+    "😀",
+]
 PLAIN_CELLS = ["0", "1", "2.5", "1.0", "-3e2", "-0.0", "-0", "1e-320", "0.30000000000000004", "999999999999999"]
 ODD_CELLS = ["null", "true", '"2"', '"["', "[1]", "[]", "{}", "NaN", "1e999", "9007199254740993", "1" + "0" * 30]
+BROKEN_CELLS = ["", " ", "01", "1 2"]
 
 
 def random_body(dice):
@@ -225,12 +245,12 @@ def random_body(dice):
     def column():
         cells = dice.choices(PLAIN_CELLS, k=4)
         if dice.random() < 0.3:
-            cells[dice.randrange(4)] = dice.choice(ODD_CELLS)
+            cells[dice.randrange(4)] = dice.choice([*ODD_CELLS, '"[1,2]"', *BROKEN_CELLS])
         return f"[{','.join(cells)}]"
 
     columns = ",".join(f"{key(name)}:{column()}" for name in dice.sample(NAMES, 3))
     fields = [f'"data":{{{columns}}}', f'{key(dice.choice(["model", "data" + chr(0), "a["]))}:{{"x":{column()}}}']
-    return f"{{{','.join(dice.sample(fields, 2))}}}".ljust(number_columns.WORTH_IT_FROM_BYTES).encode()
+    return f"{{{','.join(dice.sample(fields, 2))}}}".encode()
 
 
 def every_reading(data):
@@ -244,14 +264,29 @@ def every_reading(data):
     return {name: [reading(name, as_type) for as_type in (None, "category", "number", "date")] for name in table.names}
 
 
+def test_a_wide_split_table_keeps_its_numbered_columns():
+    split = {"columns": list(range(300)), "index": list(range(300)), "data": np.eye(300).tolist()}
+    table = table_from_json(number_columns.parse(json.dumps({"data": split}).encode(), json.loads)["data"])
+    assert table.names == [str(number) for number in range(300)]
+
+
 @pytest.mark.skipif(number_columns.simdjson is None, reason="there is one path without simdjson")
-def test_both_json_paths_agree(request):
-    dice, compared = random.Random(1), 0
+def test_both_json_paths_agree(request, monkeypatch):
+    monkeypatch.setattr(number_columns, "WORTH_IT_FROM_BYTES", 0)
+    monkeypatch.setattr(number_columns, "PIECE_BYTES", 5)
+    dice, as_arrays, refused = random.Random(1), 0, 0
     for _ in range(request.config.getoption("--fuzz") * 30):
         body = random_body(dice)
-        if parsed := number_columns.parse(body):
+        try:
             expected = json.loads(body)
-            assert every_reading(parsed[0]) == every_reading(expected.pop("data")), body.strip()
-            assert json.loads(parsed[1]) == expected, body.strip()
-            compared += 1
-    assert compared > 300
+        except ValueError:
+            with pytest.raises(json.JSONDecodeError):
+                number_columns.parse(body, json.loads)
+            refused += 1
+            continue
+        parsed = number_columns.parse(body, json.loads)
+        as_arrays += any(isinstance(cells, np.ndarray) for cells in parsed["data"].values())
+        assert every_reading(parsed.pop("data")) == every_reading(expected.pop("data")), body
+        assert json.dumps(parsed) == json.dumps(expected), body
+    assert as_arrays > 300
+    assert refused > 10

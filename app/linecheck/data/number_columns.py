@@ -1,61 +1,94 @@
-"""Large JSON bodies of numeric columns, parsed straight into arrays: three times faster than through Python floats."""
+"""Long JSON columns of numbers, parsed straight into arrays: three times faster than through Python floats.
 
-import re
-from contextlib import suppress
+Each is cut out of the body, and a token is left in its place. The general parser reads the little that remains, so it
+alone decides what is valid JSON and what each column is called.
+"""
+
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
+from mmap import mmap
 from typing import Any
 
 import numpy as np
 
+from linecheck.arrays import Floats
+
 # simdjson has no wheels for the newest Pythons, where every body takes the general parser.
 simdjson: Any = import_module("simdjson") if find_spec("simdjson") else None
 
-WORTH_IT_FROM_BYTES = 4000
+JsonText = bytes | mmap
+
+WORTH_IT_FROM_BYTES = 500
+# A body with more arrays than this holds rows, not columns.
+MOST_ARRAYS = 2000
+# The parser's own records take four times the room of the text, so it is given pieces that stay in the cache.
+PIECE_BYTES = 2**17
 # Beyond this a float could round an identifier.
 EXACT_BELOW = 1e15
-MOST_HOPS, CHUNK = 1000, 2**18
-# simdjson looks a key up only as far as a NUL, and an escaped bracket would upset the count of brackets.
-MISLEADING_ESCAPE = re.compile(rb"\\u00(?:00|5[bB])")
 
 
-def occurrences(body: bytes, character: bytes) -> int:
-    """Many times faster than `bytes.count`: a rare character is hopped to, and a common one counted in bulk."""
-    at = -1
-    for found in range(MOST_HOPS):
-        if (at := body.find(character, at + 1)) < 0:
-            return found
-    text = np.frombuffer(body, np.uint8)
-    return sum(int(np.count_nonzero(text[at : at + CHUNK] == ord(character))) for at in range(0, len(text), CHUNK))
+@dataclass(frozen=True)
+class _Cut:
+    start: int
+    end: int
+    numbers: Floats
 
 
-def parse(body: bytes) -> tuple[dict[str, Any], bytes] | None:
-    """The columns of `data`, and the rest of the request as JSON. None for any other body, or a doubtful one."""
-    if simdjson is None or len(body) < WORTH_IT_FROM_BYTES or occurrences(body, b"{") >= MOST_HOPS:
-        return None
-    if b"\\" in body and MISLEADING_ESCAPE.search(body):
-        return None
-    try:
-        document = simdjson.Parser().parse(body)
-        data, names = document["data"], list(document["data"].keys())
-        others = [f"{simdjson.dumps(key)}:{_text(document[key])}" for key in document.keys() if key != "data"]  # noqa: SIM118
-        columns = {name: _column(data[name]) for name in names}
-    except (ValueError, RuntimeError, KeyError, TypeError, AttributeError):
-        return None
-    rest = f"{{{','.join(others)}}}".encode()
-    # Reading an array as numbers flattens any arrays inside it, so every bracket must be accounted for.
-    is_flat = occurrences(body, b"[") == len(columns) + rest.count(b"[") + "".join(names).count("[")
-    keys = list(document.keys())
-    return (columns, rest) if is_flat and len(columns) == len(names) and len(set(keys)) == len(keys) else None
+def parse(body: JsonText, parse_rest: Callable[[bytes], Any]) -> Any:
+    """Returns what `parse_rest` would make of the whole body, with arrays for the long numeric columns of `data`."""
+    # No caller can guess a token, so one that comes back as a column was not cut out of a string or a nested value.
+    secret = secrets.token_hex(8)
+    cuts = {f"{secret}-{cut.start}": cut for cut in _cuts(body)} if simdjson else {}
+    while cuts:
+        try:
+            document = parse_rest(_with_tokens(body, cuts))
+            data = document["data"]
+            tokens = {name: value for name, value in data.items() if isinstance(value, str) and value in cuts}
+        except (ValueError, KeyError, TypeError, AttributeError):
+            break
+        # pandas' split shape lists the columns' names here, and they may be numbers.
+        tokens.pop("columns", None)
+        if len(tokens) == len(cuts):
+            data.update({name: cuts[token].numbers for name, token in tokens.items()})
+            return document
+        cuts = {token: cuts[token] for token in tokens.values()}
+    return parse_rest(body[:])
 
 
-def _text(value: Any) -> str:
-    return value.mini.decode() if hasattr(value, "mini") else simdjson.dumps(value)
+def _cuts(body: JsonText) -> Iterator[_Cut]:
+    parser, end = simdjson.Parser(), 0
+    for _ in range(MOST_ARRAYS):
+        start = body.find(b"[", end)
+        if start < 0 or not (end := body.find(b"]", start) + 1):
+            return
+        if end - start >= WORTH_IT_FROM_BYTES and (numbers := _numbers(parser, body, start + 1, end - 1)) is not None:
+            yield _Cut(start, end, numbers)
 
 
-def _column(cells: Any) -> Any:
-    with suppress(TypeError):
-        values = np.frombuffer(cells.as_buffer(of_type="d"))
-        if len(values) and max(values.max(), -values.min()) < EXACT_BELOW:
-            return values
-    return cells.as_list()
+def _numbers(parser: Any, body: JsonText, start: int, end: int) -> Floats | None:
+    """Returns None unless the text is all numbers, with commas between them."""
+    pieces = []
+    while start <= end:
+        comma = body.find(b",", start + PIECE_BYTES, end)
+        stop = end if comma < 0 else comma
+        text = b"".join((b"[", memoryview(body)[start:stop], b"]"))
+        try:
+            piece = np.frombuffer(parser.parse(text).as_buffer(of_type="d"))
+        except (ValueError, RuntimeError, TypeError):
+            return None
+        if not len(piece) or np.abs(piece).max() >= EXACT_BELOW:
+            return None
+        pieces.append(piece)
+        start = stop + 1
+    return np.concatenate(pieces)
+
+
+def _with_tokens(body: JsonText, cuts: dict[str, _Cut]) -> bytes:
+    parts, end = [], 0
+    for token, cut in cuts.items():
+        parts += [body[end : cut.start], f'"{token}"'.encode()]
+        end = cut.end
+    return b"".join([*parts, body[end:]])

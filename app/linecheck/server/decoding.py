@@ -38,19 +38,20 @@ def inflated(body: bytes) -> bytes:
     return content.getvalue()
 
 
-def json_document(body: bytes, pointer: str = "") -> Any:
+def json_document(body: number_columns.JsonText, pointer: str = "") -> Any:
     check_json_size(body)
-    body = body.removeprefix(codecs.BOM_UTF8)
-    columns, body = number_columns.parse(body) or (None, body)
     try:
-        document = jiter.from_json(body, allow_inf_nan=True, catch_duplicate_keys=True)
-        return document if columns is None else document | {"data": columns}
+        return number_columns.parse(body, _parsed)
     except ValueError as error:
         what = f"The field {pointer[1:]}" if pointer else "The body"
         if "duplicate key" in str(error):
             raise InputError(f"{what} names one thing twice: {printable(shorten(str(error), 120))}.", pointer) from None
         hint = "" if pointer else " Send JSON in UTF-8, or upload a file to /v1/diagnose/file."
         raise UnreadableBody(f"{what} is not JSON: {shorten(str(error), 120)}.{hint}", pointer) from None
+
+
+def _parsed(text: bytes) -> Any:
+    return jiter.from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True, catch_duplicate_keys=True)
 
 
 def form_document(body: bytes, content_type: str, json_fields: Container[str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Request bytes → answer bytes: what a worker process runs."""
 
+import mmap
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -155,14 +156,20 @@ def answer(job: Job) -> Answer:
 
 def _document(job: Job, endpoint: Endpoint) -> Any:
     """A function of its own, so that the raw bytes are freed before the fit."""
-    body = job.body.read_bytes() if isinstance(job.body, Path) else job.body
-    body = decoding.inflated(body) if job.is_gzipped else body
+    body = _mapped(job.body) if isinstance(job.body, Path) else job.body
+    body = decoding.inflated(body[:]) if job.is_gzipped else body
     if endpoint.takes_form:
-        return decoding.form_document(body, job.content_type, endpoint.json_fields)
+        return decoding.form_document(body[:], job.content_type, endpoint.json_fields)
     document = decoding.json_document(body)
     if not isinstance(document, dict):
         raise InputError('The body must be a JSON object, such as {"data": {…}, "model": {"formula": "y ~ x"}}.')
     return document
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    """Spares a copy of the body: columns of numbers are parsed from where it lies."""
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 def _encoded(result: Any, answer_format: Format) -> bytes:

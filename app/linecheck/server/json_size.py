@@ -4,26 +4,26 @@ from contextlib import suppress
 
 import numpy as np
 
-from linecheck.data.number_columns import occurrences
+from linecheck.data.number_columns import JsonText
 from linecheck.errors import LimitError
 from linecheck.limits import check_limit, current_limits
 
-CHUNK = 2**20
+CHUNK, MOST_HOPS = 2**18, 1000
 
 
-def check_json_size(body: bytes) -> None:
+def check_json_size(body: JsonText) -> None:
     limits = current_limits()
     if len(body) <= 2 * min(limits.max_values, limits.max_rows):
         return None
-    containers = occurrences(body, b"{") + occurrences(body, b"[")
+    containers = _occurrences(body, b"{") + _occurrences(body, b"[")
     with suppress(LimitError):
         # A value takes two bytes at least, so most bodies are too short to need their commas counted.
         return _check(len(body) // 2, containers)
     try:
-        _check(occurrences(body, b","), containers)
+        _check(_occurrences(body, b","), containers)
     except LimitError:
         # The quick count takes in the punctuation of text cells, which only the slow one can tell apart.
-        _check(*_outside_strings(body))
+        _check(*_outside_strings(body[:]))
 
 
 def _check(commas: int, containers: int) -> None:
@@ -32,6 +32,16 @@ def _check(commas: int, containers: int) -> None:
     # A record or a row is a container, and a column is at least as long as the average container.
     check_limit("max_rows", containers // 2 - spare, "rows, at the least")
     check_limit("max_rows", commas // max(containers, 1) - spare, "rows, at the least")
+
+
+def _occurrences(body: JsonText, character: bytes) -> int:
+    """Many times faster than `bytes.count`: a rare character is hopped to, and a common one counted in bulk."""
+    at = -1
+    for found in range(MOST_HOPS):
+        if (at := body.find(character, at + 1)) < 0:
+            return found
+    text = np.frombuffer(body, np.uint8)
+    return sum(int(np.count_nonzero(text[at : at + CHUNK] == ord(character))) for at in range(0, len(text), CHUNK))
 
 
 def _outside_strings(body: bytes) -> tuple[int, int]:

@@ -86,7 +86,7 @@ def orthonormal(columns: Floats) -> Floats:
 
 
 def _factorise(work: Floats, tolerance: Floats) -> tuple[Floats, Floats, Ints]:
-    factors = _cholesky_qr(work)
+    factors = _cholesky_qr(work, may_overwrite=True)
     q, r = factors or linalg.qr(work, mode="economic", overwrite_a=True, check_finite=False)
     if len(r) == len(tolerance) and (np.abs(np.diagonal(r)) > tolerance).all():
         return q, r, np.arange(len(r))
@@ -100,12 +100,12 @@ def _factorise(work: Floats, tolerance: Floats) -> tuple[Floats, Floats, Ints]:
     return (basis.T @ q.T).T, np.triu(basis.T @ r[:, kept]), np.array(kept, dtype=np.intp)
 
 
-def _cholesky_qr(columns: Floats) -> tuple[Floats, Floats] | None:
+def _cholesky_qr(columns: Floats, may_overwrite: bool = False) -> tuple[Floats, Floats] | None:
     """Several times faster than Householder, and as exact when well conditioned (Fukaya et al. 2014); else None."""
     r, failed = lapack.dpotrf(columns.T @ columns)
     if failed or (reciprocal_condition := lapack.dtrcon(r)[0]) < 1e-5:
         return None
-    q = (lapack.dtrtri(r)[0].T @ columns.T).T
+    q = linalg.blas.dtrmm(1.0, lapack.dtrtri(r)[0], columns, side=1, overwrite_b=may_overwrite)
     if reciprocal_condition < 0.1:
         second = lapack.dpotrf(q.T @ q)[0]
         q, r = linalg.blas.dtrmm(1.0, lapack.dtrtri(second)[0], q, side=1, overwrite_b=True), second @ r
