@@ -1,5 +1,6 @@
 import numpy as np
 
+from benchmarks.verdicts import causes
 from tests.samples import example, seeded
 from tests.support import find
 
@@ -8,6 +9,29 @@ def test_an_outlier_and_a_curve_do_not_hide_each_other(api):
     checks = example(api, "masked")["checks"]
     assert find(checks["linearity"]["tests"], name="reset")["p_value"] > 0.1
     assert (checks["linearity"]["status"], checks["influence"]["rows"]) == ("fail", [11])
+
+
+def test_a_curve_and_an_outlier_on_its_long_side_are_not_taken_for_a_skew(api):
+    for rng in seeded(8):
+        x = rng.uniform(0, 3, 40)
+        y = np.exp(x) + 0.6 * rng.normal(size=40)
+        y[4] += 14
+        assert {"linearity", "influence"} <= causes(api.diagnose({"x": x, "y": y}, plots=[]))
+
+
+def test_one_stray_row_among_many_is_named_and_not_called_heavy_tails(api):
+    named = 0
+    for rng in seeded(8):
+        x, error = rng.normal(size=(2, 600))
+        x[5], error[5] = 0.3, 9
+        report = api.diagnose({"x": x, "y": x + error}, plots=[])
+        verdict, checks = report["verdict"], report["checks"]
+        if verdict["primary_issue"] == "influence":
+            named += 1
+            assert (checks["influence"]["rows"], checks["normality"]["explained_by"]) == ([5], "influence")
+            assert checks["influence"]["effect"]["value"] >= checks["influence"]["effect"]["warn_at"]
+            assert (verdict["status"], verdict["trust"]["confidence_intervals"]) == ("warn", "pass")
+    assert named >= 7
 
 
 def test_a_curve_that_skews_the_residuals_is_one_problem(api, rng):

@@ -1,4 +1,4 @@
-"""The tie-break between flagged rows and a long tail. Skew and heavy tails make outliers too."""
+"""The tie-breaks between flagged rows and a long tail. Skew and heavy tails make outliers too."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,8 +8,9 @@ import numpy as np
 from linecheck.checks.evidence import Evidence
 from linecheck.checks.grading import Standard
 from linecheck.checks.influence.findings import Outliers
-from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT
-from linecheck.checks.normality.probes import NonNormality
+from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SPOILED_SHAPE
+from linecheck.checks.normality.probes import QUANTILE_GAP, NonNormality
+from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skew_over_outliers
 from linecheck.verdict.examiner import Examiner
@@ -37,7 +38,8 @@ def long_tail_absorbs_outliers(
     rows, shape = outliers_in(found), next((name for name in SHAPE_CHECKS if name in examiner.probed), None)
     if rows is None or shape is None or np.isin(rows.positions, steering_rows(examiner)).any():
         return found
-    if not _are_a_tail(examiner, rows, found.evidence[shape], examiner.standards[shape]):
+    working = examiner.repaired(found.repairs(but="influence"))
+    if not _are_a_tail(working, rows, found.evidence[shape], examiner.standards[shape]):
         return found
     tail = Symptom(found.causes["influence"], shape)
     trial = replace(found.with_causes("influence", []).settling("influence"), absorbed={"influence": tail})
@@ -46,15 +48,33 @@ def long_tail_absorbs_outliers(
     return trial if shape in trial.causes else found
 
 
-def _are_a_tail(examiner: Examiner, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
-    """`rest` is the evidence on normality without the rows."""
+def stray_rows_beat_their_shape(examiner: Examiner, found: Resolution) -> Resolution:
+    """Among hundreds of rows, a slip of the pen is too small to move the fit, yet passes for a skew or heavy tails."""
+    shapes = found.causes.get("normality", [])
+    if not shapes or not isinstance(shapes[0], NonNormality) or "influence" in {*found.causes, *found.absorbed}:
+        return found
+    level, standard = examiner.standards["influence"].level, examiner.standards["normality"]
+    suspects = [f for f in found.evidence["influence"].findings if isinstance(f, Outliers) and f.is_apart]
+    if not suspects or suspects[0].p >= level:
+        return found
+    rows = replace(suspects[0], sizes={**suspects[0].sizes, SPOILED_SHAPE: shapes[0].sizes[QUANTILE_GAP]})
+    trial = found.with_causes("influence", [rows])
+    rest = examiner.evidence("normality", trial.repairs(but="normality"))
+    if standard.alarms(rest) or _are_a_tail(examiner.repaired(found.repairs()), rows, rest, standard):
+        return found
+    return trial.with_causes("normality", [], rest)
+
+
+def _are_a_tail(working: WorkingModel, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
+    """`working` has the other repairs, as a curve skews residuals too. `rest` is the evidence without the rows."""
     if rows.is_gross or rows.sizes[COEFFICIENT_SHIFT] >= STEERING_SHIFT:
         return False
     if not rows.is_apart and len(rows.positions) > 1:
         return True
-    residuals = examiner.context.model.working.on_normal_scale.residuals
-    sides = set(np.sign(residuals[rows.positions]).tolist())
-    if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), rows.positions) > SKEW_LEAD:
+    residuals = working.on_normal_scale.residuals
+    suspects = np.flatnonzero(np.isin(working.positions(np.arange(working.n)), rows.positions))
+    sides = set(np.sign(residuals[suspects]).tolist())
+    if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), suspects) > SKEW_LEAD:
         return True
     # The less the rows matter, the less it takes to count them in with the rest.
     level = standard.level * (1 if rows.are_modest else 1 / BENEFIT_OF_DOUBT)

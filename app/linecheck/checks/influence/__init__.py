@@ -3,14 +3,16 @@
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.evidence import Finding
 from linecheck.checks.influence import flagged, probes, remedies, sentences, textbook, thresholds
-from linecheck.checks.influence.findings import Outliers, moves_estimates
+from linecheck.checks.influence.findings import Outliers, moves_estimates, spoil_only_the_shape
 from linecheck.checks.narration import Narrator
 from linecheck.schemas.checks import InfluenceCheck
 
 
 def _harm(case: Case) -> Harm:
-    status = case.judgement.status
-    return Harm(status if moves_estimates(case.judgement.findings) else "pass", status, status, status)
+    status, findings = case.judgement.status, case.judgement.findings
+    if moves_estimates(findings):
+        return Harm(status, status, status, status)
+    return Harm(prediction_intervals=status) if spoil_only_the_shape(findings) else Harm("pass", status, status, status)
 
 
 def _clearest(alarms: list[Finding]) -> list[Finding]:

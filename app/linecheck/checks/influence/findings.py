@@ -8,7 +8,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.checks.evidence import Finding
-from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, MODEST_SIZES, SD_INFLATION
+from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, MODEST_SIZES, SD_INFLATION, SPOILED_SHAPE
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
@@ -75,6 +75,10 @@ def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gro
 
 def steers(findings: Iterable[Finding]) -> bool:
     return any(isinstance(finding, Outliers) and finding.steers for finding in findings)
+
+
+def spoil_only_the_shape(findings: Iterable[Finding]) -> bool:
+    return all(SPOILED_SHAPE in finding.sizes for finding in findings)
 
 
 def moves_estimates(findings: list[Finding]) -> bool:

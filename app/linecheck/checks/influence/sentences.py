@@ -7,7 +7,7 @@ import numpy as np
 from linecheck.arrays import Ints
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
-from linecheck.checks.influence.findings import Outliers, SoleSupport, moves_estimates, steers
+from linecheck.checks.influence.findings import Outliers, SoleSupport, moves_estimates, spoil_only_the_shape, steers
 from linecheck.checks.influence.flagged import shifts, standing_out
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION, STEERING_COOKS_DISTANCE
 from linecheck.checks.narration import Words
@@ -39,9 +39,11 @@ def alarm(case: Case, finding: Finding) -> Words:
     changes = [_change_in_estimates(case, finding)] if is_pulled else []
     if (inflation := finding.sizes[SD_INFLATION]) >= SD_INFLATION.warn_at or not changes:
         sd = context.model.working.reported_unit * context.model.working.sigma
-        changes.append(f"the residual SD falls from {number(sd, 2)} to {number(sd / inflation * (inflation < 1e7), 2)}")
+        without = sd / inflation * (inflation < 1e7)
+        changes.append(f"the residual SD falls from {number(sd)} to {number(without)}")
     does = f"pull{s} the fit" if is_pulled else f"lie{s} far from the fit"
-    meaning = "" if is_pulled else "The estimates barely move, but every interval is wider for it."
+    cost = "the residuals look less normal" if spoil_only_the_shape([finding]) else "every interval is wider"
+    meaning = "" if is_pulled else f"The estimates barely move, but {cost} for it."
     cooks_distance = context.model.row_measures.cooks_distance[finding.positions[0]]
     if steers(case.judgement.findings) and cooks_distance >= STEERING_COOKS_DISTANCE:
         distance = number(cooks_distance, 2)

@@ -6,6 +6,8 @@ from linecheck.checks.evidence import Threshold
 COEFFICIENT_SHIFT = Threshold("coefficient_shift", 0.5, 1.0)
 # The residual SD with the rows over that without.
 SD_INFLATION = Threshold("sd_inflation", 1.1, 1.3)
+# How far the Q-Q plot lies from its line, where rows too few to reach those sizes are the only reason.
+SPOILED_SHAPE = Threshold("quantile_gap", 0.15, None)
 SLOPES_ON_ONE_ROW = Threshold("share_of_slopes_on_one_row", 0.001, 0.25)
 
 # Outliers with sizes below these are modest: a long tail or a curve could well have made them.
