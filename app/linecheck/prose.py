@@ -35,6 +35,12 @@ def number(value: float, digits: int = 3) -> str:
     return text if abs(value) >= 1e4 else text.replace(",", "")
 
 
+def from_to(before: float, after: float) -> str:
+    """With as many digits as it takes to show a change."""
+    digits = next((digits for digits in range(3, 10) if number(before, digits) != number(after, digits)), 3)
+    return f"from {number(before, digits)} to {number(after, digits)}"
+
+
 def percent(share: float) -> str:
     return f"{number(100 * share, 2)}%"
 

@@ -106,6 +106,8 @@ def test_places_and_survey_weights(user, page, rng):
     user.choose("The weights say", "Survey weights")
     user.check(number=2)
     expect(user.model).to_contain_text("Sampling weights")
+    expect(page.locator("#coefficients .statistics")).to_contain_text("Residual df")
+    expect(page.locator("#coefficients .statistics")).not_to_contain_text("Residual SD")
 
 
 def test_effects_by_group_in_pairs_and_whether_groups_agree(user, page):

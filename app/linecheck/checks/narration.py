@@ -44,7 +44,7 @@ class Narrator:
             sentences[1] = f"But that goes away once {once}, so it is a symptom, not a second problem."
             advice = [f"Deal with {check_title(causes[0].name)} first, then check again."]
         elif not is_pass:
-            for lead, finding in zip(("Also", "And"), judgement.told[1:], strict=False):
+            for lead, finding in zip(("Also", "Lastly"), judgement.told[1:], strict=False):
                 further = self.alarm(case, finding)
                 sentences.append(f"{lead}, {_seen(finding, further)}.")
                 advice, actions = advice + further.advice[:1], actions + further.actions

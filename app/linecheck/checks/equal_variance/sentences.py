@@ -73,8 +73,9 @@ def _along(spread: SpreadAlong) -> str:
 
 def _by_group(finding: UnequalSpread, spread: SpreadByGroup) -> tuple[str, int]:
     """Also how many more rows the noisiest group has than the quietest."""
-    category, sds = spread.grouping.category, finding.group_sds
-    assert sds is not None
+    assert finding.group_sds is not None
+    # A group that is fitted exactly is left with rounding error, which is no spread to quote.
+    category, sds = spread.grouping.category, finding.group_sds * (finding.group_sds > 1e-9 * finding.group_sds.max())
     sizes, most, least = category.sizes(), int(spread.by_level.argmax()), int(spread.by_level.argmin())
     ends = [f"{number(sds[i], 2)} for {quote(category.levels[i])} ({count(sizes[i], 'row')})" for i in (most, least)]
     seen = f"Spread differs by {name(spread.grouping.name)}: the residual SD is {ends[0]} and {ends[1]}"

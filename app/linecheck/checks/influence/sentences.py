@@ -12,7 +12,7 @@ from linecheck.checks.influence.flagged import shifts, standing_out
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATION, STEERING_COOKS_DISTANCE
 from linecheck.checks.narration import Words
 from linecheck.checks.phrases import leaving_out, name
-from linecheck.prose import count, listing, number, percent, sentence
+from linecheck.prose import count, from_to, listing, number, percent, sentence
 
 HIGH_LEVERAGE = 0.5
 # A row that moves a slope by this many standard errors is mentioned even when chance could explain it.
@@ -39,8 +39,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     changes = [_change_in_estimates(case, finding)] if is_pulled else []
     if (inflation := finding.sizes[SD_INFLATION]) >= SD_INFLATION.warn_at or not changes:
         sd = context.model.working.reported_unit * context.model.working.sigma
-        without = sd / inflation * (inflation < 1e7)
-        changes.append(f"the residual SD falls from {number(sd)} to {number(without)}")
+        changes.append(f"the residual SD falls {from_to(sd, sd / inflation * (inflation < 1e7))}")
     does = f"pull{s} the fit" if is_pulled else f"lie{s} far from the fit"
     cost = "the residuals look less normal" if spoil_only_the_shape([finding]) else "every interval is wider"
     meaning = "" if is_pulled else f"The estimates barely move, but {cost} for it."
@@ -60,8 +59,8 @@ def alarm(case: Case, finding: Finding) -> Words:
 
 def _change_in_estimates(case: Case, rows: Outliers) -> str:
     shift, moved, comparisons = shifts(case, rows)[0], rows.sizes[COEFFICIENT_SHIFT], case.context.comparisons
-    before, after, size = number(shift.estimate), number(shift.estimate_without), f"{number(moved, 2)} standard errors"
-    change = f"the coefficient of {name(shift.term)} goes from {before} to {after}"
+    size = f"{number(moved, 2)} standard errors"
+    change = f"the coefficient of {name(shift.term)} goes {from_to(shift.estimate, shift.estimate_without)}"
     term = comparisons.terms[int(np.abs(comparisons.directions @ rows.change).argmax())]
     if term is None or math.isclose(abs(shift.standard_errors or 0), moved, rel_tol=0.01):
         return f"{change} ({size})"

@@ -64,9 +64,7 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
     within = WithinFit.of(frame, point.linear - problem.offset, roots)
     if len(within.solution.kept) < len(kept):
         raise not_converged(problem)
-    dispersion = 1.0
-    if problem.family.estimates_dispersion:
-        dispersion = float(point.pearson @ point.pearson) / within.df or 1.0
+    dispersion = problem.family.dispersion(point.pearson, within.df)
     working = AbsorbedPoissonWorking(
         frame,
         within.solution.q,

@@ -59,6 +59,9 @@ class Family:
     def deviance(self, observed: Floats, mean: Floats, weights: Floats) -> float:
         return float(weights @ np.maximum(self.unit_deviance(observed, mean), 0))
 
+    def dispersion(self, pearson: Floats, df: int) -> float:
+        return (float(pearson @ pearson) / df or 1.0) if self.estimates_dispersion else 1.0
+
     def starting_mean(self, observed: Floats, weights: Floats) -> Floats:
         """The response, drawn in from the values that no link can take."""
         if self.measures == "successes":

@@ -43,9 +43,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     if len(solution.kept) < columns.shape[1]:
         raise not_converged(problem)
     pearson = point.weighted_residuals * (~estimate.separation.rows if estimate.separation else 1)
-    dispersion = 1.0
-    if problem.family.estimates_dispersion:
-        dispersion = float(pearson @ pearson) / (frame.n - len(solution.kept)) or 1.0
+    dispersion = problem.family.dispersion(pearson, frame.n - len(solution.kept))
     working = GlmWorking(
         frame,
         solution.q,

@@ -1,6 +1,6 @@
 """The words for a remedy: what it changes, which alarms it ends, and what the search found."""
 
-from linecheck.prose import count, listing, number, sentence, shorten
+from linecheck.prose import count, from_to, listing, sentence, shorten
 from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.remedies import Remedy
 from linecheck.services.remedies.search import Search
@@ -10,7 +10,8 @@ CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewha
 
 
 def notes_on_search(search: Search, found: list[Trial]) -> list[Note]:
-    notes = [Note(code="search", message=f"Refitted and checked {count(len(search.tried), 'changed model')}.")]
+    tried = f"Refitted and checked {count(len(search.tried), 'changed model')}."
+    notes = [Note(code="search", message=tried if search.tried else "There was no changed model to try.")]
     if allowed := _allowed_for(search.original):
         message = f"The recommended standard errors already allow for {_named('problem', 'with', allowed)}."
         notes.append(Note(code="already_allowed_for", message=message))
@@ -18,8 +19,9 @@ def notes_on_search(search: Search, found: list[Trial]) -> list[Note]:
         move = search.moves[0]
         upshot = "offered only after another change" if any(trial.has("weights") for trial in found) else "not offered"
         message = (
-            f"Weights for the spread would move the coefficient of {shorten(move.term)} from {number(move.before)} to "
-            f"{number(move.after)}, which is beyond chance. That points to a wrong mean, so they are {upshot}."
+            f"Weights for the spread would move the coefficient of {shorten(move.term)} "
+            f"{from_to(move.before, move.after)}, which is beyond chance. That points to a wrong mean, so they are "
+            f"{upshot}."
         )
         notes.append(Note(code="weights_move_estimates", message=message))
     if all(trial.alarms for trial in found):

@@ -48,7 +48,7 @@ export const inferenceHeadings = (columnsBefore) => html`
 export const estimateOf = ({ aliased, separated, estimate }) =>
   (aliased && "aliased") || (separated && "not finite") || figure(estimate);
 
-export function Coefficients({ report: { fit }, attempt }) {
+export function Coefficients({ report: { fit, model }, attempt }) {
   const term = ({ term, recommended }) =>
     html`${term} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
   const columns = [
@@ -62,16 +62,18 @@ export function Coefficients({ report: { fit }, attempt }) {
       <p class="quiet">${fit.standard_errors.reason}</p>
       ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${attempt.options} />`}
       ${fit.random_effects.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
-      <${Statistics} fit=${fit} />
+      <${Statistics} fit=${fit} model=${model} />
       ${fit.terms.length > 0 && html`<${TermTests} terms=${fit.terms} />`}
     <//>
   `;
 }
 
-function Statistics({ fit }) {
+function Statistics({ fit, model }) {
   const statistic = ([name, value]) =>
     html`<div><dt>${STATISTICS[name] ?? humanised(name)}</dt><dd>${figure(value)}</dd></div>`;
-  const numbers = Object.entries(fit).filter(([, value]) => typeof value === "number");
+  // R's sigma grows with the scale of survey weights, so there it is no SD of anything.
+  const shown = model.weight_type === "sampling" ? { ...fit, sigma: null } : fit;
+  const numbers = Object.entries(shown).filter(([, value]) => typeof value === "number");
   const levels = fit.absorbed.map(
     ({ name, levels }) => html`<div><dt>Levels of ${name}</dt><dd>${figure(levels)}</dd></div>`,
   );
