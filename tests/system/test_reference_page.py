@@ -12,9 +12,7 @@ def test_an_upload_needs_only_its_file(api, browser, name):
     with browser.new_page() as page:
         page.goto(f"{api.base_url}/docs")
         operation = page.locator(f".opblock[id$='-{name}']")
-        # A click is lost while the page is still drawing itself again, but a key goes to the button wherever it is.
-        page.wait_for_load_state("networkidle")
-        operation.locator(".opblock-summary-control").press("Enter")
+        operation.locator(".opblock-summary-control").click()
         operation.get_by_role("button", name="Try it out").click()
         operation.locator("input[type=file]").set_input_files(
             {"name": "a.csv", "mimeType": "text/csv", "buffer": content}

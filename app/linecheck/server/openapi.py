@@ -110,6 +110,9 @@ def _complete(operation: Json) -> None:
         content |= {media: {"schema": {"type": "string"}} for media in ("text/plain", "text/html")}
     endpoint = ENDPOINTS[name]
     body: Json = {"schema": {"$ref": REF.format(model=endpoint.schema.__name__)}, "example": SAMPLE_REQUESTS[name]}
+    if endpoint.takes_form and endpoint.json_fields:
+        # Without this a client would send a list as one part for each item.
+        body["encoding"] = {field: {"contentType": "application/json"} for field in endpoint.json_fields}
     media = "multipart/form-data" if endpoint.takes_form else "application/json"
     operation["requestBody"] = {"required": True, "content": {media: body}}
     operation["security"] = [{}, *({scheme: []} for scheme in KEYS)]

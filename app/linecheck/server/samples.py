@@ -25,7 +25,7 @@ SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
     "compare": {"data": CARS, "models": [PLAIN["model"], {"formula": "sqrt(dist) ~ speed"}]},
     "predict": PLAIN | {"new_data": {"speed": [6, 20]}},
     "coverage": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
-    "effects": PLAIN,
+    "effects": PLAIN | {"variables": ["speed"]},
     "lineup": PLAIN,
 }
 MOST_ITEMS, DIGITS = 2, 4
