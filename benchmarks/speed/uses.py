@@ -3,10 +3,9 @@
 from functools import partial
 
 import httpx
-import numpy as np
 import pandas as pd
 
-from benchmarks.scaling import failing
+from benchmarks.scaling import Shape
 from benchmarks.servers import body_of, running, sound_columns
 from benchmarks.speed import median_seconds
 from benchmarks.verdicts import line
@@ -16,7 +15,7 @@ ROWS = 100_000
 
 def report(_alone: bool) -> None:
     columns = sound_columns(ROWS, 10)
-    body, faulty = body_of(columns, 10), failing(sound_columns(ROWS, 5), np.arange(ROWS))
+    body, faulty = body_of(columns, 10), Shape("four faults", "faulty").body(ROWS)
     csv = pd.DataFrame(columns).to_csv(index=False).encode()
     upload = httpx.Request("POST", "/", files={"file": csv}, data={"formula": "y ~ ."})
     line("work", "time", "a diagnosis as JSON", "ratio")
