@@ -54,12 +54,16 @@ class Server:
 
     def memory(self, measure: str = "VmRSS") -> float:
         """In megabytes, over the server and its workers. VmHWM is the peak since `forget_peak`."""
-        lines = [line for pid in family(self.pid) for line in Path(f"/proc/{pid}/status").read_text().splitlines()]
-        return sum(int(line.split()[1]) for line in lines if line.startswith(measure)) * 1024 / 1e6
+        return sum(megabytes(pid, measure) for pid in family(self.pid))
 
     def forget_peak(self) -> None:
         for pid in family(self.pid):
             Path(f"/proc/{pid}/clear_refs").write_text("5")
+
+
+def megabytes(pid: int, measure: str) -> float:
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith(measure)) * 1024 / 1e6
 
 
 def family(pid: int) -> list[int]:

@@ -1,6 +1,6 @@
 """The whole report on a large panel beside pyfixest's fit alone, and on a large map. Each runs in a fresh process."""
 
-import resource
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -8,6 +8,8 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
+
+from benchmarks.servers import megabytes
 
 FIRMS, YEARS, YEARS_SEEN, PLACES = 20_000, 20, 10, 100_000
 RUNS = 5
@@ -56,7 +58,7 @@ def measure(prepare: Callable[[int], Callable[[], object]], predictors: int) -> 
         start = time.process_time()
         run()
         seconds.append(time.process_time() - start)
-    return f"{np.median(seconds[1:]):.2f} s, {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+    return f"{np.median(seconds[1:]):.2f} s, {megabytes(os.getpid(), 'VmHWM'):.0f} MB"
 
 
 def report(alone: bool) -> None:
