@@ -148,7 +148,7 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
     if abs(finding.rho - finding.observed) >= 0.03:
         rho += f", or {finding.rho:.2f} corrected for the fit and the series' length"
     if is_alarm(finding.drift):
-        is_sure = finding.drift == "fail"
+        is_sure = finding.drift == case.judgement.status == "fail"
         does = "wander, with no sign of returning" if is_sure else "stay to one side for long, and may not return"
         return Words(
             f"The residuals {does} to the fit (autocorrelation {rho})",
