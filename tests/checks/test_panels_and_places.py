@@ -13,8 +13,7 @@ from tests.support import BARE, ROOT, find
 
 REFERENCE = json.loads((ROOT / "tests/reference/panels.json").read_text())
 MAP, PLANE = REFERENCE["map"], {"coordinates": {"x": "east", "y": "north"}}
-# Skew passes for unequal spread when the levels are nothing but noise: docs/panels.md says so.
-SMALL = [s for s in SCENARIOS if s.n < 5000 and s.name != "skew, levels of no size"]
+SMALL = [s for s in SCENARIOS if s.n < 5000]
 
 
 def drawn(name):

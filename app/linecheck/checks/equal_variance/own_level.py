@@ -1,10 +1,12 @@
-"""In a mixed model, spread that follows a row's own fitted value, its groups' effects included.
+"""Spread that follows a row's own fitted value, its groups' random effects or absorbed intercepts included.
 
-That value holds part of the row's own error, so the probe sets each row against what the other rows predict for it.
+That value holds part of the row's own error, so skewed errors would seem to grow with it. Each row is set against
+what the other rows predict for it instead.
 """
 
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.checks.evidence import Probe
 from linecheck.models.context import OWN_FITTED, Context
 from linecheck.models.working import WorkingModel
@@ -13,6 +15,13 @@ from linecheck.stats.outcome import t_test
 FEWEST_GROUPS = 6
 # A far-out group must not decide alone.
 FARTHEST_SCORE = 2.5
+
+
+def scores_from_other_rows(context: Context) -> Floats:
+    """Returns the fitted values' scores, less what each row adds to its own absorbed intercepts."""
+    given, fitted = context.model.working, context.fitted
+    odds = given.absorbed_leverage / np.maximum(1 - given.absorbed_leverage, 1e-6)
+    return fitted.scores - odds * given.unweighted(given.residuals * given.unit) / fitted.unit
 
 
 def along_own_level(context: Context, working: WorkingModel) -> Probe | None:

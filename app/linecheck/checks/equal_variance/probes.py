@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.checks.equal_variance.own_level import along_own_level
+from linecheck.checks.equal_variance.own_level import along_own_level, scores_from_other_rows
 from linecheck.checks.equal_variance.spread import (
     Spread,
     SpreadByGroup,
@@ -22,6 +22,7 @@ from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import row_chunks, sequential_gains
 from linecheck.stats.groups import one_way_anova
+from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
 from linecheck.stats.sandwich import Covariance, weighted_gram
 from linecheck.stats.spread import log_linear_trend
@@ -138,9 +139,13 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
     for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
         if not varies:
             continue
+        along = axis.scores
+        if axis is context.fitted and context.frame.absorbed:
+            along = scores_from_other_rows(context)
+            trend = float(centred @ standardise(np.clip(working.take(along), -FARTHEST_SCORE, FARTHEST_SCORE)))
         slope = t_test(trend / (max(total - trend**2, 1e-12) / df) ** 0.5 * (1 if axis.unit > 0 else -1), df)
         if slope.p < SUGGESTIVE_P and working.n < FEW_ROWS:
-            rising = np.clip(working.take(axis.scores), -FARTHEST_SCORE, FARTHEST_SCORE) * np.sign(axis.unit)
+            rising = np.clip(working.take(along), -FARTHEST_SCORE, FARTHEST_SCORE) * np.sign(axis.unit)
             slope = log_linear_trend(sizes, rising, inflation)
         probes = [Probe("spread_trend", "t test of absolute residuals against the variable", slope, (axis.name,))]
         if not bends:
