@@ -260,7 +260,10 @@ def every_reading(data):
         except InputError as error:
             return error.detail
 
-    table = table_from_json(data)
+    try:
+        table = table_from_json(data)
+    except InputError as error:
+        return error.detail
     return {name: [reading(name, as_type) for as_type in (None, "category", "number", "date")] for name in table.names}
 
 
