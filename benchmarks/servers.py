@@ -112,7 +112,7 @@ def sound_columns(rows: int, predictors: int) -> dict[str, np.ndarray]:
     return {f"x{j}": x[j] for j in range(predictors)} | {"y": x.sum(axis=0) + rng.normal(size=rows)}
 
 
-def body_of(data: object, predictors: int, more_terms: str = "", **model: object) -> bytes:
+def body_of(data: object, predictors: int) -> bytes:
     """Numbers keep all their 17 digits."""
-    formula = "y ~ " + " + ".join(f"x{j}" for j in range(predictors)) + more_terms
-    return orjson.dumps({"data": data, "model": {"formula": formula, **model}}, option=orjson.OPT_SERIALIZE_NUMPY)
+    formula = "y ~ " + " + ".join(f"x{j}" for j in range(predictors))
+    return orjson.dumps({"data": data, "model": {"formula": formula}}, option=orjson.OPT_SERIALIZE_NUMPY)

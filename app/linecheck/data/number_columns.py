@@ -21,7 +21,7 @@ simdjson: Any = import_module("simdjson") if find_spec("simdjson") else None
 
 JsonText = bytes | mmap
 
-WORTH_IT_FROM_BYTES = 500
+WORTH_IT_FROM_BYTES, LOOK_BACK_BYTES = 500, 64
 # A body with more arrays than this holds rows, not columns.
 MOST_ARRAYS = 2000
 # The parser's own records take four times the room of the text, so it is given pieces that stay in the cache.
@@ -64,7 +64,10 @@ def _cuts(body: JsonText) -> Iterator[_Cut]:
         start = body.find(b"[", end)
         if start < 0 or not (end := body.find(b"]", start) + 1):
             return
-        if end - start >= WORTH_IT_FROM_BYTES and (numbers := _numbers(parser, body, start + 1, end - 1)) is not None:
+        # A column follows its name. To cut out rows would only mean parsing the whole body twice.
+        is_named = body[max(start - LOOK_BACK_BYTES, 0) : start].rstrip().endswith(b":")
+        is_long_column = is_named and end - start >= WORTH_IT_FROM_BYTES
+        if is_long_column and (numbers := _numbers(parser, body, start + 1, end - 1)) is not None:
             yield _Cut(start, end, numbers)
 
 

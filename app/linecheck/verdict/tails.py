@@ -10,7 +10,6 @@ from linecheck.checks.grading import Standard
 from linecheck.checks.influence.findings import Outliers
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SPOILED_SHAPE
 from linecheck.checks.normality.probes import QUANTILE_GAP, NonNormality
-from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skew_over_outliers
 from linecheck.verdict.examiner import Examiner
@@ -38,8 +37,7 @@ def long_tail_absorbs_outliers(
     rows, shape = outliers_in(found), next((name for name in SHAPE_CHECKS if name in examiner.probed), None)
     if rows is None or shape is None or np.isin(rows.positions, steering_rows(examiner)).any():
         return found
-    working = examiner.repaired(found.repairs(but="influence"))
-    if not _are_a_tail(working, rows, found.evidence[shape], examiner.standards[shape]):
+    if not _are_a_tail(examiner, found, rows, found.evidence[shape], examiner.standards[shape]):
         return found
     tail = Symptom(found.causes["influence"], shape)
     trial = replace(found.with_causes("influence", []).settling("influence"), absorbed={"influence": tail})
@@ -60,17 +58,19 @@ def stray_rows_beat_their_shape(examiner: Examiner, found: Resolution) -> Resolu
     rows = replace(suspects[0], sizes={**suspects[0].sizes, SPOILED_SHAPE: shapes[0].sizes[QUANTILE_GAP]})
     trial = found.with_causes("influence", [rows])
     rest = examiner.evidence("normality", trial.repairs(but="normality"))
-    if standard.alarms(rest) or _are_a_tail(examiner.repaired(found.repairs()), rows, rest, standard):
+    if standard.alarms(rest) or _are_a_tail(examiner, found, rows, rest, standard):
         return found
     return trial.with_causes("normality", [], rest)
 
 
-def _are_a_tail(working: WorkingModel, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
-    """`working` has the other repairs, as a curve skews residuals too. `rest` is the evidence without the rows."""
+def _are_a_tail(examiner: Examiner, found: Resolution, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
+    """`rest` is the evidence on normality without the rows."""
     if rows.is_gross or rows.sizes[COEFFICIENT_SHIFT] >= STEERING_SHIFT:
         return False
     if not rows.is_apart and len(rows.positions) > 1:
         return True
+    # A missed curve skews residuals too, so the other repairs come first.
+    working = examiner.repaired(found.repairs(but="influence"))
     residuals = working.on_normal_scale.residuals
     suspects = np.flatnonzero(np.isin(working.positions(np.arange(working.n)), rows.positions))
     sides = set(np.sign(residuals[suspects]).tolist())
