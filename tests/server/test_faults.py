@@ -177,3 +177,20 @@ def test_an_abandoned_upload_and_a_large_answer_leave_no_file(api, rng):
     assert api.diagnose({"x": x, "y": x + np.sin(9 * x)}, observations="all")["observations"]["row"][-1] == 59_999
     assert not temporary_files(api)
     wait_until(lambda: "linecheck_held_bytes 0.0" in api.get("/metrics").text)
+
+
+def test_a_large_job_borrows_idle_cores_and_gives_the_same_answer():
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(100_000, 8))
+    table = np.column_stack([x, x[:, 0] ** 2 + np.exp(x[:, 1] / 2) * rng.normal(size=len(x))])
+    csv = "a,b,c,d,e,f,g,h,y\n" + "\n".join(",".join(map(str, row)) for row in table.round(4).tolist())
+
+    def answer_and_threads(cores):
+        with serving(workers=cores) as api:
+            response = api.post("/v1/diagnose/file", files={"file": csv.encode()}, data={"formula": "y ~ ."})
+            assert response.json()["verdict"]["primary_issue"] == "linearity"
+            return response.content, max(len([*Path(f"/proc/{pid}/task").iterdir()]) for pid in workers(api))
+
+    (alone, few_threads), (helped, more_threads) = answer_and_threads(1), answer_and_threads(3)
+    assert more_threads > few_threads
+    assert helped == alone

@@ -26,13 +26,18 @@ class Numbered(Category):
     """A category whose levels are numbers that arithmetic may use, as in sin(2 * pi * month(date) / 12)."""
 
 
+def _power(base: Floats, exponent: Floats) -> Floats:
+    """As in R, a square is a product, which is many times faster."""
+    return base * base if (exponent == 2).all() else base**exponent
+
+
 Value = Numeric | Category | Basis
 ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": np.add,
     "-": np.subtract,
     "*": np.multiply,
     "/": np.divide,
-    "^": np.power,
+    "^": _power,
     "%%": np.mod,
     "%/%": np.floor_divide,
 }

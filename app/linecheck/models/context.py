@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Ints
+from linecheck.cores import in_parallel
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import DataError, ModelError
 from linecheck.formula.functions import curve_of
@@ -64,7 +65,7 @@ class Context:
     def predictors(self) -> list[Predictor]:
         """One for each numeric column or expression in the model: x for x + I(x^2), log(x) for log(x)."""
         frame = self.frame
-        found: dict[frozenset[str], Predictor] = {}
+        found: dict[frozenset[str], tuple[str, Node, Numeric]] = {}
         for node in sorted(frame.formula.variables, key=lambda node: not isinstance(node, Name)):
             value = frame.variables[node.text]
             sources = frozenset(node.columns & frame.scope.columns.keys())
@@ -72,9 +73,10 @@ class Context:
                 continue
             node = _axis_of(node, sources)
             column = frame.scope.evaluate(node)
-            if isinstance(column, Numeric) and (predictor := Predictor(node.title, node, column)).distinct > 1:
-                found[sources] = predictor
-        return list(found.values())
+            if isinstance(column, Numeric):
+                found[sources] = node.title, node, column
+        predictors = in_parallel(lambda parts: Predictor(*parts), list(found.values()), len(found) * frame.n)
+        return [predictor for predictor in predictors if predictor.distinct > 1]
 
     @cached_property
     def factors(self) -> list[Grouping]:

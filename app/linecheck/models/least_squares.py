@@ -28,7 +28,7 @@ def fit_least_squares(frame: ModelFrame) -> "LeastSquaresModel":
     matrix, roots = frame.design_matrix(), frame.weights.roots
     target = frame.observed if frame.offset is None else frame.observed - frame.offset
     check_magnitudes(target[:, None], [frame.formula.response.title])
-    solution = least_squares(matrix, target, roots, frame.design.intercept)
+    solution = least_squares(matrix, target, roots, frame.design.intercept, may_overwrite=True)
     check_estimable(frame, len(solution.kept))
     rss = float(solution.residuals @ solution.residuals)
     unit = math.sqrt(rss / (frame.n - len(solution.kept))) or 1.0

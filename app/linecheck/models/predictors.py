@@ -32,9 +32,10 @@ class Predictor:
     @cached_property
     def spread(self) -> float:
         """An SD that outliers cannot inflate."""
-        first, median, third = self.quartiles
+        first, _, third = self.quartiles
         if third - first < 0.2 * (self.high - self.low):
-            deviation = float(np.abs(self.ordered - median).sum()) / len(self.ordered)
+            half = len(self.ordered) // 2
+            deviation = float((self.ordered[-half:] - self.ordered[:half]).sum()) / len(self.ordered)
             if third - first <= 0.2 * deviation:
                 return deviation * 1.25
         return (third - first) / 1.349 or 1.0
@@ -48,7 +49,10 @@ class Predictor:
     @cached_property
     def bins(self) -> Ints:
         """Each row's place among about `BINS` runs of equally many rows."""
-        return np.searchsorted(self.ordered[:: max(len(self.ordered) // BINS, 1)], self.column.values)
+        edges, bins = self.ordered[:: max(len(self.ordered) // BINS, 1)], np.empty(len(self.ordered), np.intp)
+        # A search for values that come in order is so much faster that it pays for the sort.
+        bins[self.column.values.argsort()] = edges.searchsorted(self.ordered)
+        return bins
 
     @cached_property
     def scores(self) -> Floats:

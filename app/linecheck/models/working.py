@@ -20,6 +20,7 @@ from linecheck.models.series import Series
 from linecheck.models.whitening import Whitener, for_clusters
 from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import LagCorrelation, unbiased_correlation
+from linecheck.stats.chunks import row_chunks
 from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
@@ -195,7 +196,7 @@ class WorkingModel:
 
     def take(self, values: NDArray[Element]) -> NDArray[Element]:
         """Returns these rows' part of values that are given for every row of the frame, along the last axis."""
-        return values if self.kept is None else values[..., self.kept]
+        return values if self.kept is None else values.take(self.kept, axis=-1)
 
     def positions(self, rows: Ints) -> Ints:
         """Returns where some of these rows are in the frame."""
@@ -234,9 +235,8 @@ class WorkingModel:
 
     def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> added.Gains:
         """Returns what each block of columns would add. `blocks(rows)` has shape (*shape, rows)."""
-        runs = [slice(0, self.n)] if self.mixes_rows else added.row_chunks(self.n, shape[0] * shape[1])
-        chunks = ((rows, self.treated(blocks(rows), rows)) for rows in runs)
-        return added.sequential_gains(self.basis, self.residuals, chunks)
+        chunks = [slice(0, self.n)] if self.mixes_rows else row_chunks(self.n, shape[0] * shape[1])
+        return added.sequential_gains(self.basis, self.residuals, lambda rows: self.treated(blocks(rows), rows), chunks)
 
     def columns_test(self, columns: Floats) -> Outcome:
         """Returns the F test of adding these columns, shape (k, n)."""

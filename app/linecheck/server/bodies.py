@@ -1,5 +1,6 @@
 """Receives a body within the limits: in memory if small, else in a file that lasts as long as the request."""
 
+import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
@@ -52,7 +53,11 @@ async def received(request: Request, workers: Workers) -> AsyncIterator[Body]:
 
 
 def _spool(stack: ExitStack) -> IO[bytes]:
-    return stack.enter_context(tempfile.NamedTemporaryFile(prefix="linecheck-"))
+    file = tempfile.NamedTemporaryFile(prefix="linecheck-", delete=False)  # noqa: SIM115
+    # Its pages are freed when it is closed, which takes long enough to hold up every request.
+    stack.callback(asyncio.get_running_loop().run_in_executor, None, file.close)
+    stack.callback(Path(file.name).unlink, missing_ok=True)
+    return file
 
 
 def _check(size: int, held: int, workers: Workers) -> None:

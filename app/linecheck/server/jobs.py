@@ -10,6 +10,7 @@ from typing import Any
 from isal import igzip
 from pydantic import BaseModel
 
+from linecheck.cores import using_cores
 from linecheck.data.shapes import table_from_json
 from linecheck.errors import InputError, ModelError
 from linecheck.limits import check_answer_size, limited_to
@@ -50,6 +51,8 @@ class Job:
     accepts_gzip: bool = False
     format: Format = "json"
     check: CheckName = "linearity"
+    cores: int = 1
+    """How many it may use: its own, and those that were idle when it began."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ ENDPOINTS = {
 
 def run(job: Job) -> Answer | Refusal:
     try:
-        with limited_to(get_settings()):
+        with limited_to(get_settings()), using_cores(job.cores):
             return answer(job)
     except InputError as error:
         return Refusal(problem_of(error))

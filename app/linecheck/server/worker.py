@@ -23,7 +23,7 @@ from typing import IO
 from linecheck.server import jobs, machine
 
 ENVIRONMENT = {
-    # Each worker has one core to itself, where BLAS's own threads would only get in each other's way.
+    # BLAS's own threads would take cores from other workers, whether or not those are idle.
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     # Lets glibc reuse an array's memory rather than hand it back, and fault it in by huge pages.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),

@@ -8,6 +8,7 @@ is stopped and queued with the long work, to start again.
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from linecheck.server import machine
 from linecheck.server.jobs import Job, Refusal
@@ -26,10 +27,10 @@ QUEUE_IS_FULL = "Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE
 class Workers:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        cores = settings.workers or machine.cpu_count()
-        self.size = cores + 1
+        self.cores = settings.workers or machine.cpu_count()
+        self.size = self.cores + 1
         self.memory = settings.max_memory_bytes or int(SHARE_OF_MEMORY * machine.memory_bytes())
-        self._any, self._long = asyncio.Semaphore(self.size), asyncio.Semaphore(cores)
+        self._any, self._long = asyncio.Semaphore(self.size), asyncio.Semaphore(self.cores)
         self._idle: list[Worker] = []
         self._busy: list[Worker] = []
         self.in_flight = self.held_bytes = self._long_in_flight = self._waiting = 0
@@ -71,11 +72,11 @@ class Workers:
         if self._is_full_of_long_work():
             raise Busy(QUEUE_IS_FULL)
         async with self._long_turn(), self._worker() as worker:
-            return await worker.run(job)
+            return await worker.run(self._with_idle_cores(job))
 
     async def _run_unless_in_the_way(self, job: Job) -> Reply | Refusal | None:
         async with self._worker() as worker:
-            work = asyncio.create_task(worker.run(job))
+            work = asyncio.create_task(worker.run(self._with_idle_cores(job)))
             try:
                 await asyncio.wait([work], timeout=self.settings.quick_seconds)
                 while not work.done() and self._long.locked() and not self._waiting:
@@ -89,6 +90,9 @@ class Workers:
                 return None
             finally:
                 work.cancel()
+
+    def _with_idle_cores(self, job: Job) -> Job:
+        return replace(job, cores=max(self.cores - len(self._busy), 0) + 1)
 
     @asynccontextmanager
     async def _long_turn(self) -> AsyncIterator[None]:

@@ -14,7 +14,7 @@ from scipy.sparse import csgraph
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
-from linecheck.stats.added import row_chunks
+from linecheck.stats.chunks import row_chunks
 from linecheck.stats.level_equations import FactoredEquations, IteratedEquations
 from linecheck.stats.quadratic_forms import Block
 

@@ -1,15 +1,15 @@
 """What adding columns to a fit would gain, without refitting."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.stats.chunks import Sums, row_chunks, summed_over
 from linecheck.stats.groups import group_sums
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
-CHUNK_CELLS = 250_000
 RIDGE = 1e-11
 # The share of a column's sum of squares that must be new for it to count.
 NEW_SHARE = 1e-8
@@ -24,22 +24,18 @@ class Gains:
     is_new: Bools
 
 
-def row_chunks(n: int, width: int, fewest: int = 512) -> Iterator[slice]:
-    """Slices of rows small enough that a temporary of this width stays in cache."""
-    step = max(CHUNK_CELLS // max(width, 1), fewest)
-    return (slice(start, start + step) for start in range(0, n, step))
+def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], chunks: list[slice]) -> Gains:
+    """`blocks(rows)` gives the candidates on one of the `chunks`, with shape (blocks, columns, rows)."""
 
+    def sums_on(rows: slice) -> Sums:
+        z = blocks(rows)
+        gram = np.vecdot(z, z)[:, :, None] if z.shape[1] == 1 else z @ z.mT
+        # Unlike `@`, `dot` lets other threads run even when its result is small.
+        return gram, z.reshape(-1, z.shape[2]).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
 
-def sequential_gains(q: Floats, e: Floats, chunks: Iterable[tuple[slice, Floats]]) -> Gains:
-    """Each chunk is a run of rows and the candidates on them, with shape (blocks, columns, rows)."""
-    sums = None
-    for rows, z in chunks:
-        count, width, _ = z.shape
-        flat = z.reshape(count * width, -1)
-        own = np.vecdot(z, z)[:, :, None] if width == 1 else z @ z.mT, flat @ q[rows], flat @ e[rows]
-        sums = own if sums is None else (sums[0] + own[0], sums[1] + own[1], sums[2] + own[2])
-    assert sums is not None
-    gram, overlap, pulls = sums[0], sums[1].reshape(count, width, -1), sums[2].reshape(count, width)
+    gram, products = summed_over(chunks, sums_on)
+    count, width, _ = gram.shape
+    overlap, pulls = products[:, :-1].reshape(count, width, -1), products[:, -1].reshape(count, width)
     squares = gram.diagonal(0, 1, 2) + 1e-280
     if width == 1:
         fresh = gram[:, 0] - np.vecdot(overlap, overlap)
@@ -71,7 +67,7 @@ def new_directions(q: Floats, columns: Floats) -> Floats:
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:
-    gains = sequential_gains(q, e, [(slice(None), columns[None])])
+    gains = sequential_gains(q, e, lambda rows: columns[None, :, rows], row_chunks(*q.shape))
     gain, added = float(gains.scores[0] @ gains.scores[0]), int(np.count_nonzero(gains.is_new))
     return f_test(gain, added, float(e @ e) - gain, df - added)
 

@@ -40,7 +40,9 @@ class LeastSquares:
         return (x[:, self.kept] - self.centre) / self.scale @ self.r_inverse
 
 
-def least_squares(x: Floats, y: Floats, root_weights: Floats | None, intercept: bool) -> LeastSquares:
+def least_squares(
+    x: Floats, y: Floats, root_weights: Floats | None, intercept: bool, may_overwrite: bool = False
+) -> LeastSquares:
     """`x` is (n, p) with the intercept, if any, first. As in R, of two aliased columns the later is dropped."""
     n, p = x.shape
     weights = np.ones(n) if root_weights is None else root_weights**2
@@ -48,7 +50,8 @@ def least_squares(x: Floats, y: Floats, root_weights: Floats | None, intercept: 
     centre, y_centre = np.zeros(p), 0.0
     if intercept:
         centre[1:], y_centre = weights @ x[:, 1:] / total, weights @ y / total
-    work, target = x - centre, y - y_centre
+    may_refine = x.size <= REFINEMENT_CELLS
+    work, target = np.subtract(x, centre, out=x if may_overwrite and not may_refine else None), y - y_centre
     if root_weights is not None:
         work *= root_weights[:, None]
         target *= root_weights
@@ -68,7 +71,7 @@ def least_squares(x: Floats, y: Floats, root_weights: Floats | None, intercept: 
     coefficients = contrasts @ projections
     coefficients[:intercept] += y_centre
     residuals = target - q @ projections
-    if x.size <= REFINEMENT_CELLS and np.abs(r_inverse).max(initial=0) > 100:
+    if may_refine and np.abs(r_inverse).max(initial=0) > 100:
         misfit = (y - x[:, kept].astype(np.longdouble) @ coefficients).astype(float)
         coefficients += contrasts @ ((misfit if root_weights is None else misfit * root_weights) @ q)
     return LeastSquares(q, r, r_inverse, kept, centre, scale, contrasts, projections, y_centre, coefficients, residuals)

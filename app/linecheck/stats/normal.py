@@ -17,7 +17,8 @@ NORMAL_ENTROPY = (math.log(2 * math.pi) + 1) / 2
 
 def normal_scores(n: int) -> Floats:
     """Blom's approximation to the expected normal order statistics."""
-    return special.ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
+    lower = special.ndtri((np.arange(1, n // 2 + 1) - 0.375) / (n + 0.25))
+    return np.concatenate([lower, np.zeros(n % 2), -lower[::-1]])
 
 
 def standardise(values: Floats) -> Floats:

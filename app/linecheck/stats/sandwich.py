@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
-from linecheck.stats.added import row_chunks
+from linecheck.stats.chunks import Sums, row_chunks, summed_over
 from linecheck.stats.groups import group_sums
 
 # A row this close to leverage 1 has a residual of zero whatever its error was.
@@ -46,11 +46,11 @@ class Covariance:
 
 
 def weighted_gram(q: Floats, weights: Floats) -> Floats:
-    gram = np.zeros((q.shape[1],) * 2)
-    for rows in row_chunks(*q.shape):
+    def gram_on(rows: slice) -> Sums:
         scaled = q[rows] * np.sqrt(weights[rows])[:, None]
-        gram += scaled.T @ scaled
-    return gram
+        return [scaled.T.dot(scaled)]
+
+    return summed_over(row_chunks(*q.shape), gram_on)[0]
 
 
 def row_variances(e: Floats, leverage: Floats, power: int, df: int) -> Floats:
@@ -84,12 +84,14 @@ def bell_mccaffrey_df(q: Floats, leverage: Floats, contrasts: Floats) -> Floats:
     unit = contrasts / np.sqrt(np.vecdot(contrasts, contrasts))[:, None]
     is_free = leverage < FULL_LEVERAGE
     noise = 1 / np.where(is_free, 1 - leverage, n - p)
-    total = np.zeros(len(unit))
-    for rows in row_chunks(n, len(unit)):
+
+    def fourth_powers_on(rows: slice) -> Sums:
         influence = unit @ q[rows].T
         influence *= influence
         influence *= influence
-        total += influence @ noise[rows]
+        return [influence @ noise[rows]]
+
+    [total] = summed_over(row_chunks(n, len(unit)), fourth_powers_on)
     few = np.flatnonzero(total > 1 / EXACT_BELOW_DF)
     # Absorbed levels add leverage that `q` does not hold, and the exact sum would miss them.
     can_be_exact = len(few) * n * p * p < EXACT_OPERATIONS and leverage.sum() < p + 0.5

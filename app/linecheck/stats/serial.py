@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats
-from linecheck.stats.added import row_chunks
+from linecheck.stats.chunks import Sums, row_chunks, summed_over
 from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test, z_test
 
 EXACT_BELOW = 100
@@ -23,14 +23,16 @@ def durbin_watson(q: Floats, e: Floats) -> Outcome:
         differenced = np.diff(np.eye(n) - q @ q.T, axis=0)
         eigenvalues = np.linalg.eigvalsh(differenced.T @ differenced)[p:]
         return Outcome(statistic, _probability_below_zero(eigenvalues - statistic))
-    # With A the differencing matrix: q'Aq, and the sum of squares of Aq.
-    first, second = np.zeros((p, p)), np.sum((q[1] - q[0]) ** 2) + np.sum((q[-1] - q[-2]) ** 2)
-    for rows in row_chunks(n - 1, p):
+
+    def moments_on(rows: slice) -> Sums:
+        """With A the differencing matrix: q'Aq, and the sum of squares of Aq."""
         slopes = np.diff(q[rows.start : rows.stop + 2], axis=0)
         bends = slopes[1:] - slopes[:-1]
         slopes = slopes[: rows.stop - rows.start]
-        first += slopes.T @ slopes
-        second += np.einsum("ij,ij->", bends, bends)
+        return slopes.T.dot(slopes), np.einsum("ij,ij->", bends, bends)
+
+    first, second = summed_over(row_chunks(n - 1, p), moments_on)
+    second += np.sum((q[1] - q[0]) ** 2) + np.sum((q[-1] - q[-2]) ** 2)
     trace = 2 * (n - 1) - np.trace(first)
     mean = trace / (n - p)
     variance = 2 * (2 * (3 * n - 4) - 2 * second + np.sum(first**2) - trace * mean) / ((n - p) * (n - p + 2))

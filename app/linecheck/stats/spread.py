@@ -49,7 +49,7 @@ def score_test(fitted: Floats, e: Floats) -> Outcome:
 
 
 def variance_ratio(e: Floats, is_low: Bools) -> Outcome:
-    low, high = e[is_low], e[~is_low]
+    low, high = e.compress(is_low), e.compress(~is_low)
     if min(len(low), len(high)) < 2:
         raise CannotRun("it needs 2 rows on each side of the split")
     low, high, df = low - low.sum() / len(low), high - high.sum() / len(high), (len(low) - 1, len(high) - 1)

@@ -20,7 +20,8 @@ from linecheck.inference.errors import MISLEADING_RATIO, Inference
 from linecheck.models.context import Context
 from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
-from linecheck.stats.added import row_chunks, sequential_gains
+from linecheck.stats.added import sequential_gains
+from linecheck.stats.chunks import row_chunks
 from linecheck.stats.groups import one_way_anova
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
@@ -128,11 +129,11 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
     def level_and_distance(rows: slice) -> Floats:
         z = np.array([values[rows] for values in scores])
         both = np.empty((len(z), 2, z.shape[1]))
-        np.abs(np.maximum(np.minimum(z, FARTHEST_SCORE), -FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
+        np.abs(z.clip(-FARTHEST_SCORE, FARTHEST_SCORE, out=both[:, 0]), out=both[:, 1])
         return both
 
-    chunks = ((rows, level_and_distance(rows)) for rows in row_chunks(working.n, 2 * len(axes)))
-    gains = sequential_gains(np.full((working.n, 1), working.n**-0.5), centred, chunks)
+    constant = np.full((working.n, 1), working.n**-0.5)
+    gains = sequential_gains(constant, centred, level_and_distance, row_chunks(working.n, 2 * len(axes)))
     # The sizes of residuals are correlated when the model uses up many df.
     inflation = max((working.n / working.df) ** 0.5, working.shared_size_factor)
     total, df = float(centred @ centred) * inflation, working.n - 2

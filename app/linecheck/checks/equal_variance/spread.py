@@ -28,7 +28,7 @@ class Feature:
     floor: float = 0.0
 
     def at(self, x: Floats) -> Floats:
-        x = np.minimum(np.maximum(x, self.low), self.high)
+        x = x.clip(self.low, self.high)
         return x - self.centre if self.form == "exponential" else np.log(np.abs(x - self.centre) + self.floor)
 
     def at_one(self, x: float) -> float:

@@ -150,7 +150,7 @@ def _splines(scores: list[Floats], knots: Floats, has_constant: bool, rows: slic
     np.multiply(x, basis[:, first + 1], out=basis[:, first + 2])
     # Rows tied at a knot differ by rounding, which must not pass for a shape of its own.
     pieces = (knots[:, :, None] - TIED) - x[:, None]
-    np.maximum(pieces, 0, out=pieces)
+    pieces.clip(0, np.inf, out=pieces)
     np.multiply(pieces * pieces, pieces, out=basis[:, first + 3 :])
     return basis
 

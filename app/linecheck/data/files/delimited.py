@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from linecheck.arrays import Ints
+from linecheck.cores import in_parallel
 from linecheck.data.files.grid import Grid, GridColumn, Row
 from linecheck.data.files.numbers import is_number
 from linecheck.data.table import check_size
@@ -182,7 +183,11 @@ def _split(text: bytes, delimiter: str, n_lines: int) -> tuple[list[GridColumn],
         table = pa.concat_tables([table, _read_rows(padded.encode(), delimiter, widest)], promote_options="default")
         places = np.concatenate([np.delete(np.arange(len(lengths)), list(uneven)), list(uneven)])
         table = table.take(np.argsort(places, kind="stable"))
-    return [GridColumn(pc.utf8_trim_whitespace(c.fill_null("")).combine_chunks()) for c in table.columns], lengths
+    return in_parallel(_trimmed, table.columns, len(lengths) * widest), lengths
+
+
+def _trimmed(cells: Any) -> GridColumn:
+    return GridColumn(pc.utf8_trim_whitespace(cells.fill_null("")).combine_chunks())
 
 
 def _read_rows(text: bytes, delimiter: str, width: int, on_uneven_row: Any = None) -> Any:

@@ -20,6 +20,7 @@ SUMMARY = (
     r"|(?:std?|standard)\.? ?(?:dev(?:iation)?|err(?:or)?)"
     r"|summe|gesamt|insgesamt|mittelwert|durchschnitt|moyenne|promedio|totale|totaal|gemiddelde)[.:]?(?: \(.*\))?"
 )
+WHOLE_LABEL = f"^(?:{SUMMARY}|.* total)$"
 SURE_LABEL = re.compile(SUMMARY, re.IGNORECASE)
 # Max is also a person and SD a state, so these count only if the figures agree or a summary lies above.
 LIKELY_LABEL = re.compile(
@@ -67,8 +68,11 @@ class Summaries:
         """The rows anywhere that are called a total or a mean."""
         is_labelled = np.zeros(len(self.grid), dtype=bool)
         for j, column in enumerate(self.grid.columns[:3]):
-            if j == 0 or j not in self.figure_columns:
-                is_labelled |= column.matches(f"^(?:{SUMMARY}|.* total)$")
+            if j not in self.figure_columns:
+                is_labelled |= column.matches(WHOLE_LABEL)
+            elif j == 0:
+                words = np.flatnonzero(np.isnan(self._values(j)))
+                is_labelled[words] = column.take(words).matches(WHOLE_LABEL)
         return np.flatnonzero(is_labelled).tolist()
 
     def sums_up(self, row: int, others: slice | Ints) -> bool:

@@ -15,7 +15,7 @@ from linecheck.inference.effects.terms import AffectedTerms, scope_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
 from linecheck.models.protocol import FittedModel
-from linecheck.stats.added import row_chunks
+from linecheck.stats.chunks import row_chunks
 
 
 class Slope(NamedTuple):

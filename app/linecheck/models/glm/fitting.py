@@ -39,7 +39,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     weights = _working_weights(point, estimate.separation)
     average = float(weights.mean())
     roots = np.sqrt(weights / average)
-    solution = least_squares(matrix, point.linear - problem.offset, roots, intercept)
+    solution = least_squares(matrix, point.linear - problem.offset, roots, intercept, may_overwrite=True)
     if len(solution.kept) < columns.shape[1]:
         raise not_converged(problem)
     pearson = point.weighted_residuals * (~estimate.separation.rows if estimate.separation else 1)

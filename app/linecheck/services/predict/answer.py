@@ -16,7 +16,7 @@ from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
 from linecheck.services.predict.from_family import predict_from_family
 from linecheck.services.predict.margins import confidence_margin
 from linecheck.services.predict.new_data import NewData
-from linecheck.stats.added import row_chunks
+from linecheck.stats.chunks import row_chunks
 from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
 
