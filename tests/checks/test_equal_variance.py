@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.support import coefficient, statuses
+from tests.samples import seeded
+from tests.support import coefficient, find, statuses
 
 
 @pytest.mark.parametrize(("noisy", "word"), [("small", "too small"), ("large", "too large")])
@@ -24,3 +25,18 @@ def test_sampling_weights_are_no_claim_about_spread(api, rng):
     bread = np.linalg.inv(design.T * w @ design)
     influence = (design * (w * (y - design @ bread @ (design.T @ (w * y))))[:, None]) @ bread
     assert coefficient(sampled)["recommended"]["std_error"] == pytest.approx(influence[:, 1].std(ddof=1) * 20)
+
+
+def test_quiet_groups_among_many_are_found(api):
+    arm, found = np.repeat(list("abcdefgh"), 8), 0
+    for rng in seeded(10):
+        y = np.where(arm < "c", 0.1, 1) * rng.normal(size=64)
+        check = api.diagnose({"arm": arm, "y": y}, "y ~ arm")["checks"]["equal_variance"]
+        found += check["status"] == "fail"
+    assert found >= 8
+
+
+def test_groups_with_exactly_one_spread_pass(api):
+    data = {"arm": np.repeat(list("abc"), 6), "y": np.tile([-3, -2, -1, 1, 2, 3], 3) + np.repeat([0, 8, 4], 6)}
+    check = api.diagnose(data, "y ~ arm")["checks"]["equal_variance"]
+    assert find(check["tests"], name="spread_ratio_by_group")["p_value"] == pytest.approx(1)

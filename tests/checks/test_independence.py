@@ -66,3 +66,11 @@ def test_cointegrated_series_keep_their_estimates(api):
         report = api.diagnose({"x": x, "y": 2 * x + wander(rng, 120, 0.5)}, IN_TIME, **BARE)
         trusted += report["verdict"]["trust"]["estimates"] == "pass"
     assert trusted >= 18
+
+
+def test_a_season_is_named_and_not_its_echo(api):
+    t = np.arange(240)
+    for rng in seeded(5):
+        data = {"x": t, "y": 12 * np.cos(2 * np.pi * t / 12) + 2.5 * rng.normal(size=240)}
+        check = api.diagnose(data, {"formula": "y ~ x", "order_by": "x", "period": 12})["checks"]["independence"]
+        assert "at lag 12" in check["summary"]

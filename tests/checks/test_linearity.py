@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.samples import seeded
-from tests.support import BARE, statuses
+from tests.support import BARE, find, statuses
 
 
 def test_a_curve_is_blamed_on_its_predictor_rather_than_the_fitted_values(api, rng):
@@ -15,3 +15,14 @@ def test_a_mean_for_every_cell_has_no_curve_to_miss(api):
         a, b = rng.integers(0, 2, (2, 600))
         report = api.diagnose({"a": a, "b": b, "y": rng.lognormal(0.3 * a + 0.2 * b, 1)}, "y ~ a * b", **BARE)
         assert statuses(report)["linearity"] == "not_assessed"
+
+
+def test_a_faint_wiggle_is_told_by_the_test_that_shows_it(api):
+    alarms = 0
+    for rng in seeded(20):
+        x = rng.uniform(-2, 2, 200)
+        check = api.diagnose({"x": x, "y": x + 0.5 * np.sin(3 * x) + rng.normal(size=200)})["checks"]["linearity"]
+        if check["status"] != "pass":
+            alarms += 1
+            assert find(check["tests"], name="curve")["p_value"] < 0.02
+    assert alarms >= 12

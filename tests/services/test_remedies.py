@@ -363,3 +363,20 @@ def test_a_remedy_keeps_its_verdict_beside_a_column_that_looks_like_a_cluster(ap
     report = api.diagnose(data, first["model"])
     assert "person" in report["checks"]["independence"]["summary"]
     assert report["verdict"] == first["verdict"]
+
+
+def test_the_column_that_the_response_was_cut_from_is_not_offered(api, rng):
+    x = rng.normal(size=300)
+    grams = 3000 + 300 * x**2 + 500 * rng.normal(size=300)
+    found = remedies(api, {"x": x, "grams": grams, "y": grams < 3100}, {"formula": "y ~ x", "family": "binomial"})
+    assert found
+    assert not any("grams" in remedy["model"]["formula"] for remedy in found)
+
+
+def test_the_log_of_an_income_is_tried_however_many_other_problems_there_are(api, rng):
+    region, year = np.repeat(list("abcde"), 240), np.tile(np.arange(12), 100)
+    income = np.exp(8 + np.repeat(rng.normal(size=100), 12) + 0.3 * rng.normal(size=1200))
+    errors = np.repeat(3 * rng.normal(size=100), 12) + np.where(region == "a", 9, 3) * (1 - rng.gamma(2, 0.5, 1200))
+    data = {"income": income, "region": region, "year": year}
+    data["life"] = 20 + 6 * np.log(income) + np.where(region == "b", 0.9, 0.2) * year + errors
+    assert remedies(api, data, "life ~ income + year + region")[0]["model"]["formula"].startswith("life ~ log(income)")

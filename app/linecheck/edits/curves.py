@@ -31,8 +31,6 @@ ROWS_PER_DF = 5
 LEVEL_FOR_MORE_DF = 0.02
 # Knots at quantiles do not nest, so one more of them can fit worse where two more fit far better.
 LOOK_AHEAD = 2
-# Doses and incomes are thought of on a log scale: they span a power of ten, and most lie in the lowest third.
-LOG_SCALE_FROM, LOWEST_PART = 10, 1 / 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement) ->
         return
     rest = replace(formula, terms=tuple(term for term in formula.terms if term == (first,) or term not in own))
     found = []
-    for axis in [x, call("log", x)] if _suits_log_scale(context, predictor) else [x]:
+    for axis in [x, call("log", x)] if scales.suits_log_scale(context, predictor) else [x]:
         if (straight := _working_model(context, replacing(rest, {first: axis}))) is not None:
             straight = requirement.with_errors_repaired(straight)
             most = min(MOST_DF, predictor.distinct - 2, (straight.df + 1) // ROWS_PER_DF)
@@ -91,11 +89,6 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement) ->
         with_formula(replacing(rest, {first: best.node})),
         ("curve", x.text),
     )
-
-
-def _suits_log_scale(context: Context, predictor: Predictor) -> bool:
-    low, median, high = predictor.low, predictor.quartiles[1], predictor.high
-    return scales.can_log(context, predictor) and high >= LOG_SCALE_FROM * low and median < LOWEST_PART * high
 
 
 def _working_model(context: Context, formula: Formula) -> WorkingModel | None:

@@ -18,6 +18,8 @@ from linecheck.prose import listing
 LADDER = {-1: "I(1/{})", 0: None, 1 / 3: "I({}^(1/3))", 0.5: None, 1: None, 2: "I({}^2)"}
 # Over a narrower range a log or a root is nearly a straight line.
 LOG_MATTERS_FROM = 1.5
+# Doses and incomes are thought of on a log scale: they span a power of ten, and most lie in the lowest third.
+LOG_SCALE_FROM, LOWEST_PART = 10, 1 / 3
 # With this share of zeros, a count needs another family of model, and no scale will do.
 MOST_ZEROS = 0.4
 RESPONSE = ("response",)
@@ -47,6 +49,11 @@ def is_square_of(square: Predictor, root: Predictor) -> bool:
 
 def can_log(context: Context, predictor: Predictor) -> bool:
     return predictor.low > 0 and _is_amount(context, predictor)
+
+
+def suits_log_scale(context: Context, predictor: Predictor) -> bool:
+    low, median, high = predictor.low, predictor.quartiles[1], predictor.high
+    return can_log(context, predictor) and high >= LOG_SCALE_FROM * low and median < LOWEST_PART * high
 
 
 def _is_amount(context: Context, predictor: Predictor) -> bool:

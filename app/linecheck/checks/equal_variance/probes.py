@@ -26,7 +26,7 @@ from linecheck.stats.groups import one_way_anova
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
 from linecheck.stats.sandwich import Covariance, weighted_gram
-from linecheck.stats.spread import log_linear_trend
+from linecheck.stats.spread import log_linear_trend, log_scale_gain
 
 # The largest residual SD over the smallest.
 SD_RATIO = Threshold("sd_ratio", 1.4, 2.5)
@@ -38,6 +38,10 @@ TREND_SHARE, SHAPE_SHARE = 0.85, 0.25
 # A far-out x must not let one residual decide.
 FARTHEST_SCORE = 2.5
 SMALLEST_GROUP = 4
+# Differences in spread show a noisy group, and ratios a quiet one. The two tests mostly agree, so each gets this share.
+BY_GROUP_SHARE = 0.75
+# With more groups, the slight error in the null distribution of each ratio adds up.
+MOST_FOR_RATIOS = 20
 # A trend this suggestive in so few rows gets a costlier test that sees more. With many rows the two agree.
 SUGGESTIVE_P, FEW_ROWS = 0.1, 1000
 
@@ -82,7 +86,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     centred = corrected - corrected.sum() / working.n
     if centred @ centred < 1e-12:
         return Evidence(obstacle="The residuals are all the same size.")
-    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, centred)]
+    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, corrected)]
     if (probe := along_own_level(context, working)) and context.own_fitted:
         tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
     # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
@@ -158,7 +162,7 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
         yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / SHAPE_SHARE), axis, bend**2 * df > 4 * total)
 
 
-def _by_groups(context: Context, working: WorkingModel, centred: Floats) -> Iterator[_Tried]:
+def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterator[_Tried]:
     for grouping in context.groupings + context.large_levels:
         codes = working.take(grouping.category.codes)
         counts = np.bincount(codes)
@@ -166,12 +170,20 @@ def _by_groups(context: Context, working: WorkingModel, centred: Floats) -> Iter
         if is_large.sum() < 2:
             continue
         rows = slice(None) if is_large.all() else is_large[codes]
-        plain = one_way_anova(centred[rows], codes[rows])
+        plain = one_way_anova(sizes[rows], codes[rows])
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.
         alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), working.shared_size_factor)
-        test = f_test(plain.statistic * plain.df[0] / alike, plain.df[0], plain.df[1], plain.df[1])
+        between, within = plain.df
+        gain = plain.statistic * between / alike
+        test = f_test(gain, between, within, within)
         probe = Probe("spread_by_group", "F test of absolute residuals between groups", test, (grouping.name,))
-        yield _Tried([probe], test.p, grouping)
+        if np.count_nonzero(is_large) > MOST_FOR_RATIOS:
+            yield _Tried([probe], test.p, grouping)
+            continue
+        ratios = f_test(gain * log_scale_gain(sizes[rows], codes[rows]), between, within, within)
+        method = "F test of absolute residuals between groups, by their ratios"
+        probes = [probe, Probe("spread_ratio_by_group", method, ratios, (grouping.name,))]
+        yield _Tried(probes, min(test.p, ratios.p) / BY_GROUP_SHARE, grouping)
 
 
 def _measure(context: Context, working: WorkingModel, sizes: Floats, p: float, found: _Tried) -> UnequalSpread:

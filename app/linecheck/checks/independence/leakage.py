@@ -1,4 +1,4 @@
-"""Recognises a column that was computed from the response, and so would explain the response by itself."""
+"""Recognises a column that was computed from the response, or the response from it, and so would explain it alone."""
 
 from itertools import product
 
@@ -28,9 +28,11 @@ def is_made_from_response(frame: ModelFrame, column: Column, others: list[Column
         return any(_is_banding(y, column.codes[rows]) for y in responses)
     x = column.values[rows]
     partners = [other.values[rows] for other in (*own.values(), *others) if isinstance(other, Numeric)]
-    codes = np.unique(x, return_inverse=True)[1]
     return any(
-        _follows_order(y, x) or _is_banding(y, codes) or any(_is_sum_or_product(y, x, other) for other in partners)
+        _follows_order(y, x)
+        or _is_banding(y, x)
+        or _is_banding(x, y)
+        or any(_is_sum_or_product(y, x, other) for other in partners)
         for y in responses
     )
 
@@ -49,9 +51,9 @@ def _follows_order(y: Floats, x: Floats) -> bool:
     )
 
 
-def _is_banding(y: Floats, codes: Ints) -> bool:
-    """Whether the levels cut the response into bands. Groups that really differ overlap, or else leave a gap."""
-    codes = np.unique(codes, return_inverse=True)[1]
+def _is_banding(y: Floats, levels: Floats | Ints) -> bool:
+    """Whether the levels cut y into bands. Groups that really differ overlap, or else leave a gap."""
+    codes = np.unique(levels, return_inverse=True)[1]
     order = np.lexsort((codes, y))
     cuts = np.flatnonzero(np.diff(codes[order]))
     if not 0 < len(cuts) == codes.max() <= len(y) // 3:

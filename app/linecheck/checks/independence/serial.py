@@ -73,22 +73,24 @@ def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Pr
     period = context.frame.period
     scanned = [lag for lag in range(2, min(LONGEST_SCANNED, working.n // 4) + 1) if lag != period]
     first_share, season_share = (0.65, 0.25) if period else (0.85, 0)
-    found = [_at_lag(working, 1, share * first_share, is_declared=True)]
-    echoes: tuple[Finding, ...] = ()
-    if found[0] and found[0][1].p < context.options.alpha:
-        # The first lag echoes in all the others.
-        probe, first = found[0]
-        found[0], working = (probe, replace(first, drift=_drift(context))), first.repair(working)
-        echoes = (first,)
-    if period and not working.is_exhausted:
-        found.append(_at_lag(working, period, share * season_share, is_declared=True))
+    found: list[tuple[Probe, Finding]] = []
+    echoing: tuple[Finding, ...] = ()
+    for lag, part in {1: first_share, **({period: season_share} if period else {})}.items():
+        if working.is_exhausted or not (probed := _at_lag(working, lag, share * part, is_declared=True)):
+            continue
+        probe, finding = probed[0], replace(probed[1], after=echoing)
+        if finding.p < context.options.alpha:
+            # The first lag and the season echo in the others, which are probed with them repaired.
+            working, echoing = finding.repair(working), (*echoing, finding)
+            finding = replace(finding, drift=_drift(context)) if lag == 1 else finding
+        found.append((probe, finding))
     if scanned and not working.is_exhausted:
         correlations, pairs = working.lag_correlations(scanned)
         strongest = scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]
-        found.append(
-            _at_lag(working, strongest, share * (1 - first_share - season_share) / len(scanned), is_declared=True)
-        )
-    return [(probe, f if f.lag == 1 else replace(f, after=echoes)) for probe, f in filter(None, found)]
+        part = (1 - first_share - season_share) / len(scanned)
+        if probed := _at_lag(working, strongest, share * part, is_declared=True):
+            found.append((probed[0], replace(probed[1], after=echoing)))
+    return found
 
 
 def _drift(context: Context) -> Status:

@@ -21,6 +21,8 @@ from linecheck.stats.outcome import Outcome, f_test
 CURVES_SHARE = 0.7
 # Of one axis's share: for one added bend, for two, and for the whole spline. The tests overlap, so they add to over 1.
 DEPTH_SHARES = (0.8, 0.25, 0.25)
+# One depth shows a curve by itself when its p-value is below this share of `alpha`.
+CLEAR_SHARE = 0.2
 # A named term goes before a bend along the fitted values from this share of its size.
 NEARLY_AS_LARGE = 0.7
 MOST_FINDINGS = 4
@@ -114,10 +116,12 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
             depths = sorted({1, min(2, len(new)), len(new)})
             gained = {depth: sum(signed[j] ** 2 for j in new[:depth]) for depth in depths}
             tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
-            p = min(tests[d].p / s for d, s in zip(depths, DEPTH_SHARES if len(new) > 1 else [1], strict=False))
+            shares = DEPTH_SHARES if len(new) > 1 else [1]
+            p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
+            p = min(p_values.values())
             # Schwarz's criterion picks the depth: p-values of a strong curve all round to zero.
             depth = min(
-                depths,
+                _supported(p_values, context.options.alpha),
                 key=lambda d: working.df * math.log(max(working.rss - gained[d], 1e-300)) + d * math.log(working.n),
             )
             square = signed[2 - has_constant]
@@ -130,6 +134,12 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
                 partial(_spline_columns, axis, knots[i], has_constant, new[:depth]),
                 int(math.copysign(1, square)) if square**2 > 0.6 * gained[depth] else 0,
             )
+
+
+def _supported(p_values: dict[int, float], alpha: float) -> list[int]:
+    """The depths that may stand for a curve. A wiggle that only the spline shows must not be told as a square."""
+    best = min(p_values.values())
+    return [depth for depth, p in p_values.items() if best >= alpha or p <= max(best, alpha * CLEAR_SHARE)]
 
 
 def _knots(axis: Predictor, count: int) -> list[float]:

@@ -33,8 +33,9 @@ def propose(case: Case) -> Iterator[Step]:
     queues = [list(_for_finding(context, finding)) for finding in findings.values()]
     shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
     splines = list(islice(_splines(case, findings.values()), MOST_SPLINES))
-    # Only so many steps are tried, and the one that is already known to follow the curve must be among them.
+    # Only so many steps are tried, and these two must be among them: one follows the curve, the other the textbook.
     yield from splines[:1]
+    yield from _log_of_amount(context, next(iter(findings.values()), None))
     yield from scales.logs(context)
     yield from families.other_links(context.frame)
     yield from _all_at_once(case)
@@ -64,6 +65,12 @@ def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
     elif isinstance(axis := finding.parts[0], Predictor):
         steps = [*scales.of_predictor(context, axis), *_as_category(context, axis), *_polynomials(context, axis)]
         yield from sorted(steps, key=lambda step: step.cost)
+
+
+def _log_of_amount(context: Context, finding: LackOfFit | None) -> Iterator[Step]:
+    axis = finding.parts[0] if finding and finding.kind == "curve" else None
+    if isinstance(axis, Predictor) and scales.suits_log_scale(context, axis):
+        yield from (step for step in scales.of_predictor(context, axis) if step.cost == Cost.LOG)
 
 
 def _splines(case: Case, findings: Iterable[LackOfFit]) -> Iterator[Step]:
