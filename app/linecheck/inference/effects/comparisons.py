@@ -15,7 +15,7 @@ from linecheck.inference.effects.variables import Variable
 # A slope changes sign when at least this share of the rows lie on each side of zero.
 MINORITY = 0.1
 # A slope is uneven when its average is this many times as steep as it is in most rows.
-UNEVEN = 3
+UNEVEN = 2
 
 Pattern = Literal["even", "uneven", "changes_sign"]
 

@@ -27,7 +27,8 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
         message = f"Effects are on the typical {title}, as undoing {response.short} gives it no finite mean."
         return [Note(code="typical_values", message=message)]
     if scale.smearing.is_straight:
-        return [Note(code="transform_undone", message=f"Effects are on {title} itself, not on {response.short}.")]
+        message = f"Effects are on {title} itself. For those on {response.short}, read the coefficients."
+        return [Note(code="transform_undone", message=message)]
     message = (
         f"Effects are in the units of {title}. {response.short} is undone by averaging over the residuals (smearing), "
         "which takes their spread to be the same in every row."

@@ -16,6 +16,7 @@ from linecheck.verdict.threats import Threat
 from linecheck.verdict.trust import trust_in
 
 NO_INTERVAL = "The fit gives it no interval, so it cannot be used."
+UNHARMED = "Nothing that was found biases it or spoils that interval."
 FEW_DF = "So few rows or clusters bear on it that no interval is sure."
 
 
@@ -48,7 +49,7 @@ def focus_on(assessment: Assessment) -> Focus | None:
     if (told.recommended.df or FEWEST_ROBUST_DF) < FEWEST_ROBUST_DF:
         status, said = worst([status, "warn"]), [*said, FEW_DF]
     if status == "pass" and repair is None:
-        said.append("Nothing that was found bears on it." * bool(assessment.problems))
+        said.append(UNHARMED * bool(assessment.problems))
     return _focus(given, status, said, repair)
 
 
