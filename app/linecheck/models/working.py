@@ -20,7 +20,6 @@ from linecheck.models.series import Series
 from linecheck.models.whitening import Whitener, for_clusters
 from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import LagCorrelation, unbiased_correlation
-from linecheck.stats.chunks import row_chunks
 from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
@@ -235,8 +234,12 @@ class WorkingModel:
 
     def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> added.Gains:
         """Returns what each block of columns would add. `blocks(rows)` has shape (*shape, rows)."""
-        chunks = [slice(0, self.n)] if self.mixes_rows else row_chunks(self.n, shape[0] * shape[1])
-        return added.sequential_gains(self.basis, self.residuals, lambda rows: self.treated(blocks(rows), rows), chunks)
+        whole = self.treated(blocks(slice(None))) if self.mixes_rows else None
+
+        def treated_on(rows: slice) -> Floats:
+            return self.treated(blocks(rows), rows) if whole is None else whole[..., rows]
+
+        return added.sequential_gains(self.basis, self.residuals, treated_on, shape)
 
     def columns_test(self, columns: Floats) -> Outcome:
         """Returns the F test of adding these columns, shape (k, n)."""

@@ -24,17 +24,17 @@ class Gains:
     is_new: Bools
 
 
-def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], chunks: list[slice]) -> Gains:
-    """`blocks(rows)` gives the candidates on one of the `chunks`, with shape (blocks, columns, rows)."""
+def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> Gains:
+    """`blocks(rows)` gives the candidates on a run of the rows, with shape (*shape, rows)."""
+    count, width = shape
 
     def sums_on(rows: slice) -> Sums:
         z = blocks(rows)
-        gram = np.vecdot(z, z)[:, :, None] if z.shape[1] == 1 else z @ z.mT
+        gram = np.vecdot(z, z)[:, :, None] if width == 1 else z @ z.mT
         # Unlike `@`, `dot` lets other threads run even when its result is small.
-        return gram, z.reshape(-1, z.shape[2]).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
+        return gram, z.reshape(count * width, -1).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
 
-    gram, products = summed_over(chunks, sums_on)
-    count, width, _ = gram.shape
+    gram, products = summed_over(row_chunks(len(e), max(count * width, q.shape[1])), sums_on)
     overlap, pulls = products[:, :-1].reshape(count, width, -1), products[:, -1].reshape(count, width)
     squares = gram.diagonal(0, 1, 2) + 1e-280
     if width == 1:
@@ -67,7 +67,7 @@ def new_directions(q: Floats, columns: Floats) -> Floats:
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:
-    gains = sequential_gains(q, e, lambda rows: columns[None, :, rows], row_chunks(*q.shape))
+    gains = sequential_gains(q, e, lambda rows: columns[None, :, rows], (1, len(columns)))
     gain, added = float(gains.scores[0] @ gains.scores[0]), int(np.count_nonzero(gains.is_new))
     return f_test(gain, added, float(e @ e) - gain, df - added)
 

@@ -104,7 +104,7 @@ def log_scale_gain(sizes: Floats, codes: Ints) -> float:
     with none, so an F test sees little in it. Each group is lent two average rows, or a few ties would decide.
     """
     counts = np.bincount(codes)
-    counts, totals = counts[counts > 0], np.bincount(codes, sizes / sizes.mean())[counts > 0]
+    counts, totals = counts[counts > 0], np.bincount(codes, sizes / (sizes.mean() or 1))[counts > 0]
     ratios = (totals + 2) / (counts + 2)
     weights = (counts + 2) ** 2 / counts
     return float(2 * weights @ (ratios - 1 - np.log(ratios)) / (weights @ (ratios - 1) ** 2 + 1e-300))

@@ -21,7 +21,6 @@ from linecheck.models.context import Context
 from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import sequential_gains
-from linecheck.stats.chunks import row_chunks
 from linecheck.stats.groups import one_way_anova
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
@@ -137,7 +136,7 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
         return both
 
     constant = np.full((working.n, 1), working.n**-0.5)
-    gains = sequential_gains(constant, centred, level_and_distance, row_chunks(working.n, 2 * len(axes)))
+    gains = sequential_gains(constant, centred, level_and_distance, (len(axes), 2))
     # The sizes of residuals are correlated when the model uses up many df.
     inflation = max((working.n / working.df) ** 0.5, working.shared_size_factor)
     total, df = float(centred @ centred) * inflation, working.n - 2

@@ -75,7 +75,7 @@ def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Pr
     first_share, season_share = (0.65, 0.25) if period else (0.85, 0)
     found: list[tuple[Probe, Finding]] = []
     echoing: tuple[Finding, ...] = ()
-    for lag, part in {1: first_share, **({period: season_share} if period else {})}.items():
+    for lag, part in [(1, first_share), (period, season_share)] if period else [(1, first_share)]:
         if working.is_exhausted or not (probed := _at_lag(working, lag, share * part, is_declared=True)):
             continue
         probe, finding = probed[0], replace(probed[1], after=echoing)
