@@ -3,6 +3,7 @@
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
+from linecheck.stats.groups import group_order
 from linecheck.stats.outcome import Outcome, chi_square_test, f_test
 from linecheck.stats.sandwich import Covariance
 
@@ -40,6 +41,9 @@ def _rough_df(influence: Floats, clusters: Ints | None) -> float:
     sizes = np.vecdot(influence, influence)
     if clusters is None:
         return width * (width + 1) / (2 * float(sizes @ sizes))
-    groups = np.split(influence[np.argsort(clusters, kind="stable")], np.cumsum(np.bincount(clusters))[:-1])
-    grams = (rows @ rows.T if len(rows) < width else rows.T @ rows for rows in groups)
+    order, counts = group_order(clusters), np.bincount(clusters)
+    starts = np.cumsum(counts) - counts
+    # Clusters of one size are stacked, as there may be many thousands.
+    stacks = (influence[order[starts[counts == count, None] + np.arange(count)]] for count in np.unique(counts))
+    grams = (rows @ rows.mT if rows.shape[1] < width else rows.mT @ rows for rows in stacks)
     return width * (width + 1) / float(np.sum(np.bincount(clusters, sizes) ** 2) + sum(np.vdot(g, g) for g in grams))

@@ -118,16 +118,11 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
             tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
             shares = DEPTH_SHARES if len(new) > 1 else [1]
             p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
-            p = min(p_values.values())
-            # Schwarz's criterion picks the depth: p-values of a strong curve all round to zero.
-            depth = min(
-                _supported(p_values, context.options.alpha),
-                key=lambda d: working.df * math.log(max(working.rss - gained[d], 1e-300)) + d * math.log(working.n),
-            )
+            depth = _depth_to_tell(working, gained, tests, p_values, context.options.alpha)
             square = signed[2 - has_constant]
             yield _Tried(
                 Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
-                p,
+                min(p_values.values()),
                 working.size_of(tests[depth]),
                 "curve",
                 (axis,),
@@ -136,10 +131,19 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
             )
 
 
-def _supported(p_values: dict[int, float], alpha: float) -> list[int]:
-    """The depths that may stand for a curve. A wiggle that only the spline shows must not be told as a square."""
-    best = min(p_values.values())
-    return [depth for depth, p in p_values.items() if best >= alpha or p <= max(best, alpha * CLEAR_SHARE)]
+def _depth_to_tell(
+    working: WorkingModel, gained: dict[int, float], tests: dict[int, Outcome], p_values: dict[int, float], alpha: float
+) -> int:
+    """Schwarz's criterion picks the depth, as the p-values of a strong curve all round to zero."""
+
+    def schwarz(depth: int) -> float:
+        return working.df * math.log(max(working.rss - gained[depth], 1e-300)) + depth * math.log(working.n)
+
+    depth, best = min(gained, key=schwarz), min(p_values.values())
+    if best >= alpha or working.size_of(tests[depth]) < MISSED_CURVE.warn_at:
+        return depth
+    # An alarm must name a curve that the evidence shows, and not a square where only the spline sees a wiggle.
+    return min((depth for depth, p in p_values.items() if p <= max(best, alpha * CLEAR_SHARE)), key=schwarz)
 
 
 def _knots(axis: Predictor, count: int) -> list[float]:
