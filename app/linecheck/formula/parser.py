@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from linecheck.errors import ModelError
 from linecheck.formula.lags import STEPS_KEYWORDS, read_shift
-from linecheck.formula.syntax import Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
+from linecheck.formula.syntax import ROW_NUMBER, Call, Chain, Constant, Dot, FormulaError, Name, Node, Unary
 from linecheck.limits import current_limits, limit_name
 from linecheck.prose import quote
 
@@ -210,6 +210,10 @@ class _Parser:
                 return Name(self.column_name(name), position=position)
             case "Q", _:
                 raise FormulaError("Q() takes one quoted column name", position)
+            case "row_number", []:
+                return Name(ROW_NUMBER.name, position=position)
+            case "row_number", _:
+                raise FormulaError("row_number() takes no arguments", position)
         function = word.removeprefix("np.").removeprefix("numpy.")
         call = Call(R_FUNCTIONS.get(function, function), tuple(arguments), package=package, position=position)
         return read_shift(call) if function in STEPS_KEYWORDS else call

@@ -68,6 +68,10 @@ class Name(Node):
     name: str
 
 
+# It is written as a call, and travels with the rows as a column of that name.
+ROW_NUMBER = Name("row_number()")
+
+
 @dataclass(frozen=True)
 class Constant(Node):
     value: float | str | bool
@@ -130,7 +134,7 @@ def _escaped(text: str) -> str:
 def _spell(node: Node) -> str:
     match node:
         case Name(name):
-            if PLAIN_NAME.fullmatch(name) and name not in RESERVED:
+            if node == ROW_NUMBER or (PLAIN_NAME.fullmatch(name) and name not in RESERVED):
                 return name
             return "`" + _escaped(name.replace("\\", "\\\\").replace("`", "\\`")) + "`"
         case Constant(bool(value)):

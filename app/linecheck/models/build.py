@@ -17,6 +17,7 @@ from linecheck.models.groups import declared_clusters, groups_of, implied_cluste
 from linecheck.models.history import History, find_history
 from linecheck.models.mixed.groupings import outermost_groups, random_groupings
 from linecheck.models.places import coordinate_columns, places_of
+from linecheck.models.row_numbers import row_numbers
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
 from linecheck.models.subset import in_subset
@@ -89,6 +90,7 @@ def _rows_and_columns(
     if spec.order_by is not None:
         structure[spec.order_by] = order_column(table, spec, spec.order_by)
     selection, expressions = chosen_rows(table, spec), [*nodes, *filter(None, [weights])]
+    columns |= row_numbers(table, specification, expressions)
     if (history := _history(table, specification, expressions, selection.rows)) is not None:
         columns |= history.earlier_columns(expressions, columns)
 

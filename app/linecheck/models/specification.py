@@ -10,7 +10,7 @@ from linecheck.errors import InputError, ModelError
 from linecheck.formula.evaluate import BUILT_IN
 from linecheck.formula.groups import Grouping
 from linecheck.formula.parser import ColumnName, parse_expression
-from linecheck.formula.syntax import Call, FormulaError, Name, Node, call
+from linecheck.formula.syntax import ROW_NUMBER, Call, FormulaError, Name, Node, call
 from linecheck.formula.terms import Formula, plain_formula, read_formula
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.requests import Coordinates, ModelSpec
@@ -43,7 +43,7 @@ class Specification:
                 if name.name in table:
                     wanted = _wanted(call("factor", node) if node in only_group else node, table)
                     found[name.name] = table.column(name.name, types.get(name.name) or wanted)
-                elif name.name not in BUILT_IN:
+                elif name.name not in BUILT_IN and name != ROW_NUMBER:
                     hint = suggestion(name.name, table.names, "columns")
                     raise FormulaError(f"There is no column {quote(name.name)}", name.position, hint)
         return found

@@ -13,7 +13,7 @@ from linecheck.data.table import Table, type_of
 from linecheck.errors import DataError, InputError
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.lags import Reading, readings
-from linecheck.formula.syntax import Node
+from linecheck.formula.syntax import ROW_NUMBER, Node
 from linecheck.formula.values import Value, as_category, numbers
 from linecheck.limits import check_answer_size
 from linecheck.memo import cached_property
@@ -21,6 +21,7 @@ from linecheck.models.context import Context
 from linecheck.models.mixed.forecast import within_groups
 from linecheck.models.new_rows import is_unlike_fitted_rows
 from linecheck.models.predictors import Grouping
+from linecheck.models.row_numbers import rows_in_order
 from linecheck.models.rows import find_level
 from linecheck.models.specification import blaming
 from linecheck.prose import quote, suggestion
@@ -45,7 +46,7 @@ class NewData:
         ]
         needed = [reading for reading in readings(nodes) if reading.name in frame.scope.columns]
         for name in (reading.column for reading in needed if not reading.steps):
-            if table.find(name) is None:
+            if table.find(name) is None and name != ROW_NUMBER.name:
                 hint = suggestion(name, table.names, "columns given")
                 raise DataError(
                     f"The new rows have no column {quote(name)}, which the model needs. {hint}", "/new_data"
@@ -73,10 +74,13 @@ class NewData:
     @property
     def notes(self) -> list[Note]:
         """Says where earlier values came from, and which were not found."""
-        if self._earlier is None:
-            return []
-        needed = self._earlier_values_needed()
-        return self._earlier.notes() + ([Note(code="earlier_values_needed", message=needed)] if needed else [])
+        notes = self._earlier.notes() if self._earlier else []
+        if ROW_NUMBER.name in self._columns and not self.table.find(ROW_NUMBER.name):
+            message = "For row_number(), the new rows were taken to follow the data's last row, in order."
+            notes.append(Note(code="new_rows_follow", message=message))
+        if needed := self._earlier_values_needed():
+            notes.append(Note(code="earlier_values_needed", message=needed))
+        return notes
 
     def _earlier_values_needed(self) -> str:
         if self._earlier is None or not self._lacking:
@@ -85,6 +89,8 @@ class NewData:
 
     def _column(self, reading: Reading) -> Column:
         frame, name = self.context.frame, reading.column
+        if name == ROW_NUMBER.name and name not in frame.table:
+            return Numeric(self._row_numbers - reading.steps)
         declared, fitted = (frame.spec.column_types or {}).get(name), frame.scope.columns.get(name)
         if not reading.steps or self._earlier is None:
             return self._read_as(name, fitted or frame.table.column(name, declared))
@@ -94,6 +100,21 @@ class NewData:
         if column.missing().any():
             self._lacking[reading] = column.missing()
         return column
+
+    @cached_property
+    def _row_numbers(self) -> Floats:
+        """Unless they are given outright, the new rows follow the last row of their series in the data."""
+        frame = self.context.frame
+        if given := self.table.find(ROW_NUMBER.name):
+            return numbers(self.table.column(given, "number"), ROW_NUMBER)
+        history = rows_in_order(frame.table, frame.specification)
+        if lacking := [name for name in history.unit if not self.table.find(name)]:
+            raise DataError(
+                f"To carry row_number() on, the new rows need a column {quote(lacking[0])}, or one named row_number().",
+                "/new_data",
+            )
+        units = [self._read_as(name, frame.table.category(name)).as_category() for name in history.unit]
+        return history.timeline_of(units, None, self.table.n_rows).times + 1
 
     def _read_as(self, name: str, fitted: Column) -> Column:
         declared, given = (self.context.frame.spec.column_types or {}).get(name), self.table.find(name) or name
