@@ -36,7 +36,11 @@ class InputError(ValueError):
         return list(dict.fromkeys(path.split("/")[1] for path in paths))
 
     def __str__(self) -> str:
-        return self.detail + f" (See {', '.join(self.settings)}.)" * bool(self.actions)
+        return f"{self.detail} (See {', '.join(self.settings)}.)" if self.actions else self.detail
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By default, unpickling calls the constructor with the message alone, and a subclass may need more.
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class DataError(InputError):

@@ -5,6 +5,7 @@ import os
 import resource
 import signal
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -51,7 +52,13 @@ def wait_for_jobs(api, count):
 
 
 def temporary_files(api):
-    return list(api.folder.glob("linecheck-*"))
+    """They have no names, so they are found among the open files of the server and its workers."""
+    found = set()
+    for pid in family(api.process.pid):
+        for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
+            with suppress(OSError):
+                found.add(descriptor.readlink())
+    return [path for path in found if path.parent == api.folder and path.name != "log"]
 
 
 @pytest.fixture
@@ -80,7 +87,7 @@ def test_small_requests_pass_large_ones_and_held_bytes_are_bounded(threads):
             assert "LINECHECK_MAX_HELD_BYTES" in post(api, LARGE).json()["detail"]
             assert len(temporary_files(api)) == 2
         assert [call.result().status_code for call in calls] == [200, 200]
-        assert not temporary_files(api)
+        wait_until(lambda: not temporary_files(api))
 
 
 def test_small_bodies_that_take_long_make_way_for_a_quick_one_and_still_finish(threads):
@@ -130,7 +137,7 @@ def test_a_request_past_its_deadline_gets_504_and_its_worker_is_killed():
         with paused([stuck]):
             assert post(api, LARGE).json()["code"] == "deadline_exceeded"
             wait_until(lambda: stuck not in workers(api))
-        assert not temporary_files(api)
+        wait_until(lambda: not temporary_files(api))
         assert post(api).status_code == 200
 
 
@@ -160,6 +167,25 @@ def test_sigterm_finishes_what_is_in_flight_and_leaves_no_process(threads):
         assert [call.result().status_code for call in calls] == [200] * 3
         api.process.wait(60)
         wait_until(lambda: not any(is_running(pid) for pid in everyone))
+
+
+def test_a_killed_server_leaves_no_process_and_no_file():
+    # Each worker is given a job that never ends.
+    endless = "import time; from linecheck.server import jobs; jobs.answer = lambda job: time.sleep(3600)"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "endless.py").write_text(endless)
+        start = (
+            f"import os, sys; os.environ['PYTHONPATH'] = os.pathsep.join([{folder!r}, *sys.path]); "
+            "from linecheck.server import worker; worker.PRELOADED.append('endless'); "
+            "from linecheck.cli import main; main()"
+        )
+        with serving([sys.executable, "-c", start], workers=1) as api, api.connect() as client:
+            everyone = family(api.process.pid)
+            client.sendall(head(len(LARGE)) + LARGE)
+            wait_for_jobs(api, 1)
+            api.process.kill()
+            wait_until(lambda: not any(map(is_running, everyone)))
+            assert [path.name for path in api.folder.rglob("*") if path.is_file()] == ["log"]
 
 
 def is_running(pid):

@@ -1,11 +1,13 @@
-"""Receives a body within the limits: in memory if small, else in a file that lasts as long as the request."""
+"""Receives a body within the limits: in memory if small, else in a file that lasts as long as the request.
+
+The file has no name, so the system frees it however the server ends.
+"""
 
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 from starlette.requests import ClientDisconnect, Request
@@ -22,7 +24,8 @@ ALWAYS_HELD = 100_000
 
 @dataclass(frozen=True)
 class Body:
-    content: bytes | Path
+    content: bytes | int
+    """The bytes, or the descriptor of the file that holds them."""
     size: int
 
 
@@ -45,7 +48,7 @@ async def received(request: Request, workers: Workers) -> AsyncIterator[Body]:
                     chunks.clear()
             if file:
                 file.flush()
-            yield Body(Path(file.name) if file else b"".join(chunks), size)
+            yield Body(file.fileno() if file else b"".join(chunks), size)
         except ClientDisconnect:
             raise UnreadableBody("The connection closed before the body was complete.") from None
         finally:
@@ -53,10 +56,9 @@ async def received(request: Request, workers: Workers) -> AsyncIterator[Body]:
 
 
 def _spool(stack: ExitStack) -> IO[bytes]:
-    file = tempfile.NamedTemporaryFile(prefix="linecheck-", delete=False)  # noqa: SIM115
+    file = tempfile.TemporaryFile()  # noqa: SIM115
     # Its pages are freed when it is closed, which takes long enough to hold up every request.
     stack.callback(asyncio.get_running_loop().run_in_executor, None, file.close)
-    stack.callback(Path(file.name).unlink, missing_ok=True)
     return file
 
 

@@ -44,8 +44,8 @@ SMALLEST_COMPRESSED = 1000
 @dataclass(frozen=True)
 class Job:
     endpoint: str
-    body: bytes | Path
-    """A large body comes as a file."""
+    body: bytes | int
+    """A large body comes as the descriptor of an open file."""
     content_type: str = ""
     is_gzipped: bool = False
     accepts_gzip: bool = False
@@ -159,7 +159,7 @@ def answer(job: Job) -> Answer:
 
 def _document(job: Job, endpoint: Endpoint) -> Any:
     """A function of its own, so that the raw bytes are freed before the fit."""
-    body = _mapped(job.body) if isinstance(job.body, Path) else job.body
+    body = _mapped(job.body) if isinstance(job.body, int) else job.body
     body = decoding.inflated(body[:]) if job.is_gzipped else body
     if endpoint.takes_form:
         return decoding.form_document(body[:], job.content_type, endpoint.json_fields)
@@ -169,10 +169,9 @@ def _document(job: Job, endpoint: Endpoint) -> Any:
     return document
 
 
-def _mapped(path: Path) -> mmap.mmap:
+def _mapped(descriptor: int) -> mmap.mmap:
     """Spares a copy of the body: columns of numbers are parsed from where it lies."""
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
 
 
 def _encoded(result: Any, answer_format: Format) -> bytes:

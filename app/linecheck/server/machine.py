@@ -2,24 +2,38 @@
 
 import math
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
-CGROUP = Path("/sys/fs/cgroup")
+ROOT = Path("/")
 PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 
 
-def cpu_count(cgroup: Path = CGROUP) -> int:
+def cpu_count(root: Path = ROOT) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    share = _numbers(cgroup / "cpu.max") or [
-        *_numbers(cgroup / "cpu/cpu.cfs_quota_us"),
-        *_numbers(cgroup / "cpu/cpu.cfs_period_us"),
+    shares = [
+        _numbers(group / "cpu.max") or _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
+        for group in _cgroups("cpu", root)
     ]
-    return min(cores, math.ceil(share[0] / share[1])) if len(share) == 2 else cores
+    return min([cores, *(math.ceil(share[0] / share[1]) for share in shares if len(share) == 2)])
 
 
-def memory_bytes(cgroup: Path = CGROUP) -> int:
-    limits = _numbers(cgroup / "memory.max") + _numbers(cgroup / "memory/memory.limit_in_bytes")
-    return min([os.sysconf("SC_PHYS_PAGES") * PAGE_BYTES, *limits])
+def memory_bytes(root: Path = ROOT) -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * PAGE_BYTES]
+    for group in _cgroups("memory", root):
+        limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
+    return min(limits)
+
+
+def _cgroups(controller: str, root: Path) -> Iterator[Path]:
+    """The folders of this process's cgroup and of all those around it, since the limit of each one binds."""
+    mount = root / "sys/fs/cgroup"
+    for line in _text(root / "proc/self/cgroup").splitlines():
+        _, controllers, path = line.split(":", 2)
+        # Version 2 names no controller, and has one tree for them all.
+        if not controllers or controller in controllers.split(","):
+            tree, group = mount / controller if controllers else mount, Path(path.lstrip("/"))
+            yield from (tree / folder for folder in (group, *group.parents))
 
 
 def bytes_used_by(pid: int | None) -> int:
@@ -30,7 +44,11 @@ def bytes_used_by(pid: int | None) -> int:
 
 def _numbers(path: Path) -> list[int]:
     """The kernel writes "no limit" as `max` or -1, which are left out."""
+    return [int(word) for word in _text(path).split() if word.isdecimal()]
+
+
+def _text(path: Path) -> str:
     try:
-        return [int(word) for word in path.read_text().split() if word.isdecimal()]
+        return path.read_text()
     except OSError:
-        return []
+        return ""

@@ -13,6 +13,7 @@ import pickle
 import signal
 import socket
 import tempfile
+import threading
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -48,8 +49,10 @@ class Reply:
 
 
 class Worker:
-    def __init__(self, process: BaseProcess, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._process, self._reader, self._writer = process, reader, writer
+    def __init__(
+        self, process: BaseProcess, channel: socket.socket, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self._process, self._channel, self._reader, self._writer = process, channel, reader, writer
         self._memory_at_start = machine.bytes_used_by(process.pid)
 
     @classmethod
@@ -59,7 +62,7 @@ class Worker:
             process = _forks().Process(target=_serve, args=(theirs,))
             process.start()
         try:
-            return cls(process, *await asyncio.open_unix_connection(sock=ours, limit=CHUNK_BYTES))
+            return cls(process, ours, *await asyncio.open_unix_connection(sock=ours, limit=CHUNK_BYTES))
         except BaseException:
             ours.close()  # The process ends when its socket does.
             raise
@@ -74,6 +77,10 @@ class Worker:
 
     async def run(self, job: jobs.Job) -> Reply | jobs.Refusal:
         """This raises EOFError or ConnectionError if the process dies."""
+        if not self.is_alive:
+            raise EOFError
+        # One byte opens each job, and carries the descriptor of its body if that is in a file.
+        socket.send_fds(self._channel, [b"\0"], [job.body] if isinstance(job.body, int) else [])
         self._writer.write(pickle.dumps(job))
         length = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
         result, size = pickle.loads(await self._reader.readexactly(length))
@@ -113,12 +120,30 @@ def _serve(channel: socket.socket) -> None:
     # The server decides when workers stop, so that a signal to the whole group lets requests in flight finish.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
+    threading.Thread(target=_end_with_server, daemon=True).start()
     # Collecting during a job would walk the millions of objects that parsing makes, again and again.
     gc.disable()
     with channel, channel.makefile("rb") as incoming, suppress(EOFError, ConnectionError):
         while True:
-            _send(jobs.run(pickle.load(incoming)), channel)
+            _send(_run_next(channel, incoming), channel)
             gc.collect(0)
+
+
+def _end_with_server() -> None:
+    """A worker in the middle of a job would not otherwise notice that the server was killed."""
+    server = multiprocessing.parent_process()
+    assert server is not None
+    server.join()
+    os._exit(1)
+
+
+def _run_next(channel: socket.socket, incoming: IO[bytes]) -> jobs.Answer | jobs.Refusal:
+    descriptors = socket.recv_fds(channel, 1, 1)[1]
+    job: jobs.Job = pickle.load(incoming)
+    if isinstance(job.body, bytes):
+        return jobs.run(job)
+    with os.fdopen(descriptors[0], "rb") as file:
+        return jobs.run(replace(job, body=file.fileno()))
 
 
 def _send(result: jobs.Answer | jobs.Refusal, channel: socket.socket) -> None:
