@@ -236,7 +236,7 @@ def test_a_file_cut_short_is_refused(survey):
 def test_a_stata_float_is_read_as_written():
     file = io.BytesIO()
     pd.DataFrame({"x": np.array([0.1, 19.99], np.float32)}).to_stata(file, write_index=False)
-    assert labelled.table(file.getvalue(), "stata").column("x").values.tolist() == [0.1, 19.99]
+    assert labelled.read(file.getvalue(), "stata", None)[0].column("x").values.tolist() == [0.1, 19.99]
 
 
 def test_long_text_shared_by_stata_rows_is_refused_before_it_is_copied():
@@ -244,7 +244,7 @@ def test_long_text_shared_by_stata_rows_is_refused_before_it_is_copied():
     frame = pd.DataFrame({"y": np.arange(1000.0), "big": ["x" * 10_000] * 1000})
     frame.to_stata(file, write_index=False, version=118, convert_strl=["big"])
     with limited_to(Limits(max_body_bytes=1_000_000)):
-        table = labelled.table(file.getvalue(), "stata")
+        table = labelled.read(file.getvalue(), "stata", None)[0]
         assert table.column("y").size == 1000
         with pytest.raises(LimitError, match="strL"):
             table.column("big")

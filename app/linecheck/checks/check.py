@@ -100,6 +100,8 @@ class Probing:
     examine: Callable[[Context, WorkingModel], Evidence]
     budget: Callable[[Context], float]
     """Its part of the false-alarm budget, in proportion to the other checks'."""
+    sees_with_one_df: Callable[[WorkingModel], bool] = lambda _: False
+    """Whether it holds the residuals to a known variance, and so needs no spread of their own."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class Check:
     textbook: tuple[TextbookTest, ...] = ()
     repair: Repair | None = None
     once_repaired: str = ""
-    """Ends the sentence "That goes away once…", which is said of its symptoms."""
+    """Ends the sentence "Too little of that is left to alarm once…", which is said of its symptoms."""
     describe: Callable[[Case], schema.Check]
     """Gives the status and the words, which every trial of a remedy needs too."""
     complete: Callable[[Case, schema.Check], schema.Check] = lambda _, answer: answer

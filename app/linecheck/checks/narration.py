@@ -41,7 +41,9 @@ class Narrator:
         actions = [] if judgement.explanation else words.actions
         if causes := judgement.explanation:
             once = listing([cause.once_repaired for cause in causes])
-            sentences[1] = f"But that goes away once {once}, so it is a symptom, not a second problem."
+            sentences[1] = (
+                f"But too little of that is left to alarm once {once}, so it is a symptom, not a second problem."
+            )
             advice = [f"Deal with {check_title(causes[0].name)} first, then check again."]
         elif not is_pass:
             for lead, finding in zip(("Also", "Lastly"), judgement.told[1:], strict=False):

@@ -68,6 +68,13 @@ def misstated(ratio: float) -> str:
     return f"{percent(1 - 1 / ratio)} too small" if ratio > 1 else f"{percent(1 / ratio - 1)} too large"
 
 
+def errors_to_quote(case: Case) -> Floats:
+    """Those that allow for unequal spread. They are the report's own wherever those do, so that figures agree."""
+    inference = case.inference
+    covariance = inference.covariance if inference.method.allows_for_spread else inference.spread_proof
+    return covariance.standard_errors(case.context.model.coefficients.contrasts)
+
+
 def most_misstated(case: Case, honest: Floats, among: list[int] | None = None) -> tuple[str, float]:
     """Finds the coefficient whose classical standard error is furthest off, minding too small more than too large."""
     coefficients = case.context.model.coefficients

@@ -23,8 +23,6 @@ from linecheck.prose import quote, row_name
 
 TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 SECONDS_A_DAY = 86_400
-# pandas stores a period as its number since 1970. Each frequency has NumPy's unit, and how many make one period.
-PANDAS_PERIODS = {"D": ("D", 1), "M": ("M", 1), "Q-DEC": ("M", 3), "Y-DEC": ("Y", 1), "A-DEC": ("Y", 1)}
 UNNAMED_INDEX = "__index_level_"
 
 
@@ -88,10 +86,8 @@ def column_content(field: pa.Field, column: pa.ChunkedArray, is_categorical: boo
     extension, settings = _extension(field)
     if isinstance(column.type, pa.BaseExtensionType):
         column = pa.chunked_array([chunk.storage for chunk in column.chunks], column.type.storage_type)
-    if extension == "pandas.period" and (period := PANDAS_PERIODS.get(str(settings.get("freq")))):
-        unit, length = period
-        starts = (column.fill_null(0).to_numpy() * length).astype(f"datetime64[{unit}]").astype("datetime64[D]")
-        return _dates(np.where(column.is_null().to_numpy(), np.nan, starts.astype(float)))
+    if extension == "pandas.period":
+        return _period_starts(column, str(settings.get("freq")))
     if types.is_dictionary(field.type) or is_categorical:
         # Parquet keeps the order of levels only for text, and a polars Categorical has none.
         is_polars_categorical = any(key.startswith(b"_PL_CATEGORICAL") for key in field.metadata or ())
@@ -105,9 +101,13 @@ def _plain_content(column: pa.ChunkedArray) -> Content:
         return _numbers(column)
     if types.is_date(kind):
         return _dates(_floats(column.cast(pa.date32(), safe=False).cast(pa.int32())))
-    if types.is_timestamp(kind) or types.is_duration(kind):
-        seconds = _floats(column.cast(pa.int64())) / TICKS_A_SECOND[kind.unit]
-        return _dates(seconds / SECONDS_A_DAY) if types.is_timestamp(kind) else Typed(Numeric(seconds))
+    if types.is_duration(kind):
+        return Typed(Numeric(_seconds(column)))
+    if types.is_timestamp(kind):
+        universal = _dates(days := _seconds(column) / SECONDS_A_DAY)
+        if kind.tz is None:
+            return universal
+        return Typed(Numeric.of_times(days, _seconds(pc.local_timestamp(column)) / SECONDS_A_DAY))
     if types.is_boolean(kind) or types.is_null(kind):
         return column.to_pylist()
     if types.is_fixed_size_binary(kind):  # Such as a UUID.
@@ -134,6 +134,22 @@ def _numbers(column: pa.ChunkedArray) -> Content:
 
 def _floats(column: pa.ChunkedArray) -> Floats:
     return pc.cast(column, pa.float64(), safe=False).to_numpy()
+
+
+def _seconds(column: pa.ChunkedArray) -> Floats:
+    return _floats(column.cast(pa.int64())) / TICKS_A_SECOND[column.type.unit]
+
+
+def _period_starts(column: pa.ChunkedArray, frequency: str) -> Typed:
+    """pandas stores a period as its number since 1970, and alone knows every calendar that it may be in."""
+    import pandas as pd  # The server needs it for nothing else.
+
+    ordinals, unit = column.fill_null(0).to_numpy(), frequency.replace("A-", "Y-")  # A year's name before pandas 2.2.
+    try:
+        starts = pd.PeriodIndex.from_ordinals(ordinals, freq=unit).asfreq("s", "START").asi8
+    except (ValueError, OverflowError) as error:
+        raise pa.ArrowInvalid(str(error)) from None
+    return _dates(np.where(column.is_null().to_numpy(), np.nan, starts / SECONDS_A_DAY))
 
 
 def _dates(days: Floats) -> Typed:

@@ -1,16 +1,17 @@
 """A list of JSON cells → a typed column. Text is judged once per distinct value, never per row."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.collation import alphabetical
-from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric
+from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, whole_numbers_as_names
 from linecheck.data.periods import period_start
 from linecheck.data.spellings import spellings_of_one_word
 from linecheck.errors import DataError
@@ -38,6 +39,7 @@ NUMBERS_A_WORD = 10
 NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|inf|infinity)", re.ASCII | re.IGNORECASE)
 NUMBER_CHARACTERS = re.compile(r"[0-9.eE+-]*")
 ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?", re.ASCII)
+ZONE = re.compile(r"[Z+-]")
 # Such as 1,5 or $12 or 13/02/2024, which JSON gives no way to settle.
 LOCAL_FIGURE = re.compile(r"[$€£+-]{0,2}\d[\d.,/ ]*[%€]?|\d\d?-\d\d?-\d{4}", re.ASCII)
 NUMBER_TYPES = frozenset({int, float, type(None)})
@@ -75,6 +77,14 @@ def read_date(text: str) -> float | None:
     except (ValueError, OverflowError):
         return None
     return (moment - EPOCH).total_seconds() / 86_400
+
+
+def read_zone(text: str) -> float | None:
+    """How many days a timestamp's clock is ahead of UTC, if it says."""
+    if ISO_DATE.fullmatch(text) and ZONE.search(text[10:]):
+        with suppress(ValueError):
+            return (datetime.fromisoformat(text).utcoffset() or timedelta()).total_seconds() / 86_400
+    return None
 
 
 def read_boolean(text: str) -> float | None:
@@ -118,6 +128,8 @@ class Cells:
         is_date = values is not readings[0][0]
         if not unread.any():
             self._note_gaps(codes, texts, blank)
+            if is_date and any(zones := [read_zone(text) or 0.0 for text in texts]):
+                return Numeric.of_times(values[codes], (values + zones)[codes])
             return self._finite(values[codes], is_date)
         sizes = np.bincount(codes) * ~blank
         is_mostly_read = 2 * sizes[unread].sum() < sizes.sum()
@@ -133,6 +145,10 @@ class Cells:
 
     def category(self) -> Category:
         """Every distinct cell as a level, however it looks: identifiers keep their zeros and all their digits."""
+        if self.types <= NUMBER_TYPES:
+            with suppress(OverflowError):
+                if (category := whole_numbers_as_names(np.array(self.cells, dtype=float))) is not None:
+                    return category
         return self._category(*self._distinct())
 
     def as_written(self) -> Category:
@@ -141,9 +157,11 @@ class Cells:
         return Category(codes, texts).renamed(["" if text.lower() in PROGRAM_GAPS else text for text in texts])
 
     def holds_labels(self) -> bool:
-        """Whether a category would keep text that `typed` does not: the answer None, or a period such as 2019-Q1."""
-        texts = [cell.strip() for cell in set(self.cells) if isinstance(cell, str)] if str in self.types else []
-        return any(text.lower() in ANSWERS or period_start(text) for text in texts)
+        """Whether a category would keep what `typed` does not: the answer None, 2019-Q1, or 1.10 beside 1.1."""
+        if str not in self.types:
+            return False
+        texts = {cell_text(cell) for cell in set(self.cells)}
+        return any(text.lower() in ANSWERS or period_start(text) for text in texts) or bool(_equal_numbers(texts))
 
     def _category(self, codes: Ints, texts: list[str]) -> Category:
         numbers = {text: value for text in texts if (value := read_number(text)) is not None}
@@ -156,6 +174,12 @@ class Cells:
                 "gap_mark_kept",
                 f"In column {quote(self.name)}, which holds text, {listing(doubtful)} counts as a level. "
                 "If it means missing, leave those cells empty.",
+            )
+        if twins := _equal_numbers(numbers):
+            self._note(
+                "codes_kept_apart",
+                f"Column {quote(self.name)} names groups, so {listing(list(map(quote, twins)))} are different levels. "
+                "If they are one, spell them alike.",
             )
         kept = {*numbers, *words}
         self._note_gaps(codes, texts, np.array([text not in kept for text in texts]))
@@ -212,3 +236,17 @@ class Cells:
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:
     values = np.array(list(map(read, texts)), dtype=float)
     return values, np.isnan(values) & ~blank
+
+
+def _equal_numbers(texts: Iterable[str]) -> list[str]:
+    """Return the first two texts that spell one number, if any do."""
+    seen: dict[Decimal, str] = {}
+    for text in sorted(text for text in texts if is_plain_number(text)):
+        if (first := seen.setdefault(Decimal(text), text)) != text:
+            return [first, text]
+    return []
+
+
+def is_plain_number(text: str) -> bool:
+    """Whether `Decimal` can hold it exactly, which it cannot with an exponent of any length."""
+    return NUMBER.fullmatch(text) is not None and len(text.lower().partition("e")[2]) < 6

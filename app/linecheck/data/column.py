@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MILLISECONDS_A_DAY = 86_400_000
+MILLISECONDS_A_DAY, MINUTES_A_DAY = 86_400_000, 1440
 # The years 1 to 9999, which is all that a date can be printed in.
 FIRST_DAY, LAST_DAY = -719_162, 2_932_897
 BOOLEAN_LEVELS = ("FALSE", "TRUE")
@@ -21,6 +21,24 @@ class Numeric:
 
     values: Floats
     is_date: bool = False
+    zones: Floats | None = None
+    """For times that came with a zone: how many days each one's clock is ahead of UTC, which `values` are in."""
+
+    @classmethod
+    def of_times(cls, universal: Floats, local: Floats) -> "Numeric":
+        """Local midnights are plain dates, and so are a whole day apart even when the clocks change."""
+        local = np.round(local * MILLISECONDS_A_DAY) / MILLISECONDS_A_DAY
+        if not (local % 1 > 0).any():
+            return cls(local, is_date=True)
+        zones = np.round((local - universal) * MINUTES_A_DAY) / MINUTES_A_DAY
+        return cls(universal, True, zones if (np.abs(zones) > 0).any() else None)
+
+    @property
+    def local(self) -> Floats:
+        """The times that the calendar and the clock on the wall showed."""
+        if self.zones is None:
+            return self.values
+        return np.round((self.values + self.zones) * MILLISECONDS_A_DAY) / MILLISECONDS_A_DAY
 
     @property
     def size(self) -> int:
@@ -30,15 +48,15 @@ class Numeric:
         return np.isnan(self.values)
 
     def take(self, rows: Ints) -> "Numeric":
-        return Numeric(self.values[rows], self.is_date)
+        return Numeric(self.values[rows], self.is_date, None if self.zones is None else self.zones[rows])
 
     def text(self, value: float) -> str:
         return date_text(value) if self.is_date else number_text(value)
 
     def as_category(self) -> "Category":
-        present = ~self.missing()
-        distinct = np.unique(self.values[present])
-        codes = np.where(present, np.searchsorted(distinct, self.values), -1)
+        present, values = ~self.missing(), self.local
+        distinct = np.unique(values[present])
+        codes = np.where(present, np.searchsorted(distinct, values), -1)
         if not self.is_date and (digits := as_digits(distinct)) is not None:
             for i in np.flatnonzero(distinct % 1e5 == 0).tolist():
                 digits[i] = number_text(distinct.item(i))  # R writes 100000 as 1e+05.
@@ -113,6 +131,15 @@ def as_digits(values: Floats) -> list[str] | None:
     return list(map(str, values.astype(np.int64).tolist()))
 
 
+def whole_numbers_as_names(values: Floats) -> Category | None:
+    """Return a level for each, spelt in full. None unless a float holds every one exactly."""
+    is_present = ~np.isnan(values)
+    distinct, codes = np.unique(values, return_inverse=True)
+    if not is_present.any() or (digits := as_digits(distinct[~np.isnan(distinct)])) is None:
+        return None
+    return Category(np.where(is_present, codes, -1), tuple(digits))
+
+
 def number_text(value: float) -> str:
     """R's spelling: 15 significant digits, in fixed notation unless scientific is shorter."""
     if value == int(value) and abs(value) < 1e5:
@@ -123,6 +150,8 @@ def number_text(value: float) -> str:
     return fixed if len(fixed) <= len(scientific) else scientific
 
 
-def date_text(days: float) -> str:
+def date_text(days: float, zone: float | None = None) -> str:
     moment = EPOCH + timedelta(milliseconds=round(days * MILLISECONDS_A_DAY))
+    if zone is not None:
+        return moment.astimezone(timezone(timedelta(minutes=round(zone * MINUTES_A_DAY)))).isoformat()
     return moment.replace(tzinfo=None).isoformat().removesuffix("T00:00:00")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from linecheck.arrays import Floats
-from linecheck.data.column import Category, Column
+from linecheck.data.column import Category, Column, Numeric
 from linecheck.schemas.base import Note
 
 
@@ -17,6 +17,8 @@ class Typed:
     other: Column | None = None
     """In a file with value labels: a category's codes, or the labels of numbers."""
     notes: Sequence[Note] = ()
+    first_days: Callable[[], Numeric] | None = None
+    """For numbers that count periods, such as Stata's months: makes them dates."""
 
 
 @dataclass(frozen=True)

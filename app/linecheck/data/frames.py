@@ -33,6 +33,8 @@ def table_from_python(data: Any, pointer: str = "/data") -> Table:
             data = pa.table(data)
     if isinstance(data, pa.Table):
         return table_from_arrow(data, pointer)
+    if hasattr(data, "get_columns"):  # One polars column that Arrow lacks a type for would otherwise refuse them all.
+        return _from_mapping({column.name: column for column in data.get_columns()}, pointer)
     way_out = "Call its collect() first." if hasattr(data, "collect") else "Give a frame, a dict of columns or a path."
     raise DataError(f"{pointer[1:]} is of type {type(data).__name__}, which cannot be read. {way_out}", pointer)
 

@@ -6,10 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from linecheck.arrays import Ints
+from linecheck.arrays import NO_ROWS, Ints
 from linecheck.data.cells import Cells, cell_text
-from linecheck.data.column import Category, Column, Numeric, as_digits
+from linecheck.data.column import Category, Column, Numeric, date_text, whole_numbers_as_names
 from linecheck.data.content import CellSource, Content, Typed, WrittenNumbers
+from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.number_dates import declared_dates, undeclared_date_notes
 from linecheck.data.row_names import MOST_LABELLED, holds_names, name_rows
 from linecheck.data.spellings import tidied
@@ -35,14 +36,15 @@ class Table:
         source_rows: Sequence[int] | Ints | None = None,
         index: Sequence[str] = (),
         label: str | None = None,
+        subtotals: Ints = NO_ROWS,
     ) -> None:
         """For a file, `source_rows` is each row's number in the user's spreadsheet, counted from 1.
 
         The columns in `index` identify rows. They can be used by name but are not among `names`, so `y ~ .` and the
         search for a missing variable leave them out. `label` is the one by which the caller knows the rows, whatever
-        it holds, as with a frame's index.
+        it holds, as with a frame's index. `subtotals` are rows that sum up others, yet could be wanted by themselves.
         """
-        self._given_label = label
+        self._given_label, self.subtotals = label, subtotals
         self.index = [name for name in dict.fromkeys([*index, ROW_NAMES, JSONLITE_ROW_NAMES]) if name in columns]
         self.names = [name for name in columns if name not in self.index] or list(columns)
         check_size(columns=len(self.names), pointer=pointer)
@@ -152,12 +154,12 @@ class Table:
         return cells_of(cells.column) if isinstance(cells, Typed) else cells.cells
 
     def holds_text(self, name: str) -> bool:
-        """Whether the column is anything but numbers or dates and gaps throughout."""
+        """Whether the column holds anything that reading it as numbers or dates would lose."""
         try:
-            if isinstance(content := self._content(name), WrittenNumbers) and not np.isnan(content.values).any():
-                return False
-            cells = self._cells(name)
-            return (isinstance(cells, Cells) and cells.holds_labels()) or not isinstance(self.column(name), Numeric)
+            column, cells = self.column(name), self._cells(name)
+            if not isinstance(column, Numeric) or (np.abs(column.values) >= EXACT_BELOW).any():
+                return True
+            return isinstance(cells, Cells) and cells.holds_labels()
         except DataError:
             return True
 
@@ -184,14 +186,16 @@ class Table:
             if typed.other is not None:
                 return typed.other
             # Through the cells' text, so that the levels are those of the same numbers sent as JSON.
-            distinct, codes = np.unique(column.values, return_inverse=True)
-            if not column.is_date and (digits := as_digits(distinct)) is not None:
-                return Category(codes, tuple(digits))
-            return self._checked(name, cells_of(Numeric(distinct, column.is_date))).category().take(codes)
+            if not column.is_date and (category := whole_numbers_as_names(column.values)) is not None:
+                return category
+            firsts, codes = np.unique(column.values, return_index=True, return_inverse=True)[1:]
+            return self._checked(name, cells_of(column.take(firsts))).category().take(codes)
         return column
 
     def _dates(self, name: str) -> Numeric:
         column = self.column(name)
+        if isinstance(content := self._content(name), Typed) and content.first_days is not None:
+            return content.first_days()
         if isinstance(column, Category) and not column.is_boolean:
             column = self._checked(name, column.texts()).typed()  # Dates can be stored as a category.
         return declared_dates(column, name, self.pointer + pointer_to(name), self.row_name)
@@ -238,6 +242,9 @@ class Table:
 
 def cells_of(column: Column) -> list[Any]:
     """The JSON cells that would be read as this column."""
+    if isinstance(column, Numeric) and column.zones is not None:
+        times = zip(column.values.tolist(), column.zones.tolist(), strict=True)
+        return [date_text(days, zone) if days == days else "" for days, zone in times]
     if isinstance(column, Category) or column.is_date:
         return column.as_category().texts()
     return column.values.tolist()

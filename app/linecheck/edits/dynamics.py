@@ -9,12 +9,12 @@ from linecheck.data.column import Category, Numeric
 from linecheck.edits.changes import with_formula, with_terms
 from linecheck.edits.step import Cost, Premise, Step
 from linecheck.formula.lags import shift
-from linecheck.formula.syntax import Call, Chain, Name, Node, call
+from linecheck.formula.syntax import ROW_NUMBER, Call, Chain, Name, Node, call
 from linecheck.formula.terms import Term
 from linecheck.formula.values import Basis, is_text
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
-from linecheck.prose import listing
+from linecheck.prose import listing, shorten
 
 SUBJECT = ("dynamics",)
 # A lag of every predictor doubles the coefficients, which is too many to read beyond this.
@@ -53,7 +53,7 @@ def differences(context: Context) -> Iterator[Step]:
     changed = replace(formula, response=response, terms=tuple(terms), intercept=True, offsets=offsets, written=None)
     yield Step(
         "combined",
-        f"model the changes from one step to the next, as {changed.response.short}",
+        f"model the changes from one step to the next, as {shorten(changed.text, 200)}",
         f"A coefficient now says how {formula.response.short} moves when its predictor moves, in the same step. The "
         "intercept is its drift in each step.",
         Cost.DIFFERENCES,
@@ -90,7 +90,7 @@ def lagged_response(context: Context) -> Iterator[Step]:
 
 
 def _follows_calendar(frame: ModelFrame, term: Term) -> bool:
-    return all(variable.columns - {"pi"} <= {frame.spec.order_by} for variable in term)
+    return all(variable.columns - {"pi"} <= {frame.spec.order_by, ROW_NUMBER.name} for variable in term)
 
 
 def _changes_evenly(frame: ModelFrame, term: Term) -> bool:

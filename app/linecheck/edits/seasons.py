@@ -1,20 +1,21 @@
-"""Terms that follow a season: a level for each month or weekday, or waves."""
+"""Terms that follow time: a trend, a level for each month or weekday, or waves."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from linecheck.data.column import Category
+from linecheck.data.column import Category, Numeric
 from linecheck.edits import scales
 from linecheck.edits.changes import with_terms
 from linecheck.edits.step import Cost, Step
-from linecheck.formula.syntax import call
+from linecheck.formula.syntax import ROW_NUMBER, Call, Name, Node, call
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
+from linecheck.models.row_numbers import row_numbers
 from linecheck.prose import listing
 
 DAYS_A_WEEK, DAYS_A_YEAR = 7, 365.25
@@ -41,11 +42,43 @@ class Season(NamedTuple):
     subject: tuple[str, ...]
 
 
+def trend(context: Context) -> Iterator[Step]:
+    formula, (time, declaring) = context.frame.formula, _time(context)
+    used = (*formula.variables, *formula.grouping_nodes)
+    if time and time.node and not any(time.node.columns & node.columns and not _is_season(node) for node in used):
+        reading = "The other coefficients now compare departures from a straight trend in time."
+        changes = with_terms(formula, time.node.text) | declaring
+        yield Step("add_term", f"add {time.node.short} as a trend", reading, Cost.TREND, changes, ("trend",))
+
+
+def _is_season(node: Node) -> bool:
+    return isinstance(node, Call) and (node.function in (*CALENDARS, "sin", "cos") or "%%" in node.text)
+
+
+def _time(context: Context) -> tuple[Predictor | None, dict[str, Any]]:
+    """Return the time as a formula can name it, and what else the model must declare for that."""
+    frame, time = context.frame, context.timeline
+    if time is None or time.node is not None:
+        return time, {}
+    if (name := frame.spec.order_by) is not None:
+        types = {**(frame.spec.column_types or {}), name: "date"}
+        return Predictor(name, Name(name), time.column), {"column_types": types}
+    numbers = row_numbers(frame.table, frame.specification, [ROW_NUMBER]).get(ROW_NUMBER.name)
+    if not isinstance(numbers, Numeric):
+        return None, {}
+    return Predictor(ROW_NUMBER.name, ROW_NUMBER, numbers.take(frame.rows)), {}
+
+
 def terms(context: Context, period: int | None) -> Iterator[Step]:
     """Yield the calendar's own seasons first, which are the easiest to read. `period` is in rows."""
-    frame, time = context.frame, context.timeline
-    if time is None or time.node is None or not frame.has_usable_order:
-        return
+    time, declaring = _time(context)
+    if time is not None and context.frame.has_usable_order:
+        yield from (replace(step, changes=step.changes | declaring) for step in _seasons(context, time, period))
+
+
+def _seasons(context: Context, time: Predictor, period: int | None) -> Iterator[Step]:
+    frame = context.frame
+    assert time.node is not None
     if period and period != frame.period and time.distinct < FEWEST_CYCLES * period:
         period = None  # One likeness at a long lag is no season.
     step = float(np.median(frame.series.steps(time.column)))

@@ -1,12 +1,12 @@
 """What an expression evaluates to, and the operators on those values."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linecheck.arrays import Bools, Floats
-from linecheck.data.cells import read_date, read_number
+from linecheck.arrays import Bools, Floats, Ints
+from linecheck.data.cells import read_date, read_number, read_zone
 from linecheck.data.collation import alphabetical
 from linecheck.data.column import BOOLEAN_LEVELS, Category, Numeric
 from linecheck.data.spellings import respelt
@@ -20,6 +20,9 @@ class Basis:
     """Several columns from one variable, shape (k, n)."""
 
     values: Floats
+
+    def take(self, rows: Ints) -> "Basis":
+        return Basis(self.values[:, rows])
 
 
 class Numbered(Category):
@@ -69,6 +72,11 @@ def numbers(value: Value, node: Node) -> Floats:
     return np.where(value.missing(), np.nan, value.codes)
 
 
+def local_numbers(value: Value, node: Node) -> Floats:
+    """As `numbers`, with times as the clock on the wall showed them."""
+    return value.local if isinstance(value, Numeric) else numbers(value, node)
+
+
 def truth(values: Bools, missing: Bools) -> Category:
     return Category(np.where(missing, -1, values), BOOLEAN_LEVELS, is_boolean=True)
 
@@ -111,7 +119,7 @@ def is_among(value: Value, choices: list[float | str], node: Node) -> Category:
         found = np.array([*is_chosen, False])[value.codes]
     else:
         read = read_date if isinstance(value, Numeric) and value.is_date else read_number
-        found = np.isin(numbers(value, node), np.array([*figures, *map(read, words)], float))
+        found = np.isin(local_numbers(value, node), np.array([*figures, *map(read, words)], float))
     return truth(found, np.zeros_like(found))
 
 
@@ -127,7 +135,8 @@ def as_category(value: Value, node: Node) -> Category:
     if isinstance(value, Category):
         return value
     values = numbers(value, node)
-    return Numeric(np.where(np.isfinite(values), values, np.nan), getattr(value, "is_date", False)).as_category()
+    assert isinstance(value, Numeric)
+    return replace(value, values=np.where(np.isfinite(values), values, np.nan)).as_category()
 
 
 def on_shared_levels(left: Value, right: Value, node: Node) -> tuple[Category, Category]:
@@ -155,9 +164,12 @@ def _spelt_as(value: Value, other: Value) -> Value:
 
 
 def _as_date(value: Value, other: Value) -> Value:
-    """Lets a date be compared with text, as in day >= "2024-03-01"."""
+    """Lets a date be compared with text, as in day >= "2024-03-01". Text without a zone is local time."""
     if isinstance(other, Numeric) and other.is_date and isinstance(value, Category) and len(value.levels) == 1:
         days = read_date(value.levels[0])
         if days is not None:
-            return Numeric(np.full(len(value.codes), days), is_date=True)
+            wanted = np.full(len(value.codes), days)
+            if other.zones is not None and read_zone(value.levels[0]) is None:
+                wanted = other.values + (wanted - other.local)
+            return Numeric(wanted, is_date=True)
     return value

@@ -7,6 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Ints
 from linecheck.inference.intervals import Intervals, t_intervals
+from linecheck.inference.lone_cluster import LoneCluster, lone_clusters, with_placebos
 from linecheck.inference.methods import METHODS, Method, choose_method
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
@@ -45,6 +46,10 @@ class Inference:
         """The groupings of the rows by which the recommended errors are clustered."""
         return self.method.ways(self.context.frame)
 
+    @property
+    def coarsest_way(self) -> Ints | None:
+        return min(self.ways, key=np.max, default=None)
+
     def allows_within(self, codes: Ints) -> bool:
         """Whether the recommended errors allow for any dependence within these groups."""
         return any(is_nested(codes, way) for way in self.ways)
@@ -52,7 +57,14 @@ class Inference:
     @cached_property
     def covariance(self) -> Covariance:
         """The recommended one."""
-        return self._covariance_by(self.method)
+        covariance = self._covariance_by(self.method)
+        for lone in self.lone_clusters if self.context.frame.spec.standard_errors == "auto" else ():
+            covariance = with_placebos(self.context, lone, covariance)
+        return covariance
+
+    @cached_property
+    def lone_clusters(self) -> list[LoneCluster]:
+        return lone_clusters(self.context) if self.ways and not self.context.model.is_perfect else []
 
     @cached_property
     def spread_proof(self) -> Covariance:
@@ -71,9 +83,9 @@ class Inference:
         """Returns the joint test of a term's coefficients under the recommended covariance."""
         if len(term.coefficients) == 1 and not term.containing:
             return self._square_of_t_test(term.coefficients[0])
-        model, codes = self.context.model, min(self.ways, key=np.max, default=None)
+        model = self.context.model
         scores = term.basis @ model.coefficients.projections
-        return wald_test(term.basis, scores, self.covariance, model.working.basis, codes)
+        return wald_test(term.basis, scores, self.covariance, model.working.basis, self.coarsest_way)
 
     @cached_property
     def misstatement(self) -> Status:

@@ -55,8 +55,12 @@ def _bell_mccaffrey(model: FittedModel) -> Covariance:
 
 
 def _survey(model: FittedModel) -> Covariance:
-    clusters = model.frame.clusters
-    return sandwich.linearised(*_scores(model), None if clusters is None else clusters.codes)
+    """As in `svyglm`, units that a subset or a gap takes away were still drawn, and count."""
+    clusters, table = model.frame.clusters, model.frame.table
+    if clusters is None:
+        return sandwich.linearised(*_scores(model), None, max(table.n_rows, model.frame.n))
+    drawn = len(table.category(clusters.name).levels) if clusters.name in table else len(clusters.levels)
+    return sandwich.linearised(*_scores(model), clusters.codes, drawn)
 
 
 def _autoregressive(model: FittedModel) -> Covariance:

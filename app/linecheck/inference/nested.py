@@ -1,93 +1,106 @@
-"""The test between two models, one of which contains the other."""
+"""The tests between two models, one of which contains the other."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import linalg
 
-from linecheck.arrays import Floats, Ints
-from linecheck.inference.deviance import Deviance, deviance_test
-from linecheck.inference.nested_mixed import likelihood_ratio
+from linecheck.arrays import Floats
+from linecheck.inference.errors import Inference
+from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
-from linecheck.models.working import WorkingModel
-from linecheck.stats.outcome import Outcome, f_test
+from linecheck.stats.outcome import Outcome, chi_square_test, f_test
+from linecheck.stats.wald import wald_test
 
 
 @dataclass(frozen=True)
-class ModelSpace:
-    """What nesting is judged on, in the order of the rows as sent."""
-
-    rows: Ints
-    response: str
-    """On the scale of the link."""
-    model: FittedModel
-    order: Ints
-    """The working model's rows, in the order as sent."""
-    deviance: Deviance | None
+class Nesting:
+    small: FittedModel
+    large: FittedModel
 
     @classmethod
-    def of(cls, model: FittedModel) -> "ModelSpace":
-        frame, order = model.frame, np.argsort(model.frame.rows)
-        response = model.working.scale.format(frame.formula.response.text)
-        return cls(frame.rows[order], response, model, order, Deviance.of(model, order))
+    def of(cls, one: FittedModel, other: FittedModel) -> "Nesting | None":
+        """Returns None unless one contains the other, with the same response, rows and weights."""
+        pair = cls(*sorted((one, other), key=lambda model: model.likelihood.parameters))
+        small, large = pair.small, pair.large
+        if not (pair.added and _are_alike(small, large) and _has_random_part(large.frame, small.frame)):
+            return None
+        # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
+        arbitrary = np.random.default_rng(0).standard_normal(small.frame.n)
+        member = small.working.fitted_to(arbitrary)
+        # The two fits differ by a member of that span only if they have the same offset.
+        change = large.linear_predictor - pair._in_large_order(small.linear_predictor)
+        spans = pair._spans(pair._in_large_order(member), 0) and pair._spans(change, large.working.unit**2)
+        return pair if spans else None
 
     @property
-    def working(self) -> WorkingModel:
-        return self.model.working
+    def added(self) -> int:
+        return self.large.likelihood.parameters - self.small.likelihood.parameters
 
-    @property
-    def width(self) -> int:
-        return self.working.width
+    def classical_test(self) -> Outcome | None:
+        """R's `anova`. A variance of zero lies on the edge of its range, so its p-value is up to twice too large."""
+        small, large, frame = self.small, self.large, self.large.frame
+        if frame.spec.estimator == "firth" or small.frame.spec.estimator == "firth":
+            return None
+        if frame.random:
+            return chi_square_test(max(2 * (large.likelihood.full.log - small.likelihood.full.log), 0), self.added)
+        before, after, df = small.statistics(), large.statistics(), large.working.df
+        if before.deviance is None or after.deviance is None or after.dispersion is None:
+            change = large.working.weighted(large.fitted - self._in_large_order(small.fitted))
+            return f_test(float(change @ change), self.added, large.working.rss * large.working.unit**2, df)
+        if frame.weights.are_sampling:
+            return None
+        if after.dispersion != 1:
+            return f_test(before.deviance - after.deviance, self.added, after.dispersion * df, df)
+        # Two negative binomials differ in theta too, which only the likelihood takes in.
+        gain = 2 * (large.likelihood.log - small.likelihood.log)
+        return None if math.isnan(gain) else chi_square_test(max(gain, 0), self.added)
 
-    @property
-    def df(self) -> int:
-        return self.working.df
+    def recommended_test(self, inference: Inference) -> Outcome | None:
+        """The Wald test of the added coefficients. `inference` is the larger model's.
 
-    @property
-    def root_weights(self) -> Floats:
-        return self.working.weighted(np.ones(len(self.rows)))[self.order]
+        None where the larger model adds absorbed levels or random terms, which have no coefficients to test.
+        """
+        large, working, small = self.large, self.large.working, self.small
+        columns = self._in_large_order(small.frame.design_matrix()[:, small.coefficients.columns].T)
+        columns = columns[int(small.frame.design.intercept) :]
+        columns -= columns.mean(axis=1, keepdims=True) * small.frame.design.intercept
+        inside = working.treated(columns) @ working.basis
+        inside = np.vstack([inside, large.coefficients.constant] if small.frame.design.intercept else [inside])
+        inside /= np.linalg.norm(inside, axis=1, keepdims=True) + 1e-300
+        added = linalg.null_space(inside, rcond=1e-9).T
+        if len(added) != self.added:
+            return None
+        target = large.linear_predictor - (0 if large.frame.offset is None else large.frame.offset)
+        scores = added @ (working.treated(target) @ working.basis)
+        return wald_test(added, scores, inference.covariance, working.basis, inference.coarsest_way)
 
-    @property
-    def given_weights(self) -> Floats:
-        """The roots of the caller's. A GLM's working weights follow its fit as well."""
-        roots = self.working.frame.weights.roots
-        return np.ones(len(self.rows)) if roots is None else roots[self.order]
+    def _in_large_order(self, values: Floats) -> Floats:
+        moved = np.empty_like(values)
+        order = [np.argsort(model.frame.rows, kind="stable") for model in (self.large, self.small)]
+        moved[..., order[0]] = values[..., order[1]]
+        return moved
 
-    @property
-    def residuals(self) -> Floats:
-        return self.working.residuals[self.order] * self.working.unit
-
-    def residuals_of(self, values: Floats) -> Floats:
-        in_working_order = np.empty(len(values))
-        in_working_order[self.order] = values
-        return self.working.residuals_of(in_working_order)[self.order]
-
-    def spans(self, values: Floats, size: float) -> bool:
-        """Whether the model could fit these values exactly, next to a sum of squares of this size."""
-        left = self.residuals_of(values)
-        return bool(left @ left <= 1e-10 * size)
+    def _spans(self, values: Floats, rounding: float) -> bool:
+        left = values - self.large.working.fitted_to(values)
+        return bool(left @ left <= 1e-10 * (values @ values + rounding))
 
 
-def nested_test(one: ModelSpace, other: ModelSpace) -> Outcome | None:
-    """Returns None unless they are nested, with the same response, rows and weights."""
-    if one.model.frame.random or other.model.frame.random:
-        return likelihood_ratio(one.model, other.model)
-    small, large = sorted((one, other), key=lambda space: -space.df)
-    if small.df == large.df or one.response != other.response or not np.array_equal(one.rows, other.rows):
-        return None
-    is_one_family = one.working.frame.spec.family == other.working.frame.spec.family
-    if not is_one_family or not np.allclose(one.given_weights, other.given_weights, rtol=1e-9, atol=0):
-        return None
-    # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
-    arbitrary = np.random.default_rng(0).standard_normal(len(one.rows))
-    member = (arbitrary - small.residuals_of(arbitrary)) / small.root_weights * large.root_weights
-    if not large.spans(member, float(member @ member)):
-        return None
-    # The two fits differ by a member of that span only if they have the same offset.
-    if small.deviance and large.deviance:
-        change = (large.deviance.linear_predictor - small.deviance.linear_predictor) * large.root_weights
-        is_nested = large.spans(change, float(change @ change) + large.working.unit**2)
-        return deviance_test(small.deviance, large.deviance, small.df - large.df, large.df) if is_nested else None
-    change = small.residuals - large.residuals
-    if not large.spans(change, float(small.residuals @ small.residuals)):
-        return None
-    return f_test(float(change @ change), small.df - large.df, float(large.residuals @ large.residuals), large.df)
+def _are_alike(one: FittedModel, other: FittedModel) -> bool:
+    def described(model: FittedModel) -> tuple[object, ...]:
+        frame = model.frame
+        return frame.formula.response.text, frame.spec.family, model.link.name, np.sort(frame.rows).tobytes()
+
+    def weights(frame: ModelFrame) -> Floats:
+        return np.ones(frame.n) if frame.weights.roots is None else frame.weights.roots[np.argsort(frame.rows)]
+
+    return described(one) == described(other) and np.allclose(weights(one.frame), weights(other.frame), 1e-9, 0)
+
+
+def _has_random_part(large: ModelFrame, small: ModelFrame) -> bool:
+    def terms(frame: ModelFrame) -> list[tuple[frozenset[str], set[str]]]:
+        return [(grouping.groups.columns, set(plan.names)) for grouping in frame.random for plan in grouping.plans]
+
+    wider = terms(large)
+    return all(any(groups == other and own <= theirs for other, theirs in wider) for groups, own in terms(small))

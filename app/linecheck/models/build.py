@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linecheck.arrays import NO_ROWS, Bools, Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Column, Numeric
 from linecheck.data.table import Table
 from linecheck.errors import DataError
@@ -11,7 +11,6 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import Learned
 from linecheck.formula.lags import earlier_readings
 from linecheck.formula.syntax import Node
-from linecheck.limits import check_limit
 from linecheck.models.frame import ModelFrame, Weights
 from linecheck.models.groups import declared_clusters, groups_of, implied_clusters
 from linecheck.models.history import History, find_history
@@ -20,7 +19,7 @@ from linecheck.models.places import coordinate_columns, places_of
 from linecheck.models.row_numbers import row_numbers
 from linecheck.models.rows import Selection, chosen_rows, order_column, sort_and_thin
 from linecheck.models.specification import Specification, blaming
-from linecheck.models.subset import in_subset
+from linecheck.models.subset import check_repeats, in_subset, learned_from
 from linecheck.models.trials import shares_and_trials
 from linecheck.models.variables import (
     check_magnitudes,
@@ -35,10 +34,9 @@ from linecheck.schemas.requests import ModelSpec
 WIDEST_WEIGHTS = 1e24
 
 
-def model_frame(table: Table, specification: Specification, certain_zeros: Ints = NO_ROWS) -> ModelFrame:
-    """`certain_zeros` are rows of the table to leave out because absorbed levels would fit them exactly."""
+def model_frame(table: Table, specification: Specification) -> ModelFrame:
     spec, formula = specification.spec, specification.formula
-    selection, scope, history = _rows_and_columns(table, specification, certain_zeros)
+    selection, scope, history = _rows_and_columns(table, specification)
     rows = selection.rows
     counted = shares_and_trials(specification, scope, rows)
     observed, trials = counted or (response_numbers(formula.response, scope, rows, spec), None)
@@ -73,9 +71,7 @@ def total_offset(offsets: tuple[Node, ...], scope: Scope, rows: Ints) -> Floats 
     return np.sum([checked_numbers(node, scope, rows, "offset") for node in offsets], axis=0) if offsets else None
 
 
-def _rows_and_columns(
-    table: Table, specification: Specification, certain_zeros: Ints
-) -> tuple[Selection, Scope, History | None]:
+def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selection, Scope, History | None]:
     spec, formula = specification.spec, specification.formula
     nodes = list(formula.nodes)
     columns = specification.columns(table, nodes)
@@ -103,9 +99,11 @@ def _rows_and_columns(
     # As in R, scale(), poly() and splines learn from rows that the subset, or a gap in another column, takes away.
     learned: Learned = {}
     if specification.subset is not None:
-        if specification.frequencies is None:
-            scope(learned).learn(nodes)
+        learned = learned_from(selection.rows, nodes, columns, table, specification)
         selection.drop(~in_subset(specification.subset, table, specification, history)[selection.rows], "subset")
+    # Subtotals may be fitted by themselves, but beside the rows that they sum up they would count those twice.
+    if len(table.subtotals) and not (is_subtotal := np.isin(selection.rows, table.subtotals)).all():
+        selection.drop(is_subtotal, "subtotal")
     if specification.frequencies is not None:
         with blaming("/model/weights"):
             _drop_gaps(selection, scope({}), [specification.frequencies])
@@ -128,8 +126,6 @@ def _rows_and_columns(
     if formula.successes_and_failures and (counted := shares_and_trials(specification, scope(learned), selection.rows)):
         selection.drop(counted[1] == 0, "zero_weight")
     sort_and_thin(selection, table, spec)
-    if len(certain_zeros):
-        selection.drop(np.isin(selection.rows, certain_zeros), "only_zeros")
     return selection, scope(learned), history
 
 
@@ -157,11 +153,7 @@ def _drop_gaps(selection: Selection, scope: Scope, nodes: list[Node]) -> None:
 
 
 def _repeat_rows(selection: Selection, counts: Floats, table: Table) -> None:
-    """Frequency weights are repeated rows, under the limits that those rows would meet if they were sent."""
-    total = int(np.minimum(counts, 1e18).sum())
-    way_out = "Frequency weights repeat rows. If they are from a survey, declare them sampling weights."
-    check_limit("max_rows", total, "rows", way_out=way_out)
-    check_limit("max_values", total * len(table.names), "values", way_out=way_out)
+    check_repeats(counts, table)
     selection.drop(counts == 0, "zero_weight")
     selection.repeat(counts[counts > 0].astype(np.intp))
 

@@ -74,6 +74,11 @@ class Coefficients:
         constant = ones @ self.solution.q / np.sqrt(ones @ ones)
         return constant if constant @ constant > 1 - 1e-10 else None
 
+    @property
+    def constant(self) -> Floats:
+        """The direction of a constant column, in a model that spans one."""
+        return np.eye(self.rank)[0] if self.implied_constant is None else self.implied_constant
+
     def coordinates(self, design_rows: Floats) -> Floats:
         """Returns rows of a design matrix in the basis, where a row's squared length is its leverage."""
         return self.solution.coordinates(design_rows)

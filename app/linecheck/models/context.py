@@ -17,6 +17,7 @@ from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.protocol import FittedModel
+from linecheck.models.rows import order_as_written
 from linecheck.models.terms import Comparisons, TermSpace, comparisons_of, term_spaces
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import quote
@@ -110,8 +111,8 @@ class Context:
     @cached_property
     def axes(self) -> list[Predictor]:
         """The predictors, and the fitted values where they are more than one predictor again."""
-        is_blend = self.model.working.rank - self.model.spans_constant > 1 and self.fitted.distinct > 2
-        return self.predictors + [self.fitted] * is_blend
+        is_blend = self.model.working.rank - self.model.spans_constant > 1 or self.frame.offset is not None
+        return [*self.predictors, self.fitted] if is_blend and self.fitted.distinct > 2 else self.predictors
 
     @cached_property
     def groupings(self) -> list[Grouping]:
@@ -147,8 +148,9 @@ class Context:
     def timeline(self) -> Predictor | None:
         """The declared order."""
         frame = self.frame
-        if frame.times is not None and frame.spec.order_by is not None:
-            return Predictor(frame.spec.order_by, Name(frame.spec.order_by), frame.times)
+        if frame.times is not None and (name := frame.spec.order_by) is not None:
+            is_unpacked = frame.times.is_date and not order_as_written(frame.table, frame.spec, name).is_date
+            return Predictor(name, None if is_unpacked else Name(name), frame.times)
         return Predictor(ROW_ORDER, None, Numeric(frame.rows.astype(float))) if frame.is_ordered else None
 
     def spare_columns(self) -> dict[str, Column]:

@@ -27,7 +27,12 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
                 "clusters, for standard errors that allow for them.",
                 actions=[NAME_CLUSTER],
             )
-        frame = model_frame(table, specification)
+        return fit_frame(model_frame(table, specification), seed)
+
+
+def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
+    spec = frame.spec
+    with blaming(frame.specification.pointer):
         _check_standard_errors(frame)
         if frame.n > 1 and frame.observed_range <= 4e-16 * abs(frame.observed[0]):
             raise DataError(

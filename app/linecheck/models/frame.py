@@ -1,7 +1,7 @@
 """What every kind of model is fitted to: the rows used, the response, the design, and how the rows were collected."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from linecheck.models.series import Series, has_many_ties, infer_period
 from linecheck.models.specification import Specification
 from linecheck.models.variables import check_magnitudes
 from linecheck.schemas.requests import ModelSpec
+from linecheck.stats.multiway import is_nested
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Weights:
     """The roots of the weights once they are scaled to average 1, or None if they are all equal."""
     average: float = 1.0
     are_sampling: bool = False
+
+    def take(self, positions: Ints) -> "Weights":
+        if self.roots is None:
+            return self
+        average = float(np.mean(self.roots[positions] ** 2))
+        return Weights(self.roots[positions] / math.sqrt(average), self.average * average, self.are_sampling)
 
     @property
     def precisions(self) -> Floats | None:
@@ -67,6 +74,33 @@ class ModelFrame:
     """Where `lag` and `diff` look, if the model uses them."""
     trials: Floats | None = None
     """For cbind(successes, failures), where `observed` is the share of successes."""
+    with_zeros: "ModelFrame | None" = None
+    """The frame as it was before the rows went that absorbed levels fit as zero, if any did."""
+
+    def take(self, positions: Ints) -> "ModelFrame":
+        """Returns some of the rows, with the same design and knots, so that coefficients keep their meaning.
+
+        Clusters and random terms go if they are left with one group.
+        """
+        scope = replace(self.scope, columns={n: c.take(positions) for n, c in self.scope.columns.items()})
+        ways = (groups.among(positions) for groups in self.cluster_ways)
+        random = (grouping.take(positions) for grouping in self.random)
+        return replace(
+            self,
+            selection=replace(self.selection, rows=self.rows[positions], dropped=[*self.selection.dropped]),
+            scope=replace(scope, n=len(positions)),
+            variables={text: value.take(positions) for text, value in self.variables.items()},
+            observed=self.observed[positions],
+            offset=None if self.offset is None else self.offset[positions],
+            weights=self.weights.take(positions),
+            cluster_ways=tuple(groups for groups in ways if len(groups.levels) > 1),
+            absorbed=tuple(groups.among(positions) for groups in self.absorbed),
+            random=tuple(grouping for grouping in random if 1 < len(grouping.groups.levels) < len(positions)),
+            places=self.places and self.places.take(positions),
+            times=self.times and self.times.take(positions),
+            trials=None if self.trials is None else self.trials[positions],
+            with_zeros=None,
+        )
 
     @cached_property
     def spec(self) -> ModelSpec:
@@ -122,9 +156,12 @@ class ModelFrame:
     @cached_property
     def units(self) -> Groups | None:
         """The groups that each make a series in time. With errors clustered by state, they may be its counties."""
+        outermost_first = [grouping.groups for grouping in reversed(self.random)]
+        if self.spec.rows_in_time_order and self.clusters is not None:
+            named = (groups for groups in (*self.absorbed, *outermost_first) if len(groups.columns) == 1)
+            return next((groups for groups in named if is_nested(groups.codes, self.clusters.codes)), self.clusters)
         if self.times is None or not has_many_ties(np.diff(self.times.values)):
             return self.clusters
-        outermost_first = (grouping.groups for grouping in reversed(self.random))
         return series_among((*self.cluster_ways, *self.absorbed, *outermost_first), self.times) or self.clusters
 
     @cached_property

@@ -35,6 +35,10 @@ class Groups(Category):
     columns: frozenset[str]
     """The columns of the data that it is made from."""
 
+    def among(self, positions: Ints) -> "Groups":
+        kept = self.take(positions).compact()
+        return replace(self, codes=kept.codes, levels=kept.levels)
+
 
 def groups_of(grouping: Grouping, scope: Scope, rows: Ints) -> Groups:
     """Returns one group for each combination of the grouping's values. `rows` are for error messages."""

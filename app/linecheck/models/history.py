@@ -1,12 +1,13 @@
 """The past that `lag` and `diff` look into: each row's unit and time, and the step between times."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Column, Numeric
+from linecheck.data.number_dates import Packing, packing_of_times
 from linecheck.data.table import Table
 from linecheck.errors import ModelError
 from linecheck.formula.design import check_cells
@@ -15,13 +16,14 @@ from linecheck.formula.functions import learning_calls
 from linecheck.formula.lags import earlier_readings
 from linecheck.formula.syntax import Name, Node
 from linecheck.formula.timeline import Clock, Timeline
-from linecheck.models.rows import Selection, order_column, rows_matching_where
+from linecheck.models.rows import Selection, order_as_written, order_column, rows_matching_where
 from linecheck.models.specification import Specification
 from linecheck.models.variables import check_magnitudes
 from linecheck.prose import count, listing, number, quote
 from linecheck.schemas.base import Note
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
 from linecheck.stats.groups import places_in_groups
+from linecheck.stats.multiway import is_nested
 
 Unit = tuple[str, ...]
 """The columns that together tell one series from another. With none, the rows are one series."""
@@ -42,10 +44,15 @@ class History:
     time: str | None = None
     """The name of the time column, or None if the rows were sent in order."""
     is_date: bool = False
+    excluded: Sequence[int] = ()
+    """Rows that were left out by name, and so are not to be believed as the past either."""
+    packing: Packing | None = None
+    """How the time column writes its dates, if as numbers."""
 
     def rows_before(self, later: Timeline, steps: int) -> Ints:
         """For each row of `later`, return the index in the table of the row `steps` before it, or -1."""
-        return np.append(self.rows, -1)[self.timeline.rows_before(later, steps, self.clock)]
+        believed = np.where(np.isin(self.rows, self.excluded), -1, self.rows)
+        return np.append(believed, -1)[self.timeline.rows_before(later, steps, self.clock)]
 
     def sources(self, steps: int) -> Ints:
         """Return `rows_before` for every row of the table."""
@@ -94,9 +101,10 @@ class History:
 
 def values_at(column: Column, sources: Ints) -> Column:
     """Take these rows of a column, with a missing value for -1."""
-    if isinstance(column, Numeric):
-        return Numeric(np.append(column.values, np.nan)[sources], column.is_date)
-    return Category(np.append(column.codes, -1)[sources], column.levels, column.is_boolean)
+    taken = column.take(sources)
+    if isinstance(taken, Numeric):
+        return replace(taken, values=np.where(sources < 0, np.nan, taken.values))
+    return replace(taken, codes=np.where(sources < 0, -1, taken.codes))
 
 
 def find_history(table: Table, specification: Specification, chosen: Ints) -> History:
@@ -113,27 +121,37 @@ def find_history(table: Table, specification: Specification, chosen: Ints) -> Hi
     times = order_column(table, spec, spec.order_by)
     check_magnitudes(np.nan_to_num(times.values)[:, None], [spec.order_by])
     for rows in (np.arange(table.n_rows), chosen):
-        for unit in _possible_units(specification):
+        for unit in _possible_units(table, specification):
             present, codes = _rows_with_unit(table, unit, rows[~times.missing()[rows]])
             timeline = Timeline(codes, times.values[present])
             if len(timeline.intervals) and timeline.first_repeat() is None:
                 clock = _clock(timeline, times, spec.order_by)
-                return History(table, present, unit, timeline, clock, spec.order_by, times.is_date)
+                written = order_as_written(table, spec, spec.order_by)
+                packing = packing_of_times(written.values) if times.is_date and not written.is_date else None
+                excluded = spec.exclude_rows or ()
+                return History(table, present, unit, timeline, clock, spec.order_by, times.is_date, excluded, packing)
     raise _no_series(table, specification, times, chosen)
 
 
-def _possible_units(specification: Specification) -> Iterator[Unit]:
-    """Yield the declared cluster or else no unit at all, and then the groupings of the formula."""
+def _possible_units(table: Table, specification: Specification) -> Iterator[Unit]:
+    """Yield the formula's groupings that lie within the declared cluster, that cluster or no unit, then the rest."""
     formula, clusters = specification.formula, specification.spec.cluster_columns
+    groupings = [
+        tuple(node.title for node in grouping.nodes)
+        for grouping in (*formula.absorbed, *(term.grouping for term in formula.random))
+        if all(isinstance(node, Name) for node in grouping.nodes)
+    ]
+    for unit in (unit for unit in groupings if len(unit) == 1 and clusters and unit[0] != clusters[0]):
+        rows = _rows_with_unit(table, (*unit, clusters[0]), np.arange(table.n_rows))[0]
+        if len(rows) and is_nested(table.category(unit[0]).codes[rows], table.category(clusters[0]).codes[rows]):
+            yield unit
     yield tuple(clusters[:1])
     yield from ((name,) for name in clusters[1:])
-    for grouping in (*formula.absorbed, *(term.grouping for term in formula.random)):
-        if all(isinstance(node, Name) for node in grouping.nodes):
-            yield tuple(node.title for node in grouping.nodes)
+    yield from groupings
 
 
 def _in_row_order(table: Table, specification: Specification) -> History:
-    unit, *groupings = dict.fromkeys(_possible_units(specification))
+    unit, *groupings = dict.fromkeys(_possible_units(table, specification))
     if not unit and len(groupings) > 1:
         raise ModelError(
             "lag() and diff() need to know which grouping has a series in each group. Name it as the cluster.",
@@ -143,7 +161,14 @@ def _in_row_order(table: Table, specification: Specification) -> History:
     rows, codes = _rows_with_unit(table, unit, rows_matching_where(table, specification.spec).rows)
     if not len(rows):
         raise ModelError(f"No row has a value of {listing([quote(name) for name in unit])}.")
-    return History(table, rows, unit, Timeline(codes, places_in_groups(codes)), Clock(1.0))
+    return History(
+        table,
+        rows,
+        unit,
+        Timeline(codes, places_in_groups(codes)),
+        Clock(1.0),
+        excluded=specification.spec.exclude_rows or (),
+    )
 
 
 def _rows_with_unit(table: Table, unit: Unit, rows: Ints) -> tuple[Ints, Ints]:
@@ -173,7 +198,7 @@ def _clock(timeline: Timeline, times: Numeric, name: str) -> Clock:
 
 
 def _no_series(table: Table, specification: Specification, times: Numeric, chosen: Ints) -> ModelError:
-    name, unit = quote(specification.spec.order_by), next(_possible_units(specification))
+    name, unit = quote(specification.spec.order_by), next(_possible_units(table, specification))
     rows, codes = _rows_with_unit(table, unit, chosen[~times.missing()[chosen]])
     within = f" for one {quote(unit[0])}" if unit else ""
     if (repeat := Timeline(codes, times.values[rows]).first_repeat()) is None:

@@ -114,14 +114,23 @@ class LeastSquaresModel:
 
     def simulate(self, rng: np.random.Generator) -> Residuals:
         """The residuals are given the real ones' sum of squares, so that scale alone gives nothing away."""
-        drawn = self.working.residuals_of(rng.standard_normal(self.frame.n))
-        return self._residuals(drawn * math.sqrt(self.rss / (drawn @ drawn)))
+        working, errors = self.working, rng.standard_normal(self.frame.n)
+        drawn = working.residuals_of(working.weighted(errors) if self.frame.weights.are_sampling else errors)
+        return self._residuals(drawn * np.linalg.norm(self.residuals.plotted) / np.linalg.norm(self._plotted(drawn)))
+
+    def _plotted(self, weighted: Floats) -> Floats:
+        """Survey weights say nothing of spread, so residuals that were weighted by them would look heavy-tailed."""
+        if self.frame.spec.weight_type == "sampling":
+            return self.working.unweighted(weighted)
+        return weighted * math.sqrt(self.frame.weights.average)
 
     def _residuals(self, weighted: Floats) -> Residuals:
-        working = self.working
+        frame, plotted = self.frame, self._plotted(weighted)
+        sd = math.sqrt(plotted @ plotted / self.working.df) or 1.0
+        is_weighted = frame.specification.weights is not None and frame.spec.weight_type == "precision"
         return Residuals(
-            response=working.unweighted(weighted),
-            plotted=weighted * math.sqrt(self.frame.weights.average),
-            normal=weighted / (working.unit * np.sqrt(self.row_measures.residual_variances)),
-            label="residual" if self.frame.specification.weights is None else "weighted residual",
+            response=self.working.unweighted(weighted),
+            plotted=plotted,
+            normal=plotted / (sd * np.sqrt(self.row_measures.residual_variances)),
+            label="weighted residual" if is_weighted else "residual",
         )

@@ -52,6 +52,10 @@ class Places:
     def regions(self) -> Regions:
         return Regions.of(self.sites)
 
+    def take(self, positions: Ints) -> "Places":
+        occasions = None if self.occasions is None else np.unique(self.occasions[positions], return_inverse=True)[1]
+        return replace(self, east=self.east[positions], north=self.north[positions], occasions=occasions)
+
     def distances(self, between_points: Floats) -> Floats:
         """Returns straight distances between `points` as people measure them: on the globe, in km over the ground."""
         return over_ground(between_points) if self.is_on_globe else between_points

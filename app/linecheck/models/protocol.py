@@ -50,6 +50,8 @@ class Likelihood:
     n: int
     is_discrete: bool = False
     """Whether it is a probability of counts, which cannot be compared with a density."""
+    weight_unit: float = 1.0
+    """The average of any weights that multiply the log, as those of a GLM do in R."""
     in_full: Callable[[], "Likelihood"] | None = None
     """Where this one is REML's, which holds only for one fixed part, refits by maximum likelihood."""
 
@@ -61,6 +63,11 @@ class Likelihood:
     @property
     def aic(self) -> float:
         return 2 * (self.parameters - self.log)
+
+    @property
+    def unit_free_aic(self) -> float:
+        """The one to choose models by, which is the same in any unit of the weights."""
+        return 2 * (self.parameters - self.log / self.weight_unit)
 
     @property
     def bic(self) -> float:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 
 from linecheck.arrays import Bools, Ints
-from linecheck.data.cells import cell_text, read_boolean, read_date, read_number
+from linecheck.data.cells import cell_text, is_plain_number, read_boolean, read_date
 from linecheck.data.column import Category, Numeric
+from linecheck.data.number_dates import packing_of_times
 from linecheck.data.spellings import respelt
 from linecheck.data.table import Table
 from linecheck.errors import DataError, ModelError, pointer_to
@@ -66,6 +68,7 @@ def describe_drop(drop: Drop) -> str:
         "where": f"not matching the filter on {column}",
         "subset": "outside the subset",
         "excluded": "excluded",
+        "subtotal": "summing up other rows",
         "no_earlier_value": f"with no earlier row for {column}",
         "missing": f"missing {column}",
         "zero_weight": "with zero weight",
@@ -95,6 +98,13 @@ def chosen_rows(table: Table, spec: ModelSpec) -> Selection:
 
 
 def order_column(table: Table, spec: ModelSpec, name: str) -> Numeric:
+    """Numbers such as 201912 become dates, or a new year would look like a gap."""
+    column = order_as_written(table, spec, name)
+    packing = None if column.is_date or name in (spec.column_types or {}) else packing_of_times(column.values)
+    return Numeric(packing.days(column.values), is_date=True) if packing else column
+
+
+def order_as_written(table: Table, spec: ModelSpec, name: str) -> Numeric:
     declared = (spec.column_types or {}).get(name)
     column = table.column(name, None if declared == "category" else declared)
     if isinstance(column, Category) and not column.is_boolean:
@@ -123,14 +133,27 @@ def sort_and_thin(selection: Selection, table: Table, spec: ModelSpec) -> None:
 
 
 def find_level(value: Cell, levels: Sequence[str]) -> int | None:
-    """The level spelt like `value` or, failing that, equal to it as a number, date or boolean."""
     text = cell_text(value)
-    if text in levels or (text := respelt([text], levels)[0]) in levels:
+    if text in levels or (text := as_levels([text], levels)[0]) in levels:
         return levels.index(text)
-    for read in (read_number, read_date, read_boolean):
-        if (wanted := read(text)) is not None:
-            return next((i for i, level in enumerate(levels) if read(level) == wanted), None)
     return None
+
+
+def as_levels(texts: Sequence[str], levels: Sequence[str]) -> list[str]:
+    """Spells each text as the level that is spelt like it or, failing that, equals it as a number, date or boolean."""
+    texts, known = respelt(texts, levels), set(levels)
+    if known.issuperset(texts):
+        return texts
+    by_value = {value: level for level in reversed(levels) if (value := _value_of(level)) is not None}
+    return [text if text in known else by_value.get(_value_of(text) or (), text) for text in texts]
+
+
+def _value_of(text: str) -> tuple[object, ...] | None:
+    if is_plain_number(text):
+        return "number", Decimal(text)  # A float would take two long ids for one.
+    if (days := read_date(text)) is not None:
+        return "date", days
+    return None if (truth := read_boolean(text)) is None else ("boolean", truth)
 
 
 def _matches(table: Table, spec: ModelSpec, name: str, wanted: list[Cell]) -> Bools:

@@ -10,7 +10,7 @@ from linecheck.errors import InputError, ModelError
 from linecheck.formula.evaluate import BUILT_IN
 from linecheck.formula.groups import Grouping
 from linecheck.formula.parser import ColumnName, parse_expression
-from linecheck.formula.syntax import ROW_NUMBER, Call, FormulaError, Name, Node, call
+from linecheck.formula.syntax import ROW_NUMBER, Call, FormulaError, Name, Node
 from linecheck.formula.terms import Formula, plain_formula, read_formula
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.requests import Coordinates, ModelSpec
@@ -37,11 +37,13 @@ class Specification:
     def columns(self, table: Table, nodes: list[Node]) -> dict[str, Column]:
         """The typed columns that `nodes` use."""
         types, found = self.spec.column_types or {}, {}
-        only_group = set(self.formula.grouping_nodes) - {self.formula.response, *self.formula.variables}
+        others = (node for node in self.formula.nodes if node not in self.formula.grouping_nodes)
+        used = frozenset[str]().union(*(node.columns for node in (*others, *self.formula.variables)))
+        only_group = {node for node in self.formula.grouping_nodes if used.isdisjoint(node.columns)}
         for node in nodes:
             for name in node.names():
                 if name.name in table:
-                    wanted = _wanted(call("factor", node) if node in only_group else node, table)
+                    wanted = "category" if node == name and node in only_group else _wanted(node, table)
                     found[name.name] = table.column(name.name, types.get(name.name) or wanted)
                 elif name.name not in BUILT_IN and name != ROW_NUMBER:
                     hint = suggestion(name.name, table.names, "columns")

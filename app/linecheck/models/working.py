@@ -25,7 +25,6 @@ from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.quadratic_forms import Block
-from linecheck.stats.regrouping import GroupFits
 from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
 # A variable changes only between clusters when this share of its variance lies between them.
@@ -223,6 +222,10 @@ class WorkingModel:
     def residuals_of(self, values: Floats) -> Floats:
         return values - self.basis @ (values @ self.basis)
 
+    def fitted_to(self, values: Floats) -> Floats:
+        """Returns what the fixed part and any absorbed levels would fit of these values, which are not weighted."""
+        return values - self.unweighted(self.residuals_of(self.weighted(values)))
+
     def df_along(self, values: Floats) -> float:
         """Returns the residual df, or fewer for a variable that changes slowly in time or only between clusters."""
         limits = [self.df, *(whitener.df_along(self.take(values)) for whitener in self.whiteners)]
@@ -322,10 +325,6 @@ class WorkingModel:
             deletion = self.deletion(rows)
             change, left, gone = -deletion.pull, self.rss - float(deletion.scores @ deletion.scores), len(deletion.rows)
         return change * self.unit, self.sigma / math.sqrt(max(left, 1e-16 * self.rss) / max(self.df - gone, 1))
-
-    def refitted_groups(self, fits: GroupFits, codes: Ints, contrast: Floats) -> GroupFits:
-        """Returns each group's own estimate of a coefficient, where `fits` to these residuals only approximate it."""
-        return fits
 
     def sd_of_shifts(self, sd_ratio: float) -> float:
         """Returns the standard error in which to measure the move from deleting rows that had this `sd_ratio`."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from linecheck.schemas.base import AnswerPart, CheckName, Meta, Note, Status
-from linecheck.schemas.fit import FTest
+from linecheck.schemas.fit import FTest, RecommendedTest
 from linecheck.schemas.report import Report
 
 HeldOut = Literal["clusters", "later_rows", "rows"]
@@ -16,6 +16,8 @@ class NestedTest(FTest):
 
     against: int
     """The position in `models` of the nearest earlier model that is nested with this one."""
+    recommended: RecommendedTest
+    """The same question under the larger model's recommended errors. This is the test to report."""
 
 
 @dataclass(kw_only=True)
@@ -25,7 +27,7 @@ class ComparedModel(AnswerPart):
     formula: str
     """The formula in R's spelling."""
     n: int
-    """Rows used."""
+    """Rows compared: those that all the models use, unless they share too few."""
     rank: int
     """Coefficients estimated."""
     status: Status
@@ -35,7 +37,7 @@ class ComparedModel(AnswerPart):
     adj_r_squared: float | None
     """On the model's own response scale, so not comparable across transforms."""
     comparable: bool
-    """Whether its likelihood can be compared with the first model's: the same rows and the same response column.
+    """Whether its likelihood can be compared with the others': the same rows and the same response column.
     A quasi family has none, and that of counts cannot be compared with that of amounts."""
     reason: str | None
     """Why not, when it cannot."""
@@ -49,7 +51,7 @@ class ComparedModel(AnswerPart):
     """`aic` minus the lowest among the comparable models."""
     cross_validated_error: float | None = None
     """The root mean square error in predicting the untransformed response of held-out rows; lower is better. Null for
-    another response than the first model's, or where it cannot be refitted to predict most of the same rows."""
+    another response than most models have, or where it cannot be refitted to predict most of the same rows."""
     f_test: NestedTest | None
     """The test against an earlier model that is nested with this one."""
 
@@ -92,6 +94,8 @@ class Comparison(AnswerPart):
     """What produced the answer."""
     summary: str
     """Which model to prefer, and why."""
+    preferred: int | None
+    """The position in `models` of the one that the summary prefers; null if none can be compared."""
     table: list[ComparedModel]
     """A line for each model, in the order of `models`."""
     cross_validation: CrossValidation | None

@@ -22,7 +22,7 @@ class RecommendedForEffect(Recommended):
 
 @dataclass(kw_only=True)
 class AverageEffect(AnswerPart):
-    """An average over the fitted rows, in the units of the untransformed response."""
+    """An average over the rows, or over the trials that they count, in the units of the untransformed response."""
 
     variable: str
     """A column of the data, however many terms use it."""

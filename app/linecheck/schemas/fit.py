@@ -12,8 +12,8 @@ class Dropped(AnswerPart):
     """Rows left out for one reason."""
 
     reason: str
-    """`where`, `excluded`, `subset`, `missing`, `no_earlier_value`, `zero_weight`, `one_per`, `every_nth` or
-    `only_zeros`."""
+    """`where`, `excluded`, `subset`, `subtotal`, `missing`, `no_earlier_value`, `zero_weight`, `one_per`, `every_nth`
+    or `only_zeros`."""
     column: str | None
     """The column responsible, if one is."""
     count: int
@@ -138,7 +138,7 @@ class Coefficient(AnswerPart):
 
 @dataclass(kw_only=True)
 class ResidualSummary(AnswerPart):
-    """The residuals' range and quartiles, each residual times the root of its weight. A GLM's are its quantile
+    """The residuals' range and quartiles, each times the root of any precision weight. A GLM's are its quantile
     residuals."""
 
     min: float

@@ -1,6 +1,7 @@
 """Do groups behave like random samples of one population?"""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +9,15 @@ from scipy import special
 
 from linecheck.arrays import Floats, Ints
 from linecheck.checks.grading import STRONG_EVIDENCE
+from linecheck.data.column import Category
 from linecheck.data.table import Table
-from linecheck.errors import ModelError
+from linecheck.errors import InputError, ModelError
+from linecheck.inference.effects.estimates import Estimates, column_gradients
 from linecheck.limits import check_limit
 from linecheck.models.coefficients import Coefficients
-from linecheck.models.fitting import fit_model
+from linecheck.models.fitting import fit_frame, fit_model
 from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import FittedModel
 from linecheck.plots.forest import forest
 from linecheck.progress import announce
 from linecheck.prose import count, listing, number, percent, quote, shorten, suggestion
@@ -93,8 +97,11 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     units = next((codes for codes in finer if is_nested(codes, category.codes)), None)
     dealt = _Dealt(columns, contrast, sizes, units, 1.0 if units is None else working.shared_size_factor**0.5)
     fits = dealt.fits(group_order(category.codes)[None])
-    # The test sets like against like, so it keeps to the approximation that the random deals can afford.
-    shown = working.refitted_groups(fits, category.codes, contrast)
+    # The random deals can only afford one step from the pooled fit, which is exact for plain least squares alone.
+    is_exact = model.kind == "least_squares" and not frame.absorbed
+    shown = fits if is_exact else _own_fits(model, category, j)
+    if frame.absorbed or frame.random:
+        fits = shown  # Levels that the groups share would carry the pooled fit into each of them.
     estimates = pooled + shown.departures[0]
     margins = special.stdtrit(shown.df[0], (1 + options.confidence) / 2) * shown.standard_errors[0]
     groups = [
@@ -124,8 +131,35 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
         real = replace(
             _Agreement.of(fits, options.confidence), coverage=_Agreement.of(shown, options.confidence).coverage
         )
-        _judge(answer, real, random, request)
+        _judge(answer, real, random, request, _advice(frame, request.by))
     return answer
+
+
+def _own_fits(model: FittedModel, category: Category, j: int) -> GroupFits:
+    coefficients, groups = model.coefficients, np.split(group_order(category.codes), np.cumsum(category.sizes())[:-1])
+    estimates, errors, df = np.array([_own_fit(model.frame.take(rows), coefficients.names[j]) for rows in groups]).T
+    return GroupFits(estimates[None] - coefficients.estimates[j], errors[None], df[None])
+
+
+def _own_fit(frame: ModelFrame, term: str) -> tuple[float, float, float]:
+    """Returns the estimate, its classical standard error and its df, or NaN where the rows cannot give them."""
+    spec = frame.spec.model_copy(update={"standard_errors": "auto"})
+    with suppress(InputError):
+        model = fit_frame(replace(frame, specification=replace(frame.specification, spec=spec)))
+        coefficients = model.coefficients
+        if term in coefficients.names and not model.is_perfect:
+            j = coefficients.names.index(term)
+            gradient = column_gradients(model)[[coefficients.columns[j]]]
+            found = Estimates(coefficients.estimates[[j]], gradient, coefficients.rank, np.zeros((1, 0)))
+            if np.isfinite((interval := found.intervals(model.classical, 0.95)).standard_errors[0]):
+                return found.values[0], interval.standard_errors[0], interval.df[0]
+    return math.nan, math.nan, math.nan
+
+
+def _advice(frame: ModelFrame, by: str) -> str:
+    if any(grouping.groups.columns == {by} and grouping.nodes for grouping in frame.random):
+        return f"The model's random slopes by {shorten(by)} are there to allow for that."
+    return f"Let the effect differ by {shorten(by)}, or declare it as the cluster."
 
 
 def _group(level: str, n: int, estimate: float, margin: float, pooled: float) -> GroupEstimate:
@@ -158,7 +192,7 @@ def _random_deals(dealt: _Dealt, request: CoverageRequest) -> _Agreement:
     return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])
 
 
-def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: CoverageRequest) -> None:
+def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: CoverageRequest, advice: str) -> None:
     if not len(random.coverage):
         return
     alpha, share, expected = request.options.alpha, float(real.coverage[0]), float(random.coverage.mean())
@@ -181,7 +215,7 @@ def _judge(answer: Coverage, real: _Agreement, random: _Agreement, request: Cove
     else:
         meaning = (
             f"That is beyond chance (it is missed by {listing(missing)}), so the groups are not random samples of one "
-            f"population. Let the effect differ by {shorten(request.by)}, or declare it as the cluster."
+            f"population. {advice}"
         )
     answer.status, answer.summary = status, f"{seen} {meaning}"
     answer.coverage, answer.random_coverage, answer.p_value = share, expected, p

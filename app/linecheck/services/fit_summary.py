@@ -12,6 +12,7 @@ from linecheck.models.context import Context
 from linecheck.models.terms import TermSpace
 from linecheck.schemas import fit as schema
 from linecheck.stats.groups import sorted_quantiles
+from linecheck.stats.outcome import Outcome
 from linecheck.verdict.assessment import Assessment
 
 MOST_DROPPED_ROWS = 100
@@ -66,16 +67,20 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
 
 
 def _term_test(assessment: Assessment, space: TermSpace) -> schema.TermTest:
-    test, recommended = assessment.model.term_test(space), schema.RecommendedTest()
-    if test and (robust := assessment.inference.term_test(space)):
-        recommended = schema.RecommendedTest(statistic=robust.statistic, df=[*map(float, robust.df)], p_value=robust.p)
+    test = assessment.model.term_test(space)
     return schema.TermTest(
         term=space.label,
         statistic=test.statistic if test else None,
         df=list(test.df) if test else [len(space.coefficients), assessment.model.working.df],
         p_value=test.p_value if test else None,
-        recommended=recommended,
+        recommended=recommended_test(test and assessment.inference.term_test(space)),
     )
+
+
+def recommended_test(test: Outcome | None) -> schema.RecommendedTest:
+    if test is None:
+        return schema.RecommendedTest()
+    return schema.RecommendedTest(statistic=test.statistic, df=[*map(float, test.df)], p_value=test.p)
 
 
 def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coefficient]:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from linecheck.data.table import Table
 from linecheck.schemas import requests
-from linecheck.services.compare import compare
+from linecheck.services.compare.answer import compare
 from linecheck.services.coverage import coverage
 from linecheck.services.diagnose import diagnose
 from linecheck.services.effects.answer import effects

@@ -1,7 +1,7 @@
 """Cluster-robust covariances for rows that fall into clusters in one way or two (Cameron, Gelbach and Miller 2011)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,9 @@ class _AtLeastOneWay(Covariance):
     """Allowing for a second way never shrinks a standard error (MacKinnon, Nielsen and Webb 2024)."""
 
     candidates: tuple[Floats, ...]
+
+    def plus(self, meat: Floats) -> Covariance:
+        return replace(self, meat=self.meat + meat, candidates=tuple(each + meat for each in self.candidates))
 
     def standard_errors(self, contrasts: Floats) -> Floats:
         variances = [np.vecdot(contrasts @ meat, contrasts) for meat in self.candidates]

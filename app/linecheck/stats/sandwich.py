@@ -31,6 +31,9 @@ class Covariance:
     def with_df(cls, meat: Floats, df: float) -> "Covariance":
         return cls(meat, lambda contrasts: np.full(len(contrasts), float(df)), has_estimated_df=False)
 
+    def plus(self, meat: Floats) -> "Covariance":
+        return replace(self, meat=self.meat + meat)
+
     def at_least(self, variance: float) -> "Covariance":
         """Raises the variance in every direction where it is below this."""
         variances, axes = np.linalg.eigh(self.meat)
@@ -67,11 +70,11 @@ def heteroskedastic(q: Floats, e: Floats, leverage: Floats, df: int, variant: in
     return Covariance.with_df(meat * (len(e) / df if variant == 1 else 1), df)
 
 
-def linearised(q: Floats, e: Floats, clusters: Ints | None) -> Covariance:
-    """A survey's, for units drawn with replacement: rows, or clusters of them."""
+def linearised(q: Floats, e: Floats, clusters: Ints | None, drawn: int) -> Covariance:
+    """A survey's, for units drawn with replacement: rows, or clusters of them. Some of those `drawn` may be unused."""
     totals = q * e[:, None] if clusters is None else group_sums(q, clusters, e)
     units, p = totals.shape
-    return Covariance.with_df(totals.T @ totals * units / (units - 1), max(units - p, 1))
+    return Covariance.with_df(totals.T @ totals * drawn / (drawn - 1), max(units - p, 1))
 
 
 def hc2_bell_mccaffrey(q: Floats, e: Floats, leverage: Floats, df: int) -> Covariance:

@@ -20,6 +20,7 @@ from linecheck.verdict.causes import resolve_causes
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.judging import judge
 from linecheck.verdict.priority import urgency
+from linecheck.verdict.resolution import Resolution
 from linecheck.verdict.thresholds import overrides
 
 FEWEST_RESIDUAL_DF = 5
@@ -69,7 +70,15 @@ class Assessment:
         decisive = (name for name, way in ways if isinstance(way, Inspection) and way.can_fail_alone)
         if self._obstacle_to_probes and any(self._inspect(name).status == "fail" for name in decisive):
             return None
+        if self._obstacle_to_probes and any(self.judgements[name].status != "not_assessed" for name in self._sharp):
+            return None
         return self._obstacle_to_probes
+
+    @cached_property
+    def _sharp(self) -> dict[CheckName, Check]:
+        """The checks that can probe however few df are left."""
+        working, checks = self.model.working, {} if self.model.is_perfect else self.checks
+        return {n: c for n, c in checks.items() if isinstance(c.way, Probing) and c.way.sees_with_one_df(working)}
 
     @cached_property
     def _obstacle_to_probes(self) -> str | None:
@@ -86,7 +95,12 @@ class Assessment:
         checks = {name: check for name, check in self.checks.items() if check.harm}
         inspected = {name: self._inspect(name) for name, check in checks.items() if isinstance(check.way, Inspection)}
         if obstacle := self._obstacle_to_probes:
-            return dict.fromkeys(checks, Judgement("not_assessed", Evidence(obstacle=obstacle))) | inspected
+            examiner = Examiner(self.context, self._sharp, self.standards)
+            found = Resolution({}, {name: examiner.evidence(name) for name in self._sharp})
+            for name in self._sharp:
+                found = found.with_causes(name, examiner.alarms(name))
+            unknown = dict.fromkeys(checks, Judgement("not_assessed", Evidence(obstacle=obstacle)))
+            return unknown | judge(examiner, found, {}) | inspected
         examiner = Examiner(self.context, checks, self.standards)
         known = {name: judgement.causes for name, judgement in inspected.items() if judgement.causes}
         return judge(examiner, resolve_causes(examiner, known), inspected) | inspected

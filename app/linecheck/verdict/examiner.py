@@ -8,6 +8,7 @@ import numpy as np
 from linecheck.checks.check import Check, Probing
 from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.grading import Standard
+from linecheck.memo import cached_property
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import CheckName
@@ -20,16 +21,20 @@ class Examiner:
         self.context, self.checks, self.standards = context, checks, standards
         self._ways = {name: check.way for name, check in checks.items() if isinstance(check.way, Probing)}
         self.probed = list(self._ways)
-        model = context.model
-        self.base = model.working.without_sampling_weights().without(np.flatnonzero(~model.row_measures.has_residual))
         self._evidence: dict[tuple[object, ...], Evidence] = {}
-        self._last: tuple[list[Finding], WorkingModel] = ([], self.base)
+        self._last: tuple[list[Finding], WorkingModel] | None = None
+
+    @cached_property
+    def base(self) -> WorkingModel:
+        model = self.context.model
+        return model.working.without_sampling_weights().without(np.flatnonzero(~model.row_measures.has_residual))
 
     def evidence(self, name: CheckName, repairs: Sequence[Finding] = ()) -> Evidence:
         key = (name, *(repair.key for repair in repairs))
         if key not in self._evidence:
             working = self.repaired(repairs)
             is_exhausted = working.is_exhausted or (bool(repairs) and working.is_only_rounding)
+            is_exhausted &= not (working.df and not repairs and self._ways[name].sees_with_one_df(working))
             found = Evidence() if is_exhausted else self._ways[name].examine(self.context, working)
             if repairs:
                 found = replace(found, findings=[replace(f, after=(*repairs, *f.after)) for f in found.findings])
@@ -41,7 +46,7 @@ class Examiner:
 
     def repaired(self, repairs: Sequence[Finding]) -> WorkingModel:
         """Keeps only the last working model, as each is the size of the design."""
-        (applied, working), wanted = self._last, list(repairs)
+        (applied, working), wanted = self._last or ([], self.base), list(repairs)
         if applied != wanted[: len(applied)]:
             applied, working = [], self.base
         for finding in wanted[len(applied) :]:

@@ -2,7 +2,7 @@
 
 from linecheck.checks.grading import SEVERITY, is_alarm
 from linecheck.checks.phrases import SMALL_SAMPLE_DF
-from linecheck.prose import listing, sentence
+from linecheck.prose import listing, quote, sentence, shorten
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Trust, Verdict
 from linecheck.schemas.effects import Focus
@@ -26,6 +26,7 @@ def verdict_on(assessment: Assessment, focus: Focus | None = None) -> Verdict:
         check = assessment.checks[primary].describe(assessment.case(primary))
         sentences = [check.summary, *_others(assessment)]
     if not assessment.obstacle:
+        sentences += _on_lone_cluster(assessment)
         sentences = [need.lead(trust, focus), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
     if changed := list(options.thresholds):
         sentences.append(f"Thresholds were changed on request ({listing(changed)}).")
@@ -49,6 +50,16 @@ def _sound(assessment: Assessment, unassessed: list[CheckName]) -> list[str]:
     if not frame.is_ordered and frame.clusters is None and frame.places is None:
         sentences.append("This takes the rows to be independent, which only the way they were collected can show.")
     return sentences
+
+
+def _on_lone_cluster(assessment: Assessment) -> list[str]:
+    clusters = assessment.frame.clusters
+    return [
+        f"The effect of {shorten(lone.term)} rests on one {shorten(clusters.name)}, "
+        f"{quote(clusters.levels[lone.cluster])}, so it cannot be told from anything else that happened there."
+        for lone in assessment.inference.lone_clusters[:1]
+        if clusters
+    ]
 
 
 def _others(assessment: Assessment) -> list[str]:

@@ -33,8 +33,9 @@ def _harm_of_design(assessment: Assessment) -> Harm:
         unknown: Status = "not_assessed"
         return Harm(unknown, unknown, unknown, unknown)
     inference = assessment.inference
+    # The classical errors take any weights for precisions.
+    of_survey = inference.misstatement if assessment.frame.weights.are_sampling else "pass"
     return Harm(
-        # The classical errors take any weights for precisions.
-        confidence_intervals=inference.misstatement if assessment.frame.weights.are_sampling else "pass",
-        recommended_intervals="warn" if inference.has_few_df else "pass",
+        confidence_intervals=worst([of_survey, "warn" if inference.lone_clusters else "pass"]),
+        recommended_intervals="warn" if inference.has_few_df or inference.lone_clusters else "pass",
     )

@@ -15,6 +15,8 @@ from linecheck.models.working import WorkingModel
 CODE = re.compile(r"-?(9+[6-9](\.9+)?|77+|88+)|-9")
 # One row is enough to suspect a code from this size up, or from a tenth of it when it is negative.
 UNMISTAKABLE = 990
+# A code lies more than this many of the column's smallest steps from the other values.
+GAP_STEPS = 4
 # With this many other values and none below zero, a negative code need not be far from them.
 ENOUGH_TO_SHOW_A_FLOOR = 20
 
@@ -58,7 +60,17 @@ def _codes(values: Floats) -> list[float]:
     ordinary = [i for i, value in enumerate(distinct.tolist()) if not _looks_like_code(value)]
     if len(ordinary) < 2:
         return []
-    low, high = distinct[ordinary[0]], distinct[ordinary[-1]]
+    first, last, step = ordinary[0], ordinary[-1], float(np.diff(distinct).min())
+    # Values that run on from the ordinary ones without a gap, as 97 to 99 do below 100, are ordinary too.
+    while (
+        first
+        and distinct[first] - distinct[first - 1] <= GAP_STEPS * step
+        and (distinct[first - 1] > 0 or distinct[first] < 0)
+    ):
+        first -= 1
+    while last + 1 < len(distinct) and distinct[last + 1] - distinct[last] <= GAP_STEPS * step:
+        last += 1
+    low, high = distinct[first], distinct[last]
     has_floor = low >= 0 and counts[ordinary].sum() >= ENOUGH_TO_SHOW_A_FLOOR
     is_far = (distinct >= 2 * high - low) | (distinct <= 2 * low - high) | (has_floor & (distinct < 0))
     is_telling = (counts > 1) | (distinct >= UNMISTAKABLE) | (distinct <= -UNMISTAKABLE / 10)

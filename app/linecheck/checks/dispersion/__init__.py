@@ -26,7 +26,7 @@ CHECK = Check(
     question="In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?",
     place=5,
     applies_to=lambda model: isinstance(model, GlmModel) and not model.working.outcomes.is_binary,
-    way=Probing(probes.examine, budget=lambda _: 24),
+    way=Probing(probes.examine, budget=lambda _: 24, sees_with_one_df=probes.has_fixed_variance),
     thresholds=(probes.OVERDISPERSION, probes.UNDERDISPERSION, SD_RATIO, STANDARD_ERROR_RATIO),
     textbook=textbook.TESTS,
     repair=Repair(Stage.WEIGHTS),

@@ -55,6 +55,10 @@ class WrongDispersion(Finding):
         return inference.method.allows_for_spread
 
 
+def has_fixed_variance(working: WorkingModel) -> bool:
+    return isinstance(working, GlmWorking) and working.family.has_fixed_variance
+
+
 def examine(context: Context, working: WorkingModel) -> Evidence:
     assert isinstance(working, GlmWorking)
     family = working.family

@@ -1,7 +1,5 @@
 """What is said about dispersion."""
 
-import math
-
 import numpy as np
 
 from linecheck.checks.check import Case
@@ -15,6 +13,7 @@ from linecheck.checks.phrases import (
     LET_ERRORS_BE_CHOSEN,
     SEEN_RELIABLY,
     USE_RECOMMENDED,
+    errors_to_quote,
     fold,
     misstated,
     most_misstated,
@@ -22,6 +21,7 @@ from linecheck.checks.phrases import (
     response,
 )
 from linecheck.edits import families
+from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.models.glm.outcomes import family_and_link
 from linecheck.prose import listing, number, percent, quote, sentence
 from linecheck.schemas.base import Action
@@ -33,11 +33,8 @@ def alarm(case: Case, finding: Finding) -> Words:
     steps = list(families.with_another_variance(frame))
     if isinstance(finding, WrongDispersion):
         seen = f"The variance of {response(frame)} is {_multiple(finding.ratio)} what the {family.title} family allows"
-        if finding.ratio > 1:
-            consequence = "so p-values are too small and prediction intervals too narrow"
-        else:
-            consequence, steps = "so real effects can be missed", steps[-1:]
-        meaning = f"The classical standard errors are {misstated(math.sqrt(max(finding.ratio, 1e-3)))}, {consequence}."
+        meaning = _cost_of_size(case, finding)
+        steps = steps if finding.ratio > 1 else steps[-1:]
     else:
         assert isinstance(finding, UnequalSpread)
         seen, meaning = _pattern(case, finding, family.title), _cost_of_pattern(case)
@@ -71,12 +68,23 @@ def _pattern(case: Case, finding: UnequalSpread, family: str) -> str:
     return f"{lead} {'grows' if least < most else 'shrinks'} {fold(spread.ratio)} as {along} rises"
 
 
+def _cost_of_size(case: Case, finding: WrongDispersion) -> str:
+    """Quotes the errors that the report sets side by side, which need not differ as much as the variances do."""
+    predictions = f"prediction intervals are too {'narrow' if finding.ratio > 1 else 'wide'}"
+    if finding.is_allowed_for(case.inference):
+        term, ratio = most_misstated(case, case.inference.recommended.standard_errors)
+        if max(ratio, 1 / ratio) > HARMLESS_RATIO and (ratio > 1) == (finding.ratio > 1):
+            return f"The classical standard error of {term} is {misstated(ratio)}, and {predictions}."
+    return f"The classical standard errors assume the family's variance, and {predictions}."
+
+
 def _cost_of_pattern(case: Case) -> str:
     inference, uneven = case.inference, "too narrow in some places and too wide in others"
     if inference.misstatement == "pass":
         return f"The classical standard errors happen to be close, but prediction intervals are {uneven}."
-    honest = inference.spread_proof.standard_errors(case.context.model.coefficients.contrasts)
-    term, ratio = most_misstated(case, honest)
+    term, ratio = most_misstated(case, errors_to_quote(case))
+    if max(ratio, 1 / ratio) <= HARMLESS_RATIO:
+        return f"That misstates the classical standard errors of some comparisons. Prediction intervals are {uneven}."
     return f"The classical standard error of {term} is {misstated(ratio)}, and prediction intervals are {uneven}."
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.equal_variance.own_level import along_own_level, scores_from_other_rows
+from linecheck.checks.equal_variance.replicates import among_replicates
 from linecheck.checks.equal_variance.spread import (
     Spread,
     SpreadByGroup,
@@ -88,13 +89,17 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, corrected)]
     if (probe := along_own_level(context, working)) and context.own_fitted:
         tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
+    if probe := among_replicates(context, working):
+        tried.append(_Tried([probe], probe.outcome.p, context.fitted))
     # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
     shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
     total = sum(shares)
     ranked = sorted(
         ((found.p * total / share, found) for found, share in zip(tried, shares, strict=True)), key=_support
     )
-    measured = ranked[:1] + [item for item in ranked[1:3] if item[0] < context.options.alpha]
+    measured = ranked[:1] + [
+        item for item in ranked[1:3] if item[0] < context.options.alpha and item[1].against is not ranked[0][1].against
+    ]
     return Evidence(
         [probe for _, found in ranked for probe in found.probes],
         [_measure(context, working, sizes, min(p, 1.0), found) for p, found in measured],

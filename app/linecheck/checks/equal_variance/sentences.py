@@ -14,6 +14,7 @@ from linecheck.checks.phrases import (
     LET_ERRORS_BE_CHOSEN,
     SEEN_RELIABLY,
     USE_RECOMMENDED,
+    errors_to_quote,
     fold,
     log_advice,
     misstated,
@@ -29,7 +30,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     assert isinstance(finding, UnequalSpread)
     frame, spread = case.context.frame, finding.spread
     inference, coefficients = case.inference, case.context.model.coefficients
-    honest = inference.spread_proof.standard_errors(coefficients.contrasts)
+    honest = errors_to_quote(case)
     if isinstance(spread, SpreadAlong):
         seen, (term, ratio), why = _along(spread), most_misstated(case, honest), "That"
     else:

@@ -1,21 +1,24 @@
 """Does each row bring its own information?"""
 
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
-from linecheck.checks.grading import at_most, worst
+from linecheck.checks.grading import at_most, is_alarm, worst
 from linecheck.checks.independence import candidates, clusters, places, probes, remedies, sentences, serial, textbook
 from linecheck.checks.independence.lagged_response import LAG_BIAS, LaggedResponse
+from linecheck.checks.independence.trend import SHARE_IN_TREND, TREND_SHIFT, SharedTrend
 from linecheck.checks.narration import Narrator
 from linecheck.schemas.checks import IndependenceCheck
 
 
 def _harm(case: Case) -> Harm:
     status, causes, grade = case.judgement.status, case.judgement.causes, case.standard.grade_of_causes
-    biased = grade(finding for finding in causes if isinstance(finding, candidates.LeftOut | LaggedResponse))
-    drifts = [finding.drift for finding in causes if isinstance(finding, serial.Autocorrelation)]
+    biased = grade(
+        finding for finding in causes if isinstance(finding, candidates.LeftOut | LaggedResponse | SharedTrend)
+    )
+    drifting = [f for f in causes if isinstance(f, serial.Autocorrelation) and is_alarm(f.drift)]
     return Harm(
-        estimates=worst([biased, *(at_most(status, drift) for drift in drifts)]),
+        estimates=worst([biased, *(at_most(status, finding.drift) for finding in drifting)]),
         confidence_intervals=status,
-        recommended_intervals=grade(finding for finding in causes if not finding.is_allowed_for(case.inference)),
+        recommended_intervals=grade(f for f in causes if not f.is_allowed_for(case.inference) and f not in drifting),
         prediction_intervals="warn",
     )
 
@@ -34,6 +37,8 @@ CHECK = Check(
         clusters.STANDARD_ERROR_INFLATION,
         places.SPATIAL_CORRELATION,
         LAG_BIAS,
+        TREND_SHIFT,
+        SHARE_IN_TREND,
         candidates.LEFT_OUT_EFFECT,
     ),
     textbook=textbook.TESTS,

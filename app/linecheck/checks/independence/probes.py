@@ -6,6 +6,7 @@ from dataclasses import replace
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.checks.independence import candidates, clusters, places, random_terms, serial
 from linecheck.checks.independence.lagged_response import lagged_response
+from linecheck.checks.independence.trend import SharedTrend, shared_trend
 from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 
@@ -13,6 +14,9 @@ from linecheck.models.working import WorkingModel
 LEVEL_SHARE = 0.85
 # Beside declared candidates, bare row order gets this part of the check's budget.
 ROW_ORDER_SHARE = 0.1
+
+# Beside the lags of a declared order, a trend gets this further part.
+TREND_SHARE = 0.3
 
 Probed = list[tuple[Probe, Finding]]
 
@@ -49,7 +53,11 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     if frame.absorbed:
         found = _with_slopes_beyond_runs(context, working, found, share)
     found.sort(key=lambda item: (item[1].p, -max(item[1].sizes.values())))
-    findings = [*lagged_response(context), *dict.fromkeys(finding for _, finding in found)]
+    findings = [
+        *lagged_response(context),
+        *shared_trend(context, share * TREND_SHARE),
+        *dict.fromkeys(finding for _, finding in found),
+    ]
     return Evidence([probe for probe, _ in found], findings, obstacle)
 
 
@@ -120,4 +128,4 @@ def one_of_each_kind(findings: Iterable[Finding]) -> list[Finding]:
         best.setdefault(
             (type(finding), isinstance(finding, clusters.SharedLevel) and finding.name, is_first_lag), finding
         )
-    return sorted(best.values(), key=lambda finding: not isinstance(finding, candidates.LeftOut))
+    return sorted(best.values(), key=lambda finding: not isinstance(finding, candidates.LeftOut | SharedTrend))

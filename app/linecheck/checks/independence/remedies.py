@@ -11,14 +11,13 @@ from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.clusters import SharedLevel, SharedSlope
 from linecheck.checks.independence.new_columns import related_columns
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.checks.independence.trend import SharedTrend
 from linecheck.checks.independence.undeclared import FEWEST_CLUSTERS, likely_cluster
 from linecheck.data.column import Category
 from linecheck.edits import dynamics, errors, scales, seasons
 from linecheck.edits.absorbing import absorbing
-from linecheck.edits.changes import with_terms
 from linecheck.edits.random_terms import random_intercepts, random_slopes
 from linecheck.edits.step import Cost, Step
-from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import shorten
 from linecheck.stats.unit_root import dickey_fuller
@@ -35,10 +34,12 @@ def propose(case: Case) -> Iterator[Step]:
     is_declared = frame.clusters is not None or frame.has_usable_order or frame.places is not None
     yield from errors.for_design(context) if is_declared else _undeclared_design(case)
     yield from _random_slopes(case)
+    if any(isinstance(finding, SharedTrend) for finding in case.judgement.causes):
+        yield from seasons.trend(context)
     lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
     yield from _differences(case)
     yield from seasons.terms(context, frame.period or next(iter(lags), None))
-    yield from _trend(context)
+    yield from seasons.trend(context)
     shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
     for clusters in (way for way in frame.cluster_ways if way.name in shared):
         yield from absorbing(context, clusters)
@@ -96,14 +97,6 @@ def _differences(case: Case) -> Iterator[Step]:
     is_persistent = finding.rho >= PERSISTENT and (is_panel or dickey_fuller(working.residuals) > RETURNS_BELOW)
     if is_alarm(finding.drift) or is_persistent:
         yield from dynamics.differences(case.context)
-
-
-def _trend(context: Context) -> Iterator[Step]:
-    formula, time = context.frame.formula, context.timeline and context.timeline.node
-    if time and not any(time.columns & node.columns for node in (*formula.variables, *formula.grouping_nodes)):
-        reading = "The other coefficients now compare departures from a straight trend in time."
-        changes = with_terms(formula, time.text)
-        yield Step("add_term", f"add {time.short} as a trend", reading, Cost.TREND, changes, ("trend",))
 
 
 def _fewer_rows(frame: ModelFrame, finding: Finding) -> Iterator[Step]:

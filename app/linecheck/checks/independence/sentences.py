@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import is_alarm
@@ -11,6 +13,7 @@ from linecheck.checks.independence.lagged_response import LaggedResponse
 from linecheck.checks.independence.places import SPATIAL_CORRELATION, Nearby
 from linecheck.checks.independence.probes import is_declared
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
+from linecheck.checks.independence.trend import SHARE_IN_TREND, SharedTrend
 from linecheck.checks.independence.undeclared import likely_cluster
 from linecheck.checks.narration import Words, one_for_each_field
 from linecheck.checks.phrases import (
@@ -25,9 +28,10 @@ from linecheck.checks.phrases import (
     share_of_variance,
 )
 from linecheck.formula.syntax import Name
+from linecheck.formula.terms import term_label
 from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.models.predictors import Predictor
-from linecheck.prose import count, listing, number
+from linecheck.prose import count, from_to, listing, number
 from linecheck.schemas.base import Action
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, SpatialCorrelation
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
@@ -91,6 +95,8 @@ def alarm(case: Case, finding: Finding) -> Words:
         return _serial(case, finding)
     if isinstance(finding, LaggedResponse):
         return _lagged_response(finding)
+    if isinstance(finding, SharedTrend):
+        return _shared_trend(case, finding)
     if isinstance(finding, Nearby):
         return _nearby(case, finding)
     assert isinstance(finding, SharedLevel | SharedSlope)
@@ -120,6 +126,21 @@ def _lagged_response(finding: LaggedResponse) -> Words:
         f"{number(finding.bias, 2)}",
         "That bias spreads to the other coefficients, and only longer series shrink it.",
         ["Leave the lag out, or use Arellano and Bond's estimator for dynamic panels. linecheck does not fit it."],
+    )
+
+
+def _shared_trend(case: Case, finding: SharedTrend) -> Words:
+    coefficients, term = case.context.model.coefficients, name(finding.term)
+    own = next(own for block, own in coefficients.by_term if term_label(block.term) == finding.term)
+    moves = coefficients.contrasts[own] @ finding.change
+    j = int(np.argmax(np.abs(moves) / np.linalg.norm(coefficients.contrasts[own], axis=1)))
+    estimate = float(coefficients.estimates[own[j]])
+    doubt = ", and is no longer clear" if SHARE_IN_TREND in finding.sizes else ""
+    return Words(
+        f"Both {response(case.context.frame)} and {term} trend: beside a trend in time, the coefficient of "
+        f"{name(coefficients.names[own[j]])} goes {from_to(estimate, estimate + moves[j])}{doubt}",
+        "Series that both rise or fall look related whether or not they are.",
+        ["Add a trend in time, so that the slope compares departures from it."],
     )
 
 
@@ -238,6 +259,8 @@ def passing(case: Case, nearest: Finding) -> Words:
             what = f"likeness within {name(nearest.name)} (correlation {nearest.sizes[INTRACLASS_CORRELATION]:.3f})"
         elif isinstance(nearest, LaggedResponse):
             what = f"bias in the coefficient of {name(nearest.term)}"
+        elif isinstance(nearest, SharedTrend):
+            what = f"trend shared with {name(nearest.term)}"
         elif isinstance(nearest, Nearby):
             what = f"likeness between nearby places (Moran's I {nearest.morans_i:.3f})"
         else:

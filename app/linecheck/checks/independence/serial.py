@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.checks.grading import is_alarm
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
@@ -55,6 +56,8 @@ class Autocorrelation(Finding):
         return not self.is_declared
 
     def is_allowed_for(self, inference: Inference) -> bool:
+        if is_alarm(self.drift):
+            return False
         reach, units = inference.method.allows_for_autocorrelation_below, inference.context.frame.units
         if units is not None and inference.allows_within(units.codes):
             return True

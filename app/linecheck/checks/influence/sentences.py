@@ -41,7 +41,7 @@ def alarm(case: Case, finding: Finding) -> Words:
         sd = context.model.working.reported_unit * context.model.working.sigma
         changes.append(f"the residual SD falls {from_to(sd, sd / inflation * (inflation < 1e7))}")
     does = f"pull{s} the fit" if is_pulled else f"lie{s} far from the fit"
-    cost = "the residuals look less normal" if spoil_only_the_shape([finding]) else "every interval is wider"
+    cost = "the residuals look less normal" if spoil_only_the_shape([finding]) else "the scatter seems larger"
     meaning = "" if is_pulled else f"The estimates barely move, but {cost} for it."
     cooks_distance = context.model.row_measures.cooks_distance[finding.positions[0]]
     if steers(case.judgement.findings) and cooks_distance >= STEERING_COOKS_DISTANCE:

@@ -12,7 +12,8 @@ from linecheck.edits import curves, families, scales, seasons
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.functions import curve_of
-from linecheck.formula.syntax import call
+from linecheck.formula.syntax import Call, Name, call
+from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
@@ -38,6 +39,8 @@ def propose(case: Case) -> Iterator[Step]:
     yield from _log_of_amount(context, next(iter(findings.values()), None))
     yield from scales.logs(context)
     yield from families.other_links(context.frame)
+    if any(finding.parts == (context.fitted,) for finding in findings.values()):
+        yield from _freed_offsets(context.frame.formula)
     yield from _all_at_once(case)
     yield from sorted([*splines[1:], *shapes], key=lambda step: step.cost > Cost.INTERACTION)
     yield from seasons.terms(context, case.context.frame.period)
@@ -65,6 +68,15 @@ def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
     elif isinstance(axis := finding.parts[0], Predictor):
         steps = [*scales.of_predictor(context, axis), *_as_category(context, axis), *_polynomials(context, axis)]
         yield from sorted(steps, key=lambda step: step.cost)
+
+
+def _freed_offsets(formula: Formula) -> Iterator[Step]:
+    for inner in (offset.children()[0] for offset in formula.offsets):
+        term = inner if isinstance(inner, Name | Call) else call("I", inner)
+        reading = f"The coefficient of {term.short} says how far its slope is from the 1 that the offset gave it."
+        if term not in formula.variables:
+            changes = with_terms(formula, term.text)
+            yield Step("add_term", f"add {term.short} beside its offset", reading, Cost.TREND, changes, ("offset",))
 
 
 def _log_of_amount(context: Context, finding: LackOfFit | None) -> Iterator[Step]:

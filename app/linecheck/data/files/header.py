@@ -46,7 +46,17 @@ def find_header(grid: Grid, is_first_row: bool) -> Header:
         rows[first_data_row], rows[first_data_row + 1 :], figure_columns
     ):
         first_data_row += 1
+    first_data_row = max(first_data_row, _end_of_details(rows, row + 1, figure_columns))
     return Header(row, first_data_row, figure_columns)
+
+
+def _end_of_details(rows: list[Row], start: int, figure_columns: list[int]) -> int:
+    """Above a first column of dates or numbers, words name details such as Unit or Count, some of which are figures."""
+    if 0 not in figure_columns:
+        return start
+    end = next((i for i in range(start, len(rows)) if not is_word(rows[i][0])), start)
+    has_labels = any(_is_label_row(row, rows[end:], figure_columns[1:]) for row in rows[start:end])
+    return end if has_labels else start
 
 
 def holds_figures(grid: Grid) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linecheck.arrays import NO_ROWS, Ints
 from linecheck.data.files.grid import Grid, GridColumn, Row
 from linecheck.data.files.header import find_header
 from linecheck.data.files.kinds import filled, is_figure, is_rule, is_word, tally
@@ -24,8 +25,8 @@ MOST_FOOTER_ROWS = 100
 NOTE = re.compile(r"^[*#(\[©†]|:(?: |$)|(?:\S+ ){4}")
 
 
-def find_table(grid: Grid, skip_rows: int | None, reading: FileReading) -> tuple[list[str], Grid]:
-    """The column names and the rows of data. Whatever is left out is noted in `reading`."""
+def find_table(grid: Grid, skip_rows: int | None, reading: FileReading) -> tuple[list[str], Grid, Ints]:
+    """The column names, the rows of data, and the subtotals among them. Whatever is left out is noted in `reading`."""
     if skip_rows is not None:
         grid = grid.take(np.flatnonzero(grid.row_numbers + grid.hidden_lines > skip_rows))
     if len(grid) < 2:
@@ -42,12 +43,12 @@ def find_table(grid: Grid, skip_rows: int | None, reading: FileReading) -> tuple
     _check_one_table(body, grid.row(header.row), header.figure_columns)
     body = _without_footer(body, header.figure_columns, reading)
     check_size(rows=len(body), pointer="/file")
-    body = _without_summaries(body, header.figure_columns, reading)
+    body, subtotals = _without_summaries(body, header.figure_columns, reading)
 
     names = [" ".join(cell.split()) for cell in grid.row(header.row)]
     if grid.lengths is not None:
         names = _fitted_to_rows(names[: grid.lengths[header.row]], header_number, body, header.figure_columns, reading)
-    return _named_columns(names, body, reading)
+    return *_named_columns(names, body, reading), subtotals
 
 
 def _note_left_out(grid: Grid, rows: Sequence[int], why: str, reading: FileReading) -> None:
@@ -104,21 +105,31 @@ def _without_footer(body: Grid, figure_columns: list[int], reading: FileReading)
     return body.take(np.arange(start))
 
 
-def _without_summaries(body: Grid, figure_columns: list[int], reading: FileReading) -> Grid:
+def _without_summaries(body: Grid, figure_columns: list[int], reading: FileReading) -> tuple[Grid, Ints]:
+    """Also return where the subtotals that stay now are."""
     summaries = Summaries(body, figure_columns)
+    subtotals = summaries.subtotals()
+    if subtotals and summaries.look_like_data(subtotals):
+        # "Total" may be a level like any other, as in official statistics, and the only one that is wanted.
+        reading.notes.append(
+            f"These sum up other rows, and are fitted only if they are chosen alone: {_name_rows(body, subtotals)}."
+        )
+        return body, np.array(subtotals)
+    _note_left_out(body, subtotals, "subtotals", reading)
+    if subtotals:
+        summaries = Summaries(body := body.without(subtotals), figure_columns)
     found = summaries.at_end()
     labelled = sorted(set(summaries.labelled()) - set(found))
     others = np.delete(np.arange(len(body)), found + labelled)
     if len(labelled) == 1 and summaries.sums_up(labelled[0], others):
         found, labelled = sorted(found + labelled), []
     if labelled:
-        # "Total" may be a level like any other, as in official statistics, and only the user knows if it is wanted.
         reading.notes.append(
             f"Kept as data, though labelled like a summary: {_name_rows(body, labelled)}. "
             "If that is wrong, delete such rows or fit a subset without them."
         )
     _note_left_out(body, found, "a summary of the other rows", reading)
-    return body.without(found)
+    return body.without(found), NO_ROWS
 
 
 def _fitted_to_rows(

@@ -43,7 +43,7 @@ def _read(upload: Upload) -> tuple[Table, FileReading]:
     if content.startswith(b"PAR1"):
         return parquet.table(content), FileReading(format="parquet")
     if kind := labelled.format_of(content):
-        return labelled.table(content, kind), FileReading(format=kind)
+        return labelled.read(content, kind, upload.encoding)
     return (sheets.read_workbook if content.startswith(WORKBOOK_SIGNATURES) else sheets.read_text)(content, upload)
 
 

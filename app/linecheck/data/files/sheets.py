@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import partial
 
-from linecheck.arrays import Ints
 from linecheck.data.content import CellSource
 from linecheck.data.files import delimited
 from linecheck.data.files.grid import Grid
@@ -23,19 +22,17 @@ MOST_SHEETS = 200
 
 def read_text(content: bytes, upload: Upload) -> tuple[Table, FileReading]:
     grid, reading = delimited.read_grid(content, upload)
-    columns, source_rows = _columns(grid, upload, reading)
-    return Table(columns, "/file", source_rows), reading
+    return _table(grid, upload, reading), reading
 
 
 def read_workbook(content: bytes, upload: Upload) -> tuple[Table, FileReading]:
     book = Workbook(content)
     reading = FileReading(format="workbook", sheets=book.sheets[:MOST_SHEETS])
     with naming_the_sheet(reading):
-        grid = _choose_sheet(book, upload.sheet, reading)
-        columns, source_rows = _columns(grid, upload, reading)
+        table = _table(_choose_sheet(book, upload.sheet, reading), upload, reading)
     if upload.sheet is None and len(book.visible_sheets) > 1:
         reading.notes.insert(0, sheet_sentence(reading))
-    return Table(columns, "/file", source_rows), reading
+    return table, reading
 
 
 def _choose_sheet(book: Workbook, asked: str | None, reading: FileReading) -> Grid:
@@ -57,8 +54,8 @@ def _choose_sheet(book: Workbook, asked: str | None, reading: FileReading) -> Gr
     return book.grid(reading.sheet)
 
 
-def _columns(grid: Grid, upload: Upload, reading: FileReading) -> tuple[dict[str, CellSource], Ints]:
-    names, body = find_table(grid, upload.skip_rows, reading)
+def _table(grid: Grid, upload: Upload, reading: FileReading) -> Table:
+    names, body, subtotals = find_table(grid, upload.skip_rows, reading)
     spelling = Spelling(body.columns, upload, reading)
     sources: list[CellSource] = [partial(spelling.standard, *named) for named in zip(names, body.columns, strict=True)]
     reading.notes += [
@@ -66,4 +63,4 @@ def _columns(grid: Grid, upload: Upload, reading: FileReading) -> tuple[dict[str
         for name, uses in Counter(names).items()
         if uses > 1
     ]
-    return by_name(names, sources, "/file"), body.row_numbers
+    return Table(by_name(names, sources, "/file"), "/file", body.row_numbers, subtotals=subtotals)

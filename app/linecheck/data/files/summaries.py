@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.cells import is_gap, read_number
 from linecheck.data.files import numbers
 from linecheck.data.files.grid import Grid, GridColumn
@@ -75,6 +75,46 @@ class Summaries:
                 is_labelled[words] = column.take(words).matches(WHOLE_LABEL)
         return np.flatnonzero(is_labelled).tolist()
 
+    def subtotals(self) -> list[int]:
+        """The rows that recur through the table, each holding the sums or means of the rows above it, or below."""
+        labelled = self.labelled()
+        if len(labelled) > 1 and self._summing(np.array(labelled)).mean() >= 0.5:
+            return labelled  # The others sum up a single row, or other subtotals.
+        for column in self.grid.columns[:3]:
+            blank = np.flatnonzero(~column.filled())
+            if 2 < len(blank) <= len(self.grid) / 3 and (is_sum := self._summing(blank)).mean() >= 0.75:
+                return blank[is_sum].tolist()
+        return []
+
+    def _summing(self, rows: Ints) -> Bools:
+        """Say which rows sum up the block that they end, or begin, in the column in which most of them do."""
+        blocks = np.searchsorted(rows, np.arange(len(self.grid)))
+        best = np.zeros(len(rows), bool)
+        for values in map(self._values, self.figure_columns):
+            own, parts = values[rows], np.nan_to_num(values)
+            is_part = ~np.isnan(values)
+            parts[rows], is_part[rows] = 0, False
+            sums, squares, sizes = (np.bincount(blocks, v, len(rows) + 1) for v in (parts, parts**2, is_part))
+            means, rounding = sums / np.maximum(sizes, 1), min(map(_rounding, own[:20]))
+            # A sum of one number is that number, and a mean of nearly equal ones agrees with any of them.
+            are_several = np.bincount(blocks, parts != 0, len(rows) + 1) > 1
+            varies = squares - sums * means > sizes * (20 * rounding) ** 2
+            # Each of the rows in a published total was rounded on its own.
+            slack = np.maximum(rounding, np.minimum(rounding * np.sqrt(sizes), 1e-3 * np.abs(sums)))
+            for side in (np.s_[:-1], np.s_[1:]):
+                is_sum = (np.abs(own - sums[side]) <= slack[side]) & are_several[side]
+                is_mean = (np.abs(own - means[side]) <= rounding) & varies[side]
+                best = max(best, is_sum, is_mean, key=np.count_nonzero)
+        return best
+
+    def look_like_data(self, rows: list[int]) -> bool:
+        """Whether the rows are filled in as the others are, so that their label may be a level like any other."""
+        for j, column in enumerate(self.grid.columns):
+            is_filled = ~np.isnan(self._values(j)) if j in self.figure_columns else column.filled()
+            if (is_filled[rows].mean() > 0.5) != (np.delete(is_filled, rows).mean() > 0.5):
+                return False
+        return True
+
     def sums_up(self, row: int, others: slice | Ints) -> bool:
         """Whether the row holds the sums or means of those rows."""
         return self._chance(row, others) < CHANCE_IF_ODD
@@ -104,8 +144,7 @@ class Summaries:
     def _compare(self, j: int, row: int, others: slice | Ints) -> tuple[float, float, Floats]:
         """The row's value, half a unit of its last digit, and the other rows' values."""
         values = self._values(j)
-        decimals = len(np.format_float_positional(values[row], precision=9, trim="-").partition(".")[2])
-        return values[row], 0.5000001 * 10.0**-decimals, values[others][~np.isnan(values[others])]
+        return values[row], _rounding(values[row]), values[others][~np.isnan(values[others])]
 
     def _is_any_statistic(self, row: int, above: slice) -> bool:
         compared = [self._compare(j, row, above) for j in self._number_columns(row)]
@@ -136,6 +175,11 @@ class Summaries:
                     return 1.0
         # Rates and ranks in a row of totals are neither sums nor means, but a row of means has no such excuse.
         return chance if has_sum or not misses else 1.0
+
+
+def _rounding(value: float) -> float:
+    """Half a unit of its last digit."""
+    return 0.5000001 * 10.0 ** -len(np.format_float_positional(value, precision=9, trim="-").partition(".")[2])
 
 
 def _values(column: GridColumn) -> Floats:

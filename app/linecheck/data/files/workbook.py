@@ -6,16 +6,16 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from linecheck.data.cells import cell_text
+from linecheck.data.cells import cell_text, is_gap
 from linecheck.data.files.grid import Grid, GridColumn
 from linecheck.data.files.workbook_size import check_sheet, check_workbook
 from linecheck.data.table import check_size
@@ -62,7 +62,8 @@ class Workbook:
                 return Grid([], np.arange(0))
             check_limit("max_values", sheet.height * sheet.width, "cells, counting empty ones", "/file")
             # The rows start at the top of the sheet, but their cells start at the first column in use.
-            rows = {i: row for i, row in enumerate(sheet.iter_rows()) if not all(map(_is_blank, row))}
+            every_row: Any = sheet.iter_rows(preserve_errors=True)
+            rows = {i: row for i, row in enumerate(every_row) if not all(map(_is_blank, row))}
             merges = sheet.merged_cell_ranges if has_merges else []
         # A cell merged down a column shows its value in every row, though only the first holds it.
         for (top, left), (bottom, right) in merges:
@@ -80,10 +81,19 @@ def _is_blank(cell: Any) -> bool:
 
 
 def _column(cells: Sequence[Any]) -> GridColumn:
-    cells = [cell.total_seconds() if isinstance(cell, timedelta) else cell for cell in cells]
+    cells = list(map(_plain, cells))
     numbers = np.array([cell if type(cell) in (int, float) else math.nan for cell in cells], dtype=float)
     return GridColumn(pa.array(map(_text, cells), pa.string(), size=len(cells)), numbers)
 
 
+def _plain(cell: Any) -> Any:
+    """A time without a date, such as 04:30 for a lap, is a length of time. Those are in seconds."""
+    if isinstance(cell, time):
+        cell = datetime.combine(date.min, cell) - datetime.min
+    if isinstance(cell, CellError):
+        return cell.value if is_gap(cell.value) else "#VALUE!"
+    return cell.total_seconds() if isinstance(cell, timedelta) else cell
+
+
 def _text(cell: Any) -> str:
-    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date | time) else cell_text(cell)
+    return cell.isoformat().removesuffix("T00:00:00") if isinstance(cell, date) else cell_text(cell)

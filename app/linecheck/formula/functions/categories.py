@@ -12,7 +12,7 @@ from linecheck.data.spellings import respelt
 from linecheck.formula.functions.arguments import Arguments, Function
 from linecheck.formula.functions.constants import MOST_LISTED, known_values, listed, listed_numbers
 from linecheck.formula.syntax import Call
-from linecheck.formula.values import Numbered, Value, as_category, is_text, numbers
+from linecheck.formula.values import Numbered, Value, as_category, is_text, local_numbers, numbers
 from linecheck.prose import quote, suggestion
 
 # R gives up here on telling breaks apart by more digits.
@@ -67,7 +67,7 @@ def _reference_level(arguments: Arguments, levels: Sequence[str]) -> str:
 
 
 def _cut(arguments: Arguments) -> Value:
-    x, breaks = arguments.numbers(), arguments.learn(lambda: _breaks(arguments))
+    x, breaks = local_numbers(arguments.value(), arguments.call), arguments.learn(lambda: _breaks(arguments))
     right, include_lowest = bool(arguments.setting("right", True)), arguments.setting("include.lowest", False)
     codes = np.searchsorted(breaks, x, side="left" if right else "right") - 1
     codes[codes == len(breaks) - 1] = -1

@@ -1,4 +1,4 @@
-"""The parts of a date, in UTC."""
+"""The parts of a date, in local time."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ def weekday_codes(days: Floats) -> Floats:
 
 def _days(arguments: Arguments) -> Floats:
     if isinstance(dates := arguments.value(), Numeric) and (dates.is_date or dates.missing().all()):
-        return dates.values
+        return dates.local
     raise arguments.fault(
         "needs dates, such as 2024-03-01",
         "For milliseconds since 1970, declare the column a date. For numbered seasons, use factor().",

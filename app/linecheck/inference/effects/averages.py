@@ -1,12 +1,13 @@
 """Predictions averaged over fitted rows, with one variable changed and the others left as they were observed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Column, Numeric
+from linecheck.inference.effects.confounding import Confounding
 from linecheck.inference.effects.derivatives import derivatives, step_for
 from linecheck.inference.effects.estimates import Estimates, column_gradients
 from linecheck.inference.effects.scale import ResponseScale
@@ -14,6 +15,7 @@ from linecheck.inference.effects.smearing import Means
 from linecheck.inference.effects.terms import AffectedTerms, scope_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
+from linecheck.models.population import Population
 from linecheck.models.protocol import FittedModel
 from linecheck.stats.chunks import row_chunks
 
@@ -21,6 +23,8 @@ from linecheck.stats.chunks import row_chunks
 class Slope(NamedTuple):
     average: Estimates
     by_row: Floats
+    shares: Floats
+    """How much each of those rows counts."""
 
 
 @dataclass(frozen=True)
@@ -28,32 +32,46 @@ class Averages:
     """Over all the fitted rows, or some of them."""
 
     model: FittedModel
+    population: Population
     scale: ResponseScale
     gradients: Floats
     """Those of the design's columns."""
     positions: Ints
     shares: Floats
-    """How much each row counts. Only survey weights make these unequal, as others do not describe a population."""
+    """How much each row counts. They add up to 1."""
     linear: Floats
     coordinates: Floats
     """The direction of each row's linear predictor in the working model's basis."""
+    zero_share: float
+    """The share of the cases that lie in rows whose prediction is always zero, which are not among `positions`."""
     is_sample: bool = False
     """Whether the rows stand for many more, whose intercepts are better known than their own."""
+    _confounding: dict[Variable, Confounding] = field(default_factory=dict)
+    """Shared with the averages over parts of the rows, so that it is found once."""
 
     @classmethod
     def of(cls, model: FittedModel) -> "Averages":
-        frame = model.frame
-        weights = np.ones(frame.n) if frame.weights.sampling is None else frame.weights.sampling
-        shares = weights / weights.sum()
+        frame, population = model.frame, Population.of(model.frame)
+        shares, zero_share = _shares(population.counts, population.zero_counts)
         scale = ResponseScale.of(model, shares)
         coordinates = model.coefficients.fitted_coordinates(frame)
         if scale.smearing:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
-        positions = np.arange(frame.n)
-        return cls(model, scale, column_gradients(model), positions, shares, model.linear_predictor, coordinates)
+        gradients, positions = column_gradients(model), np.arange(frame.n)
+        return cls(
+            model, population, scale, gradients, positions, shares, model.linear_predictor, coordinates, zero_share
+        )
 
-    def over(self, rows: Ints) -> "Averages":
-        """Returns the same for some of these rows."""
+    def within(self, is_member: Bools) -> "Averages":
+        """Returns the same for one group. `is_member` is for every row of the data as sent."""
+        population, rows = self.population, np.flatnonzero(is_member[self.model.frame.rows[self.positions]])
+        counts, zero_counts = (
+            population.counts[self.positions[rows]],
+            population.zero_counts[is_member[population.zero_rows]],
+        )
+        return replace(self._over(rows), zero_share=_shares(counts, zero_counts)[1])
+
+    def _over(self, rows: Ints) -> "Averages":
         shares = self.shares[rows] / self.shares[rows].sum()
         linear, coordinates = self.linear[rows], self.coordinates[rows]
         return replace(self, positions=self.positions[rows], shares=shares, linear=linear, coordinates=coordinates)
@@ -67,7 +85,7 @@ class Averages:
         terms, n = self.terms(variable), len(self.positions)
         change = terms.columns_at(setting.take(np.zeros(n, np.intp))) - terms.as_fitted()
         order = np.argsort(self.linear + change @ terms.coefficients)
-        chosen = self.over(order[np.searchsorted(np.cumsum(self.shares[order]), (np.arange(size) + 0.5) / size)])
+        chosen = self._over(order[np.searchsorted(np.cumsum(self.shares[order]), (np.arange(size) + 0.5) / size)])
         # Centred as all the rows are, so that the sample's own noise does not widen an interval.
         coordinates = chosen.coordinates + (
             self._centre[:, : self.coordinates.shape[1]] - chosen.coordinates.mean(axis=0)
@@ -79,14 +97,17 @@ class Averages:
         """Returns the mean prediction with every row given each of these values in turn."""
         terms = self.terms(variable)
         fitted = terms.as_fitted()
+        confounded = self._confounding_of(variable).of_means(
+            settings, variable.fitted.take(self.positions), self.shares
+        )
         if self.scale.is_linear and terms.stand_alone:
             changes = terms.columns_at(settings) - self.shares @ fitted
             values = self.shares @ self.linear + changes @ terms.coefficients
-            return self._estimates(values, self._centre + changes @ terms.gradients)
+            return self._estimates(values, self._centre + changes @ terms.gradients, confounded)
         values, gradients = np.empty(settings.size), np.empty((settings.size, len(self.gradients)))
         for batch in row_chunks(settings.size, fitted.size, fewest=1):
             values[batch], gradients[batch] = self._means(terms, fitted, settings.take(np.arange(settings.size)[batch]))
-        return self._estimates(values, gradients)
+        return self._estimates(values, gradients, confounded)
 
     def _means(self, terms: AffectedTerms, fitted: Floats, settings: Column) -> tuple[Floats, Floats]:
         """Evaluates a copy of the rows for each setting, all at once."""
@@ -116,7 +137,15 @@ class Averages:
             by_linear += (above.slope - below.slope) / (2 * step)
         own = (self.shares * means.slope) @ columns @ terms.gradients
         gradient = own + self._gradients((self.shares * by_linear)[None]) if by_linear.any() else own[None]
-        return Slope(self._estimates(np.array([self.shares @ slopes]), gradient), slopes)
+        average = self._estimates(np.array([self.shares @ slopes]), gradient, self._confounding_of(variable).of_slope)
+        if not self.zero_share:
+            return Slope(average, slopes, self.shares)
+        return Slope(average, np.append(slopes, 0), np.append(self.shares * (1 - self.zero_share), self.zero_share))
+
+    def _confounding_of(self, variable: Variable) -> Confounding:
+        if variable not in self._confounding:
+            self._confounding[variable] = Confounding.of(self.model, variable)
+        return self._confounding[variable]
 
     @cached_property
     def _as_fitted(self) -> Means:
@@ -135,5 +164,12 @@ class Averages:
             directions[:, 0] *= [self.model.working.level_noise(self.positions, each) for each in weights]
         return np.hstack([directions, np.zeros((len(weights), len(self.model.coefficients.aliased)))])
 
-    def _estimates(self, values: Floats, gradients: Floats) -> Estimates:
-        return Estimates(values, gradients, self.model.coefficients.rank)
+    def _estimates(self, values: Floats, gradients: Floats, confounded: Floats) -> Estimates:
+        """Takes averages over the fitted rows, and adds the rows that are always zero."""
+        fitted_share = 1 - self.zero_share
+        return Estimates(values * fitted_share, gradients * fitted_share, self.model.coefficients.rank, confounded)
+
+
+def _shares(counts: Floats, zero_counts: Floats) -> tuple[Floats, float]:
+    """Returns each fitted row's share of the fitted cases, and the share of all cases that are always zero."""
+    return counts / counts.sum(), float(zero_counts.sum() / (counts.sum() + zero_counts.sum()))

@@ -6,13 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from linecheck.arrays import Floats
-from linecheck.inference.effects.averages import Averages
+from linecheck.inference.effects.averages import Averages, Slope
+from linecheck.inference.effects.confounding import constant_within
 from linecheck.inference.effects.estimates import Estimates
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
+from linecheck.memo import cached_property
 
-# A slope changes sign when at least this share of the rows lie on each side of zero.
+# A slope changes sign when at least this share of the cases lie on each side of zero.
 MINORITY = 0.1
 # A slope is uneven when its average is this many times as steep as it is in most rows.
 UNEVEN = 2
@@ -27,24 +28,33 @@ class VariableEffects:
     estimates: Estimates
     pairs: list[tuple[str | None, str | None]]
     """For each estimate, the level and the level that it is measured from. A slope has neither."""
+    zero_share: float
+    """The share of the cases averaged over whose prediction is always zero."""
     means: Estimates | None = None
     pattern: Pattern = "even"
     """How a slope differs between rows, which its average hides."""
 
+    @cached_property
+    def constant_within(self) -> str | None:
+        """A grouping whose intercepts leave the variable no effect of its own."""
+        return constant_within(self.scale.model.frame, self.variable)
+
 
 def effects_of(averages: Averages, variable: Variable, all_pairs: bool = False) -> VariableEffects:
+    scale, zero_share = averages.scale, averages.zero_share
     if variable.settings is None:
-        average, by_row = averages.slope(variable)
-        return VariableEffects(variable, averages.scale, average, [(None, None)], pattern=_pattern(by_row))
+        slope = averages.slope(variable)
+        return VariableEffects(variable, scale, slope.average, [(None, None)], zero_share, pattern=_pattern(slope))
     means, levels = averages.means(variable, variable.settings), variable.levels
     places = list(combinations(range(len(levels)), 2)) if all_pairs else [(0, i) for i in range(1, len(levels))]
     contrasts = means.take([level for _, level in places]) - means.take([against for against, _ in places])
-    return VariableEffects(variable, averages.scale, contrasts, [(levels[j], levels[i]) for i, j in places], means)
+    return VariableEffects(variable, scale, contrasts, [(levels[j], levels[i]) for i, j in places], zero_share, means)
 
 
-def _pattern(slopes: Floats) -> Pattern:
+def _pattern(slope: Slope) -> Pattern:
+    slopes, shares = slope.by_row, slope.shares
     if not np.isfinite(slopes).all() or slopes.min() == slopes.max():
         return "even"
-    if min(np.mean(slopes > 0), np.mean(slopes < 0)) >= MINORITY:
+    if np.round(min(shares @ (slopes > 0), shares @ (slopes < 0)), 9) >= MINORITY:
         return "changes_sign"
-    return "uneven" if np.mean(UNEVEN * np.abs(slopes) < abs(slopes.mean())) > 0.5 else "even"
+    return "uneven" if np.round(shares @ (UNEVEN * np.abs(slopes) < abs(shares @ slopes)), 9) > 0.5 else "even"

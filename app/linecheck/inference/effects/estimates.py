@@ -21,6 +21,8 @@ class Estimates:
     gradients: Floats
     """A row for each value: its direction in the working model's basis, then its lean on each aliased column."""
     rank: int
+    confounded: Floats
+    """A row for each value: how much it needs of each part of the variable's effect that other terms have taken."""
 
     @property
     def directions(self) -> Floats:
@@ -33,17 +35,21 @@ class Estimates:
 
     @cached_property
     def is_known(self) -> Bools:
-        """Whether, besides, it would be the same whichever of the aliased columns had been dropped."""
+        """Whether, besides, it would be the same whichever of the terms that repeat each other took the credit."""
         sizes = np.abs(self.gradients)
         lean = sizes[:, self.rank :].max(axis=1, initial=0)
-        return np.asarray(self.is_defined & (lean <= ONLY_ROUNDING * sizes.max(axis=1)))
+        is_confounded = (np.abs(self.confounded) > ONLY_ROUNDING).any(axis=1)
+        return np.asarray(self.is_defined & (lean <= ONLY_ROUNDING * sizes.max(axis=1)) & ~is_confounded)
 
     def take(self, chosen: Sequence[int]) -> "Estimates":
-        return Estimates(self.values[list(chosen)], self.gradients[list(chosen)], self.rank)
+        rows = list(chosen)
+        return Estimates(self.values[rows], self.gradients[rows], self.rank, self.confounded[rows])
 
     @np.errstate(invalid="ignore")
     def __sub__(self, other: "Estimates") -> "Estimates":
-        return Estimates(self.values - other.values, self.gradients - other.gradients, self.rank)
+        return Estimates(
+            self.values - other.values, self.gradients - other.gradients, self.rank, self.confounded - other.confounded
+        )
 
     def intervals(self, covariance: Covariance, confidence: float) -> Intervals:
         """They are NaN for a value that is not known, and for one that no coefficient bears on."""

@@ -17,17 +17,18 @@ from linecheck.models.response_scale import back_transform, response_column
 @dataclass(frozen=True)
 class ResponseScale:
     model: FittedModel
+    shares: Floats
+    """How much each fitted row counts."""
     smearing: Smearing | None = None
     """None where the formula's response is taken as it is."""
 
     @classmethod
     def of(cls, model: FittedModel, shares: Floats) -> "ResponseScale":
-        """`shares` say how much each fitted row counts."""
         frame = model.frame
         if (undo := back_transform(frame, frame.scope)) is None:
-            return cls(model)
+            return cls(model, shares)
         predicted = model.link.inverse(model.linear_predictor)
-        return cls(model, smearing_for(undo, predicted, frame.observed, shares))
+        return cls(model, shares, smearing_for(undo, predicted, frame.observed, shares))
 
     @property
     def is_linear(self) -> bool:

@@ -10,7 +10,7 @@ from linecheck.formula.design import Design
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.lags import readings
 from linecheck.formula.syntax import Node
-from linecheck.formula.values import Basis, Value, as_category, is_missing, numbers
+from linecheck.formula.values import Value, as_category, is_missing, numbers
 from linecheck.inference.effects.expressions import Substituted, parts, reads_only_through
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
@@ -63,7 +63,7 @@ class AffectedTerms:
     def partners(self) -> dict[str, Value]:
         """The variables that it interacts with."""
         texts = {node.text for block in self.design.blocks for node in block.term if node not in self.variable.nodes}
-        return {text: _take(self.frame.variables[text], self.positions) for text in texts}
+        return {text: self.frame.variables[text].take(self.positions) for text in texts}
 
     @property
     def stand_alone(self) -> bool:
@@ -107,7 +107,3 @@ def scope_of(frame: ModelFrame, nodes: list[Node], positions: Ints) -> Scope:
     return Scope(
         {name: frame.scope.columns[name].take(positions) for name in read}, len(positions), frame.scope.learned
     )
-
-
-def _take(value: Value, positions: Ints) -> Value:
-    return Basis(value.values[:, positions]) if isinstance(value, Basis) else value.take(positions)

@@ -6,17 +6,17 @@ Of the generalized linear models only this one keeps its coefficients unbiased w
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.errors import ModelError
+from linecheck.formula.design import plan_design
 from linecheck.formula.evaluate import Scope
 from linecheck.models.absorbed.within import WithinFit
 from linecheck.models.absorbed.working import AbsorbedWorkingModel
-from linecheck.models.build import model_frame
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
@@ -26,6 +26,7 @@ from linecheck.models.glm.model import GlmModel
 from linecheck.models.glm.outcomes import read_problem
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.protocol import Predicted
+from linecheck.models.variables import predictor_frame
 from linecheck.prose import count, listing, quote
 from linecheck.schemas.base import Action
 from linecheck.stats.absorption import Absorption
@@ -42,7 +43,7 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
     _check_family(frame)
     read_problem(frame)  # A response that is no count is refused before any row goes.
     left_out = frame.rows[_in_levels_of_zeros(frame)]
-    frame, estimable = _without(frame, left_out), list[str]()
+    whole, frame, estimable = frame, _without(frame, left_out), list[str]()
     while True:
         (problem, outcomes), unweighted = read_problem(frame), WithinFit.of(frame, frame.observed, None)
         columns, kept = unweighted.solution.q, [frame.design.names[j] for j in unweighted.solution.kept]
@@ -55,7 +56,7 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
         if not (is_separated := (frame.observed == 0) & (step < STILL_FALLING)).any():
             break
         left_out = np.append(left_out, frame.rows[is_separated])
-        frame = _without(frame, left_out)
+        frame = _without(whole, left_out)
     if not (solved := irls(problem, project, point.linear)).has_converged:
         raise not_converged(problem)
     point = solved.point
@@ -75,6 +76,7 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
         point=point,
         outcomes=outcomes,
         claimed_dispersion=dispersion,
+        has_survey_weights=frame.weights.are_sampling,
         levels=within.levels,
     )
     return AbsorbedPoisson(frame, Coefficients(frame.design, within.solution, roots), working, None, seed, within)
@@ -118,8 +120,16 @@ def _in_levels_of_zeros(frame: ModelFrame) -> Bools:
     return np.any([np.bincount(groups.codes, frame.observed)[groups.codes] == 0 for groups in frame.absorbed], axis=0)
 
 
-def _without(frame: ModelFrame, rows: Ints) -> ModelFrame:
-    return model_frame(frame.table, frame.specification, rows) if len(rows) else frame
+def _without(whole: ModelFrame, rows: Ints) -> ModelFrame:
+    """Levels of a category that only these rows have go with them."""
+    if not len(rows):
+        return whole
+    is_zero, selection = np.isin(whole.rows, rows), replace(whole.selection, dropped=[*whole.selection.dropped])
+    selection.drop(is_zero, "only_zeros")
+    frame = whole.take(np.flatnonzero(~is_zero))
+    variables = predictor_frame(frame.formula, frame.scope, frame.rows, frame.spec)
+    design = plan_design(frame.formula, variables)
+    return replace(frame, selection=selection, variables=variables, design=design, with_zeros=whole)
 
 
 def _check_family(frame: ModelFrame) -> None:

@@ -66,7 +66,7 @@ class WithinFit:
         """`rows` are their indices as sent, for error messages."""
         frame = self.frame
         factors = [
-            _on_fitted_levels(groups_of(grouping, scope, rows), fitted, scope, rows)
+            _on_fitted_levels(frame, groups_of(grouping, scope, rows), fitted, scope, rows)
             for grouping, fitted in zip(frame.formula.absorbed, frame.absorbed, strict=True)
         ]
         dummies = self.levels.dummies_at(factors)
@@ -110,13 +110,16 @@ def _check_estimable(frame: ModelFrame, slopes: int, levels: int) -> None:
         )
 
 
-def _on_fitted_levels(given: Groups, fitted: Groups, scope: Scope, rows: Ints) -> Ints:
+def _on_fitted_levels(frame: ModelFrame, given: Groups, fitted: Groups, scope: Scope, rows: Ints) -> Ints:
     codes = given.recoded(fitted.levels).codes
     if (codes < 0).any():
         first = int(codes.argmin())
         level = given.levels[given.codes[first]]
+        why = "has not seen"
+        if any(drop.reason == "only_zeros" for drop in frame.selection.dropped):
+            why = "has not seen, or left out for holding only zeros,"
         raise DataError(
             f"{quote(fitted.name)} is {quote(level)} at {scope.row_name(int(rows[first]))} of the new rows, a level "
-            f"that the fit has not seen and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}"
+            f"that the fit {why} and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}"
         )
     return codes

@@ -55,6 +55,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
         outcomes=outcomes,
         claimed_dispersion=dispersion,
         is_penalised=is_penalised,
+        has_survey_weights=frame.weights.are_sampling,
     )
     if estimate.separation:
         free = working.weighted(estimate.separation.free_directions.T @ columns.T) @ working.basis

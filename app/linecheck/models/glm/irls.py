@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 from scipy.linalg import lapack
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.links import Link
@@ -30,6 +30,10 @@ MOST_ITERATIONS, MOST_HALVINGS = 100, 40
 LARGEST_MEAN = 1e90
 # Under some links a row's likelihood can bend the wrong way. It then counts as nearly flat, so steps still go uphill.
 LEAST_CURVATURE = 0.01
+# A response on the edge of a bounded range has no curvature, and its weight grows without limit as its mean nears it.
+LEAST_CURVATURE_ON_EDGE = 1e-8
+# How far the response is drawn towards its average, in each of the fits that lead up to one in a bounded range.
+SHRINKAGES = (0.9, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-10)
 # Where a step ends, the likelihood may be falling again, at some share of the rate at which it first rose. Up to the
 # first share the step stands, and beyond the second it is halved. In between, the deviance decides.
 SLIGHT_OVERSHOOT, GROSS_OVERSHOOT = 0.01, 0.5
@@ -50,6 +54,17 @@ class Problem:
     def is_canonical(self) -> bool:
         """Whether the observed information is the expected, whatever the response."""
         return self.link.name == self.family.links[0] and self.family.theta in (None, math.inf)
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether some finite linear predictors have no valid mean."""
+        return self.link.must_be_positive or (self.family.ceiling == 1 and 1 not in self.link.limits)
+
+    @cached_property
+    def is_on_edge(self) -> Bools:
+        """Whether each response is a mean at which the range of valid linear predictors ends."""
+        ends = [end for end in (0, self.family.ceiling) if end not in self.link.limits]
+        return np.isin(self.observed, ends)
 
     def take(self, rows: Ints) -> "Problem":
         offset = self.offset[rows] if isinstance(self.offset, np.ndarray) else self.offset
@@ -95,7 +110,9 @@ class Iterate:
         link, family = self.problem.link, self.problem.family
         growth = (family.linear_variance + 2 * family.quadratic_variance * self.mean) / family.variance(self.mean)
         ratio = 1 - self.working_residuals * (link.bend(self.linear, self.mean) - growth * self.slope)
-        return np.maximum(ratio, LEAST_CURVATURE)
+        if not self.problem.is_bounded:
+            return np.maximum(ratio, LEAST_CURVATURE)
+        return np.maximum(ratio, np.where(self.problem.is_on_edge, LEAST_CURVATURE_ON_EDGE, LEAST_CURVATURE))
 
     @cached_property
     def scores(self) -> Floats:
@@ -149,7 +166,6 @@ def _project(basis: Floats, target: Floats, weights: Floats) -> Floats:
     return basis @ (np.linalg.lstsq(gram, pull)[0] if failed else coordinates)
 
 
-@np.errstate(over="ignore", invalid="ignore")  # A step that overflows is halved, or ends the fit as not converged.
 def irls(
     problem: Problem,
     project: Projection,
@@ -161,13 +177,55 @@ def irls(
 
     `residuals` replaces the working residuals, to solve other equations than the likelihood's.
     """
+    solved = _newton(problem, project, start, residuals, tolerance)
+    if solved.has_converged or not problem.is_bounded:
+        return solved
+    return _from_inside(problem, project, residuals, tolerance) or solved
+
+
+def _from_inside(
+    problem: Problem, project: Projection, residuals: Callable[[Iterate], Floats] | None, tolerance: float
+) -> Solved | None:
+    """An interior-point method, for steps that jam against the edge of the valid means on their way to the maximum.
+
+    A response that is drawn in from the edge makes the likelihood fall without limit there, as a log barrier does. If
+    the maximum is itself on the edge, the result lies next to it and has not converged.
+    """
+    average = np.average(problem.observed, weights=problem.weights)
+    if not 0 < average < problem.family.ceiling:
+        return None
+    inside, iterations = None, 0
+    for shrinkage in SHRINKAGES:
+        drawn_in = replace(problem, observed=problem.observed + shrinkage * (average - problem.observed))
+        start = inside.linear if inside else None
+        stage = _newton(drawn_in, project, start, residuals, tolerance, is_reachable=inside is not None)
+        iterations += stage.iterations
+        if not stage.has_converged:
+            break
+        inside = stage.point
+    if inside is None:
+        return None
+    last = _newton(problem, project, inside.linear, residuals, tolerance, is_reachable=True)
+    point = last.point if last.has_converged else Iterate(problem, inside.linear, inside.mean)
+    return Solved(point, last.has_converged, iterations + last.iterations)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # A step that overflows is halved, or ends the fit as not converged.
+def _newton(
+    problem: Problem,
+    project: Projection,
+    start: Floats | None,
+    residuals: Callable[[Iterate], Floats] | None,
+    tolerance: float,
+    is_reachable: bool = False,
+) -> Solved:
+    """`is_reachable` says that the design is known to reach `start`."""
     family = problem.family
     if start is None:
         start = problem.link.of_mean(family.starting_mean(problem.observed, problem.weights))
     point = Iterate(problem, start, problem.link.inverse(start))
     # The dispersion is not known yet, so that steps are measured against the misfit at the start.
     small_gain = tolerance * point.deviance / len(start)
-    is_reachable = False
     for iteration in range(1, MOST_ITERATIONS + 1):
         weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals
         if is_reachable:

@@ -11,6 +11,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.memo import cached_property
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.distributions import Binomial
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.irls import Iterate, irls
 from linecheck.models.glm.links import Link
@@ -80,9 +81,14 @@ class GlmModel:
     def likelihood(self) -> Likelihood:
         family, problem, log = self.family, self.working.point.problem, math.nan
         is_discrete = family.measures != "amounts"
-        if family.log_likelihood and (is_discrete or not self.is_perfect):
+        if family.log_likelihood and (trials := self.frame.trials) is not None and trials.max() > 1:
+            # As in R, a weight beside counted trials repeats the row, and does not add to its trials.
+            log = float(problem.weights / trials @ Binomial(trials, self.fitted).log_density(problem.observed * trials))
+        elif family.log_likelihood and (is_discrete or not self.is_perfect):
             log = family.log_likelihood(problem.observed, self.fitted, problem.weights)
-        return Likelihood(log, self.working.rank + (not family.has_fixed_variance), self.frame.n, is_discrete)
+        counts_rows = family.measures == "successes" or self.frame.spec.weight_type == "sampling"
+        parameters, unit = self.working.rank + (not family.has_fixed_variance), self.frame.weights.average
+        return Likelihood(log, parameters, self.frame.n, is_discrete, 1.0 if counts_rows else unit)
 
     @cached_property
     def spans_constant(self) -> bool:

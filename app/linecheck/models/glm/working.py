@@ -14,13 +14,11 @@ from linecheck.models.glm.families import Family
 from linecheck.models.glm.irls import Iterate, Problem, Projection, Solved, irls, projection_onto
 from linecheck.models.glm.outcomes import Outcomes
 from linecheck.models.glm.scatter import Scatter
-from linecheck.models.glm.subgroups import fit_in_groups
 from linecheck.models.glm.theta import irls_with_theta
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome, f_test
-from linecheck.stats.regrouping import GroupFits
 from linecheck.stats.sandwich import Covariance
 
 # One step from the fit shows what rows do, unless it moves the fit by this many standard errors or more.
@@ -31,6 +29,8 @@ SLOW_CONVERGENCE = 15
 ASTRAY = 2
 # The search for the likeliest dispersion starts from no more than this many times the mean deviance.
 WILD_PEARSON = 30
+# The variance that a family fixes is believed as much as an estimate with this many df would be.
+DF_OF_FAMILY = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +46,8 @@ class GlmWorking(WorkingModel):
     unbounded: Floats | None = None
     """Orthonormal rows in the basis: the directions along which separation leaves no finite estimate."""
     is_penalised: bool = False
+    has_survey_weights: bool = False
+    """Whether the prior weights hold any, which say nothing of how a row varies."""
 
     @property
     def family(self) -> Family:
@@ -68,7 +70,8 @@ class GlmWorking(WorkingModel):
     def scatter(self) -> Scatter:
         """What the family claims of each row."""
         family, mean, outcomes = self.family, self.point.mean, self.outcomes
-        variance = self.dispersion * family.variance(mean) / self.point.problem.weights
+        weights = outcomes.trials if self.has_survey_weights else self.point.problem.weights
+        variance = self.dispersion * family.variance(mean) / weights
         return Scatter(family.measures, outcomes.is_whole, outcomes.trials, mean, variance)
 
     @cached_property
@@ -137,8 +140,13 @@ class GlmWorking(WorkingModel):
 
     @property
     def least_variance(self) -> float:
-        """The variance that the family estimates; or, where it estimates none, what the rows show beyond its own."""
-        return self.unit**2 * (max(self.sigma**2 - 1, 0) if self.family.has_fixed_variance and self.df else 1)
+        """The variance that the family estimates; or, where it estimates none, what the rows show beyond its own.
+
+        A few rows that happen to lie close to the fit are no reason to doubt the family's own.
+        """
+        if not self.family.has_fixed_variance or not self.df:
+            return self.unit**2
+        return self.unit**2 * max(self.sigma**2 - 1, min(DF_OF_FAMILY / self.df, 1))
 
     @cached_property
     def on_normal_scale(self) -> Self:
@@ -185,11 +193,6 @@ class GlmWorking(WorkingModel):
             sd_ratio = 1.0 if self.has_known_variance else min(sd_ratio, max(self.sigma, 1))
         return change, sd_ratio
 
-    def refitted_groups(self, fits: GroupFits, codes: Ints, contrast: Floats) -> GroupFits:
-        if self.rank > self.width or self.is_penalised:
-            return fits
-        return fit_in_groups(self.point, self.columns, contrast @ self.columns_in_basis, codes, fits)
-
     def sd_of_shifts(self, sd_ratio: float) -> float:
         """Under overdispersion the classical errors are too small a measure of any move."""
         return self.unit * (1.0 if self.has_known_variance else max(self.sigma / sd_ratio, 1))
@@ -231,7 +234,7 @@ class GlmWorking(WorkingModel):
         """A penalty, too, says nothing of the assumptions."""
         problem = self.point.problem
         if self.frame.weights.are_sampling:
-            return self.refitted(replace(problem, weights=self.outcomes.trials))
+            return replace(self, has_survey_weights=False).refitted(replace(problem, weights=self.outcomes.trials))
         return self.refitted(problem) if self.is_penalised else self
 
     def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:

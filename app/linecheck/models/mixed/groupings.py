@@ -70,6 +70,10 @@ class RandomGrouping:
     def design(self) -> RandomDesign:
         return replace(self._as_written, columns=self._as_written.columns @ self.standardizer)
 
+    def take(self, positions: Ints) -> "RandomGrouping":
+        variables = {text: value.take(positions) for text, value in self.variables.items()}
+        return replace(self, groups=self.groups.among(positions), variables=variables)
+
     def columns_at(self, variables: Frame, n: int) -> Floats:
         """Return the random design, as written, for these values of the terms' variables."""
         return np.hstack([plan.matrix(variables, n) for plan in self.plans])

@@ -88,6 +88,9 @@ class MixedWorkingModel(WorkingModel):
 
     # What a change would gain, without making it.
 
+    def fitted_to(self, values: Floats) -> Floats:
+        return self.plain.fitted_to(values)
+
     def df_along(self, values: Floats) -> float:
         """The variances took up whatever was missed between the groups, so a probe needs no fewer df to be honest."""
         return min([self.df, *(whitener.df_along(self.take(values)) for whitener in self.plain.whiteners)])

@@ -10,9 +10,10 @@ from linecheck.data.column import Numeric
 from linecheck.errors import InputError
 from linecheck.formula.evaluate import Scope
 from linecheck.inference.effects.scale import ResponseScale
-from linecheck.models.fitting import fit_model
+from linecheck.models.fitting import fit_frame
 from linecheck.models.frame import ModelFrame
 from linecheck.models.mixed.forecast import within_groups
+from linecheck.models.population import cases_in_rows
 from linecheck.models.response_scale import back_transform, response_column
 from linecheck.models.variables import LARGEST
 from linecheck.progress import announce
@@ -33,10 +34,11 @@ class Scores:
     """None if no model could be scored."""
 
 
-def cross_validate(frames: list[ModelFrame], seed: int) -> Scores:
-    """Only models of the same response as the first are scored, whatever transform or rows they use."""
+def cross_validate(frames: list[ModelFrame], column: str, seed: int) -> Scores:
+    """Only models whose response is this column are scored, whatever transform or rows they use."""
     truths = [_untransformed_response(frame) for frame in frames]
-    alike = {i: frame for i, frame in enumerate(frames) if _agree(truths[0], truths[i])}
+    first = next(truth for truth, frame in zip(truths, frames, strict=True) if response_column(frame) == column)
+    alike = {i: frame for i, frame in enumerate(frames) if _agree(first, truths[i])}
     folds, misses = choose_folds(list(alike.values()), np.random.default_rng(seed)), {}
     for i, frame in alike.items():
         announce(f"cross-validating model {i + 1} of {len(frames)}")
@@ -83,20 +85,17 @@ def _held_out_predictions(frame: ModelFrame, folds: Folds) -> Floats:
         if len(positions := folds.predictable(frame, fold)):
             # Too few rows may be left for the model, or a term may be constant in them.
             with suppress(InputError):
-                unseen = np.flatnonzero(folds.is_unseen(fold))
-                predictions[frame.rows[positions]] = _predicted_without(frame, unseen, positions)
+                seen = np.flatnonzero(~folds.is_unseen(fold)[frame.rows])
+                predictions[frame.rows[positions]] = _predicted_from(frame, seen, positions)
     return predictions
 
 
-def _predicted_without(frame: ModelFrame, unseen: Ints, positions: Ints) -> Floats:
-    """Refit without the `unseen` rows of the table, and return the mean response at these positions of the frame."""
-    # Thinning again would choose other rows, so the rows that it took are named instead.
-    taken = [drop.rows for drop in frame.selection.dropped if drop.reason in ("excluded", "one_per", "every_nth")]
-    changes = {"exclude_rows": np.concatenate([unseen, *taken]).tolist(), "one_per": None, "every_nth": None}
-    model = fit_model(frame.table, frame.spec.model_copy(update=changes))
+def _predicted_from(frame: ModelFrame, seen: Ints, positions: Ints) -> Floats:
+    """Refit on the rows `seen`, and return the mean response at these other positions of the frame."""
+    model = fit_frame(frame.take(seen))
     columns = {name: column.take(positions) for name, column in frame.scope.columns.items()}
     scope = Scope(columns, len(positions), model.frame.scope.learned)
-    weights = np.ones(model.frame.n) if (sampling := model.frame.weights.sampling) is None else sampling
+    weights = cases_in_rows(model.frame)
     scale = ResponseScale.of(model, weights / weights.sum())
     if scale.smearing is None and back_transform(frame, frame.scope) is not None:
         return np.full(len(positions), np.nan)  # The transform cannot be undone for this fit.

@@ -26,7 +26,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
     plan = plan_for(frame, request)
     announce("averaging the effects")
     overall = Averages.of(assessment.model)
-    groups = {level: overall if rows is None else overall.over(rows) for level, rows in plan.groups.items()}
+    groups = {level: overall if rows is None else overall.within(rows) for level, rows in plan.groups.items()}
     found = [
         Records(effects_of(averages, variable, all_pairs), inference, request.by, group)
         for variable in plan.variables
@@ -52,6 +52,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
             *reading_notes(frame),
             *notes.on_scale(overall.scale, Units.of(overall.scale, plan.variables[0])),
             *notes.on_exposure(frame),
+            *notes.on_population(overall),
             *notes.on_spread(frame, slopes_and_contrasts + means),
             *notes.on_unknown([records.found for records in found]),
             *notes.on_groups(overall, plan, request.by),

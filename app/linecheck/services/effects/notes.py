@@ -1,5 +1,7 @@
 """What the reader must know to take effects at face value."""
 
+from collections.abc import Iterator
+
 from linecheck.checks.phrases import name
 from linecheck.edits.means import without_log
 from linecheck.formula.syntax import Name
@@ -7,7 +9,7 @@ from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.comparisons import VariableEffects
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.models.frame import ModelFrame
-from linecheck.prose import listing
+from linecheck.prose import count, listing
 from linecheck.schemas.base import Action, Note
 from linecheck.schemas.effects import AverageEffect
 from linecheck.services.effects.plan import MOST_LEVELS_UNASKED, Plan
@@ -48,6 +50,17 @@ def on_exposure(frame: ModelFrame) -> list[Note]:
     return [Note(code="at_own_exposure", message=message)]
 
 
+def on_population(averages: Averages) -> list[Note]:
+    if not (zeros := len(averages.population.zero_rows)):
+        return []
+    message = (
+        f"Effects and means are averaged over all {averages.model.frame.n + zeros:,} rows, as they would be with a "
+        f"dummy for each level. That includes {count(zeros, 'row')} that the absorbed levels fit as zero, where no "
+        "predictor has any effect."
+    )
+    return [Note(code="zeros_averaged", message=message)]
+
+
 def on_spread(frame: ModelFrame, effects: list[AverageEffect]) -> list[Note]:
     if not (names := list(dict.fromkeys(name(each.variable) for each in effects if each.smearing_bias))):
         return []
@@ -64,15 +77,26 @@ def on_spread(frame: ModelFrame, effects: list[AverageEffect]) -> list[Note]:
 
 def on_unknown(found: list[VariableEffects]) -> list[Note]:
     undefined = _names([each for each in found if not each.estimates.is_defined.all()])
-    aliased = _names([each for each in found if (each.estimates.is_defined & ~each.estimates.is_known).any()])
+    unknown = [each for each in found if (each.estimates.is_defined & ~each.estimates.is_known).any()]
     messages = {
-        "not_estimable": aliased
-        and f"The data cannot tell an effect of {aliased} from other terms: a column repeats others, or a combination "
-        "of levels has no rows. Remove the term that repeats, or ask within the groups that have the rows.",
+        "not_estimable": " ".join(_not_estimable(unknown)),
         "not_defined": undefined
         and f"The formula has no value in some rows once {undefined} is changed, so no average can be taken.",
     }
     return [Note(code=code, message=message) for code, message in messages.items() if message]
+
+
+def _not_estimable(unknown: list[VariableEffects]) -> Iterator[str]:
+    if constant := _names([each for each in unknown if each.constant_within]):
+        yield (
+            f"The data cannot tell an effect of {constant} from the intercepts of the levels within which it never "
+            "changes. Its interactions may still be estimated: read their coefficients."
+        )
+    if others := _names([each for each in unknown if not each.constant_within]):
+        yield (
+            f"The data cannot tell an effect of {others} from other terms: a column repeats others, or a combination "
+            "of levels has no rows. Remove the term that repeats, or ask within the groups that have the rows."
+        )
 
 
 def on_groups(averages: Averages, plan: Plan, by: str | None) -> list[Note]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Ints
+from linecheck.arrays import Bools
 from linecheck.errors import LimitError, ModelError
 from linecheck.inference.effects.variables import Variable, find_variable, variables_of
 from linecheck.models.frame import ModelFrame
@@ -23,8 +23,8 @@ MOST_CELLS = 2e10
 @dataclass(frozen=True)
 class Plan:
     variables: list[Variable]
-    groups: dict[str | None, Ints | None]
-    """The positions of each group's rows. Without `by` there is one group, which has neither name nor positions."""
+    groups: dict[str | None, Bools | None]
+    """Which rows of the data as sent are in each group. Without `by` there is one group, which has no name."""
     left_out: list[Variable]
 
 
@@ -60,17 +60,18 @@ def check_reach(frame: ModelFrame, estimates: int, pointer: str, way_out: str) -
         )
 
 
-def _groups(frame: ModelFrame, by: str | None) -> dict[str | None, Ints | None]:
+def _groups(frame: ModelFrame, by: str | None) -> dict[str | None, Bools | None]:
     if by is None:
         return {None: None}
     frame.table.require(by, "/by")
     if by in frame.formula.response.columns and not any(by in node.columns for node in frame.formula.variables):
         raise ModelError(f"{quote(by)} is the response. Group by a column that is known before the outcome.", "/by")
-    category = frame.table.category(by).take(frame.rows).compact().with_missing_level()
-    if len(category.levels) > MOST_GROUPS:
+    category = frame.table.category(by).with_missing_level()
+    present = np.unique(category.codes[frame.rows]).tolist()
+    if len(present) > MOST_GROUPS:
         raise ModelError(
-            f"{quote(by)} has {count(len(category.levels), 'value')}, and the limit is {MOST_GROUPS} groups. Group by "
+            f"{quote(by)} has {count(len(present), 'value')}, and the limit is {MOST_GROUPS} groups. Group by "
             "a column with fewer, such as one that holds it in bands.",
             "/by",
         )
-    return {level: np.flatnonzero(category.codes == code) for code, level in enumerate(category.levels)}
+    return {category.levels[code]: category.codes == code for code in present}

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.checks.phrases import name
 from linecheck.data.column import Numeric
 from linecheck.inference.effects.comparisons import Pattern, VariableEffects
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
 from linecheck.models.variables import two_valued_response
-from linecheck.prose import number, sentence
+from linecheck.prose import number, percent, sentence
 from linecheck.schemas.effects import AverageEffect
 
 # A slope is told for one unit of its variable unless the SD is outside this range, where one unit means little.
@@ -38,7 +39,7 @@ class Units:
     @classmethod
     def of(cls, scale: ResponseScale, variable: Variable) -> "Units":
         chance = _chance(scale)
-        return cls(chance or name(scale.title), chance is not None, *_step(variable))
+        return cls(chance or name(scale.title), chance is not None, *_step(variable, scale.shares))
 
     def figures(self, *values: float) -> list[str]:
         """Writes an estimate and its bounds, all to the place that gives the margin of error two figures."""
@@ -59,21 +60,39 @@ def describe(effect: AverageEffect, found: VariableEffects, units: Units, by: st
         what = (
             f"the mean where {title} is {level}" if effect.kind == "mean" else f"the effect of {subject(effect, title)}"
         )
-        return sentence(f"{where}{what} cannot be estimated from these data.")
+        return sentence(f"{where}{what} cannot be estimated, {why_unknown(found)}.")
     interval = f"{number(100 * confidence, 6)}% interval"
     if effect.kind == "mean":
         value, *bounds = (figure + "%" * units.is_probability for figure in units.figures(*numbers_of(effect)))
         within = f" ({interval} {bounds[0]} to {bounds[1]})" if bounds else ""
-        return sentence(
-            f"{where}with {title} set to {level}, {units.response} averages {value}{within}{_bias(effect)}."
-        )
+        mean = f"{units.response} averages {value}{within}{_bias(effect)}"
+        return sentence(f"{where}with {title} set to {level}, {mean}.{whose_average(found)}")
     if effect.kind == "slope":
         change = f"for each {units.per or 'unit'} more of {title}"
     else:
         change = f"when {title} is {level} than when it is {name(effect.against or '')}"
     size, within = _difference(effect, units, interval)
-    lead = where or "on average, "
-    return sentence(f"{lead}{units.response} is {size} {change}{within}{_caveat(effect, found, confidence)}.")
+    lead, caveat = where or "on average, ", _caveat(effect, found, confidence)
+    return sentence(f"{lead}{units.response} is {size} {change}{within}{caveat}.{whose_average(found)}")
+
+
+def why_unknown(found: VariableEffects) -> str:
+    title = name(found.variable.title)
+    if not found.estimates.is_defined.all():
+        return f"as the formula has no value in some rows once {title} is changed"
+    if found.constant_within:
+        return (
+            f"as {title} never changes within a level of {name(found.constant_within)}, whose intercepts absorb "
+            "whatever it does by itself"
+        )
+    return "as the data cannot tell it from other terms"
+
+
+def whose_average(found: VariableEffects) -> str:
+    """Returns a further sentence, with a space before it, where the average is of more rows than were fitted."""
+    if not found.zero_share:
+        return ""
+    return f" That average includes the {percent(found.zero_share)} of rows whose absorbed levels hold only zeros."
 
 
 def subject(effect: AverageEffect, title: str) -> str:
@@ -138,14 +157,15 @@ def _chance(scale: ResponseScale) -> str | None:
     return name(response.title) if scale.model.link.limits == (0, 1) else None
 
 
-def _step(variable: Variable) -> tuple[float, str]:
+def _step(variable: Variable, shares: Floats) -> tuple[float, str]:
     column = variable.fitted
     if variable.levels or not isinstance(column, Numeric):
         return 1.0, ""
-    sd = float(np.nanstd(column.values))
+    is_given = ~column.missing()
+    sd = math.sqrt(np.cov(column.values[is_given], aweights=shares[is_given], bias=True))
     if column.is_date:
         return (DAYS_A_YEAR, "year") if sd > ORDINARY_SD[1] else (1.0, "day")
-    if ORDINARY_SD[0] <= sd <= ORDINARY_SD[1] or not sd:
+    if ORDINARY_SD[0] <= sd <= ORDINARY_SD[1] or not np.ptp(column.values[is_given]):
         return 1.0, ""
     step = 10.0 ** _magnitude(sd)
     return step, f"{step:,.0f}" if 1 < step < 1e12 else number(step)

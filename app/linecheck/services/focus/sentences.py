@@ -9,7 +9,7 @@ from linecheck.models.frame import ModelFrame
 from linecheck.prose import listing, quote, sentence, shorten
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.effects import AverageEffect
-from linecheck.services.effects.sentences import PATTERNS, Units, numbers_of, subject
+from linecheck.services.effects.sentences import PATTERNS, Units, numbers_of, subject, whose_average, why_unknown
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.moves import Move, conclusion
 from linecheck.services.focus.repair import Repaired
@@ -31,10 +31,10 @@ def as_fitted(given: Measured, effect: AverageEffect, why_this_one: str) -> str:
     variable, units = given.found.variable, _units(given)
     lead = f"The effect of {subject(effect, name(variable.title))} on {units.response}"
     if effect.estimate is None:
-        return f"{lead} cannot be estimated, as the data cannot tell it from other terms."
+        return f"{lead} cannot be estimated, {why_unknown(given.found)}."
     per = f" for each {units.per or 'unit'}" * (effect.kind == "slope")
     chosen = f", {why_this_one} of its {len(given.effects):,} contrasts" * (len(given.effects) > 1)
-    return f"{lead} is {_figures(effect, units, per)}{chosen}."
+    return f"{lead} is {_figures(effect, units, per)}{chosen}.{whose_average(given.found)}"
 
 
 def as_repaired(given: Measured, repair: Repaired, move: Move, is_settled: bool) -> list[str]:

@@ -14,7 +14,7 @@ from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predict
 from linecheck.schemas.requests import PredictRequest
 from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
 from linecheck.services.predict.from_family import predict_from_family
-from linecheck.services.predict.margins import confidence_margin
+from linecheck.services.predict.margins import confidence_margin, reaching
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.chunks import row_chunks
 from linecheck.verdict.assessment import Assessment, assess
@@ -43,6 +43,7 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     to_row = (
         special.stdtrit(forecast.row_df, tail) * sd * np.sqrt(new.leverage + forecast.unseen_variance + weight_scale**2)
     )
+    to_row = np.maximum(to_row, to_mean)  # The mean's df can be far fewer than the row's.
     extrapolated = out(new.is_extrapolated().astype(float)) == 1
     classical = Predictions(
         estimate=out(estimates),
@@ -55,8 +56,9 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     errors = errors_ahead(assessment, new, weight_scale)
     margin = confidence_margin(assessment, new, assessment.inference.covariance)
     to_group = np.hypot(margin, special.stdtrit(forecast.unseen_df, tail) * sd * np.sqrt(forecast.unseen_variance))
-    pi_low, pi_high = (estimates + np.copysign(np.hypot(side, to_group), side) for side in (errors.low, errors.high))
-    bounds = np.array([estimates - margin, estimates + margin, pi_low, pi_high])
+    sides = np.array([errors.low, errors.high])
+    of_mean = np.array([estimates - margin, estimates + margin])
+    bounds = np.vstack([of_mean, reaching(estimates + np.copysign(np.hypot(sides, to_group), sides), of_mean)])
     original = _original_scale(assessment, new, bounds, errors)
     notes = [*forecast.notes, *_notes_on_weights(int(np.isnan(weight_scale).sum())), *errors.notes]
     return Prediction(

@@ -69,8 +69,9 @@ class EarlierValues:
         units = [self.read_as(name, history.table.category(name)).as_category() for name in history.unit]
         times = None
         if history.time is not None:
-            column = self.read_as(history.time, Numeric(history.timeline.times, history.is_date))
+            column = self.read_as(history.time, Numeric(np.zeros(0), history.is_date and not history.packing))
             times = column.values if isinstance(column, Numeric) else np.full(column.size, np.nan)
+            times = history.packing.days(times) if history.packing else times
         return history.timeline_of(units, times, self.new_table.n_rows)
 
 

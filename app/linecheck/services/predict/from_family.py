@@ -18,9 +18,8 @@ from linecheck.prose import count
 from linecheck.schemas.base import Note
 from linecheck.schemas.predict import Bounds, Prediction, Predictions
 from linecheck.services.predict.errors_ahead import own_quantiles, spread_ahead
-from linecheck.services.predict.margins import confidence_margin
+from linecheck.services.predict.margins import confidence_margin, reaching
 from linecheck.services.predict.new_data import NewData
-from linecheck.stats.sandwich import Covariance
 from linecheck.verdict.assessment import Assessment
 from linecheck.verdict.overall import verdict_on
 
@@ -34,9 +33,13 @@ def predict_from_family(assessment: Assessment, new: NewData) -> Prediction:
     assert isinstance(working, GlmWorking)
     weights, df = _weights_ahead(working, new), working.df if working.family.estimates_dispersion else np.inf
     score = float(special.stdtrit(df, (1 + confidence) / 2))
-    classical = _bounds(assessment, new, model.classical, _scatter_ahead(working, new, weights), (-score, score))
+    claimed, margin = _scatter_ahead(working, new, weights), confidence_margin(assessment, new, model.classical)
+    classical = _bounds(working, new, margin, score, claimed, (-score, score))
     scatter, scores, notes = _as_the_checks_found(assessment, working, new, weights, score)
-    recommended = _bounds(assessment, new, assessment.inference.covariance, scatter, scores)
+    with np.errstate(all="ignore"):
+        inflation = np.fmax(scatter.variance / claimed.variance, 1)
+    margin = confidence_margin(assessment, new, assessment.inference.covariance, inflation)
+    recommended = _bounds(working, new, margin, score, scatter, scores)
     estimate, extrapolated = new.spread_out(scatter.mean), new.spread_out(new.is_extrapolated().astype(float)) == 1
     return Prediction(
         verdict=verdict_on(assessment),
@@ -108,24 +111,31 @@ def _as_the_checks_found(
 
 
 def _bounds(
-    assessment: Assessment, new: NewData, covariance: Covariance, scatter: Scatter, scores: tuple[float, float]
+    working: GlmWorking, new: NewData, margin: Floats, score: float, scatter: Scatter, scores: tuple[float, float]
 ) -> Bounds:
-    working = assessment.model.working
-    assert isinstance(working, GlmWorking)
+    """`margin` is that of the linear predictor, and stands for `score` standard errors."""
     problem, linear = working.point.problem, new.predicted.linear_predictor
-    margin = confidence_margin(assessment, new, covariance)
-    low, high = np.sort([problem.mean_at(linear - margin), problem.mean_at(linear + margin)], axis=0)
+    of_mean = np.sort([problem.mean_at(linear - margin), problem.mean_at(linear + margin)], axis=0)
     mean, limits = scatter.mean, np.full((2, len(linear)), np.nan)
     rows = np.flatnonzero(
         np.isfinite(scatter.variance + margin) & (mean > 0) & (mean < min(problem.family.ceiling, LARGEST_MEAN))
     )
     # A new row misses the estimate by its own scatter, and by the estimate's error.
-    errors = covariance.standard_errors(new.predicted.coordinates[rows]) * problem.link.slope(linear[rows], mean[rows])
+    errors = margin[rows] / score * problem.link.slope(linear[rows], mean[rows])
     wider = replace(scatter.take(rows), variance=scatter.variance[rows] + errors**2)
-    for limit, score in zip(limits, np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE), strict=True):
-        limit[rows] = wider.response(wider.distribution.quantile(float(special.ndtr(score)))) if len(rows) else ()
-    out = new.spread_out
-    return Bounds(ci_low=out(low), ci_high=out(high), pi_low=out(limits[0]), pi_high=out(limits[1]))
+    for limit, at in zip(limits, np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE), strict=True):
+        limit[rows] = wider.response(wider.distribution.quantile(float(special.ndtr(at)))) if len(rows) else ()
+    limits, out = reaching(limits, _outward(of_mean, scatter)), new.spread_out
+    return Bounds(ci_low=out(of_mean[0]), ci_high=out(of_mean[1]), pi_low=out(limits[0]), pi_high=out(limits[1]))
+
+
+def _outward(bounds: Floats, scatter: Scatter) -> Floats:
+    """Returns the nearest values outside these bounds that a new row can take."""
+    if not scatter.is_whole:
+        return bounds
+    with np.errstate(over="ignore"):
+        totals = bounds * scatter.trials
+    return scatter.response(np.array([np.floor(totals[0]), np.ceil(totals[1])]))
 
 
 def _notes(working: GlmWorking, new: NewData, weights: Floats, classical: Bounds) -> list[Note]:

@@ -12,14 +12,25 @@ from linecheck.verdict.assessment import Assessment
 MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8
 
 
-def confidence_margin(assessment: Assessment, new: NewData, covariance: Covariance) -> Floats:
+def confidence_margin(
+    assessment: Assessment, new: NewData, covariance: Covariance, inflation: Floats | float = 1.0
+) -> Floats:
+    """`inflation` is the variance of each row over what the model claims, which its absorbed level's error shares."""
     coordinates, tail = new.predicted.coordinates, (1 + assessment.context.options.confidence) / 2
     df = np.ones(len(coordinates))
     # At the origin of a model without an intercept the mean is known exactly.
     varies = coordinates.any(axis=1)
     df[varies] = _degrees_of_freedom(covariance, coordinates[varies], assessment.frame.n)
-    from_levels = assessment.model.working.unit * np.sqrt(new.predicted.further_variance)
+    from_levels = assessment.model.working.unit * np.sqrt(new.predicted.further_variance * inflation)
     return special.stdtrit(df, tail) * np.hypot(covariance.standard_errors(coordinates), from_levels)
+
+
+def reaching(prediction: Floats, confidence: Floats) -> Floats:
+    """Widens prediction bounds to hold the confidence bounds, as a new row is never surer than its own mean.
+
+    Each has the lower bounds and then the upper. A bound that is NaN stays so.
+    """
+    return np.array([np.minimum(prediction[0], confidence[0]), np.maximum(prediction[1], confidence[1])])
 
 
 def _degrees_of_freedom(covariance: Covariance, coordinates: Floats, fitted_rows: int) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.cells import ANSWERS, is_gap
 from linecheck.data.column import Category, Column, Numeric
-from linecheck.data.spellings import respelt
 from linecheck.data.table import Table, type_of
 from linecheck.errors import DataError, InputError
 from linecheck.formula.evaluate import Scope
@@ -22,7 +21,7 @@ from linecheck.models.mixed.forecast import within_groups
 from linecheck.models.new_rows import is_unlike_fitted_rows
 from linecheck.models.predictors import Grouping
 from linecheck.models.row_numbers import rows_in_order
-from linecheck.models.rows import find_level
+from linecheck.models.rows import as_levels, find_level
 from linecheck.models.specification import blaming
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.base import Note
@@ -184,6 +183,6 @@ class NewData:
 def _on_fitted_levels(given: Category, fitted: Category) -> Category:
     """Spelt as the fitted levels are. A gap mark is missing unless it is one of them."""
     known = set(fitted.levels)
-    names = respelt(given.levels, fitted.levels)
+    names = as_levels(given.levels, fitted.levels)
     names = ["" if name not in known and is_gap(name) and name.lower() not in ANSWERS else name for name in names]
     return Category(given.codes, names).recoded(list(dict.fromkeys([*fitted.levels, *filter(None, names)])))

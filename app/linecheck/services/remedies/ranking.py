@@ -65,7 +65,14 @@ def best(trials: list[Trial], original: Trial) -> list[Trial]:
     useful = [trial for trial in trials if _is_useful(trial, original, trials)]
     has_full_repair = any(not trial.alarms and _keeps_everything(trial, original) for trial in useful)
     by_subjects: dict[frozenset[tuple[str, ...]], Trial] = {}
-    for trial in sorted(useful, key=lambda t: (_standing(t, original, has_full_repair), score(t, original), t.aic)):
+
+    def rank(trial: Trial) -> tuple[float, ...]:
+        # No change of scale is a repair while rows that are plainly wrong still steer the fit.
+        keeps_wrong_rows = original.verdict.primary_issue == "influence" and "influence" in trial.alarms
+        is_behind = keeps_wrong_rows and original.has_wrong_rows and not trial.has("exclude_rows")
+        return _standing(trial, original, has_full_repair), is_behind, score(trial, original), trial.aic
+
+    for trial in sorted(useful, key=rank):
         # Beside a full repair, one that only fits better is noise.
         if not has_full_repair or trial.repairs(original) or trial.has("exclude_rows"):
             by_subjects.setdefault(trial.subjects, trial)

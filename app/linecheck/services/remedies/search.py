@@ -23,6 +23,7 @@ WORSE_AIC = 2
 LAST_STEPS: tuple[Kind, ...] = ("weights", "standard_errors", "subset", "exclude_rows")
 # A move is beyond chance from this many SDs of the difference, held within these many of the estimate's own errors.
 CHANCE_SDS, SLIGHTEST_MOVE, LARGEST_MOVE = 3.0, 1.0, 2.75
+CLEAR_T = 1.96
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Search:
                 continue
             if step.kind == "weights" and (move := _move_beyond_chance(start.slopes, trial.slopes)):
                 self.moves += [move] * (start is self.original)
-            elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial)):
+            elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial, start)):
                 self.trials.append(trial)
                 if start is self.original and trial.alarms and _can_build_on(trial):
                     ranked = sorted([*self._best, (trial, assessment)], key=lambda pair: score(pair[0], start))
@@ -90,9 +91,10 @@ def _can_build_on(trial: Trial) -> bool:
     return all(step.kind not in LAST_STEPS and step.premise is Premise.NONE for step in trial.steps)
 
 
-def _is_unfit_for_weights(trial: Trial) -> bool:
-    """Weights gain precision only where the mean is right and the rows are independent."""
-    return any(check in ("linearity", "independence") and not alarm.is_hint for check, alarm in trial.alarms.items())
+def _is_unfit_for_weights(trial: Trial, start: Trial) -> bool:
+    """Weights gain precision only where the mean is right and the rows are independent, with them and without."""
+    alarms = [*trial.alarms.items(), *start.alarms.items()]
+    return any(check in ("linearity", "independence") and not alarm.is_hint for check, alarm in alarms)
 
 
 def _only_hides(trial: Trial, start: Trial) -> bool:
@@ -110,6 +112,11 @@ def _move_beyond_chance(before: Slopes, after: Slopes) -> Move | None:
     chance = CHANCE_SDS * np.sqrt(np.abs(before.errors**2 - after.errors**2))
     allowed = np.clip(chance, SLIGHTEST_MOVE * before.errors, LARGEST_MOVE * before.errors)
     excess = np.abs(after.estimates - before.estimates) / (allowed + 1e-300 + 1e-9 * np.abs(before.estimates))
+    # Weights that were fitted to the data must not be what makes a result: its new interval could not be believed.
+    is_bought = (np.abs(before.estimates) < CLEAR_T * before.errors) & (
+        np.abs(after.estimates) > CLEAR_T * after.errors
+    )
+    excess[is_bought & (np.abs(after.estimates) > CLEAR_T * before.errors)] = np.inf
     if not len(excess) or excess.max() <= 1:
         return None
     j = int(excess.argmax())

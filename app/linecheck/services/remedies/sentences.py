@@ -20,7 +20,8 @@ def notes_on_search(search: Search, found: list[Trial]) -> list[Note]:
         upshot = "offered only after another change" if any(trial.has("weights") for trial in found) else "not offered"
         message = (
             f"Weights for the spread would move the coefficient of {shorten(move.term)} "
-            f"{from_to(move.before, move.after)}, which is beyond chance. That points to a wrong mean, so they are "
+            f"{from_to(move.before, move.after)}, which is more than precision can explain. "
+            f"That points to a wrong mean, so they are "
             f"{upshot}."
         )
         notes.append(Note(code="weights_move_estimates", message=message))
@@ -34,7 +35,11 @@ def remedy_of(trial: Trial, original: Trial) -> Remedy:
     lost = max(original.rows - trial.rows, 0)
     questions = [step.question for step in trial.steps if step.question]
     actions = ", and ".join(step.action for step in trial.steps)
-    sentences = [*questions, f"If so, {actions}." if questions else f"{sentence(actions)}.", *_outcome(trial, original)]
+    sentences = [*questions, f"If so, {actions}." if questions else f"{sentence(actions)}."]
+    changed = {node.short for node in {*trial.formula.nodes} ^ {*original.formula.nodes}}
+    if not all(text in actions for text in changed):
+        sentences.append(f"The formula becomes {shorten(trial.formula.text, 200)}.")
+    sentences += _outcome(trial, original)
     if lost:
         sentences.append(f"It loses {lost:,} of the {count(original.rows, 'row')}.")
     return Remedy(
@@ -43,7 +48,7 @@ def remedy_of(trial: Trial, original: Trial) -> Remedy:
         model=trial.spec,
         verdict=trial.verdict,
         interpretation=" ".join([*dict.fromkeys(step.reading for step in trial.steps), CHOSEN_AFTER]),
-        repairs=trial.repairs(original),
+        repairs=trial.ends(original),
         remaining=trial.remaining,
         rows_lost=lost,
     )
@@ -53,8 +58,8 @@ def _outcome(trial: Trial, original: Trial) -> list[str]:
     """Says which alarms end, which stay and which are new."""
     if trial.verdict.status == "not_assessed":
         return ["The model then fits every row exactly."]
-    ended = trial.repairs(original)
-    stay = [check for check in trial.alarms if check in original.alarms]
+    ended = trial.ends(original)
+    stay = [check for check in (*trial.alarms, *trial.symptoms) if check in original.alarms]
     new = [check for check in trial.alarms if check not in original.alarms]
     sentences = []
     if ended and trial.has("standard_errors"):
@@ -77,7 +82,7 @@ def _excuse(trial: Trial) -> str:
     """Says which of the alarms left the recommended intervals allow for."""
     if not (allowed := _allowed_for(trial)):
         return ""
-    if len(allowed) < len(trial.alarms):
+    if len(allowed) < len(trial.alarms) or trial.symptoms:
         return f"; the recommended intervals allow for {_named('problem', 'with', allowed)}"
     return f", but the recommended intervals allow for {'it' if len(allowed) == 1 else 'them'}"
 

@@ -6,7 +6,9 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.check import Case
+from linecheck.checks.influence.findings import Outliers
 from linecheck.edits.step import Cost, Kind, Premise, Step
+from linecheck.formula.terms import Formula
 from linecheck.models.response_scale import response_column, untransformed_likelihood
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Verdict
@@ -56,6 +58,11 @@ class Trial:
     """On the scale of the untransformed response, and scaled up from the rows to the span."""
     is_discrete: bool
     slopes: Slopes
+    symptoms: dict[CheckName, CheckName]
+    """The checks that still raise an alarm, each with the problem that explains it."""
+    has_wrong_rows: bool
+    """Whether a gap sets some rows apart from all the others."""
+    formula: Formula
 
     @property
     def remaining(self) -> list[CheckName]:
@@ -83,6 +90,10 @@ class Trial:
     def repairs(self, other: "Trial") -> list[CheckName]:
         return [problem for problem in other.alarms if problem not in self.alarms]
 
+    def ends(self, other: "Trial") -> list[CheckName]:
+        """Returns the problems repaired whose checks now pass, and do not go on as another problem's symptom."""
+        return [problem for problem in self.repairs(other) if problem not in self.symptoms]
+
     def gain_over(self, other: "Trial") -> float:
         """Returns the fall in AIC for each row, or 0 if it is slight. Weights fit the spread, so theirs is no gain."""
         fall = other.aic - self.aic
@@ -100,7 +111,7 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
         # Other errors leave every status as it was, and repair a problem by being the first to allow for it.
         open_before = {check for check, alarm in start.alarms.items() if not alarm.is_allowed_for}
         excused = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
-    aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).aic, model.coefficients
+    aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).unit_free_aic, model.coefficients
     own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
     slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
     n, dropped = model.frame.n, model.frame.selection.dropped
@@ -117,6 +128,9 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
         aic * span / n,
         model.likelihood.is_discrete,
         slopes,
+        {check: cause for check, found in assessment.judgements.items() if (cause := found.explained_by)},
+        any(isinstance(f, Outliers) and f.is_apart for f in assessment.judgements["influence"].causes),
+        model.frame.formula,
     )
 
 

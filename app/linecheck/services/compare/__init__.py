@@ -1,0 +1,1 @@
+"""Several models of one data set, side by side."""
