@@ -76,7 +76,7 @@ def causes(data):
             None,
             "influence",
         ),
-        (tails, "long_tail_absorbs_outliers", unchanged, skew, "normality", "influence"),
+        (tails, "long_tail_subsumes_outliers", unchanged, skew, "normality", "influence"),
     ],
 )
 def test_the_rule_makes_more_verdicts_right(monkeypatch, module, rule, without, make, wanted, unwanted):

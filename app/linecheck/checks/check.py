@@ -24,8 +24,8 @@ class Judgement:
     evidence: Evidence = field(default_factory=Evidence)
     findings: list[Finding] = field(default_factory=list)
     """Those that raise the alarm, worst first; for a pass, those that came nearest."""
-    told: list[Finding] = field(default_factory=list)
-    """The same, but as measured on the model as given wherever that tells the same story."""
+    as_reported: list[Finding] = field(default_factory=list)
+    """The same, but as measured on the model as given wherever that shows the same pattern."""
     explanation: tuple["Check", ...] = ()
     """The checks whose repairs, together, end this alarm."""
     is_after_repairs: bool = False
@@ -95,7 +95,7 @@ class Repair:
 
 @dataclass(frozen=True)
 class Probing:
-    """The way of a check that tests the residuals, and so can raise a false alarm or see another's symptom."""
+    """Tests the residuals, and so can raise a false alarm or see another's symptom."""
 
     examine: Callable[[Context, WorkingModel], Evidence]
     budget: Callable[[Context], float]
@@ -106,7 +106,7 @@ class Probing:
 
 @dataclass(frozen=True)
 class Inspection:
-    """The way of a check that reads a fact off the model as given. Its findings are repaired before any probe runs."""
+    """Reads a fact off the model as given. Its findings are repaired before any probe runs."""
 
     judge: Callable[[Context, Standard], Judgement]
     can_fail_alone: bool = False
@@ -126,7 +126,7 @@ class Check:
     answer: type[schema.Check] = schema.Check
     """The type that `complete` returns."""
     applies_to: Callable[[FittedModel], bool] = every_model
-    way: Probing | Inspection
+    procedure: Probing | Inspection
     thresholds: tuple[Threshold, ...]
     textbook: tuple[TextbookTest, ...] = ()
     repair: Repair | None = None

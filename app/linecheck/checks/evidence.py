@@ -54,8 +54,8 @@ class Finding:
     """The repairs that were in place when this was measured."""
 
     @property
-    def story(self) -> tuple[object, ...]:
-        """Equal for two findings that would be told in the same words, figures aside."""
+    def pattern(self) -> tuple[object, ...]:
+        """Equal for two findings that would be described in the same words, figures aside."""
         return self.key
 
     @property

@@ -35,7 +35,7 @@ class Narrator:
         judgement = case.judgement
         if judgement.status == "not_assessed":
             return schema.Check(status="not_assessed", summary=judgement.evidence.obstacle)
-        is_pass, shown = judgement.status == "pass", judgement.told[0]
+        is_pass, shown = judgement.status == "pass", judgement.as_reported[0]
         words = (self.passing if is_pass else self.alarm)(case, shown)
         sentences, advice = [f"{sentence(_seen(shown, words))}.", words.meaning], words.advice
         actions = [] if judgement.explanation else words.actions
@@ -46,7 +46,7 @@ class Narrator:
             )
             advice = [f"Deal with {check_title(causes[0].name)} first, then check again."]
         elif not is_pass:
-            for lead, finding in zip(("Also", "Lastly"), judgement.told[1:], strict=False):
+            for lead, finding in zip(("Also", "Lastly"), judgement.as_reported[1:], strict=False):
                 further = self.alarm(case, finding)
                 sentences.append(f"{lead}, {_seen(finding, further)}.")
                 advice, actions = advice + further.advice[:1], actions + further.actions

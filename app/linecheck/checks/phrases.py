@@ -40,7 +40,7 @@ def on_link_scale(context: Context) -> str:
 
 
 def in_units(context: Context, sds: float) -> str:
-    return f"{number(sds * context.model.working.yardstick, 2)} in {on_link_scale(context)}"
+    return f"{number(sds * context.model.working.effect_scale, 2)} in {on_link_scale(context)}"
 
 
 def share_of_variance(sds: float) -> str:

@@ -195,7 +195,7 @@ class Cells:
         groups = spellings_of_one_word({word: counts[word] for word in words})
         if groups:
             merged = [f"{listing(list(map(quote, others)), 3)} as {quote(usual)}" for usual, *others in groups[:3]]
-            merged += [f"and {count(len(groups) - 3, 'more word')} likewise"] * (len(groups) > 3)
+            merged += [f"and {count(len(groups) - 3, 'more word')} likewise"] if len(groups) > 3 else []
             self._note(
                 "spellings_merged",
                 f"In column {quote(self.name)}, spellings of one word were read as one level: {'; '.join(merged)}.",

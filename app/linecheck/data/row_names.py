@@ -30,7 +30,7 @@ def name_rows(rows: Ints, labels: list[str], source_rows: Ints | None, is_index:
         lead, names = "the row at", [row_name(int(rows[0]))]
     else:
         lead, names = "the rows at 0-based indices", [str(row) for row in shown]
-    more = [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
+    more = [f"{len(rows) - len(names):,} more"] if len(rows) > len(names) else []
     return f"{lead} {listing(names + more, most=MOST_NUMBERED + 1)}"
 
 

@@ -100,7 +100,7 @@ def with_another_variance(frame: ModelFrame) -> Iterator[Step]:
     others: dict[str, list[FamilyName]] = {
         "successes": ["quasibinomial"],
         "counts": ["negative_binomial", "quasipoisson"],
-        "amounts": ["quasipoisson"] * (link.name != "inverse"),
+        "amounts": ["quasipoisson"] if link.name != "inverse" else [],
     }
     names = others[family.measures]
     if family.measures == "counts" and frame.observed.min() > 0 and link.name != "sqrt" and family.is_quasi:

@@ -43,7 +43,7 @@ def random_slopes(frame: ModelFrame, groups: Groups, variable: Predictor | Group
     own = [term for term in terms if term.grouping == grouping]
     if isinstance(variable, Grouping) and len(variable.category.levels) > 2:
         term = RandomTerm(FormulaGrouping((*grouping.nodes, node), f"{grouping.label}:{node.text}"), (), True)
-        terms += [RandomTerm(grouping, (), True)] * (not own) + [term]
+        terms += ([RandomTerm(grouping, (), True)] if not own else []) + [term]
     elif len(own) == 1:
         term = terms[terms.index(own[0])] = replace(own[0], terms=(*own[0].terms, (node,)))
     else:

@@ -124,7 +124,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
         power = powers[int(context.model.working.box_cox(np.array(powers)).argmax())]
         if template := LADDER[power]:
             node = parse_expression(template.format(y.text))
-            signs = ", so their signs are reversed" * (power < 0)
+            signs = ", so their signs are reversed" if power < 0 else ""
             reading = f"Coefficients are changes in {node.short}, the power that Box-Cox favours{signs}; {back}"
             yield response_step(context, node, reading, Cost.POWER)
 

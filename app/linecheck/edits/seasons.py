@@ -135,7 +135,7 @@ def _waves(formula: Formula, time: Predictor, step: float, period: int) -> Itera
         length = round(length)
     added: list[str] = []
     for k in range(1, period // 2 + 1):
-        angle = f"{2 * k} * pi * {time.node.text}" + f"/{length:.10g}" * (length != 1)
+        angle = f"{2 * k} * pi * {time.node.text}" + (f"/{length:.10g}" if length != 1 else "")
         # At half the period one of a sine and a cosine is enough, as the two alternate together.
         added += [f"{function}({angle})" for function in ("cos", "sin")[: 1 + (2 * k < period)]]
         action = f"add {listing(added)} for the season of {period} rows"

@@ -98,7 +98,7 @@ class Context:
         """What an axis calls the fitted values, which lie on the scale of the link."""
         link = self.model.working.scale.format(self.frame.formula.response.short)
         label = "fitted value for an average group" if self.frame.random else "fitted value"
-        return label + f": {link}" * (link != self.frame.formula.response.short)
+        return label + (f": {link}" if link != self.frame.formula.response.short else "")
 
     @cached_property
     def own_fitted(self) -> Predictor | None:

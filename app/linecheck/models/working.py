@@ -85,7 +85,7 @@ class WorkingModel:
         return "{}"
 
     @property
-    def yardstick(self) -> float:
+    def effect_scale(self) -> float:
         """The SD, on the scale of the linear predictor, in which `size_of` measures."""
         return self.unit
 
@@ -232,7 +232,7 @@ class WorkingModel:
         if (clusters := self.frame.clusters) is not None:
             centred = values - values.mean()
             between = np.sum(np.bincount(clusters.codes, centred) ** 2 / clusters.sizes())
-            limits += [len(clusters.levels) - 2] * bool(between > ALL_BETWEEN * (centred @ centred))
+            limits += [len(clusters.levels) - 2] if between > ALL_BETWEEN * (centred @ centred) else []
         return min(limits)
 
     def gains(self, blocks: Callable[[slice], Floats], shape: tuple[int, int]) -> added.Gains:

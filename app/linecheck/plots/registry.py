@@ -26,160 +26,160 @@ class Kind:
 KINDS = {
     "binned_residuals": Kind(
         binned.binned_residuals,
-        ("linearity",),
+        (CheckName.LINEARITY,),
         "Each point is the average residual of similar rows. About one in twenty lies outside the band by chance; a "
         "run on one side is a missed curve, and many on both sides are overdispersion.",
     ),
     "calibration": Kind(
         binned.calibration,
-        ("linearity", "separation"),
+        (CheckName.LINEARITY, CheckName.SEPARATION),
         "Of the rows given a probability of 30%, about 30% should have the outcome. The points should follow the "
         "diagonal, within their ranges of chance; an S or a bow calls for another term or link.",
     ),
     "rootogram": Kind(
         binned.rootogram,
-        ("distribution", "dispersion"),
+        (CheckName.DISTRIBUTION, CheckName.DISPERSION),
         "The bars should reach the line, which is what the model expects. A tall first bar is extra zeros; tall ends "
         "with a low middle are overdispersion. The last bar holds all larger counts too.",
     ),
     "residuals_vs_fitted": Kind(
         residuals.against_fitted,
-        ("linearity", "equal_variance", "dispersion", "influence"),
+        (CheckName.LINEARITY, CheckName.EQUAL_VARIANCE, CheckName.DISPERSION, CheckName.INFLUENCE),
         "A sound model gives an even band around zero. A bend in the smooth is a missed curve; a funnel is "
         "unequal spread.",
     ),
     "response_vs_predictor": Kind(
         relations.response_against_predictors,
-        ("linearity",),
+        (CheckName.LINEARITY,),
         "The data as they are. Look for a bend, a gap or a stray point. With several predictors, the others blur "
         "the picture.",
         needs_residuals=False,
     ),
     "residuals_vs_predictor": Kind(
         residuals.against_predictors,
-        ("linearity", "equal_variance", "dispersion"),
+        (CheckName.LINEARITY, CheckName.EQUAL_VARIANCE, CheckName.DISPERSION),
         "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
         "robust errors.",
     ),
     "residuals_vs_order": Kind(
         order.against_order,
-        ("independence",),
+        (CheckName.INDEPENDENCE,),
         "Independent residuals jump above and below zero at random. Long runs, waves or clumps of one colour are "
         "dependence.",
     ),
     "acf": Kind(
         order.autocorrelations,
-        ("independence",),
+        (CheckName.INDEPENDENCE,),
         "Each spike is the correlation of residuals that many rows apart. A few may pass the dashed lines by chance; "
         "a tall first spike, or one at the season's length, is dependence.",
     ),
     "residual_map": Kind(
         places.residual_map,
-        ("independence",),
+        (CheckName.INDEPENDENCE,),
         "Colour shows whether a row lies below or above the fit. The colours should be well mixed: a patch of one "
         "shares something that the model lacks.",
     ),
     "correlogram": Kind(
         places.correlogram,
-        ("independence",),
+        (CheckName.INDEPENDENCE,),
         "The line is the correlation between residuals that far apart, and should stay in the band. Where it comes "
         "down to zero is how far the likeness reaches.",
     ),
     "residuals_by_group": Kind(
         residuals.by_group,
-        ("independence", "equal_variance", "dispersion"),
+        (CheckName.INDEPENDENCE, CheckName.EQUAL_VARIANCE, CheckName.DISPERSION),
         "Every group should centre on zero with a similar spread. Groups that sit apart share something the "
         "model lacks.",
     ),
     "qq": Kind(
         shape.pooled_qq,
-        ("normality", "distribution"),
+        (CheckName.NORMALITY, CheckName.DISTRIBUTION),
         "Normal residuals follow the line and stay within the band. A bow is skew; both ends peeling away are "
         "heavy tails.",
     ),
     "histogram": Kind(
         shape.pooled_histogram,
-        ("normality", "distribution"),
+        (CheckName.NORMALITY, CheckName.DISTRIBUTION),
         "The bars should roughly follow the dashed normal curve. Look for one long tail, or two humps.",
         shows_shape_or_spread=True,
     ),
     "qq_by_group": Kind(
         shape.qq_by_group,
-        ("normality", "distribution"),
+        (CheckName.NORMALITY, CheckName.DISTRIBUTION),
         "This subgroup's residuals should stay within the band. Skews in opposite directions cancel when pooled.",
         shows_shape_or_spread=True,
     ),
     "histogram_by_group": Kind(
         shape.histogram_by_group,
-        ("normality", "distribution"),
+        (CheckName.NORMALITY, CheckName.DISTRIBUTION),
         "This subgroup's residuals should roughly follow the dashed normal curve. Small groups look ragged by chance.",
         shows_shape_or_spread=True,
     ),
     "caterpillar": Kind(
         random_effects.caterpillar,
-        ("random_effects",),
+        (CheckName.RANDOM_EFFECTS,),
         "Each group's estimated effect, drawn toward the average by as much as its rows leave in doubt. Look for a "
         "group far from the rest, or for two separate clumps.",
     ),
     "random_effects_qq": Kind(
         random_effects.qq_of_effects,
-        ("random_effects",),
+        (CheckName.RANDOM_EFFECTS,),
         "Groups drawn from one normal population follow the line and stay within the band. A lone point beyond it is "
         "an odd group; a bow is skew.",
     ),
     "scale_location": Kind(
         residuals.scale_location,
-        ("equal_variance", "dispersion"),
+        (CheckName.EQUAL_VARIANCE, CheckName.DISPERSION),
         "With equal spread the smooth is level. If it climbs, larger predictions have larger errors.",
         shows_shape_or_spread=True,
     ),
     "residuals_vs_leverage": Kind(
         influence.against_leverage,
-        ("influence",),
+        (CheckName.INFLUENCE,),
         "Rows far to the right have unusual predictors; rows high or low fit badly. One beyond the dashed contours is "
         "both, and pulls the fit.",
     ),
     "cooks_distance": Kind(
         influence.cooks_distance,
-        ("influence",),
+        (CheckName.INFLUENCE,),
         "How far all the coefficients move without each row. Look for a spike that towers over the rest.",
         is_default=False,
     ),
     "dfbetas": Kind(
         influence.dfbetas,
-        ("influence",),
+        (CheckName.INFLUENCE,),
         "How far each row moves this coefficient. One in twenty passes the dashed lines by chance; near 1 matters.",
         is_default=False,
     ),
     "added_variable": Kind(
         relations.added_variable,
-        ("influence", "collinearity"),
+        (CheckName.INFLUENCE, CheckName.COLLINEARITY),
         "Both axes have the other predictors taken out, so the line's slope is the coefficient. See whether many "
         "rows support it or a few.",
         is_default=False,
     ),
     "component_residual": Kind(
         relations.component_residual,
-        ("linearity",),
+        (CheckName.LINEARITY,),
         "The smooth shows the shape this predictor's effect really has. It should follow the fitted component.",
         is_default=False,
     ),
     "pairs": Kind(
         relations.pairs,
-        ("collinearity",),
+        (CheckName.COLLINEARITY,),
         "Two variables against each other. Predictors that lie along a line are hard to tell apart.",
         is_default=False,
         needs_residuals=False,
     ),
     "box_cox": Kind(
         estimates.box_cox,
-        ("linearity", "normality"),
+        (CheckName.LINEARITY, CheckName.NORMALITY),
         "Powers where the curve is above the dashed line suit the data. 1 is no change, 0.5 the root and 0 the log.",
         is_default=False,
     ),
     "coefficients": Kind(
         estimates.coefficients,
-        ("collinearity",),
+        (CheckName.COLLINEARITY,),
         "Each estimate with its recommended interval and, just below, the classical one. Units differ between lines.",
         is_default=False,
     ),

@@ -5,18 +5,32 @@ copying; pydantic only describes them.
 """
 
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.version import __version__
 
 Status = Literal["pass", "warn", "fail", "not_assessed"]
-# The checks' registry holds the names, and the server lists them in the OpenAPI document wherever it finds this mark.
-CHECK_NAME_MARK = {"type": "string", "format": "check-name"}
-CheckName = Annotated[str, WithJsonSchema(CHECK_NAME_MARK)]
 ColumnType = Literal["number", "category", "boolean", "date"]
+
+
+class CheckName(StrEnum):
+    """The name of a check. New checks may appear."""
+
+    LINEARITY = auto()
+    INDEPENDENCE = auto()
+    EQUAL_VARIANCE = auto()
+    NORMALITY = auto()
+    DISPERSION = auto()
+    DISTRIBUTION = auto()
+    SEPARATION = auto()
+    RANDOM_EFFECTS = auto()
+    INFLUENCE = auto()
+    COLLINEARITY = auto()
+    DATA_QUALITY = auto()
 
 
 def described_as(shape: Any) -> GetPydanticSchema:
@@ -72,5 +86,5 @@ class Note(AnswerPart):
     """The fields to set, where the note advises something."""
 
 
-def check_title(name: CheckName) -> str:
+def check_title(name: str) -> str:
     return name.replace("_", " ")

@@ -31,7 +31,7 @@ FORMATS: dict[str, Format] = {"text/html": "html", "text/plain": "text", "applic
 
 
 async def dispatch(
-    request: Request, endpoint: str, answer_format: Format = "json", check: CheckName = "linearity"
+    request: Request, endpoint: str, answer_format: Format = "json", check: CheckName = CheckName.LINEARITY
 ) -> Response:
     workers: Workers = request.state.workers
     headers, takes_form = request.headers, jobs.ENDPOINTS[endpoint].takes_form

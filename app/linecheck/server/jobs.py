@@ -50,7 +50,7 @@ class Job:
     is_gzipped: bool = False
     accepts_gzip: bool = False
     format: Format = "json"
-    check: CheckName = "linearity"
+    check: CheckName = CheckName.LINEARITY
     cores: int = 1
     """How many it may use: its own, and those that were idle when it began."""
 

@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 from linecheck import errors
 from linecheck.checks.check import every_model
 from linecheck.checks.registry import CHECKS
-from linecheck.schemas.base import CHECK_NAME_MARK, AnswerPart
+from linecheck.schemas.base import AnswerPart
 from linecheck.schemas.problem import Problem
 from linecheck.schemas.validation import PARTS
 from linecheck.server import refusals
@@ -82,13 +82,6 @@ def _list_checks(schemas: Json) -> None:
     }
     report = schemas["Report"]["properties"]
     report["checks"] = {"$ref": REF.format(model="Checks"), "description": report["checks"]["description"]}
-    parts: list[Any] = [schemas]
-    while parts:
-        part = parts.pop()
-        parts += part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
-        if isinstance(part, dict) and part.get("format") == CHECK_NAME_MARK["format"]:
-            del part["format"]
-            part["enum"] = [check.name for check in checks]
 
 
 def _complete(operation: Json) -> None:

@@ -8,7 +8,7 @@ from fastapi.routing import APIRoute
 from linecheck import examples
 from linecheck.checks.registry import CHECKS
 from linecheck.prose import suggestion
-from linecheck.schemas.base import described_as
+from linecheck.schemas.base import CheckName, described_as
 from linecheck.schemas.compare import Comparison
 from linecheck.schemas.coverage import Coverage
 from linecheck.schemas.effects import Effects
@@ -22,7 +22,7 @@ from linecheck.server.dispatch import accepted_format, dispatch
 from linecheck.services.use_cases import USE_CASES, Format
 
 router = APIRouter()
-KnownCheck = Annotated[str, described_as(Literal[*CHECKS]), Path(description="The check to report.")]
+KnownCheck = Annotated[str, described_as(Literal[*map(str, CHECKS)]), Path(description="The check to report.")]
 FormatChoice = Annotated[
     Format | None, Query(description="The answer's format. Otherwise `Accept` decides, then JSON.")
 ]
@@ -43,7 +43,7 @@ async def diagnose_file(request: Request, format: FormatChoice = None) -> Respon
 @router.post("/v1/checks/{check}", response_model=CheckReport, tags=["Diagnose"], summary="Run one check")
 async def check(request: Request, check: KnownCheck) -> Response:
     """The report cut to one check, with the plots that show it."""
-    return await dispatch(request, "check", check=check)
+    return await dispatch(request, "check", check=CheckName(check))
 
 
 @router.post("/v1/remedies", response_model=Remedies, tags=["Repair"], summary="Find remedies")

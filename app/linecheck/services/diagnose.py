@@ -40,11 +40,11 @@ def report_on(assessment: Assessment) -> Report:
     kinds, given = registry.wanted_kinds(context), ModelAsGiven(context)
     announce("checking the assumptions")
     focus = focus_on(assessment)
-    checks = {name: reported(assessment, name, given) for name in assessment.reported}
+    checks = {str(name): reported(assessment, name, given) for name in assessment.reported}
     canvas = _canvas(assessment)
     plots = with_specs(registry.draw(canvas, kinds), options)
-    for name, check in checks.items():
-        _link(check, name, plots)
+    for name in assessment.reported:
+        _link(checks[name], name, plots)
     rows = observations(context, canvas.shown) if options.observations == "sample" else None
     if options.observations == "all":
         rows = all_observations(assessment)
@@ -103,9 +103,13 @@ def _canvas(assessment: Assessment) -> Canvas:
                     variables[name] = min(variables.get(name, 1.0), probe.outcome.p)
                 else:
                     levels[name, probe.level] = probe.outcome.p
-    influence = assessment.case("influence")
+    influence = assessment.case(CheckName.INFLUENCE)
     flagged = flagged_positions(influence)
-    odd = flagged_groups(assessment.case("random_effects")) if "random_effects" in assessment.checks else []
+    odd = (
+        flagged_groups(assessment.case(CheckName.RANDOM_EFFECTS))
+        if CheckName.RANDOM_EFFECTS in assessment.checks
+        else []
+    )
     groups = {finding.grouping.groups.name: finding.codes for finding in odd}
     emphasis = Emphasis(
         flagged, flagged if influence.judgement.is_cause else NO_ROWS, variables, levels, frozenset(kinds), groups

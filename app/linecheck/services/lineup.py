@@ -52,7 +52,7 @@ def lineup(table: Table, request: LineupRequest) -> Lineup:
     for i, panel in enumerate(panels):
         panel.id = f"panel:{i}"
     message = f"Each panel shows {most:,} of the {frame.n:,} rows: its own most extreme, and a sample of the rest."
-    notes = [Note(code="thinned", message=message)] * (most < len(eligible))
+    notes = [Note(code="thinned", message=message)] if most < len(eligible) else []
     return Lineup(instructions=INSTRUCTIONS, panels=with_specs(panels, options), real_index=real, notes=notes)
 
 

@@ -57,8 +57,11 @@ class Assessment:
     @cached_property
     def standards(self) -> dict[CheckName, Standard]:
         """The checks share one budget for false alarms, `alpha`."""
-        ways = {name: check.way for name, check in self.checks.items()}
-        shares = {name: way.budget(self.context) if isinstance(way, Probing) else 0 for name, way in ways.items()}
+        procedures = {name: check.procedure for name, check in self.checks.items()}
+        shares = {
+            name: procedure.budget(self.context) if isinstance(procedure, Probing) else 0
+            for name, procedure in procedures.items()
+        }
         budget, total = self.context.options.alpha * OVERLAP, sum(shares.values())
         changed = overrides(self.context.options)
         return {name: Standard(budget * share / total, changed) for name, share in shares.items()}
@@ -66,8 +69,10 @@ class Assessment:
     @cached_property
     def obstacle(self) -> str | None:
         """Why there can be no verdict, if there cannot."""
-        ways = ((name, check.way) for name, check in self.checks.items())
-        decisive = (name for name, way in ways if isinstance(way, Inspection) and way.can_fail_alone)
+        procedures = ((name, check.procedure) for name, check in self.checks.items())
+        decisive = (
+            name for name, procedure in procedures if isinstance(procedure, Inspection) and procedure.can_fail_alone
+        )
         if self._obstacle_to_probes and any(self._inspect(name).status == "fail" for name in decisive):
             return None
         if self._obstacle_to_probes and any(self.judgements[name].status != "not_assessed" for name in self._sharp):
@@ -78,7 +83,11 @@ class Assessment:
     def _sharp(self) -> dict[CheckName, Check]:
         """The checks that can probe however few df are left."""
         working, checks = self.model.working, {} if self.model.is_perfect else self.checks
-        return {n: c for n, c in checks.items() if isinstance(c.way, Probing) and c.way.sees_with_one_df(working)}
+        return {
+            n: c
+            for n, c in checks.items()
+            if isinstance(c.procedure, Probing) and c.procedure.sees_with_one_df(working)
+        }
 
     @cached_property
     def _obstacle_to_probes(self) -> str | None:
@@ -93,7 +102,9 @@ class Assessment:
     def judgements(self) -> dict[CheckName, Judgement]:
         """Those of the checks that bear on the verdict."""
         checks = {name: check for name, check in self.checks.items() if check.harm}
-        inspected = {name: self._inspect(name) for name, check in checks.items() if isinstance(check.way, Inspection)}
+        inspected = {
+            name: self._inspect(name) for name, check in checks.items() if isinstance(check.procedure, Inspection)
+        }
         if obstacle := self._obstacle_to_probes:
             examiner = Examiner(self.context, self._sharp, self.standards)
             found = Resolution({}, {name: examiner.evidence(name) for name in self._sharp})
@@ -120,9 +131,9 @@ class Assessment:
         return sorted(causes, key=lambda name: urgency(self.checks[name], self.case(name)))
 
     def _inspect(self, name: CheckName) -> Judgement:
-        way = self.checks[name].way
-        assert isinstance(way, Inspection)
-        return way.judge(self.context, self.standards[name])
+        procedure = self.checks[name].procedure
+        assert isinstance(procedure, Inspection)
+        return procedure.judge(self.context, self.standards[name])
 
 
 def assess(table: Table, model: ModelSpec, options: Options) -> Assessment:

@@ -19,8 +19,10 @@ class Examiner:
 
     def __init__(self, context: Context, checks: dict[CheckName, Check], standards: dict[CheckName, Standard]) -> None:
         self.context, self.checks, self.standards = context, checks, standards
-        self._ways = {name: check.way for name, check in checks.items() if isinstance(check.way, Probing)}
-        self.probed = list(self._ways)
+        self._procedures = {
+            name: check.procedure for name, check in checks.items() if isinstance(check.procedure, Probing)
+        }
+        self.probed = list(self._procedures)
         self._evidence: dict[tuple[object, ...], Evidence] = {}
         self._last: tuple[list[Finding], WorkingModel] | None = None
 
@@ -34,8 +36,8 @@ class Examiner:
         if key not in self._evidence:
             working = self.repaired(repairs)
             is_exhausted = working.is_exhausted or (bool(repairs) and working.is_only_rounding)
-            is_exhausted &= not (working.df and not repairs and self._ways[name].sees_with_one_df(working))
-            found = Evidence() if is_exhausted else self._ways[name].examine(self.context, working)
+            is_exhausted &= not (working.df and not repairs and self._procedures[name].sees_with_one_df(working))
+            found = Evidence() if is_exhausted else self._procedures[name].examine(self.context, working)
             if repairs:
                 found = replace(found, findings=[replace(f, after=(*repairs, *f.after)) for f in found.findings])
             self._evidence[key] = found

@@ -26,12 +26,14 @@ def _cause(examiner: Examiner, found: Resolution, name: CheckName) -> Judgement:
     findings = sorted(found.causes[name], key=lambda finding: -SEVERITY[standard.grade(finding)])
 
     def as_given(finding: Finding) -> Finding:
-        alike = (f for f in examiner.alarms(name) if f.story == finding.story)
+        alike = (f for f in examiner.alarms(name) if f.pattern == finding.pattern)
         return next((f for f in alike if standard.grade(f) == standard.grade(finding)), finding)
 
-    told = [_with_details(examiner, as_given(finding)) for finding in findings]
+    as_reported = [_with_details(examiner, as_given(finding)) for finding in findings]
     is_after_repairs = evidence is not examiner.evidence(name)
-    return Judgement(standard.grade_of_causes(findings), evidence, findings, told, is_after_repairs=is_after_repairs)
+    return Judgement(
+        standard.grade_of_causes(findings), evidence, findings, as_reported, is_after_repairs=is_after_repairs
+    )
 
 
 def _symptom(
@@ -39,24 +41,26 @@ def _symptom(
 ) -> Judgement | None:
     """A symptom is never worse than its cause."""
     alarms, standard = examiner.alarms(name), examiner.standards[name]
-    if excused := found.excused.get(name):
-        findings, explanation = excused.findings, [excused.cause]
+    if explained := found.explained.get(name):
+        findings, explanation = explained.findings, [explained.cause]
     elif alarms and (explanation := _explanation(examiner, found, name)):
         findings = alarms[:1]
         explanation.sort(key=lambda cause: -SEVERITY[causes[cause].status])
     else:
         return None
     status = at_most(worst(["warn", *map(standard.grade, alarms)]), causes[explanation[0]].status)
-    told = [_with_details(examiner, finding) for finding in findings]
-    return Judgement(status, examiner.evidence(name), findings, told, tuple(examiner.checks[c] for c in explanation))
+    as_reported = [_with_details(examiner, finding) for finding in findings]
+    return Judgement(
+        status, examiner.evidence(name), findings, as_reported, tuple(examiner.checks[c] for c in explanation)
+    )
 
 
 def _explanation(examiner: Examiner, found: Resolution, name: CheckName) -> list[CheckName]:
     """Returns the causes whose repair ends this check's alarm: one if it does so alone, or else all of them."""
-    if name in found.absorbed:
-        return [found.absorbed[name].cause]
+    if name in found.subsumed:
+        return [found.subsumed[name].cause]
     repairs = {cause: found.causes[cause] for cause in REPAIR_ORDER if cause in found.causes}
-    repairs |= {symptom.cause: symptom.findings for symptom in found.absorbed.values()}
+    repairs |= {symptom.cause: symptom.findings for symptom in found.subsumed.values()}
     if len(repairs) > 1:
         for cause, findings in repairs.items():
             if not examiner.alarms(name, findings):

@@ -9,6 +9,7 @@ from linecheck.checks.influence.findings import Outliers, steers
 from linecheck.checks.influence.thresholds import SD_INFLATION
 from linecheck.checks.normality.probes import LumpyResponse
 from linecheck.checks.registry import CHECKS
+from linecheck.schemas.base import CheckName
 
 # Rows that multiply the residual SD by this much are to be looked at before anything else.
 OVERWHELMING_SD_INFLATION = 3
@@ -20,7 +21,7 @@ def urgency(check: Check, case: Case) -> tuple[float, ...]:
     """Sorts by status, then puts doubtful findings last, and otherwise follows the checks' priorities."""
     judgement = case.judgement
     severity = SEVERITY[judgement.status]
-    if isinstance(check.way, Inspection):
+    if isinstance(check.procedure, Inspection):
         return -severity, -math.inf if judgement.status == "fail" else math.inf, check.priority
     finding = judgement.findings[0]
     if isinstance(finding, Outliers) and finding.sizes[SD_INFLATION] >= OVERWHELMING_SD_INFLATION:
@@ -31,5 +32,5 @@ def urgency(check: Check, case: Case) -> tuple[float, ...]:
     # Rows with no gap to set them off, and a pattern in bare row order, may well go with the other problem.
     is_vague = finding.is_hint or (isinstance(finding, Outliers) and not finding.is_apart)
     # The kind of response is also why its spread is unequal.
-    place = CHECKS["equal_variance"].priority - 0.5 if isinstance(finding, LumpyResponse) else check.priority
+    place = CHECKS[CheckName.EQUAL_VARIANCE].priority - 0.5 if isinstance(finding, LumpyResponse) else check.priority
     return -severity, doubt + VAGUE * is_vague, place

@@ -15,7 +15,7 @@ def reported(assessment: Assessment, name: CheckName, given: ModelAsGiven) -> sc
     answer = check.complete(case, check.describe(case))
     answer.source_rows = assessment.context.source_rows(np.array(answer.rows, np.intp))
     answer.tests, answer.skipped = run_tests(check.textbook, given)
-    after = ", after the other checks' repairs" * case.judgement.is_after_repairs
+    after = ", after the other checks' repairs" if case.judgement.is_after_repairs else ""
     answer.tests += [
         as_result(probe.name, probe.method + after, probe.outcome, probe.label, probe.level, decisive=True)
         for probe in case.judgement.evidence.probes[:MOST_PROBES]

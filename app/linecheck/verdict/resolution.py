@@ -31,9 +31,9 @@ class Resolution:
     """The checks that a tie-break has decided, and that are not to be examined again."""
     precautions: tuple[Finding, ...] = ()
     """Dependence too faint to be a cause, which is still allowed for when a curve is judged."""
-    absorbed: Mapping[CheckName, Symptom] = field(default_factory=dict)
+    subsumed: Mapping[CheckName, Symptom] = field(default_factory=dict)
     """Findings that are part of their cause, and whose repair stands in for the cause's."""
-    excused: Mapping[CheckName, Symptom] = field(default_factory=dict)
+    explained: Mapping[CheckName, Symptom] = field(default_factory=dict)
     """Findings that are reported as symptoms, even if their own check raised no alarm."""
 
     def with_causes(self, name: CheckName, findings: list[Finding], evidence: Evidence | None = None) -> "Resolution":

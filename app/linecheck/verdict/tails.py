@@ -28,7 +28,7 @@ KURTOSIS_FROM_ROWS = 100
 STEERING_SHIFT = 3.5
 
 
-def long_tail_absorbs_outliers(
+def long_tail_subsumes_outliers(
     examiner: Examiner,
     found: Resolution,
     examine_all: Callable[[Examiner, Resolution], Resolution],
@@ -39,8 +39,10 @@ def long_tail_absorbs_outliers(
         return found
     if not _are_a_tail(examiner, found, rows, found.evidence[shape], examiner.standards[shape]):
         return found
-    tail = Symptom(found.causes["influence"], shape)
-    trial = replace(found.with_causes("influence", []).settling("influence"), absorbed={"influence": tail})
+    tail = Symptom(found.causes[CheckName.INFLUENCE], shape)
+    trial = replace(
+        found.with_causes(CheckName.INFLUENCE, []).settling(CheckName.INFLUENCE), subsumed={CheckName.INFLUENCE: tail}
+    )
     # Trimming a long tail moves the mean, and can fake a curve; so all is judged again with the rows in.
     trial = examine_all(examiner, trial) if rows.is_apart else examine_one(examiner, trial, shape)
     return trial if shape in trial.causes else found
@@ -48,19 +50,19 @@ def long_tail_absorbs_outliers(
 
 def stray_rows_beat_their_shape(examiner: Examiner, found: Resolution) -> Resolution:
     """Among hundreds of rows, a slip of the pen is too small to move the fit, yet passes for a skew or heavy tails."""
-    shapes = found.causes.get("normality", [])
-    if not shapes or not isinstance(shapes[0], NonNormality) or "influence" in {*found.causes, *found.absorbed}:
+    shapes = found.causes.get(CheckName.NORMALITY, [])
+    if not shapes or not isinstance(shapes[0], NonNormality) or CheckName.INFLUENCE in {*found.causes, *found.subsumed}:
         return found
-    level, standard = examiner.standards["influence"].level, examiner.standards["normality"]
-    suspects = [f for f in found.evidence["influence"].findings if isinstance(f, Outliers) and f.is_apart]
+    level, standard = examiner.standards[CheckName.INFLUENCE].level, examiner.standards[CheckName.NORMALITY]
+    suspects = [f for f in found.evidence[CheckName.INFLUENCE].findings if isinstance(f, Outliers) and f.is_apart]
     if not suspects or suspects[0].p >= level:
         return found
     rows = replace(suspects[0], sizes={**suspects[0].sizes, SPOILED_SHAPE: shapes[0].sizes[QUANTILE_GAP]})
-    trial = found.with_causes("influence", [rows])
-    rest = examiner.evidence("normality", trial.repairs(but="normality"))
+    trial = found.with_causes(CheckName.INFLUENCE, [rows])
+    rest = examiner.evidence(CheckName.NORMALITY, trial.repairs(but=CheckName.NORMALITY))
     if standard.alarms(rest) or _are_a_tail(examiner, found, rows, rest, standard):
         return found
-    return trial.with_causes("normality", [], rest)
+    return trial.with_causes(CheckName.NORMALITY, [], rest)
 
 
 def _are_a_tail(examiner: Examiner, found: Resolution, rows: Outliers, rest: Evidence, standard: Standard) -> bool:
@@ -70,7 +72,7 @@ def _are_a_tail(examiner: Examiner, found: Resolution, rows: Outliers, rest: Evi
     if not rows.is_apart and len(rows.positions) > 1:
         return True
     # A missed curve skews residuals too, so the other repairs come first.
-    working = examiner.repaired(found.repairs(but="influence"))
+    working = examiner.repaired(found.repairs(but=CheckName.INFLUENCE))
     residuals = working.on_normal_scale.residuals
     suspects = np.flatnonzero(np.isin(working.positions(np.arange(working.n)), rows.positions))
     sides = set(np.sign(residuals[suspects]).tolist())

@@ -33,17 +33,17 @@ CURVE_LEAD = 4.5
 # A group of rows is preferred to a curve when leaving it out gives a residual SD this many times smaller.
 GROUP_LEAD = 2
 # A model has one of these, which judges the residuals' tails.
-SHAPE_CHECKS: tuple[CheckName, ...] = ("normality", "distribution")
+SHAPE_CHECKS: tuple[CheckName, ...] = (CheckName.NORMALITY, CheckName.DISTRIBUTION)
 
 
 def outliers_in(found: Resolution) -> Outliers | None:
-    first = found.causes.get("influence", [None])[0]
+    first = found.causes.get(CheckName.INFLUENCE, [None])[0]
     return first if isinstance(first, Outliers) else None
 
 
 def steering_rows(examiner: Examiner) -> Ints:
-    level = examiner.standards["influence"].level
-    return influence.steering_rows(examiner.context, examiner.evidence("influence"), level)
+    level = examiner.standards[CheckName.INFLUENCE].level
+    return influence.steering_rows(examiner.context, examiner.evidence(CheckName.INFLUENCE), level)
 
 
 def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolution:
@@ -53,7 +53,7 @@ def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolutio
     if not hinted or context.frame.response_kind.is_lumpy or base.is_exhausted:
         return found
     positions = base.positions(masked_rows(base.on_normal_scale))
-    flagged = [f.positions for f in examiner.alarms("influence") if isinstance(f, Outliers)]
+    flagged = [f.positions for f in examiner.alarms(CheckName.INFLUENCE) if isinstance(f, Outliers)]
     if len(positions) < 2 or any(np.isin(positions, rows).all() for rows in flagged):
         return found
     group = outlying(context, positions, 0.0, is_apart=True, is_gross=True)
@@ -63,35 +63,35 @@ def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolutio
     rivals = [f for f in hinted if isinstance(f, LackOfFit | LeftOut | SharedLevel)]
     if any(examiner.repaired([rival]).sigma <= GROUP_LEAD * trimmed.sigma for rival in rivals):
         return found
-    return found.with_causes("influence", [group]).settling("influence")
+    return found.with_causes(CheckName.INFLUENCE, [group]).settling(CheckName.INFLUENCE)
 
 
 def outlier_may_hide_curve(examiner: Examiner, found: Resolution) -> Resolution:
     """An outlier inflates the residual SD and hides a curve, which in turn hides the outlier."""
     suspects = [
         finding
-        for finding in examiner.evidence("influence").findings
+        for finding in examiner.evidence(CheckName.INFLUENCE).findings
         if isinstance(finding, Outliers)
         and finding.p < SUSPECT_P
         and finding.sizes[SD_INFLATION] > SD_INFLATION.warn_at
     ]
-    if not suspects or examiner.alarms("linearity"):
+    if not suspects or examiner.alarms(CheckName.LINEARITY):
         return found
-    without, standard = examiner.evidence("linearity", suspects[:1]), examiner.standards["linearity"]
+    without, standard = examiner.evidence(CheckName.LINEARITY, suspects[:1]), examiner.standards[CheckName.LINEARITY]
     curves = standard.at(standard.level / STRONG_EVIDENCE).alarms(without)
-    return found.with_causes("linearity", curves[:1], without) if curves else found
+    return found.with_causes(CheckName.LINEARITY, curves[:1], without) if curves else found
 
 
 def curve_beats_its_far_end(examiner: Examiner, found: Resolution) -> Resolution:
     """A curve's far end looks like outliers. It wins if it fits all rows better than a line fits the rest."""
-    curves, rows = examiner.alarms("linearity"), examiner.alarms("influence")
+    curves, rows = examiner.alarms(CheckName.LINEARITY), examiner.alarms(CheckName.INFLUENCE)
     if not (curves and rows and isinstance(rows[0], Outliers)):
         return found
     bent, trimmed = examiner.repaired(curves[:1]), examiner.repaired(rows[:1])
     if bent.is_exhausted or trimmed.is_exhausted:
         return found
     lead, columns = (trimmed.rss - bent.rss) / bent.sigma**2, examiner.base.df - bent.df
-    return found.with_causes("linearity", curves[:1]) if lead > CURVE_LEAD * columns else found
+    return found.with_causes(CheckName.LINEARITY, curves[:1]) if lead > CURVE_LEAD * columns else found
 
 
 def steering_rows_are_named(examiner: Examiner, found: Resolution) -> Resolution:
@@ -101,18 +101,18 @@ def steering_rows_are_named(examiner: Examiner, found: Resolution) -> Resolution
         return found
     if rows := outliers_in(found):
         both = outlying(context, np.union1d(rows.positions, positions), rows.p, rows.is_apart, rows.is_gross)
-        return found.with_causes("influence", [replace(both, steers=True)])
+        return found.with_causes(CheckName.INFLUENCE, [replace(both, steers=True)])
     steering: Finding = replace(outlying(context, positions, 1.0, is_apart=True), steers=True)
-    for cause in (cause for cause in found.causes if cause in ("linearity", "dispersion")):
+    for cause in (cause for cause in found.causes if cause in (CheckName.LINEARITY, CheckName.DISPERSION)):
         better = examiner.repaired(found.causes[cause])
         if better.is_exhausted or influence.cooks_distances(better).max() < STEERING_COOKS_DISTANCE:
-            return replace(found, excused={**found.excused, "influence": Symptom([steering], cause)})
-    return found.with_causes("influence", [*found.causes.get("influence", []), steering])
+            return replace(found, explained={**found.explained, CheckName.INFLUENCE: Symptom([steering], cause)})
+    return found.with_causes(CheckName.INFLUENCE, [*found.causes.get(CheckName.INFLUENCE, []), steering])
 
 
 def curve_must_survive_dependence(found: Resolution, examined: CheckName) -> Resolution:
     """A slow wander passes for a curve, and the curve then hides the wander, so even a faint one is allowed for."""
-    if examined != "independence" or "linearity" not in found.causes:
+    if examined != CheckName.INDEPENDENCE or CheckName.LINEARITY not in found.causes:
         return found
     faint = [
         finding
@@ -126,12 +126,12 @@ def curve_must_survive_dependence(found: Resolution, examined: CheckName) -> Res
 def repairs_in_place(examiner: Examiner, found: Resolution, examined: CheckName) -> list[Finding]:
     """Returns the other checks' repairs under which this check is judged."""
     repairs = found.repairs(but=examined)
-    if examined == "linearity" and "independence" not in found.causes:
+    if examined == CheckName.LINEARITY and CheckName.INDEPENDENCE not in found.causes:
         repairs += found.precautions
-    if examined == "influence" and (rows := outliers_in(found)) and rows.is_apart:
+    if examined == CheckName.INFLUENCE and (rows := outliers_in(found)) and rows.is_apart:
         # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
         doubted = LackOfFit if rows.are_modest else LackOfFit | UnequalSpread
-        clear = examiner.standards["linearity"].level / STRONG_EVIDENCE
+        clear = examiner.standards[CheckName.LINEARITY].level / STRONG_EVIDENCE
         repairs = [f for f in repairs if not isinstance(f, doubted) or f.p < clear]
     # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
     return [f for f in repairs if examined in SHAPE_CHECKS or not isinstance(f, Outliers) or f.is_apart]
@@ -139,5 +139,5 @@ def repairs_in_place(examiner: Examiner, found: Resolution, examined: CheckName)
 
 def benefit_of_doubt(examiner: Examiner, examined: CheckName, repairs: list[Finding]) -> float:
     """Repairs cost a test power, except that allowing for spread or dependence makes the test of a curve honest."""
-    is_honest = examined == "linearity" and not all(isinstance(repair, Outliers) for repair in repairs)
+    is_honest = examined == CheckName.LINEARITY and not all(isinstance(repair, Outliers) for repair in repairs)
     return BENEFIT_OF_DOUBT if examiner.alarms(examined) and not is_honest else 1

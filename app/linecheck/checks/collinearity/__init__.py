@@ -2,12 +2,13 @@
 
 from linecheck.checks.check import Check, Inspection
 from linecheck.checks.collinearity import probes, sentences, textbook
+from linecheck.schemas.base import CheckName
 
 CHECK = Check(
-    name="collinearity",
+    name=CheckName.COLLINEARITY,
     question="Can the predictors' effects be told apart?",
     place=10,
-    way=Inspection(probes.judge),
+    procedure=Inspection(probes.judge),
     thresholds=(probes.VARIANCE_INFLATION,),
     textbook=textbook.TESTS,
     describe=sentences.describe,

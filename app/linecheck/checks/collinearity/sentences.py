@@ -26,7 +26,7 @@ def describe(case: Case) -> Check:
     summary = (
         f"The other predictors, above all {name(partner.name)}, nearly determine {name(top.variable.name)} (VIF "
         f"{number(top.vif, 2)}), which widens its interval {fold(top.vif**0.5)}"
-        f"{f'; the same goes for {listing(others)}' * bool(others)}. The intervals are honest about this, and "
+        f"{f'; the same goes for {listing(others)}' if others else ''}. The intervals are honest about this, and "
         "predictions are unharmed, but the separate effects are poorly known."
     )
     advice = [f"If separate effects matter, drop or combine {name(top.variable.name)} and {name(partner.name)}."]

@@ -2,6 +2,7 @@
 
 from linecheck.checks.check import Case, Check, Harm, Inspection, Repair, Stage
 from linecheck.checks.data_quality import losses, remedies, sentences
+from linecheck.schemas.base import CheckName
 
 
 def _harm(case: Case) -> Harm:
@@ -11,10 +12,10 @@ def _harm(case: Case) -> Harm:
 
 
 CHECK = Check(
-    name="data_quality",
+    name=CheckName.DATA_QUALITY,
     question="Were rows or terms lost?",
     place=11,
-    way=Inspection(losses.judge),
+    procedure=Inspection(losses.judge),
     thresholds=(losses.ROWS_MISSING,),
     repair=Repair(Stage.ROWS),
     once_repaired="the codes for missing are set aside",

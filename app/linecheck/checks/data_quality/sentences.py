@@ -30,7 +30,9 @@ def describe(case: Case) -> Check:
         )
         advice.append("If it is such a code, empty those cells or leave the rows out, then check again.")
     lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
-    cost = [f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}."] * bool(gaps)
+    cost = (
+        [f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}."] if gaps else []
+    )
     if share > effect.warn_at:
         sentences += [*cost, "If the gaps are not random, the rows left do not represent the whole."]
         advice.append(f"Find out why {columns[0]} is missing. Drop it, or use multiple imputation.")

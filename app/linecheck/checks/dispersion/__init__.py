@@ -7,6 +7,7 @@ from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.edits import errors, families
 from linecheck.models.glm.model import GlmModel
+from linecheck.schemas.base import CheckName
 
 
 def _harm(case: Case) -> Harm:
@@ -22,11 +23,11 @@ def _harm(case: Case) -> Harm:
 
 
 CHECK = Check(
-    name="dispersion",
+    name=CheckName.DISPERSION,
     question="In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?",
     place=5,
     applies_to=lambda model: isinstance(model, GlmModel) and not model.working.outcomes.is_binary,
-    way=Probing(probes.examine, budget=lambda _: 24, sees_with_one_df=probes.has_fixed_variance),
+    procedure=Probing(probes.examine, budget=lambda _: 24, sees_with_one_df=probes.has_fixed_variance),
     thresholds=(probes.OVERDISPERSION, probes.UNDERDISPERSION, SD_RATIO, STANDARD_ERROR_RATIO),
     textbook=textbook.TESTS,
     repair=Repair(Stage.WEIGHTS),

@@ -47,7 +47,7 @@ def alarm(case: Case, finding: Finding) -> Words:
             0, "The weights are read as 1/variance. If they count repeated rows, declare them as frequencies."
         )
         actions.insert(0, Action("Read the weights as frequencies", "/model/weight_type", "frequency"))
-    return Words(seen, meaning, advice, actions + [CHOOSE_ERRORS] * (not is_robust))
+    return Words(seen, meaning, advice, actions + ([CHOOSE_ERRORS] if not is_robust else []))
 
 
 def _multiple(ratio: float) -> str:

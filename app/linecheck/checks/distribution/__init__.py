@@ -6,12 +6,13 @@ from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.checks.normality.probes import QUANTILE_GAP
 from linecheck.edits import families
+from linecheck.schemas.base import CheckName
 
 
 def _harm(case: Case) -> Harm:
     """The estimates need only the right mean. Zeros that bend it, or that could not be recorded, take that away."""
     status, inference, cause = case.judgement.status, case.inference, case.judgement.causes[0]
-    is_mean_wrong = case.judgements["linearity"].explained_by == "distribution" or (
+    is_mean_wrong = case.judgements[CheckName.LINEARITY].explained_by == CheckName.DISTRIBUTION or (
         isinstance(cause, zeros.WrongZeros) and not cause.observed
     )
     classical = at_most(status, inference.misstatement)
@@ -24,11 +25,11 @@ def _harm(case: Case) -> Harm:
 
 
 CHECK = Check(
-    name="distribution",
+    name=CheckName.DISTRIBUTION,
     question="In a GLM: does the response have the zeros and the shape that the family gives it?",
     place=6,
     applies_to=lambda model: model.kind == "glm",
-    way=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
+    procedure=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
     thresholds=(zeros.EXCESS_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
     repair=Repair(Stage.ROWS),
     once_repaired="the response's real distribution is allowed for",

@@ -35,7 +35,7 @@ def _shape(case: Case, finding: NonNormality) -> str:
 
 def alarm(case: Case, finding: Finding) -> Words:
     frame = case.context.frame
-    errors = "The classical standard errors are off too." * (case.inference.misstatement != "pass")
+    errors = "The classical standard errors are off too." if case.inference.misstatement != "pass" else ""
     if isinstance(finding, NonNormality):
         advice = [FOLLOW_THE_DATA]
         if frame.spec.family == "gamma" and finding.shape == "right_skew":

@@ -35,7 +35,7 @@ class WrongZeros(Finding):
 
     @property
     def allowance(self) -> str:
-        return "the extra zeros" * (self.observed > self.expected)
+        return "the extra zeros" if self.observed > self.expected else ""
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""

@@ -4,6 +4,7 @@ from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.equal_variance import probes, remedies, sentences, textbook
 from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
+from linecheck.schemas.base import CheckName
 
 
 def _harm(case: Case) -> Harm:
@@ -17,11 +18,11 @@ def _harm(case: Case) -> Harm:
 
 
 CHECK = Check(
-    name="equal_variance",
+    name=CheckName.EQUAL_VARIANCE,
     question="Is the spread the same everywhere?",
     place=3,
     applies_to=lambda model: model.kind != "glm",
-    way=Probing(probes.examine, budget=lambda _: 22),
+    procedure=Probing(probes.examine, budget=lambda _: 22),
     thresholds=(probes.SD_RATIO, probes.STANDARD_ERROR_RATIO),
     textbook=textbook.TESTS,
     repair=Repair(Stage.WEIGHTS, most=2),

@@ -53,7 +53,7 @@ class UnequalSpread(Finding):
     """The residual SD in each group, where the spread is by group and beyond chance."""
 
     @property
-    def story(self) -> tuple[object, ...]:
+    def pattern(self) -> tuple[object, ...]:
         spread = self.spread
         if isinstance(spread, SpreadByGroup):
             return *self.key, spread.by_level.argmin(), spread.by_level.argmax()

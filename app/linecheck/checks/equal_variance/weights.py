@@ -92,7 +92,7 @@ def _through_predictors(context: Context, spread: SpreadAlong) -> list[str]:
 def _inverse_power(x: str, power: float) -> str:
     size = abs(power)
     size = round(size) if size > 0.5 and abs(size - round(size)) < NEARLY_WHOLE else size
-    return f"{'1/' * (power > 0)}{x}{f'^{size:.2g}' * (size != 1)}"
+    return f"{'1/' if power > 0 else ''}{x}{f'^{size:.2g}' if size != 1 else ''}"
 
 
 def _exponent(axis: Predictor | None, x: str, slope: float) -> str:

@@ -6,6 +6,7 @@ from linecheck.checks.independence import candidates, clusters, places, probes, 
 from linecheck.checks.independence.lagged_response import LAG_BIAS, LaggedResponse
 from linecheck.checks.independence.trend import SHARE_IN_TREND, TREND_SHIFT, SharedTrend
 from linecheck.checks.narration import Narrator
+from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import IndependenceCheck
 
 
@@ -24,12 +25,12 @@ def _harm(case: Case) -> Harm:
 
 
 CHECK = Check(
-    name="independence",
+    name=CheckName.INDEPENDENCE,
     question="Does each row bring its own information?",
     place=2,
     answer=IndependenceCheck,
     # Declared clusters or times more often than not bring dependence. Bare row order seldom means anything.
-    way=Probing(probes.examine, budget=lambda context: 48 if probes.is_declared(context) else 2),
+    procedure=Probing(probes.examine, budget=lambda context: 48 if probes.is_declared(context) else 2),
     thresholds=(
         serial.AUTOCORRELATION,
         serial.ROW_ORDER_AUTOCORRELATION,

@@ -53,7 +53,7 @@ def additions(context: Context) -> Iterator[Step]:
             f"Each other coefficient now compares rows with the same {name.short}. That is right only if {name.short} "
             "is not itself an effect of the response or of the predictors."
         )
-        question = f"Should rows be compared at the same {name.short}?" * (not _is_named(context, name.name))
+        question = f"Should rows be compared at the same {name.short}?" if not _is_named(context, name.name) else ""
         yield Step(
             "add_variable",
             f"add {name.short}",

@@ -30,7 +30,7 @@ class MissingSlope(SharedSlope):
 
     @property
     def allowance(self) -> str:
-        return f"the effect of {self.variable.name} in each {self.name}" * self.is_affordable
+        return f"the effect of {self.variable.name} in each {self.name}" if self.is_affordable else ""
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         if not self.is_affordable:

@@ -51,7 +51,7 @@ def complete(case: Case, answer: Check) -> IndependenceCheck:
         repeats = about_likely_cluster(suspect)
         answer.summary += f" {repeats[0]}"
         answer.actions.insert(0, repeats[1])
-    unanswered = [repeats] * (frame.clusters is None) + [OVER_TIME] * (not frame.is_ordered)
+    unanswered = ([repeats] if frame.clusters is None else []) + ([OVER_TIME] if not frame.is_ordered else [])
     answer.questions = [*(question for question, _ in unanswered), NEIGHBOURS]
     answer.actions = one_for_each_field([*answer.actions, *(action for _, action in unanswered)])
     findings, spatial = case.judgement.evidence.findings, None
@@ -146,7 +146,7 @@ def _shared_trend(case: Case, finding: SharedTrend) -> Words:
 
 def _nearby(case: Case, finding: Nearby) -> Words:
     places = case.context.frame.places
-    when = " at the same time" * (places is not None and places.occasions is not None)
+    when = " at the same time" if places is not None and places.occasions is not None else ""
     seen = f"Nearby places have similar residuals{when} (Moran's I {finding.morans_i:.2f})"
     if finding.sizes[SPATIAL_CORRELATION] < SPATIAL_CORRELATION.warn_at:
         n = case.context.frame.n
@@ -274,10 +274,10 @@ def passing(case: Case, nearest: Finding) -> Words:
             "That is weak comfort: independence depends on how the data were collected, and no order or cluster "
             "was declared.",
         )
-    ways = ["over time"] * ("autocorrelation" in probed)
+    ways = ["over time"] if "autocorrelation" in probed else []
     if probed & {"shared_level", "shared_slope", "row_order_autocorrelation"}:
         ways += [f"within the {count(len(way.levels), 'cluster')} of {name(way.name)}" for way in frame.cluster_ways]
-    ways += ["between nearby places"] * ("spatial_correlation" in probed)
+    ways += ["between nearby places"] if "spatial_correlation" in probed else []
     if "left_out" in probed:
         ways.append(f"on {listing([name(candidate) for candidate in context.candidates], last='or')}")
     limits = []

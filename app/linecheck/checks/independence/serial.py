@@ -44,7 +44,7 @@ class Autocorrelation(Finding):
     """An alarm if the residuals show no sign of returning, although the predictors wander."""
 
     @property
-    def story(self) -> tuple[object, ...]:
+    def pattern(self) -> tuple[object, ...]:
         return *self.key, self.rho > 0
 
     @property

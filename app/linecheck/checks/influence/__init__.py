@@ -5,6 +5,7 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.influence import flagged, probes, remedies, sentences, textbook, thresholds
 from linecheck.checks.influence.findings import Outliers, moves_estimates, spoil_only_the_shape
 from linecheck.checks.narration import Narrator
+from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import InfluenceCheck
 
 
@@ -21,11 +22,11 @@ def _clearest(alarms: list[Finding]) -> list[Finding]:
 
 
 CHECK = Check(
-    name="influence",
+    name=CheckName.INFLUENCE,
     question="Do a few rows decide the result?",
     place=9,
     answer=InfluenceCheck,
-    way=Probing(probes.examine, budget=lambda _: 21),
+    procedure=Probing(probes.examine, budget=lambda _: 21),
     thresholds=(thresholds.COEFFICIENT_SHIFT, thresholds.SD_INFLATION, thresholds.SLOPES_ON_ONE_ROW),
     textbook=textbook.TESTS,
     repair=Repair(Stage.ROWS, choose=_clearest),

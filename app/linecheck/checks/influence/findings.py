@@ -33,7 +33,7 @@ class Outliers(Finding):
 
     @property
     def allowance(self) -> str:
-        return "the flagged row" + "s" * (len(self.positions) > 1)
+        return "the flagged row" + ("s" if len(self.positions) > 1 else "")
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.without(self.positions)

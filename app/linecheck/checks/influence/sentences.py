@@ -13,6 +13,7 @@ from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SD_INFLATIO
 from linecheck.checks.narration import Words
 from linecheck.checks.phrases import leaving_out, name
 from linecheck.prose import count, from_to, listing, number, percent, sentence
+from linecheck.schemas.base import CheckName
 
 HIGH_LEVERAGE = 0.5
 # A row that moves a slope by this many standard errors is mentioned even when chance could explain it.
@@ -81,7 +82,7 @@ def passing(case: Case, nearest: Finding) -> Words:
             f"{percent(leverage[top[0]])} of its own fitted value, so make sure that it is right."
         )
     if not isinstance(rows := standing_out(case), Outliers):
-        notes += [] if case.judgements["linearity"].is_cause else _strongest_pull(case)
+        notes += [] if case.judgements[CheckName.LINEARITY].is_cause else _strongest_pull(case)
         return Words(
             f"None of the {count(working.n, 'row')} stands out or pulls the fit more than chance allows",
             " ".join(notes),
@@ -104,4 +105,4 @@ def _strongest_pull(case: Case) -> list[str]:
     sizes = np.abs(moves / case.inference.classical.standard_errors)[slopes]
     term, size = name(coefficients.names[slopes][sizes.argmax()]), number(sizes.max(), 2)
     pull = f"Still, {case.context.rows_in_words(row)} alone moves {term} by {size} standard errors."
-    return [pull] * bool(sizes.max() >= WORTH_MENTION)
+    return [pull] if sizes.max() >= WORTH_MENTION else []

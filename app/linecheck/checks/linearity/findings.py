@@ -36,7 +36,7 @@ class LackOfFit(Finding):
     largest_miss: Miss | None = None
 
     @property
-    def story(self) -> tuple[object, ...]:
+    def pattern(self) -> tuple[object, ...]:
         return self.kind, frozenset(part.name for part in self.parts)
 
     @property

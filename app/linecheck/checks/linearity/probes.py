@@ -47,7 +47,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
             found.confirm(working)
     ranked[:MOST_FINDINGS] = sorted(ranked[:MOST_FINDINGS], key=_support)
     if ranked and ranked[0][0].parts == (context.fitted,):
-        # A bend along the fitted values names no term to add, so one that tells nearly the same story goes first.
+        # A bend along the fitted values names no term to add, so one that fits nearly as much goes first.
         named = [item for item in ranked[1:MOST_FINDINGS] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
         ranked = named[:1] + [item for item in ranked if not named or item is not named[0]]
     return Evidence(
@@ -118,7 +118,7 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
             tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
             shares = DEPTH_SHARES if len(new) > 1 else [1]
             p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
-            depth = _depth_to_tell(working, gained, tests, p_values, context.options.alpha)
+            depth = _depth_to_report(working, gained, tests, p_values, context.options.alpha)
             square = signed[2 - has_constant]
             yield _Tried(
                 Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
@@ -131,7 +131,7 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
             )
 
 
-def _depth_to_tell(
+def _depth_to_report(
     working: WorkingModel, gained: dict[int, float], tests: dict[int, Outcome], p_values: dict[int, float], alpha: float
 ) -> int:
     """Schwarz's criterion picks the depth, as the p-values of a strong curve all round to zero."""

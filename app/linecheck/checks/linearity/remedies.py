@@ -18,6 +18,7 @@ from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.prose import listing, shorten
+from linecheck.schemas.base import CheckName
 
 # A higher degree follows single rows and swings wildly at the ends.
 HIGHEST_DEGREE = 3
@@ -103,7 +104,7 @@ def _follows_curve(case: Case, axis: Predictor, working: WorkingModel) -> bool:
 
 def _with_errors_repaired(case: Case, working: WorkingModel) -> WorkingModel:
     """Quiet rows show a miss that noisy ones would hide, and neighbours that err alike would pass for wiggles."""
-    for name in ("equal_variance", "independence"):
+    for name in (CheckName.EQUAL_VARIANCE, CheckName.INDEPENDENCE):
         for finding in case.judgements[name].causes[:1] if name in case.judgements else ():
             working = finding.repair(working)
     return working
@@ -148,7 +149,9 @@ def _polynomials(context: Context, predictor: Predictor) -> Iterator[Step]:
             poly = f"poly({x.text}, {top})"
             rest = replace(frame.formula, terms=tuple(t for t in frame.formula.terms if t not in own), written=None)
             right = (
-                f"{poly} + {rest.right_side}" if rest.terms or rest.offsets else poly + " - 1" * (not rest.intercept)
+                f"{poly} + {rest.right_side}"
+                if rest.terms or rest.offsets
+                else poly + (" - 1" if not rest.intercept else "")
             )
             action = f"use {shorten(poly, 80)} in place of {listing([term[0].short for term in own])}"
             changes = with_formula(replace(rest, written=right))
@@ -164,7 +167,7 @@ def _all_at_once(case: Case) -> Iterator[Step]:
     for finding in (f for f in case.judgement.causes if isinstance(f, LackOfFit)):
         nodes, axis = [part.node.text for part in finding.parts if part.node], next(iter(finding.parts), None)
         if finding.kind == "interaction":
-            added += [":".join(nodes)] * _can_cross(case.context, finding)
+            added += [":".join(nodes)] if _can_cross(case.context, finding) else []
         elif nodes and finding.bend and isinstance(axis, Predictor) and _can_raise(case.context, axis):
             added.append(f"I({nodes[0]}^2)")
     if len(added) > 1:

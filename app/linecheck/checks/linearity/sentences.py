@@ -49,7 +49,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     # A log of the response straightens only a curve that opens upward.
     rescale = log_advice(frame) if finding.bend > 0 or kind_of_response(frame) else []
     if axis.node is None:
-        rescale += ["Try another link."] * (frame.spec.family != "gaussian")
+        rescale += ["Try another link."] if frame.spec.family != "gaussian" else []
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
@@ -90,8 +90,8 @@ def passing(case: Case, nearest: Finding) -> Words:
         )
     probes = case.judgement.evidence.probes
     curves = [name(probe.variables[0]) for probe in probes if probe.name == "curve"]
-    clauses = [f"no curve shows along {listing(curves, last='or')}"] * bool(curves)
-    clauses += ["no interaction is missing"] * any(probe.name == "interaction" for probe in probes)
+    clauses = [f"no curve shows along {listing(curves, last='or')}"] if curves else []
+    clauses += ["no interaction is missing"] if any(probe.name == "interaction" for probe in probes) else []
     seen = ", and ".join(clauses) or "no intercept is missing"
     unseen = SEEN_RELIABLY / math.sqrt(case.context.model.working.df)
     limit = (

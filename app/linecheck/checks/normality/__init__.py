@@ -3,13 +3,14 @@
 from linecheck.checks.check import Check, Probing
 from linecheck.checks.narration import Narrator
 from linecheck.checks.normality import harm, probes, remedies, sentences, textbook
+from linecheck.schemas.base import CheckName
 
 CHECK = Check(
-    name="normality",
+    name=CheckName.NORMALITY,
     question="Are the residuals bell-shaped?",
     place=4,
     applies_to=lambda model: model.kind != "glm",
-    way=Probing(probes.examine, budget=lambda _: 20),
+    procedure=Probing(probes.examine, budget=lambda _: 20),
     thresholds=(probes.QUANTILE_GAP, probes.SHARE_AT_A_BOUND),
     textbook=textbook.TESTS,
     once_repaired="the residuals' long tail is allowed for",

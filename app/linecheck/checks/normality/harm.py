@@ -27,7 +27,7 @@ def leans_on_normality(case: Case) -> bool:
     """Whether there are too few rows for the coefficients' intervals to survive the residuals' shape."""
     if case.context.frame.response_kind.is_lumpy:
         return _is_too_lumpy(case.context)
-    skews = [finding.skewness**2 for finding in case.judgement.told if isinstance(finding, NonNormality)]
+    skews = [finding.skewness**2 for finding in case.judgement.as_reported if isinstance(finding, NonNormality)]
     return case.context.model.working.df < max(SMALL_SAMPLE_DF, DF_PER_SQUARED_SKEWNESS * max(skews, default=0))
 
 

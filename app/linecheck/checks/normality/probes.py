@@ -48,7 +48,7 @@ class NonNormality(Finding):
         return "heavy_tails" if self.kurtosis > 0 else "flat"
 
     @property
-    def story(self) -> tuple[object, ...]:
+    def pattern(self) -> tuple[object, ...]:
         return *self.key, self.shape
 
 

@@ -66,9 +66,9 @@ def passing(case: Case, nearest: Finding) -> Words:
         return Words(f"The response is at a bound in {share} of the rows, too few to matter")
     if nearest.p < case.standard.level:
         return Words(f"{_residuals(nearest)} are slightly {_shape(nearest)}, too little to matter")
-    groups = ", pooled or within subgroups" * (len(judgement.evidence.probes) > 1)
+    groups = ", pooled or within subgroups" if len(judgement.evidence.probes) > 1 else ""
     unseen = "even a strong skew" if n < BLIND_BELOW else "a moderate skew"
     return Words(
         f"The residuals show no clear departure from a normal shape{groups}",
-        f"With {n:,} rows, {unseen} could have gone unseen." * (n < WEAK_BELOW),
+        f"With {n:,} rows, {unseen} could have gone unseen." if n < WEAK_BELOW else "",
     )

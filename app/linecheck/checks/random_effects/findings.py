@@ -74,7 +74,7 @@ class OddGroups(AboutGroups):
 
     @property
     def allowance(self) -> str:
-        return "the flagged group" + "s" * (len(self.codes) > 1)
+        return "the flagged group" + ("s" if len(self.codes) > 1 else "")
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.without(self.positions)

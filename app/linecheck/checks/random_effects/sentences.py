@@ -102,7 +102,7 @@ def _odd(case: Case, finding: OddGroups) -> Words:
 
 
 def _effect(finding: AboutGroups, effect: int, plural: bool = False) -> str:
-    term, ending = finding.grouping.effects[effect], "s" * plural
+    term, ending = finding.grouping.effects[effect], "s" if plural else ""
     return f"level{ending}" if term == INTERCEPT else f"effect{ending} of {name(term)}"
 
 
@@ -126,6 +126,6 @@ def passing(case: Case, nearest: Finding) -> Words:
     fewest = min(len(groups.levels) for groups in seen)
     return Words(
         f"No group of {listing([name(groups.name) for groups in seen], last='or')} stands out"
-        + ", and their levels follow no predictor" * follows,
-        f"With {fewest} groups, only a gross departure would show." * (fewest < WEAK_BELOW),
+        + (", and their levels follow no predictor" if follows else ""),
+        f"With {fewest} groups, only a gross departure would show." if fewest < WEAK_BELOW else "",
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from linecheck.checks.check import Case, Check, Harm, Inspection, Repair, Stage
 from linecheck.checks.separation import findings, sentences
 from linecheck.edits.step import Cost, Step
+from linecheck.schemas.base import CheckName
 
 READING = (
     "The coefficients are read as before, and are drawn slightly towards zero. Where there was separation, the data "
@@ -21,11 +22,11 @@ def _remedies(case: Case) -> Iterator[Step]:
 
 
 CHECK = Check(
-    name="separation",
+    name=CheckName.SEPARATION,
     question="In a GLM: does every coefficient have a finite estimate, from enough events?",
     place=7,
     applies_to=lambda model: model.kind == "glm",
-    way=Inspection(findings.judge, can_fail_alone=True),
+    procedure=Inspection(findings.judge, can_fail_alone=True),
     thresholds=(findings.COEFFICIENTS_PER_EVENT,),
     repair=Repair(Stage.ROWS),
     once_repaired="the rows that are predicted perfectly are set aside",

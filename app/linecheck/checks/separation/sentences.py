@@ -40,7 +40,7 @@ def describe(case: Case) -> Check:
 
 
 def _actions(case: Case) -> list[Action]:
-    return [USE_FIRTH] * (case.context.frame.spec.family != "negative_binomial")
+    return [USE_FIRTH] if case.context.frame.spec.family != "negative_binomial" else []
 
 
 def _events(finding: FewEvents) -> str:
@@ -88,7 +88,7 @@ def _seen(case: Case, finding: Separated, terms: list[str]) -> str:
         among = "every row" if rows == frame.n else f"{rows:,} of the {frame.n:,} rows"
         return f"Between them, {listing(terms) or 'the predictors'} predict {y} perfectly in {among}"
     clauses = _cells(culprit) if isinstance(culprit, PureCells) else _sides(culprit)
-    others = f"; {count(rows - culprit.rows, 'other row')} can be told apart as surely" * (rows > culprit.rows)
+    others = f"; {count(rows - culprit.rows, 'other row')} can be told apart as surely" if rows > culprit.rows else ""
     return f"The response, {y}, is {', and '.join(clauses)} ({count(culprit.rows, 'row')}){others}"
 
 

@@ -75,7 +75,7 @@ def not_converged(problem: Problem) -> ModelError:
     safe = "logit" if family.measures == "successes" else "log"
     if link.must_be_positive or (link.name == "log" and safe != "log"):
         bounds = "between 0 and 1" if family.measures == "successes" else "above zero"
-        for_ratios = " For risk ratios, use the quasipoisson family." * (link.name == "log")
+        for_ratios = " For risk ratios, use the quasipoisson family." if link.name == "log" else ""
         return ModelError(
             f"The fit did not converge: with the {link.name} link, it cannot keep every row's mean {bounds}. "
             f"Use the {safe} link, which always does.{for_ratios}",

@@ -122,7 +122,7 @@ def _is_fraction(values: Floats, slack: Floats | float) -> Bools:
 def _refuse(frame: ModelFrame, is_wrong: Bools, rule: str, way_out: str) -> None:
     if is_wrong.any():
         first, others = int(is_wrong.argmax()), int(is_wrong.sum()) - 1
-        also = f", and {others:,} more rows are like it" * (others > 1)
+        also = f", and {others:,} more rows are like it" if others > 1 else ""
         raise DataError(
             f"{rule}, but {quote(frame.formula.response.title)} is {number(frame.observed[first], 7)} at "
             f"{frame.scope.row_name(int(frame.rows[first]))}{also}. {way_out}"

@@ -116,7 +116,7 @@ class GlmWorking(WorkingModel):
         return self.point.problem.link.scale
 
     @property
-    def yardstick(self) -> float:
+    def effect_scale(self) -> float:
         """A rare event's residual SD is so large that any curve would look slight, so the latent SD caps it."""
         latent = self.point.problem.link.latent_sd
         return latent if self.outcomes.is_binary and latent < math.inf else min(self._sd_in_tests * self.unit, latent)
@@ -165,7 +165,7 @@ class GlmWorking(WorkingModel):
     def size_of(self, test: Outcome) -> float:
         gain = test.statistic * test.df[0] / (test.statistic * test.df[0] + test.df[1]) * self.rss
         left = max(self.unexplained(gain, int(test.df[0])) / max(self.df - test.df[0], 1), 1e-300)
-        return super().size_of(test) * max(math.sqrt(left) * self.unit / self.yardstick, 1)
+        return super().size_of(test) * max(math.sqrt(left) * self.unit / self.effect_scale, 1)
 
     def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
         """The likelihood ratio, which a few rows of tiny expectation cannot inflate as they do a score."""

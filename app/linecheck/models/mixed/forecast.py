@@ -104,4 +104,4 @@ def _notes(grouping: RandomGrouping, is_new: Bools, is_absent: bool) -> list[Not
     lacking = listing(sorted(map(shorten, grouping.groups.columns)), last="or")
     why = f"The new rows do not give {lacking}" if is_absent else f"The fit has not seen the {name} of {rows}"
     message = f"{why}, so the estimate is for an average {name}, and the prediction bounds allow for how they differ."
-    return [Note(code="new_groups", message=message)] * bool(is_new.any())
+    return [Note(code="new_groups", message=message)] if is_new.any() else []

@@ -8,6 +8,7 @@ from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.comparisons import VariableEffects, effects_of
 from linecheck.inference.effects.variables import find_variable, variables_of
 from linecheck.memo import cached_property
+from linecheck.schemas.base import CheckName
 from linecheck.schemas.effects import AverageEffect
 from linecheck.services.effects.plan import check_reach, estimates_for
 from linecheck.services.effects.records import Records
@@ -48,8 +49,8 @@ class Measured:
         target = Target(self.found.variable.columns, self.found.estimates.directions[self.usable], errors)
         found = threats_to(self.assessment, target)
         if self.smearing_bias:
-            status = self.assessment.standards["equal_variance"].size_status(EFFECT_SHIFT, self.smearing_bias)
-            found.append(Threat("equal_variance", status, [], biases=True, is_measured=True))
+            status = self.assessment.standards[CheckName.EQUAL_VARIANCE].size_status(EFFECT_SHIFT, self.smearing_bias)
+            found.append(Threat(CheckName.EQUAL_VARIANCE, status, [], biases=True, is_measured=True))
         return found
 
     @property

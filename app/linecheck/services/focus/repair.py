@@ -83,6 +83,6 @@ def _keeps_question(frame: ModelFrame, step: Step) -> bool:
 
 
 def _allowed_for(threats: list[Threat], after: Measured) -> tuple[str, ...]:
-    left = {finding.story for threat in after.threats for finding in threat.findings}
-    ended = (finding for threat in threats for finding in threat.findings if finding.story not in left)
+    left = {finding.pattern for threat in after.threats for finding in threat.findings}
+    ended = (finding for threat in threats for finding in threat.findings if finding.pattern not in left)
     return tuple(finding.allowance for finding in ended if finding.allowance)

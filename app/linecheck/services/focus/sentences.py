@@ -18,12 +18,12 @@ from linecheck.verdict.thresholds import EFFECT_SHIFT
 
 MOST_ALLOWANCES = 2
 FAULTS: dict[CheckName, str] = {
-    "linearity": "a curve or interaction that the model misses",
-    "independence": "dependence between rows",
-    "equal_variance": "unequal spread",
-    "influence": "a few rows",
-    "normality": "the shape of the residuals",
-    "data_quality": "the gaps in the data",
+    CheckName.LINEARITY: "a curve or interaction that the model misses",
+    CheckName.INDEPENDENCE: "dependence between rows",
+    CheckName.EQUAL_VARIANCE: "unequal spread",
+    CheckName.INFLUENCE: "a few rows",
+    CheckName.NORMALITY: "the shape of the residuals",
+    CheckName.DATA_QUALITY: "the gaps in the data",
 }
 
 

@@ -12,7 +12,7 @@ from linecheck.checks.grading import is_alarm
 from linecheck.checks.normality.probes import NonNormality
 from linecheck.models.context import Context
 from linecheck.prose import listing, shorten
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import CheckName, Note
 from linecheck.services.predict.new_data import NewData
 from linecheck.verdict.assessment import Assessment
 
@@ -36,7 +36,9 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     judgements, confidence = assessment.judgements, assessment.context.options.confidence
     working, has_residual = assessment.model.working, assessment.model.row_measures.has_residual
     fitted_scale, scale, notes, followed = np.ones(working.n), weight_scale, [], 0
-    for finding in judgements["equal_variance"].findings if is_alarm(judgements["equal_variance"].status) else ():
+    for finding in (
+        judgements[CheckName.EQUAL_VARIANCE].findings if is_alarm(judgements[CheckName.EQUAL_VARIANCE].status) else ()
+    ):
         assert isinstance(finding, UnequalSpread)
         ahead, note = spread_ahead(assessment.context, finding.spread, new)
         notes.append(note)
@@ -56,10 +58,10 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     df = working.df / (1 + 2 * followed)
     margin = special.stdtrit(max(df, 1), (1 + confidence) / 2) * sd
     bounds = np.tile([-margin, margin], (len(scale), 1))
-    if is_alarm(judgements["normality"].status) or is_alarm(judgements["influence"].status):
+    if is_alarm(judgements[CheckName.NORMALITY].status) or is_alarm(judgements[CheckName.INFLUENCE].status):
         bounds[:] = quantiles(has_residual)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))
-        shapes = [f.variable for f in judgements["normality"].evidence.findings if isinstance(f, NonNormality)]
+        shapes = [f.variable for f in judgements[CheckName.NORMALITY].evidence.findings if isinstance(f, NonNormality)]
         grouping = next((g for g in assessment.context.groupings if g.name in shapes), None)
         if grouping and (codes := new.codes(grouping)) is not None:
             for code in np.flatnonzero(grouping.category.sizes() >= FEWEST_FOR_OWN_QUANTILES):

@@ -15,7 +15,7 @@ from linecheck.formula.values import numbers
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.working import GlmWorking
 from linecheck.prose import count
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import CheckName, Note
 from linecheck.schemas.predict import Bounds, Prediction, Predictions
 from linecheck.services.predict.errors_ahead import own_quantiles, spread_ahead
 from linecheck.services.predict.margins import confidence_margin, reaching
@@ -89,7 +89,7 @@ def _as_the_checks_found(
     judgements, notes, inflation = assessment.judgements, [], np.ones(len(weights))
     if working.frame.weights.are_sampling:
         working = working.without_sampling_weights()
-    dispersion = judgements.get("dispersion")
+    dispersion = judgements.get(CheckName.DISPERSION)
     for finding in dispersion.findings[:1] if dispersion and is_alarm(dispersion.status) else ():
         if isinstance(finding, UnequalSpread):
             relative, note = spread_ahead(assessment.context, finding.spread, new)
@@ -102,7 +102,7 @@ def _as_the_checks_found(
             inflation = np.interp(weights, given[order], (given / working.point.problem.weights)[order])
             notes.append(Note(code="spread_followed", message="The recommended bounds allow for the overdispersion."))
     scores = -score, score
-    if is_alarm(judgements["distribution"].status):
+    if is_alarm(judgements[CheckName.DISTRIBUTION].status):
         residuals = np.sort(working.scatter.even_residuals(working.observed))
         scores = own_quantiles(residuals, assessment.context.options.confidence, score)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))

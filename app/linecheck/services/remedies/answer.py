@@ -5,7 +5,7 @@ from linecheck.checks.independence.sentences import about_likely_cluster
 from linecheck.checks.independence.undeclared import likely_cluster
 from linecheck.data.table import Table
 from linecheck.prose import listing, shorten
-from linecheck.schemas.base import Action, Note
+from linecheck.schemas.base import Action, CheckName, Note
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.focus.answer import focus_on
@@ -23,14 +23,14 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     assessment = assess(table, spec, options)
     original, focus, notes = trial_of(assessment), focus_on(assessment), threshold_notes(options)
     verdict = verdict_on(assessment, focus=focus) if focus else original.verdict
-    if "independence" not in original.alarms and (suspect := likely_cluster(assessment.context)):
+    if CheckName.INDEPENDENCE not in original.alarms and (suspect := likely_cluster(assessment.context)):
         question, action = about_likely_cluster(suspect)
         notes.append(Note(code="likely_cluster", message=question, actions=[action]))
     if not original.alarms:
         return Remedies(verdict=verdict, focus=focus, remedies=[], notes=_notes_on_sound(assessment) + notes)
     side_by_side = SideBySide.of(assessment, focus) if focus else None
     steps = proposals(assessment)
-    new_columns = list(additions(assessment.context)) if original.remaining != ["data_quality"] else []
+    new_columns = list(additions(assessment.context)) if original.remaining != [CheckName.DATA_QUALITY] else []
     del assessment
     search = Search(table, options, original)
     search.run(steps, new_columns)

@@ -34,8 +34,8 @@ class Standing(IntEnum):
 
 
 def harm(trial: Trial) -> float:
-    left, excused = (sum(_harm(*item) for item in alarms.items()) for alarms in (trial.alarms, trial.excused))
-    return left + SHARE_LEFT_BY_ERRORS * excused
+    left, allowed_for = (sum(_harm(*item) for item in alarms.items()) for alarms in (trial.alarms, trial.allowed_for))
+    return left + SHARE_LEFT_BY_ERRORS * allowed_for
 
 
 def _harm(check: CheckName, alarm: Alarm) -> float:
@@ -47,7 +47,7 @@ def score(trial: Trial, original: Trial) -> float:
     """Lower is better."""
     main = original.verdict.primary_issue
     points = harm(trial) + trial.cost + HARM_OF_LEAVING_MAIN * (main in trial.alarms)
-    if main == "influence" and main in trial.alarms:
+    if main == CheckName.INFLUENCE and main in trial.alarms:
         # While outliers stay, a better fit may only have shrunk them. What counts is whether they steer it less.
         return points + HARM_OF_LEAVING_MAIN * (trial.alarms[main].size >= original.alarms[main].size)
     return points - _worth_of_fit(trial, original) * min(trial.gain_over(original), 1)
@@ -56,8 +56,8 @@ def score(trial: Trial, original: Trial) -> float:
 def _worth_of_fit(trial: Trial, other: Trial) -> float:
     """A curve that shows once more terms or the past fit far better was there all along. A new scale can make one."""
     knows_more = len(trial.slopes.names) > len(other.slopes.names) or trial.rows < trial.span
-    is_unmasked = knows_more and "linearity" in trial.alarms and "linearity" not in other.alarms
-    return CREDIT_FOR_FIT + (_harm("linearity", trial.alarms["linearity"]) if is_unmasked else 0)
+    is_unmasked = knows_more and CheckName.LINEARITY in trial.alarms and CheckName.LINEARITY not in other.alarms
+    return CREDIT_FOR_FIT + (_harm(CheckName.LINEARITY, trial.alarms[CheckName.LINEARITY]) if is_unmasked else 0)
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
@@ -68,7 +68,7 @@ def best(trials: list[Trial], original: Trial) -> list[Trial]:
 
     def rank(trial: Trial) -> tuple[float, ...]:
         # No change of scale is a repair while rows that are plainly wrong still steer the fit.
-        keeps_wrong_rows = original.verdict.primary_issue == "influence" and "influence" in trial.alarms
+        keeps_wrong_rows = original.verdict.primary_issue == CheckName.INFLUENCE and CheckName.INFLUENCE in trial.alarms
         is_behind = keeps_wrong_rows and original.has_wrong_rows and not trial.has("exclude_rows")
         return _standing(trial, original, has_full_repair), is_behind, score(trial, original), trial.aic
 
@@ -89,8 +89,13 @@ def _standing(trial: Trial, original: Trial, has_full_repair: bool) -> Standing:
     if trial.has("exclude_rows"):
         # Leaving rows out competes only where they are the main problem, and no model that keeps them passes.
         main = original.verdict.primary_issue
-        is_progress = main not in trial.alarms or (main == "influence" and harm(trial) < harm(original))
-        if has_full_repair or len(trial.steps) > 1 or main not in ("influence", "data_quality") or not is_progress:
+        is_progress = main not in trial.alarms or (main == CheckName.INFLUENCE and harm(trial) < harm(original))
+        if (
+            has_full_repair
+            or len(trial.steps) > 1
+            or main not in (CheckName.INFLUENCE, CheckName.DATA_QUALITY)
+            or not is_progress
+        ):
             return Standing.ONLY_A_CHECK
     elif trial.rows < (1 - MOST_ROWS_LOST) * original.rows:
         return Standing.DISCARDS_ROWS
@@ -112,7 +117,7 @@ def _is_outdone(trial: Trial, trials: list[Trial]) -> bool:
         and other.span == trial.span
         and other.cost < trial.cost
         and other.aic < trial.aic
-        and other.alarms.keys() <= {*trial.alarms, "linearity"}
+        and other.alarms.keys() <= {*trial.alarms, CheckName.LINEARITY}
         for other in trials
     )
 

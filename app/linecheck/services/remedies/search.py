@@ -79,7 +79,7 @@ class Search:
             if assessment.model.working.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
                 continue
             if step.kind == "weights" and (move := _move_beyond_chance(start.slopes, trial.slopes)):
-                self.moves += [move] * (start is self.original)
+                self.moves += [move] if start is self.original else []
             elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial, start)):
                 self.trials.append(trial)
                 if start is self.original and trial.alarms and _can_build_on(trial):
@@ -94,7 +94,7 @@ def _can_build_on(trial: Trial) -> bool:
 def _is_unfit_for_weights(trial: Trial, start: Trial) -> bool:
     """Weights gain precision only where the mean is right and the rows are independent, with them and without."""
     alarms = [*trial.alarms.items(), *start.alarms.items()]
-    return any(check in ("linearity", "independence") and not alarm.is_hint for check, alarm in alarms)
+    return any(check in (CheckName.LINEARITY, CheckName.INDEPENDENCE) and not alarm.is_hint for check, alarm in alarms)
 
 
 def _only_hides(trial: Trial, start: Trial) -> bool:

@@ -74,11 +74,11 @@ def _outcome(trial: Trial, original: Trial) -> list[str]:
     if new:
         left.append(f"it brings up {'an alarm' if len(new) == 1 else 'alarms'} on {_titles(new)}")
     if left:
-        sentences.append(sentence(f"{', and '.join(left)}{_excuse(trial)}."))
+        sentences.append(sentence(f"{', and '.join(left)}{_allowance(trial)}."))
     return sentences
 
 
-def _excuse(trial: Trial) -> str:
+def _allowance(trial: Trial) -> str:
     """Says which of the alarms left the recommended intervals allow for."""
     if not (allowed := _allowed_for(trial)):
         return ""

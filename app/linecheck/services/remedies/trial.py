@@ -48,7 +48,7 @@ class Trial:
     verdict: Verdict
     alarms: dict[CheckName, Alarm]
     """The problems left, in the order in which to repair them."""
-    excused: dict[CheckName, Alarm]
+    allowed_for: dict[CheckName, Alarm]
     """The problems that stay in the model, but which this trial's new standard errors allow for."""
     rows: int
     span: int
@@ -106,11 +106,11 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
     steps = (*start.steps, step) if start and step else ()
     model, verdict = assessment.model, verdict_on(assessment)
     alarms = {check: _alarm(assessment.case(check)) for check in assessment.problems}
-    excused = {}
+    allowed_for = {}
     if start and step and step.kind == "standard_errors":
         # Other errors leave every status as it was, and repair a problem by being the first to allow for it.
         open_before = {check for check, alarm in start.alarms.items() if not alarm.is_allowed_for}
-        excused = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
+        allowed_for = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
     aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).unit_free_aic, model.coefficients
     own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
     slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
@@ -121,7 +121,7 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
         model.frame.spec,
         verdict,
         alarms,
-        excused,
+        allowed_for,
         n,
         span,
         len(coefficients.aliased),
@@ -129,7 +129,7 @@ def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | No
         model.likelihood.is_discrete,
         slopes,
         {check: cause for check, found in assessment.judgements.items() if (cause := found.explained_by)},
-        any(isinstance(f, Outliers) and f.is_apart for f in assessment.judgements["influence"].causes),
+        any(isinstance(f, Outliers) and f.is_apart for f in assessment.judgements[CheckName.INFLUENCE].causes),
         model.frame.formula,
     )
 
