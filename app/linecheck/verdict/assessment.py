@@ -62,6 +62,8 @@ class Assessment:
             name: procedure.budget(self.context) if isinstance(procedure, Probing) else 0
             for name, procedure in procedures.items()
         }
+        if self._obstacle_to_probes and self._sharp:
+            shares = {name: share if name in self._sharp else 0 for name, share in shares.items()}
         budget, total = self.context.options.alpha * OVERLAP, sum(shares.values())
         changed = overrides(self.context.options)
         return {name: Standard(budget * share / total, changed) for name, share in shares.items()}

@@ -41,15 +41,22 @@ def _weights(case: Case, spreads: list[Spread]) -> Iterator[Step]:
         question = f"Is {given.short} a survey weight, rather than 1/variance?"
         yield errors.errors_step("treat the weights as sampling weights", {"weight_type": "sampling"}, question)
         return
+    # Weights that follow time would only choose which years to believe.
+    spreads = [spread for spread in spreads if not _follows_time(context, spread)]
+    others = [f.spread for f in case.runners_up if isinstance(f, UnequalSpread) and not _follows_time(context, f.spread)]
     own = [spellings(context, spread) for spread in spreads]
     choices = [[texts[min(i, len(texts) - 1)] for texts in own if texts] for i in range(2)]
     choices += [texts[:1] for texts in own]
-    choices += [spellings(context, f.spread)[:1] for f in case.runners_up if isinstance(f, UnequalSpread)]
+    choices += [spellings(context, spread)[:1] for spread in others]
     products = dict.fromkeys(_product([given.text, *c] if given else c) for c in choices if c)
     for weights in [text for text in products if len(text) <= LONGEST_WEIGHTS][:MOST_WEIGHTINGS]:
         action = f"weight the rows by {weights}" + (f" in place of {given.short}" if given else "")
         changes = {"weights": weights, "weight_type": "precision"}
         yield Step("weights", action, READING, Cost.WEIGHTS + len(weights) // 20, changes, ("weights",))
+
+
+def _follows_time(context: Context, spread: Spread) -> bool:
+    return isinstance(spread, SpreadAlong) and spread.axis is context.timeline
 
 
 def _follows_weights(context: Context, spread: Spread) -> bool:

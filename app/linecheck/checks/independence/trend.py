@@ -64,7 +64,8 @@ def shared_trend(context: Context, share: float) -> list[Finding]:
     estimates, moves = directions @ context.model.coefficients.projections, -leans[chosen] * pull
     is_clear = _p_values(estimates, directions, before) < context.options.alpha
     p_after = _p_values(estimates + moves, np.column_stack([directions, -leans[chosen]]), after)
-    is_lost = is_clear & ((p_after >= context.options.alpha) | (estimates * (estimates + moves) < 0))
+    seems_clear = is_clear | (_p_values(estimates, directions, context.model.classical) < context.options.alpha)
+    is_lost = (is_clear & (p_after >= context.options.alpha)) | (seems_clear & (estimates * (estimates + moves) < 0))
     shifts = np.abs(moves) / before.standard_errors(directions)
     p_of_trend = float(_p_values(np.array([pull]), np.eye(given.width + 1)[-1:], after)[0])
     j = max(range(len(chosen)), key=lambda j: (is_lost[j], shifts[j]))
