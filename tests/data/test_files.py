@@ -186,14 +186,14 @@ def test_an_unusable_column_is_refused_only_when_it_is_used(api, text, said):
 def test_a_cover_page_of_words_is_passed_over(api):
     cover = [["Title", "Trial 4"], ["Author", "The lab"], ["Version", 2], ["Licence", "Open"]]
     reading = api.upload(workbook(("Cover", cover), ("Data", [HEADER, *ROWS])), "/v1/tables")["file"]
-    assert (reading["sheet"], "set sheet to 'Cover'" in reading["notes"][0]) == ("Data", True)
+    assert (reading["sheet"], "choose the sheet 'Cover'" in reading["notes"][0]) == ("Data", True)
 
 
 @pytest.mark.parametrize("top", [[]])
 def test_an_error_names_the_sheet_and_offers_the_others(api, top):
     book = workbook(("Contents", [*top, ["Doses", 3], ["Costs", 7], ["Sites", 4]]), ("Data", [HEADER, *ROWS]))
     problem = api.upload(book, status=422, formula=FORMULA)
-    assert "Sheet 'Contents' was read; for another, set sheet to 'Data'." in problem["detail"]
+    assert "Sheet 'Contents' was read; you could choose the sheet 'Data' instead." in problem["detail"]
     assert problem["sheets"] == ["Contents", "Data"]
 
 
@@ -210,3 +210,14 @@ def test_model_and_options_come_as_json_fields(api):
     assert "model is not JSON" in api.upload(CLEAN, status=400, model="y ~ dose")["detail"]
     assert "formula" in api.upload(CLEAN, status=422)["detail"]
     assert "Did you mean 'sheet'?" in api.upload(CLEAN, status=422, formula="y ~ dose", sheets="a")["detail"]
+
+
+def test_a_stray_word_can_be_read_as_missing_and_a_table_as_a_model_would_type_it(api):
+    file = "grade;y\n" + "".join(f"{'top' if i == 7 else f'{i % 3},5'};{i}\n" for i in range(12))
+    as_missing, as_category = api.upload(file, "/v1/tables")["columns"][0]["actions"]
+    assert (as_missing["field"], as_category["value"]) == ("/missing_values/grade", "category")
+    gaps = json.dumps({"grade": as_missing["value"]})
+    table = api.upload(file, "/v1/tables", missing_values=gaps, column_types='{"y": "category"}')
+    assert (table["data"]["grade"][6:9], table["types"]["y"]) == ([0.5, None, 2.5], "category")
+    assert api.upload(file, formula="y ~ grade", missing_values=gaps)["data"]["rows_used"] == 11
+    assert "Did you mean 'grade'" in api.upload(file, "/v1/tables", 422, missing_values='{"grad": ["top"]}')["detail"]

@@ -9,6 +9,7 @@ from tests.support import LINE, REFERENCE, coefficient, find
 DATA = REFERENCE["datasets"]["large"]
 MODEL = {"formula": "y ~ x + z + g", "order_by": "t", "cluster_by": "site"}
 OF_OTHER_MODELS = {"binned_residuals", "calibration", "rootogram", "caterpillar", "random_effects_qq"}
+OF_ALARMS = {"curve_as_judged", "spread_as_judged"}
 
 
 def layer(report, plot_id, **identity):
@@ -17,7 +18,7 @@ def layer(report, plot_id, **identity):
 
 def test_every_kind_is_drawn_with_parallel_finite_arrays_inside_its_domain(api):
     report = api.diagnose(DATA, MODEL | {"coordinates": {"x": "x", "y": "w"}}, plots="all", label="site")
-    assert {plot["kind"] for plot in report["plots"]} == set(KINDS) - OF_OTHER_MODELS
+    assert {plot["kind"] for plot in report["plots"]} - OF_ALARMS == set(KINDS) - OF_OTHER_MODELS - OF_ALARMS
     assert len({plot["id"] for plot in report["plots"]}) == len(report["plots"])
     for plot in report["plots"]:
         for drawn in plot["layers"]:
@@ -44,10 +45,47 @@ def test_a_histogram_is_a_density(api):
 
 
 def test_the_fit_and_its_band_equal_predictions(api):
-    report = api.diagnose(DATA, "y ~ poly(x, 2)")
+    model = {"formula": "y ~ poly(x, 2)", "cluster_by": "site"}
+    report = api.diagnose(DATA, model)
     line, band = (layer(report, "response_vs_predictor:x", mark=mark) for mark in ("line", "band"))
-    predicted = api.call("predict", DATA, "y ~ poly(x, 2)", new_data={"x": line["x"]})["predictions"]
-    assert (line["y"], band["y_low"]) == (pytest.approx(predicted["estimate"]), pytest.approx(predicted["ci_low"]))
+    predicted = api.call("predict", DATA, model, new_data={"x": line["x"]})
+    assert line["y"] == pytest.approx(predicted["predictions"]["estimate"])
+    assert band["y_low"] == pytest.approx(predicted["recommended"]["ci_low"])
+    assert "recommended 95% interval" in find(report["plots"], id="response_vs_predictor:x")["how_to_read"]
+
+
+@pytest.mark.parametrize(("example", "beyond"), [("overdispersed", 0), ("influential", 1)])
+def test_rows_lie_beyond_cooks_contours_only_where_the_check_says_so(api, example, beyond):
+    report = api.call("diagnose", **api.example(example))
+    points = layer(report, "residuals_vs_leverage", mark="points")
+    leverage, residual = np.array([points["x"], points["y"]])
+    distances = residual**2 * leverage / (1 - leverage) / report["fit"]["rank"]
+    assert (distances > 0.5).sum() == report["checks"]["influence"]["row_count"] == beyond
+
+
+def test_an_alarm_found_after_a_repair_has_a_plot_of_those_residuals(api):
+    report = api.call("diagnose", **api.example("left_out"))
+    check = report["checks"]["equal_variance"]
+    assert check["summary"].startswith("After allowing for species, spread shrinks")
+    assert find(report["plots"], id=check["plots"][0])["title"].endswith("after allowing for species")
+    smooth = layer(report, check["plots"][0], role="smooth")["y"]
+    assert smooth[0] > 1.1 * smooth[-1]
+
+
+def test_a_check_that_passes_says_which_other_problem_marks_its_plots(api):
+    curved, sound = (api.call("diagnose", **api.example(name))["checks"] for name in ("curved", "sound"))
+    assert "the curve along fertiliser_kg" in curved["independence"]["about_plots"]
+    assert [check["about_plots"] for check in (curved["linearity"], *sound.values())] == [None] * (len(sound) + 1)
+
+
+def test_every_variable_that_an_alarm_names_is_drawn(api, rng):
+    data = {f"v{j}": rng.normal(size=2000) for j in range(8)}
+    bends = sum(size * data[f"v{j}"] ** 2 for j, size in enumerate((1, 0.8, 0.6)))
+    data["y"] = bends + rng.normal(size=2000) * np.exp(0.3 * data["v6"] + 0.3 * data["v7"])
+    report = api.diagnose(data, "y ~ .")
+    for check in (report["checks"][name] for name in ("linearity", "equal_variance")):
+        drawn = {find(report["plots"], id=plot_id)["variable"] for plot_id in check["plots"]}
+        assert set() < {name for name in data if f" {name} " in check["summary"]} - {"y"} <= drawn
 
 
 @pytest.mark.parametrize("n", [200, 20_000])

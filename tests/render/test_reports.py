@@ -210,3 +210,10 @@ def test_sampling_weights_show_no_residual_sd_as_it_follows_their_scale(rng):
 def test_why_nothing_can_be_checked_is_said_once():
     text = linecheck.diagnose({"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}, "y ~ x").to_text()
     assert text.count("The fit leaves 2") == 1
+
+
+@pytest.mark.parametrize("kind", ["text", "html"])
+def test_a_table_names_its_level_and_explains_its_mark(api, kind):
+    report = render(api, api.example("clustered") | {"options": {"confidence": 0.9}}, kind)
+    assert "rec. 90% interval" in report
+    assert "† The classical and recommended intervals disagree" in report

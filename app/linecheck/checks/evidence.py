@@ -8,6 +8,7 @@ from linecheck.arrays import Floats
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
+from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome
 
@@ -62,6 +63,11 @@ class Finding:
     def allowance(self) -> str:
         """What the repair allows for, as a noun phrase. It is empty where the repair changes nothing."""
         return ""
+
+    @property
+    def along(self) -> tuple[Predictor | Grouping, ...]:
+        """The variables that its sentence names, and that the plots must therefore show."""
+        return ()
 
     @property
     def is_hint(self) -> bool:

@@ -1,6 +1,6 @@
 """Puts a check's findings together as one paragraph, in the same way for every check."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from linecheck.checks.check import Case
@@ -70,7 +70,13 @@ def one_for_each_field(actions: list[Action]) -> list[Action]:
 def _seen(finding: Finding, words: Words) -> str:
     """Says what was allowed for first, wherever the figures are not those of the plotted residuals."""
     clause = words.seen[0].lower() + words.seen[1:]
-    allowances = list(dict.fromkeys(shorten(repair.allowance, 80) for repair in finding.after if repair.allowance))
-    if not allowances or finding.is_measured_as_given:
-        return clause
-    return f"after allowing for {listing(allowances) if len(allowances) < 3 else 'the other departures'}, {clause}"
+    allowed_for = "" if finding.is_measured_as_given else allowances(finding.after)
+    return f"after allowing for {allowed_for}, {clause}" if allowed_for else clause
+
+
+def allowances(repairs: Sequence[Finding]) -> str:
+    """What these repairs allow for, as a noun phrase. It is empty if they change nothing."""
+    phrases = list(dict.fromkeys(shorten(repair.allowance, 80) for repair in repairs if repair.allowance))
+    if not phrases:
+        return ""
+    return listing(phrases) if len(phrases) < 3 else "the other departures"

@@ -108,6 +108,11 @@ class Table:
         )
         return [shorten(cell_text(cell), LABEL_LENGTH) for cell in chosen]
 
+    def labels(self, rows: Ints, label: str | None = None) -> list[str] | None:
+        """The names that sentences give these rows, if they have any. `label` is as in `rows_in_words`."""
+        label = self.label if label is None else label
+        return None if label is None else self.texts(label, rows)
+
     def row_name(self, row: int) -> str:
         """How an error names the row at a 0-based position: "row 7 (Ohio)", or "index 2 (the 3rd row)"."""
         words = self.rows_in_words(np.array([row]))

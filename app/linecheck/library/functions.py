@@ -17,7 +17,7 @@ from linecheck.services.uploads import file_notes
 from linecheck.verdict.assessment import assess
 
 # These say where one file's table is, so they do not carry over to a file of new rows.
-PLACE_IN_FILE = ("file_name", "sheet", "skip_rows")
+PLACE_IN_FILE = ("file_name", "sheet", "skip_rows", "missing_values")
 
 
 def diagnose(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Report:

@@ -85,6 +85,7 @@ class ReadingKeywords(TypedDict, total=False):
     decimal: Decimal | None
     date_order: DateOrder | None
     skip_rows: int | None
+    missing_values: dict[str, list[str]] | None
 
 
 class LimitKeywords(TypedDict, total=False):

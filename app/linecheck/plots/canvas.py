@@ -15,9 +15,10 @@ from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.protocol import FittedModel
+from linecheck.models.working import WorkingModel
 from linecheck.plots import layers
 from linecheck.prose import listing, shorten
-from linecheck.schemas.base import Action, Note
+from linecheck.schemas.base import Action, CheckName, Note
 from linecheck.schemas.plots import Axis, Layer, Legend, Line, Plot, Points
 from linecheck.stats.deletion import largest
 from linecheck.stats.groups import SortedGroups
@@ -33,6 +34,17 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
+class Judged:
+    """An alarm along one variable, and the residuals in which it was found."""
+
+    check: CheckName
+    variable: Predictor | Grouping
+    allowed_for: str
+    """The other problems that were repaired first, in words. It is empty for the model as given."""
+    working: Callable[[], WorkingModel]
+
+
+@dataclass(frozen=True)
 class Emphasis:
     """What the checks found, so that the plots can show it."""
 
@@ -45,6 +57,9 @@ class Emphasis:
     """Kinds that are usually left out, but that would show an alarm."""
     groups: dict[str, Ints] = field(default_factory=dict)
     """The flagged groups of a mixed model, by their grouping's name."""
+    named: frozenset[str] = frozenset()
+    """The variables that an alarm's sentence names."""
+    judged: Sequence[Judged] = ()
 
 
 class Canvas:
@@ -83,7 +98,7 @@ class Canvas:
     def _identities(self) -> tuple[Ints, Bools, list[str] | None]:
         rows, flagged = self.frame.rows[self.shown], np.zeros(self.frame.n, bool)
         flagged[self.emphasis.flagged] = True
-        return rows, flagged[self.shown], self.context.labels(rows)
+        return rows, flagged[self.shown], self.frame.table.labels(rows, self.context.options.label)
 
     def points(
         self,
@@ -117,24 +132,32 @@ class Canvas:
         return factors[0].category if len(factors) == 1 and len(factors[0].category.levels) <= MOST_COLOURS else None
 
     @cached_property
+    def row_numbers(self) -> tuple[str, Floats]:
+        """What an axis calls the fit's rows, and their numbers as the sentences give them."""
+        if (source_rows := self.frame.table.source_rows) is None:
+            return "row index", self.frame.rows.astype(float)
+        return "row of the file", source_rows[self.frame.rows].astype(float)
+
+    @cached_property
     def residual_axis(self) -> Axis:
         return layers.axis_for(self.model.residuals.label, self.model.residuals.plotted)
 
     def against(
-        self, variable: Predictor | Grouping, y: Floats, name: str, smooth: bool = True
+        self, variable: Predictor | Grouping, y: Floats, name: str, smooth: bool = True, only: Bools | None = None
     ) -> tuple[Axis, list[Layer]]:
-        """`y`, for every row, laid out along a number or by a category."""
+        """`y`, for every row, laid out along a number or by a category. With `only`, other rows are left out."""
+        only = np.ones(len(y), bool) if only is None else only
         if isinstance(variable, Grouping):
-            return self._by_group(variable.name, variable.category, y, name)
+            return self._by_group(variable.name, variable.category, y, name, only)
         axis = layers.axis_along(variable)
         x = layers.coordinates(variable, variable.column.values[self.shown])
         by_name = self.context.factors[0].name if self.colouring else None
-        drawn: list[Layer] = [self.points(name, x, y[self.shown], by=self.colouring, by_name=by_name)]
+        drawn: list[Layer] = [self.points(name, x, y[self.shown], only[self.shown], by=self.colouring, by_name=by_name)]
         if variable.has_few_values:
             ordered = variable.ordered
             starts = ordered[np.append(True, np.diff(ordered) > 1e-9 * (ordered[-1] - ordered[0]))]
-            groups = SortedGroups.of(y, np.searchsorted(starts, variable.column.values, "right") - 1)
-            drawn.insert(0, layers.boxes(groups, layers.coordinates(variable, starts)))
+            groups = SortedGroups.of(y[only], np.searchsorted(starts, variable.column.values[only], "right") - 1)
+            drawn.insert(0, layers.boxes(groups, layers.coordinates(variable, starts[groups.groups])))
             if axis.scale == "linear":
                 room = float(layers.coordinates(variable, np.diff(starts)).min()) / 2
                 axis.domain = (axis.domain[0] - room, axis.domain[1] + room)
@@ -145,7 +168,7 @@ class Canvas:
             self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.outlying)
         return self._smoothers[predictor](y)
 
-    def _by_group(self, label: str, category: Category, y: Floats, name: str) -> tuple[Axis, list[Layer]]:
+    def _by_group(self, label: str, category: Category, y: Floats, name: str, only: Bools) -> tuple[Axis, list[Layer]]:
         category = category.with_missing_level().compact()
         if (count := len(category.levels)) > MOST_BOXES:
             by_mean = np.argsort(np.bincount(category.codes, y) / category.sizes(), kind="stable")
@@ -155,21 +178,23 @@ class Canvas:
                 code="levels_left_out",
                 message=f"Plots by {shorten(label)} show {MOST_BOXES} of its {count:,} levels, from lowest to highest.",
             )
-        present, codes = category.codes >= 0, category.codes[self.shown]
+        present, codes = only & (category.codes >= 0), category.codes[self.shown]
         groups = SortedGroups.of(y[present], category.codes[present])
-        points = self.points(name, codes.astype(float), y[self.shown], only=codes >= 0)
+        points = self.points(name, codes.astype(float), y[self.shown], only=present[self.shown])
         return layers.category_axis(label, list(category.levels)), [
             layers.boxes(groups, groups.groups.astype(float)),
             points,
         ]
 
     def telling(self, items: Sequence[Item], name: Callable[[Item], str]) -> list[Item]:
-        """Those asked for in `plot_variables`, or else the few with most evidence against them, in their own order."""
+        """Those asked for in `plot_variables`, or else those that a sentence names and the few most suspect."""
         if (asked := self.context.options.plot_variables) is not None:
             return [item for item in items if name(item) in asked]
-        ranked = sorted(range(len(items)), key=lambda i: self.emphasis.variable_p.get(name(items[i]), 1.0))
-        self.note_left_out("plot_variables", [name(items[i]) for i in ranked[MOST_VARIABLES:]])
-        return [items[i] for i in sorted(ranked[:MOST_VARIABLES])]
+        names, named, p_values = [name(item) for item in items], self.emphasis.named, self.emphasis.variable_p
+        ranked = sorted(range(len(items)), key=lambda i: (names[i] not in named, p_values.get(names[i], 1.0)))
+        most = max(MOST_VARIABLES, len(named.intersection(names)))
+        self.note_left_out("plot_variables", [names[i] for i in ranked[most:]])
+        return [items[i] for i in sorted(ranked[:most])]
 
     def note_left_out(self, option: str, names: list[str]) -> None:
         if names:
@@ -204,6 +229,8 @@ class Drawing:
     variable: str | None = None
     level: str | None = None
     n_total: int | None = None
+    remark: str = ""
+    """What this plot has to add to its kind's sentence."""
 
     def as_plot(self, kind: str, how_to_read: str, n: int) -> Plot:
         return Plot(
@@ -212,7 +239,7 @@ class Drawing:
             variable=self.variable,
             level=self.level,
             title=shorten(self.title, 120),
-            how_to_read=how_to_read,
+            how_to_read=f"{how_to_read} {self.remark}".strip(),
             n_total=self.n_total or n,
             x=self.x,
             y=self.y,

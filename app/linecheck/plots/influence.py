@@ -11,14 +11,22 @@ from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Layer, Line
 
 CONTOUR_STEPS = np.linspace(0, 1, 25) ** 2
+# The axis says so where overdispersion shrinks the distances below this share of R's.
+NOTABLY_SHRUNK = 0.8
 
 
 def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
-    measures, rank, shown = canvas.model.row_measures, canvas.model.working.width, canvas.shown
-    leverages = canvas.model.working.leverage_on_estimates
+    """Heights are worked back from the Cook's distances that the check judges, so that the contours hold for them."""
+    working, measures, shown = canvas.model.working, canvas.model.row_measures, canvas.shown
+    odds, rank = measures.leverage_odds, working.width
+    leverages = np.where(measures.has_residual, odds / (1 + odds), working.leverage_on_estimates)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        heights = np.copysign(np.sqrt(measures.steering * rank / odds), measures.standardized)
     # A row of leverage 1 has no standardized residual; it is drawn at zero so that it is seen.
-    heights = np.where(measures.has_residual, measures.standardized, 0)
-    x, y = layers.framing("leverage", 0, leverages.max()), layers.axis_for("standardized residual", heights)
+    heights = np.nan_to_num(np.where(odds > 0, heights, measures.standardized))
+    is_shrunk = np.nansum(measures.steering) < NOTABLY_SHRUNK * np.nansum(measures.cooks_distance)
+    label = "residual over the spread seen" if is_shrunk else "standardized residual"
+    x, y = layers.framing("leverage", 0, leverages.max()), layers.axis_for(label, heights)
     drawn: list[Layer] = [layers.level_line(x, [0], "zero")]
     for distance in (0.5, 1.0):
         enters = 1 / (1 + max(map(abs, y.domain)) ** 2 / (distance * rank))
@@ -31,9 +39,10 @@ def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
 
 
 def cooks_distance(canvas: Canvas) -> Iterator[Drawing]:
-    yield _by_row(
-        canvas, canvas.model.row_measures.cooks_distance, "Cook's distance of each row", "Cook's distance", [1.0], None
-    )
+    measures = canvas.model.row_measures
+    # Under overdispersion every distance is inflated, and so is the one that is worth a look.
+    bound = max(float(np.nansum(measures.cooks_distance) / (np.nansum(measures.steering) or np.inf)), 1.0)
+    yield _by_row(canvas, measures.cooks_distance, "Cook's distance of each row", "Cook's distance", [bound], None)
 
 
 def dfbetas(canvas: Canvas) -> Iterator[Drawing]:
@@ -50,9 +59,9 @@ def dfbetas(canvas: Canvas) -> Iterator[Drawing]:
 def _by_row(
     canvas: Canvas, values: Floats, title: str, label: str, bounds: list[float], variable: str | None
 ) -> Drawing:
-    rows, only = canvas.frame.rows, canvas.model.row_measures.has_residual[canvas.shown]
-    x = layers.framing("row index", rows.min(), rows.max())
+    (numbering, rows), only = canvas.row_numbers, canvas.model.row_measures.has_residual[canvas.shown]
+    x = layers.axis_for(numbering, rows)
     y = layers.framing(label, min(np.fmin.reduce(values), 0), max(np.fmax.reduce(values), 0))
-    points = canvas.points(label, rows[canvas.shown].astype(float), values[canvas.shown], only)
+    points = canvas.points(label, rows[canvas.shown], values[canvas.shown], only)
     guide = layers.level_line(x, bounds, "worth a look", "threshold")
     return Drawing(title, x, y, [guide, layers.spikes(points.x, points.y, label), points], variable)

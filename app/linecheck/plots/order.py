@@ -15,10 +15,11 @@ MOST_LAGS = 60
 
 def against_order(canvas: Canvas) -> Iterator[Drawing]:
     frame, residuals = canvas.frame, canvas.model.residuals.plotted
-    time = canvas.context.timeline
-    places = layers.coordinates(time, time.column.values) if time else frame.rows.astype(float)
-    is_named = time is not None and time.node is not None
-    x = layers.framing(time.name if time and is_named else "row index", places[0], places[-1])
+    time, (label, places) = canvas.context.timeline, canvas.row_numbers
+    is_named = frame.spec.order_by is not None
+    if time and is_named:
+        label, places = time.name, layers.coordinates(time, time.column.values)
+    x = layers.axis_for(label, places)
     x.type = "date" if time and time.column.is_date else "number"
     drawn: list[Layer] = [
         layers.level_line(x, [0], "zero"),

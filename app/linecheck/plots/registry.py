@@ -5,7 +5,18 @@ from dataclasses import dataclass
 
 from linecheck.errors import InputError
 from linecheck.models.context import Context
-from linecheck.plots import binned, estimates, influence, order, places, random_effects, relations, residuals, shape
+from linecheck.plots import (
+    binned,
+    estimates,
+    influence,
+    judged,
+    order,
+    places,
+    random_effects,
+    relations,
+    residuals,
+    shape,
+)
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.base import CheckName, Note
@@ -21,6 +32,8 @@ class Kind:
     needs_residuals: bool = True
     shows_shape_or_spread: bool = False
     """A yes or no has neither of its own, so such a kind is not drawn for it by default."""
+    is_as_judged: bool = False
+    """Whether it draws the residuals behind an alarm, which need not be those of the model as given."""
 
 
 KINDS = {
@@ -60,6 +73,19 @@ KINDS = {
         (CheckName.LINEARITY, CheckName.EQUAL_VARIANCE, CheckName.DISPERSION),
         "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
         "robust errors.",
+    ),
+    "curve_as_judged": Kind(
+        judged.curves,
+        (CheckName.LINEARITY,),
+        "These are the residuals that the check judged, with the other problems repaired. The smooth follows the bend "
+        "that is left.",
+        is_as_judged=True,
+    ),
+    "spread_as_judged": Kind(
+        judged.spreads,
+        (CheckName.EQUAL_VARIANCE,),
+        "These are the sizes that the check judged. With equal spread they would keep to the dashed average.",
+        is_as_judged=True,
     ),
     "residuals_vs_order": Kind(
         order.against_order,
@@ -136,8 +162,9 @@ KINDS = {
     "residuals_vs_leverage": Kind(
         influence.against_leverage,
         (CheckName.INFLUENCE,),
-        "Rows far to the right have unusual predictors; rows high or low fit badly. One beyond the dashed contours is "
-        "both, and pulls the fit.",
+        "Rows far to the right have unusual predictors; rows high or low fit badly. The dashed contours are Cook's "
+        "distances of 0.5 and 1. A row beyond the outer one pulls the fit, though in a small sample chance can put it "
+        "there.",
     ),
     "cooks_distance": Kind(
         influence.cooks_distance,

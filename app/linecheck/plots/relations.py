@@ -14,6 +14,7 @@ from linecheck.inference.intervals import t_intervals
 from linecheck.models.predictors import Predictor
 from linecheck.plots import binned, layers
 from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.prose import number
 from linecheck.schemas.plots import Axis, Band, Layer, Line
 
 CURVE_STEPS = np.linspace(0, 1, 50)
@@ -25,12 +26,16 @@ def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
     for variable in canvas.variables:
         x, drawn = canvas.against(variable, frame.observed, "rows", smooth=False)
         drawn = binned.with_shares(canvas, variable, drawn)
+        curve: list[Layer] = []
         if isinstance(variable, Predictor):
             # A term such as 1/x can be undefined between the fitted rows.
             with suppress(DataError):
                 curve = _fitted_curve(canvas, variable, x)
-                drawn = [*curve[:1], *drawn, *curve[1:]]
-        yield Drawing(f"{response} against {variable.name}", x, y, drawn, variable.name)
+        drawing = Drawing(f"{response} against {variable.name}", x, y, [*curve[:1], *drawn, *curve[1:]], variable.name)
+        if curve:
+            level = number(100 * canvas.context.options.confidence, 6)
+            drawing.remark = f"The line is the fit, and the band its recommended {level}% interval."
+        yield drawing
 
 
 def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
@@ -51,12 +56,12 @@ def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
     model, confidence = canvas.model, canvas.context.options.confidence
     rows = model.predict(scope, np.arange(len(grid)))
     places = layers.coordinates(predictor, numbers(scope.evaluate(predictor.node), predictor.node))
-    band = t_intervals(rows.linear_predictor, rows.coordinates, model.classical, confidence)
+    band = t_intervals(rows.linear_predictor, rows.coordinates, canvas.inference.covariance, confidence)
     low, high = np.sort([model.link.inverse(band.low), model.link.inverse(band.high)], axis=0)
     if not np.isfinite(high).all():
         return []
     return [
-        Band(role="fit", name="confidence band", x=places, y_low=low, y_high=high),
+        Band(role="fit", name="recommended interval", x=places, y_low=low, y_high=high),
         Line(role="fit", name="fit", x=places, y=model.link.inverse(rows.linear_predictor)),
     ]
 

@@ -9,7 +9,7 @@ from linecheck.schemas.effects import AverageEffect
 from linecheck.schemas.requests import ModelSpec
 
 
-def table(effects: Sequence[AverageEffect]) -> list[list[str]]:
+def table(effects: Sequence[AverageEffect], confidence: float) -> list[list[str]]:
     """Returns the headings and then a row for each effect. Means have no p-value, as nobody asks if they are zero."""
     is_tested = any(effect.kind != "mean" for effect in effects)
     is_adjusted = any(effect.adjusted_p_value is not None for effect in effects)
@@ -20,7 +20,7 @@ def table(effects: Sequence[AverageEffect]) -> list[list[str]]:
         "rec. error": [figures.figure(effect.recommended.std_error) for effect in effects],
         "rec. p": [figures.p_value(effect.recommended.p_value) for effect in effects] * is_tested,
         "Tukey p": [figures.p_value(effect.recommended.adjusted_p_value) for effect in effects] * is_adjusted,
-        "recommended interval": [_interval(effect) for effect in effects],
+        figures.interval_heading(confidence): [_interval(effect) for effect in effects],
     }
     return [list(row) for row in zip(*([head, *cells] for head, cells in columns.items() if cells), strict=True)]
 

@@ -1,6 +1,7 @@
 """Numbers and phrases as the text and HTML reports show them."""
 
 import math
+from collections.abc import Sequence
 
 import orjson
 
@@ -20,7 +21,7 @@ USES = {
     "recommended_intervals": "recommended intervals",
     "prediction_intervals": "prediction intervals",
 }
-COEFFICIENT_HEADINGS = ["term", "estimate", "std. error", "p", "rec. error", "rec. p", "recommended interval"]
+CHANGED_MARK = "†"
 READING_NOTES = frozenset(
     {
         "name_matched",
@@ -34,6 +35,7 @@ READING_NOTES = frozenset(
         "panel_implied",
     }
 )
+IN_THE_LEGEND = frozenset({"conclusion_changes"})
 MOST_ROWS_NAMED, MOST_RATIOS = 5, 30
 DIGITS, MOST_RATIO_DIGITS = 4, 12
 
@@ -46,6 +48,21 @@ def p_value(value: float | None) -> str:
     return "-" if value is None or math.isnan(value) else "<0.0001" if value < 1e-4 else number(value, 2)
 
 
+def interval_heading(confidence: float) -> str:
+    return f"rec. {number(100 * confidence, 6)}% interval"
+
+
+def coefficient_headings(confidence: float) -> list[str]:
+    return ["term", "estimate", "std. error", "p", "rec. error", "rec. p", interval_heading(confidence)]
+
+
+def mark_legend(coefficients: Sequence[Coefficient]) -> str:
+    """The mark is no star, which readers take for significance."""
+    if not any(coefficient.recommended.conclusion_changes for coefficient in coefficients):
+        return ""
+    return f"{CHANGED_MARK} The classical and recommended intervals disagree on whether this could be zero."
+
+
 def coefficient_cells(coefficient: Coefficient) -> list[str]:
     best = coefficient.recommended
     if coefficient.aliased or coefficient.separated:
@@ -56,7 +73,7 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
         figure(coefficient.std_error),
         p_value(coefficient.p_value),
         figure(best.std_error),
-        p_value(best.p_value) + " *" * bool(best.conclusion_changes),
+        f"{p_value(best.p_value)} {CHANGED_MARK}" if best.conclusion_changes else p_value(best.p_value),
         f"{figure(best.ci_low)} to {figure(best.ci_high)}",
     ]
 
@@ -104,7 +121,10 @@ def _family_figures(fit: FitSummary) -> list[str]:
 def ratios(report: Report) -> str:
     """Gives a GLM's coefficients as the factors that they stand for, with their recommended intervals."""
     found = [f"{shorten(c.term)} {_ratio(c.ratio)}" for c in report.fit.coefficients if c.ratio]
-    return f"{sentence(str(report.fit.ratio_name))}: {listing(found, MOST_RATIOS)}." if found else ""
+    if not found:
+        return ""
+    level = number(100 * report.options.confidence, 6)
+    return f"{sentence(str(report.fit.ratio_name))}: {listing(found, MOST_RATIOS)}, with {level}% intervals."
 
 
 def _ratio(ratio: Ratio) -> str:
@@ -149,7 +169,7 @@ def readings(report: Report | Effects) -> list[str]:
 
 
 def remarks(report: Report | Effects) -> list[str]:
-    return [note.message for note in report.notes if note.code not in READING_NOTES]
+    return [note.message for note in report.notes if note.code not in READING_NOTES | IN_THE_LEGEND]
 
 
 def _file_guesses(file: FileReading) -> list[str]:
@@ -163,6 +183,8 @@ def _file_guesses(file: FileReading) -> list[str]:
         guesses.append("decimal commas")
     if file.date_order:
         guesses.append(f"the {'day' if file.date_order == 'dmy' else 'month'} first in dates")
+    for name, texts in (file.missing_values or {}).items():
+        guesses.append(f"{listing(list(map(quote, texts)))} as missing in {quote(name)}")
     return [f"The file was read with {listing(guesses)}."] if guesses else []
 
 

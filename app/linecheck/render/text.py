@@ -23,9 +23,11 @@ def advice(report: Report) -> list[str]:
 
 def _diagnosis(report: Report, with_advice: bool) -> list[str]:
     verdict, coefficients = report.verdict, map(figures.coefficient_cells, report.fit.coefficients)
+    headings = figures.coefficient_headings(report.options.confidence)
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
-        *_table([figures.COEFFICIENT_HEADINGS, *([shorten(term), *cells] for term, *cells in coefficients)]),
+        *_table([headings, *([shorten(term), *cells] for term, *cells in coefficients)]),
+        *_wrapped("", figures.mark_legend(report.fit.coefficients)),
         *_wrapped("", figures.ratios(report)),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
@@ -44,8 +46,8 @@ def _effects(report: Effects) -> list[str]:
         *_opening(report, report.formula, count(report.data.rows_used, "row")),
         *(line for effect in report.effects for line in _wrapped("- ", effect.summary)),
         "",
-        *_table(effects.table(report.effects)),
-        *(["", *_table(effects.table(report.means))] if report.means else []),
+        *_table(effects.table(report.effects, report.options.confidence)),
+        *(["", *_table(effects.table(report.means, report.options.confidence))] if report.means else []),
         *_wrapped("rec.: ", report.standard_errors.reason),
         *_remarks(report),
     ]
@@ -67,26 +69,26 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
         f"Trust: {trust[0]}{trust[1]}".rstrip(),
         f"       {trust[3]}{trust[2]}".rstrip(),
         "",
-        *(_focus(report.focus) if report.focus else []),
+        *(_focus(report.focus, report.options.confidence) if report.focus else []),
     ]
 
 
-def _focus(focus: Focus) -> list[str]:
+def _focus(focus: Focus, confidence: float) -> list[str]:
     """Its words are in the verdict's summary."""
     lines = [
         printable(f"Focus: {STATUS_WORDS[focus.status]} {shorten(focus.variable)}"),
-        *_table(effects.table(focus.effects)),
+        *_table(effects.table(focus.effects, confidence)),
     ]
     if focus.repaired and focus.repaired_model:
         lines += [
             *_wrapped("Repaired: ", effects.model_line(focus.repaired_model)),
-            *_table(effects.table(focus.repaired)),
+            *_table(effects.table(focus.repaired, confidence)),
         ]
     return [*lines, ""]
 
 
 def _remarks(report: Report | Effects) -> list[str]:
-    unseen = figures.READING_NOTES | PLOT_NOTES
+    unseen = figures.READING_NOTES | figures.IN_THE_LEGEND | PLOT_NOTES
     return [line for note in report.notes if note.code not in unseen for line in _wrapped("Note: ", note.message)]
 
 

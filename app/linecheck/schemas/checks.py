@@ -85,7 +85,9 @@ class Check(AnswerPart):
     questions: list[str] = field(default_factory=list)
     """What to ask about the data that no test can answer."""
     plots: list[str] = field(default_factory=list)
-    """Ids of the returned plots that show this check."""
+    """Ids of the returned plots that show this check, those that bear on its summary first."""
+    about_plots: str | None = None
+    """Why these plots may show a pattern that the summary does not count, where another problem could leave one."""
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, WithJsonSchema, create_model
 
-from linecheck.schemas.base import AnswerPart, ColumnType, Integers, Meta, RequestPart
+from linecheck.schemas.base import Action, AnswerPart, ColumnType, Integers, Meta, RequestPart
 from linecheck.schemas.requests import Cell, DataRequest, DiagnoseRequest, ModelSpec, Options
 
 Decimal = Literal[".", ","]
@@ -37,6 +37,16 @@ class Upload(RequestPart):
     """Whether 03/04/2024 has the day or the month first."""
     skip_rows: Annotated[int, Field(ge=0, le=10**7)] | None = None
     """How many rows lie above the header."""
+    missing_values: dict[str, Annotated[list[str], Field(max_length=100)]] | None = None
+    """By column, further cells that count as missing, as they are written: `{"age": ["refused", "-99"]}`. For text
+    and workbooks."""
+
+
+class TableUpload(Upload):
+    """A file, and how to read it."""
+
+    column_types: dict[str, Literal["category", "number", "date"]] | None = None
+    """Give these columns as a model with the same field would read them."""
 
 
 class DiagnoseUpload(Upload):
@@ -84,6 +94,8 @@ class FileReading(AnswerPart):
     """Every sheet of the workbook."""
     skip_rows: int = 0
     """The rows above the header."""
+    missing_values: dict[str, list[str]] | None = None
+    """As they were given."""
     notes: list[str] = field(default_factory=list)
     """Everything else that was guessed, converted or left out."""
 
@@ -104,6 +116,8 @@ class ColumnInfo(AnswerPart):
     """A category's levels in their order, at most 100. The first is the reference."""
     problem: str | None
     """Why a model could not use it as it is."""
+    actions: list[Action] = field(default_factory=list)
+    """The fields of an upload that would end the problem."""
 
 
 @dataclass(kw_only=True)
@@ -118,6 +132,8 @@ class FileTable(AnswerPart):
     """In the file's order."""
     types: dict[str, ColumnType]
     """Each column's type, by name."""
+    label: str | None
+    """The column that plainly names the rows, if one does."""
     file: FileReading
     """How the file was read."""
     source_rows: Integers | None

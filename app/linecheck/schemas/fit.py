@@ -23,7 +23,7 @@ class Dropped(AnswerPart):
     source_rows: list[int] | None
     """The same rows as the file's spreadsheet numbers them; null for JSON."""
     labels: list[str] | None
-    """Their names, with `options.label`."""
+    """Their names, from `options.label` or a column that plainly names the rows."""
 
 
 @dataclass(kw_only=True)

@@ -19,7 +19,7 @@ from linecheck.render.text import text_report
 from linecheck.schemas import requests
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.encoding import json_bytes
-from linecheck.schemas.files import DiagnoseUpload, Upload, upload_for
+from linecheck.schemas.files import DiagnoseUpload, TableUpload, Upload, upload_for
 from linecheck.schemas.problem import Problem
 from linecheck.schemas.report import CheckReport
 from linecheck.schemas.shapes import is_structured
@@ -126,7 +126,7 @@ ENDPOINTS = {
     **{name: _from_json(use_case) for name, use_case in USE_CASES.items()},
     **{f"{name}_file": _from_file(use_case) for name, use_case in USE_CASES.items()},
     "check": Endpoint(requests.DiagnoseRequest, _one_check),
-    "tables": Endpoint(Upload, lambda upload, _: file_table(upload)),
+    "tables": Endpoint(TableUpload, lambda upload, _: file_table(upload)),
 }
 
 

@@ -2,26 +2,22 @@
 
 import numpy as np
 
-from linecheck.arrays import NO_ROWS
-from linecheck.checks.grading import is_alarm
-from linecheck.checks.influence.flagged import flagged_positions
-from linecheck.checks.random_effects.sentences import flagged_groups
 from linecheck.checks.textbook import ModelAsGiven
 from linecheck.data.table import Table
 from linecheck.errors import InputError
 from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.notes import reading_notes
 from linecheck.plots import registry
-from linecheck.plots.canvas import Canvas, Emphasis
+from linecheck.plots.canvas import Canvas
 from linecheck.progress import announce
 from linecheck.prose import listing, shorten
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import CheckName, Note, check_title
-from linecheck.schemas.checks import Check
 from linecheck.schemas.fit import FitSummary, Observations
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.services.check_plots import attach_plots, canvas_for
 from linecheck.services.fit_summary import data_summary, fit_summary, observations
 from linecheck.services.focus.answer import focus_on
 from linecheck.verdict.assessment import Assessment, assess
@@ -41,10 +37,10 @@ def report_on(assessment: Assessment) -> Report:
     announce("checking the assumptions")
     focus = focus_on(assessment)
     checks = {str(name): reported(assessment, name, given) for name in assessment.reported}
-    canvas = _canvas(assessment)
+    canvas = canvas_for(assessment)
     plots = with_specs(registry.draw(canvas, kinds), options)
     for name in assessment.reported:
-        _link(checks[name], name, plots)
+        attach_plots(assessment, name, checks[name], plots)
     rows = observations(context, canvas.shown) if options.observations == "sample" else None
     if options.observations == "all":
         rows = all_observations(assessment)
@@ -74,47 +70,15 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
     if name not in assessment.checks:
         raise InputError(f"This model has no check of {check_title(name)}. It has {listing(assessment.reported, 10)}.")
     kinds = [kind for kind in registry.wanted_kinds(context) if name in registry.KINDS[kind].checks]
-    check, canvas = reported(assessment, name, ModelAsGiven(context)), _canvas(assessment)
+    check, canvas = reported(assessment, name, ModelAsGiven(context)), canvas_for(assessment)
     plots = with_specs(registry.draw(canvas, kinds), options)
-    _link(check, name, plots)
+    attach_plots(assessment, name, check, plots)
     return CheckReport(
         data=data_summary(context),
         check=check,
         plots=plots,
         notes=[*reading_notes(context.frame), *threshold_notes(options), *_plot_notes(canvas, plots)],
     )
-
-
-def _link(check: Check, name: CheckName, plots: list[Plot]) -> None:
-    check.plots = [plot.id for plot in plots if name in registry.KINDS[plot.kind].checks]
-
-
-def _canvas(assessment: Assessment) -> Canvas:
-    variables: dict[str, float] = {}
-    levels: dict[tuple[str, str], float] = {}
-    kinds: set[str] = set()
-    for judgement in assessment.judgements.values():
-        kinds.update(
-            kind for finding in judgement.findings if is_alarm(judgement.status) for kind in finding.plot_kinds
-        )
-        for probe in judgement.evidence.probes:
-            for name in probe.variables:
-                if probe.level is None:
-                    variables[name] = min(variables.get(name, 1.0), probe.outcome.p)
-                else:
-                    levels[name, probe.level] = probe.outcome.p
-    influence = assessment.case(CheckName.INFLUENCE)
-    flagged = flagged_positions(influence)
-    odd = (
-        flagged_groups(assessment.case(CheckName.RANDOM_EFFECTS))
-        if CheckName.RANDOM_EFFECTS in assessment.checks
-        else []
-    )
-    groups = {finding.grouping.groups.name: finding.codes for finding in odd}
-    emphasis = Emphasis(
-        flagged, flagged if influence.judgement.is_cause else NO_ROWS, variables, levels, frozenset(kinds), groups
-    )
-    return Canvas(assessment.context, assessment.inference, emphasis)
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:

@@ -29,7 +29,7 @@ def data_summary(context: Context) -> schema.DataSummary:
             count=len(drop.rows),
             rows=drop.rows[:MOST_DROPPED_ROWS].tolist(),
             source_rows=context.source_rows(drop.rows[:MOST_DROPPED_ROWS]),
-            labels=context.labels(drop.rows[:MOST_DROPPED_ROWS]),
+            labels=frame.table.labels(drop.rows[:MOST_DROPPED_ROWS], context.options.label),
         )
         for drop in frame.selection.dropped
     ]

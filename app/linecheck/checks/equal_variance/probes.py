@@ -63,6 +63,10 @@ class UnequalSpread(Finding):
     def allowance(self) -> str:
         return "the unequal spread"
 
+    @property
+    def along(self) -> tuple[Predictor | Grouping, ...]:
+        return (self.spread.grouping if isinstance(self.spread, SpreadByGroup) else self.spread.axis,)
+
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.rescaled(self.spread.relative)
 

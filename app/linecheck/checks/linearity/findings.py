@@ -45,6 +45,10 @@ class LackOfFit(Finding):
         phrases = {"curve": f"the curve along {names}", "interaction": f"the interaction of {names}"}
         return phrases.get(self.kind, "an intercept")
 
+    @property
+    def along(self) -> tuple[Part, ...]:
+        return self.parts
+
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())
 

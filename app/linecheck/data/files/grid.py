@@ -33,6 +33,12 @@ class GridColumn:
         texts = self.texts.slice(int(rows[0]), len(rows)) if is_run else self.texts.take(rows)
         return GridColumn(texts, None if self.numbers is None else self.numbers[rows])
 
+    def blanked(self, texts: list[str]) -> "GridColumn":
+        """With empty cells in place of those that are written so."""
+        is_gap = pc.is_in(self.texts, pa.array([text.strip() for text in texts], self.texts.type))
+        numbers = None if self.numbers is None else np.where(as_mask(is_gap), np.nan, self.numbers)
+        return GridColumn(pc.if_else(is_gap, "", self.texts), numbers)
+
     def filled(self) -> Bools:
         return as_mask(pc.not_equal(self.texts, ""))
 

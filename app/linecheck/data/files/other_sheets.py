@@ -21,4 +21,4 @@ def naming_the_sheet(reading: FileReading) -> Iterator[None]:
 
 def sheet_sentence(reading: FileReading) -> str:
     others = [quote(name) for name in reading.sheets or () if name != reading.sheet]
-    return f"Sheet {quote(reading.sheet)} was read; for another, set sheet to {listing(others, 5, 'or')}."
+    return f"Sheet {quote(reading.sheet)} was read; you could choose the sheet {listing(others, 5, 'or')} instead."

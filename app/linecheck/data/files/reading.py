@@ -29,6 +29,9 @@ def open_file(upload: Upload) -> Iterator[tuple[Table, FileReading]]:
 def read_file(upload: Upload) -> tuple[Table, FileReading]:
     """Columns are converted when first used, and the reading's notes grow as they are."""
     table, reading = _read(upload)
+    if upload.missing_values and reading.missing_values is None:
+        detail = "This kind of file marks its own missing values. Leave other rows out with a condition."
+        raise DataError(detail, "/missing_values")
     reading.name = shorten(upload.file_name, LONGEST_NAME) if upload.file_name else None
     return table, reading
 

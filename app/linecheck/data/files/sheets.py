@@ -5,7 +5,7 @@ from functools import partial
 
 from linecheck.data.content import CellSource
 from linecheck.data.files import delimited
-from linecheck.data.files.grid import Grid
+from linecheck.data.files.grid import Grid, GridColumn
 from linecheck.data.files.header import holds_figures
 from linecheck.data.files.layout import find_table
 from linecheck.data.files.other_sheets import naming_the_sheet, sheet_sentence
@@ -56,11 +56,20 @@ def _choose_sheet(book: Workbook, asked: str | None, reading: FileReading) -> Gr
 
 def _table(grid: Grid, upload: Upload, reading: FileReading) -> Table:
     names, body, subtotals = find_table(grid, upload.skip_rows, reading)
-    spelling = Spelling(body.columns, upload, reading)
-    sources: list[CellSource] = [partial(spelling.standard, *named) for named in zip(names, body.columns, strict=True)]
+    columns = _with_gaps(names, body.columns, upload.missing_values or {})
+    spelling, reading.missing_values = Spelling(columns, upload, reading), upload.missing_values
+    sources: list[CellSource] = [partial(spelling.standard, *named) for named in zip(names, columns, strict=True)]
     reading.notes += [
         f"More than one column is named {quote(name)}, so none of them can be used."
         for name, uses in Counter(names).items()
         if uses > 1
     ]
     return Table(by_name(names, sources, "/file"), "/file", body.row_numbers, subtotals=subtotals)
+
+
+def _with_gaps(names: list[str], columns: list[GridColumn], gaps: dict[str, list[str]]) -> list[GridColumn]:
+    for name in gaps:
+        if name not in names:
+            hint = suggestion(name, names, "columns")
+            raise DataError(f"There is no column {quote(name)} to have missing values. {hint}", "/missing_values")
+    return [column.blanked(gaps[name]) if name in gaps else column for name, column in zip(names, columns, strict=True)]

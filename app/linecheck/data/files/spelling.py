@@ -156,7 +156,8 @@ class Spelling:
         years = dates.full_years(found.values())
         respelt = dates.respell_dates(found, order, years)
         if order and 2 * len(respelt) <= len(found):
-            raise DataError(f"The dates in column {quote(name)} are not in the order {order}.", "/date_order")
+            detail = f"The dates in column {quote(name)} do not have the {ORDER_NAMES[order]} first."
+            raise DataError(detail, "/date_order")
         if years:
             span = " to ".join(map(str, sorted({min(years.values()), max(years.values())})))
             self._note(name, f"two-digit years were read as {span}")
@@ -180,9 +181,12 @@ class Spelling:
             if len(self._orders) != 1:
                 raise DataError(
                     f"In column {quote(name)}, dates such as {quote(example)} could have the day or the month first. "
-                    "Say which: dmy or mdy.",
+                    "Say which.",
                     "/date_order",
-                    [Action("The day is first", "/date_order", "dmy"), Action("The month is", "/date_order", "mdy")],
+                    [
+                        Action("The day is first", "/date_order", "dmy"),
+                        Action("The month is first", "/date_order", "mdy"),
+                    ],
                 )
             order = min(self._orders)
             self._note(name, f"{quote(example)} was read with the {ORDER_NAMES[order]} first, as in other columns")

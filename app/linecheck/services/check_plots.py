@@ -1,0 +1,98 @@
+"""What the plots must show for them to agree with the checks' sentences."""
+
+from functools import partial
+
+from linecheck.arrays import NO_ROWS
+from linecheck.checks.check import Judgement, Probing
+from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import is_alarm
+from linecheck.checks.influence.flagged import flagged_positions
+from linecheck.checks.narration import allowances
+from linecheck.checks.random_effects.sentences import flagged_groups
+from linecheck.models.working import WorkingModel
+from linecheck.plots.canvas import Canvas, Emphasis, Judged
+from linecheck.plots.registry import KINDS
+from linecheck.prose import listing
+from linecheck.schemas.base import CheckName, check_title
+from linecheck.schemas.checks import Check
+from linecheck.schemas.plots import Plot
+from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.examiner import Examiner
+
+
+def canvas_for(assessment: Assessment) -> Canvas:
+    variables: dict[str, float] = {}
+    levels: dict[tuple[str, str], float] = {}
+    for probe in (probe for judgement in assessment.judgements.values() for probe in judgement.evidence.probes):
+        for name in probe.variables:
+            if probe.level is None:
+                variables[name] = min(variables.get(name, 1.0), probe.outcome.p)
+            else:
+                levels[name, probe.level] = probe.outcome.p
+    alarms = [judgement for judgement in assessment.judgements.values() if is_alarm(judgement.status)]
+    influence = assessment.case(CheckName.INFLUENCE)
+    flagged = flagged_positions(influence)
+    has_groups = CheckName.RANDOM_EFFECTS in assessment.checks
+    odd = flagged_groups(assessment.case(CheckName.RANDOM_EFFECTS)) if has_groups else []
+    emphasis = Emphasis(
+        flagged=flagged,
+        outlying=flagged if influence.judgement.is_cause else NO_ROWS,
+        variable_p=variables,
+        level_p=levels,
+        plot_kinds=frozenset(kind for alarm in alarms for finding in alarm.findings for kind in finding.plot_kinds),
+        groups={finding.grouping.groups.name: finding.codes for finding in odd},
+        named=frozenset(name for alarm in alarms for name in _variables_named(alarm)),
+        judged=_judged(assessment),
+    )
+    return Canvas(assessment.context, assessment.inference, emphasis)
+
+
+def attach_plots(assessment: Assessment, name: CheckName, check: Check, plots: list[Plot]) -> None:
+    """Those that show what the summary says come first."""
+    own = [plot for plot in plots if name in KINDS[plot.kind].checks]
+    judgement = assessment.judgements.get(name)
+    named = _variables_named(judgement) if judgement and is_alarm(judgement.status) else []
+    own.sort(key=lambda plot: (not KINDS[plot.kind].is_as_judged, plot.variable not in named))
+    check.plots = [plot.id for plot in own]
+    if own and judgement and isinstance(assessment.checks[name].procedure, Probing):
+        check.about_plots = _why_plots_may_differ(assessment, name, own)
+
+
+def _variables_named(judgement: Judgement) -> list[str]:
+    return [variable.name for finding in judgement.as_reported for variable in finding.along]
+
+
+def _judged(assessment: Assessment) -> list[Judged]:
+    examiner = Examiner(assessment.context, assessment.checks, assessment.standards)
+
+    def repaired(finding: Finding) -> WorkingModel:
+        return examiner.repaired(finding.after)
+
+    return [
+        Judged(name, finding.along[0], allowances(finding.after), partial(repaired, finding))
+        for name, judgement in assessment.judgements.items()
+        if judgement.is_cause
+        for finding in judgement.as_reported
+        if len(finding.along) == 1
+    ]
+
+
+def _why_plots_may_differ(assessment: Assessment, name: CheckName, plots: list[Plot]) -> str | None:
+    """One fault leaves its mark on every plot of the residuals, where it can pass for another."""
+    judgement = assessment.judgements[name]
+    others = {
+        other: found.causes
+        for other, found in assessment.judgements.items()
+        if other != name and allowances(found.causes)
+    }
+    if not others or judgement.explanation or judgement.status == "not_assessed":
+        return None
+    faults = allowances([finding for causes in others.values() for finding in causes])
+    has_repaired_plot = any(KINDS[plot.kind].is_as_judged for plot in plots) and allowances(
+        [repair for finding in judgement.as_reported for repair in finding.after]
+    )
+    subject = "Unless their titles say otherwise, the plots" if has_repaired_plot else "The plots"
+    return (
+        f"{subject} show the model as given, without allowing for {faults}. A pattern that this leaves in them "
+        f"counts under {listing([check_title(other) for other in others])}, and not here."
+    )
