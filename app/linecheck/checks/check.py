@@ -10,7 +10,7 @@ from linecheck.checks.textbook import TextbookTest
 from linecheck.edits.step import Step
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
-from linecheck.models.protocol import FittedModel
+from linecheck.models.protocol import Capability, FittedModel
 from linecheck.models.working import WorkingModel
 from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName, Status
@@ -113,10 +113,6 @@ class Inspection:
     """Whether its `fail` is the verdict even when the residuals are too few to examine."""
 
 
-def every_model(_: FittedModel) -> bool:
-    return True
-
-
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Check:
     name: CheckName
@@ -125,7 +121,9 @@ class Check:
     """Reports list the checks from the lowest place up."""
     answer: type[schema.Check] = schema.Check
     """The type that `complete` returns."""
-    applies_to: Callable[[FittedModel], bool] = every_model
+    needs: Capability = Capability.ANY
+    is_idle: Callable[[FittedModel], bool] = lambda _: False
+    """Whether a model that has what it needs still leaves it nothing to ask."""
     procedure: Probing | Inspection
     thresholds: tuple[Threshold, ...]
     textbook: tuple[TextbookTest, ...] = ()
@@ -144,3 +142,6 @@ class Check:
     """Yields changes to try, most promising first, and refits nothing."""
     remedy_weight: float = 0
     """How much it counts against a remedy to leave this problem, when it is just large enough to warn."""
+
+    def applies_to(self, model: FittedModel) -> bool:
+        return self.needs in model.capabilities and not self.is_idle(model)

@@ -10,7 +10,7 @@ from linecheck.data.column import Numeric
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
-from linecheck.models.protocol import ModelKind
+from linecheck.models.protocol import Capability
 from linecheck.models.working import WorkingModel
 from linecheck.prose import listing
 from linecheck.schemas.checks import Skipped, TestResult
@@ -45,7 +45,7 @@ class ModelAsGiven:
     @cached_property
     def basis(self) -> Floats:
         """An orthonormal basis of the weighted design, with a column for any absorbed level."""
-        if (levels := self.working.absorbed_basis) is None:
+        if (levels := self.working.solver.levels.basis) is None:
             raise CannotRun("it needs a column for each absorbed level, and they are too many")
         return np.hstack([self.working.basis, levels]) if levels.size else self.working.basis
 
@@ -53,7 +53,11 @@ class ModelAsGiven:
     def regressors(self) -> Floats:
         """An orthonormal basis of the design without its weights."""
         working = self.working
-        return self.basis if working.root_weights is None else orthonormal(working.unweighted(self.basis.T).T)
+        return (
+            self.basis
+            if working.solver.root_weights is None
+            else orthonormal(working.solver.unweighted(self.basis.T).T)
+        )
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,13 @@ class TextbookTest:
     run: Callable[[ModelAsGiven], Outcome | Iterator[Variant]]
     alternative: str | None = None
     is_default: bool = True
-    kinds: tuple[ModelKind, ...] = ("least_squares",)
-    """The kinds of model that the textbooks define it for."""
+    needs: Capability = Capability.ONE_VARIANCE
 
 
 def run_tests(tests: Iterable[TextbookTest], given: ModelAsGiven) -> tuple[list[TestResult], list[Skipped]]:
     results, skipped, context = [], [], given.context
     for test in tests:
-        if context.model.kind not in test.kinds or not (test.is_default or context.options.tests == "all"):
+        if test.needs not in context.model.capabilities or not (test.is_default or context.options.tests == "all"):
             continue
         failures: dict[str, list[str]] = {}
         for variable, level, outcome in _outcomes(test, given):

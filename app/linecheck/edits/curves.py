@@ -130,7 +130,7 @@ class _Sizing:
             self._rss[df] = None
             with suppress(LimitError):
                 columns = self.straight.take(self._columns(df))
-                gains = self.straight.gains(lambda rows: columns[None, :, rows], (1, df))
+                gains = self.straight.solver.gains(lambda rows: columns[None, :, rows], (1, df))
                 if gains.is_new.sum() >= df - 1:
                     self._rss[df] = max(self.straight.rss - float(np.sum(gains.scores**2)), 0.0)
         return self._rss[df]

@@ -14,6 +14,7 @@ from linecheck.formula.terms import Term
 from linecheck.formula.values import Basis, is_text
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import Capability
 from linecheck.prose import listing, shorten
 
 SUBJECT = ("dynamics",)
@@ -24,7 +25,11 @@ MOST_LAGGED_PREDICTORS = 4
 def _is_static_series(context: Context) -> bool:
     """Whether the model is a plain regression on rows in time, and looks no step back yet."""
     frame, formula = context.frame, context.frame.formula
-    is_plain = context.model.kind == "least_squares" and not formula.absorbed and not frame.response_kind.is_lumpy
+    is_plain = (
+        Capability.ONE_VARIANCE in context.model.capabilities
+        and not formula.absorbed
+        and not frame.response_kind.is_lumpy
+    )
     return is_plain and frame.has_usable_order and frame.history is None and frame.spec.every_nth is None
 
 

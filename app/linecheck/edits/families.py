@@ -13,6 +13,7 @@ from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.outcomes import family_and_link
+from linecheck.models.protocol import Capability
 from linecheck.prose import sentence
 from linecheck.schemas.base import Action
 from linecheck.schemas.requests import FamilyName, LinkName
@@ -50,7 +51,7 @@ def for_response(context: Context) -> Iterator[Step]:
     """Yields the families that suit a response which least squares was given."""
     frame, kind = context.frame, context.frame.response_kind.name
     response, observed = frame.formula.response, frame.observed
-    if context.model.kind != "least_squares" or frame.offset is not None:
+    if Capability.ONE_VARIANCE not in context.model.capabilities or frame.offset is not None:
         return
     if kind == "binary":
         yield _logistic(frame)

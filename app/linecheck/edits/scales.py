@@ -121,7 +121,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
     yield response_step(context, call("sqrt", y), reading, Cost.ROOT)
     if frame.observed.min() > 0 and context.model.spans_constant:
         powers = list(LADDER)
-        power = powers[int(context.model.working.box_cox(np.array(powers)).argmax())]
+        power = powers[int(context.model.working.solver.box_cox(np.array(powers)).argmax())]
         if template := LADDER[power]:
             node = parse_expression(template.format(y.text))
             signs = ", so their signs are reversed" if power < 0 else ""

@@ -14,7 +14,7 @@ from linecheck.stats.spatial_errors import spatial_covariance
 
 def with_levels(working: WorkingModel, covariance_of: Callable[[Floats], Covariance]) -> Covariance:
     """Returns a covariance that is worked out from a basis, with any absorbed levels in it if they are few."""
-    dummies = working.absorbed_basis
+    dummies = working.solver.levels.basis
     return covariance_of(working.basis) if dummies is None else beside_dummies(working.basis, dummies, covariance_of)
 
 
@@ -44,14 +44,16 @@ def spatial(model: FittedModel) -> Covariance:
     assert places is not None
     regions, *others = spatial_ways(model.frame)
     by_region = spatial_covariance(
-        working.basis, working.residuals * working.unit, places.regions, working.root_weights, places.occasions
+        working.basis, working.residuals * working.unit, places.regions, working.solver.root_weights, places.occasions
     )
     return _crossed(model, regions, by_region, others)
 
 
 def _by_clusters(model: FittedModel, codes: Ints) -> Covariance:
     working = model.working
-    return working.clustered(working.residuals * working.unit, codes, model.frame.spec.standard_errors == "auto")
+    return working.solver.clustered(
+        working.residuals * working.unit, codes, working.cr2_weights, model.frame.spec.standard_errors == "auto"
+    )
 
 
 def _crossed(model: FittedModel, first: Ints, by_first: Covariance, others: list[Ints]) -> Covariance:

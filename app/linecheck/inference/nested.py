@@ -28,7 +28,7 @@ class Nesting:
             return None
         # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
         arbitrary = np.random.default_rng(0).standard_normal(small.frame.n)
-        member = small.working.fitted_to(arbitrary)
+        member = small.working.solver.fitted_to(arbitrary)
         # The two fits differ by a member of that span only if they have the same offset.
         change = large.linear_predictor - pair._in_large_order(small.linear_predictor)
         spans = pair._spans(pair._in_large_order(member), 0) and pair._spans(change, large.working.unit**2)
@@ -47,7 +47,7 @@ class Nesting:
             return chi_square_test(max(2 * (large.likelihood.full.log - small.likelihood.full.log), 0), self.added)
         before, after, df = small.statistics(), large.statistics(), large.working.df
         if before.deviance is None or after.deviance is None or after.dispersion is None:
-            change = large.working.weighted(large.fitted - self._in_large_order(small.fitted))
+            change = large.working.solver.weighted(large.fitted - self._in_large_order(small.fitted))
             return f_test(float(change @ change), self.added, large.working.rss * large.working.unit**2, df)
         if frame.weights.are_sampling:
             return None
@@ -66,14 +66,14 @@ class Nesting:
         columns = self._in_large_order(small.frame.design_matrix()[:, small.coefficients.columns].T)
         columns = columns[int(small.frame.design.intercept) :]
         columns -= columns.mean(axis=1, keepdims=True) * small.frame.design.intercept
-        inside = working.treated(columns) @ working.basis
+        inside = working.solver.treated(columns) @ working.basis
         inside = np.vstack([inside, large.coefficients.constant] if small.frame.design.intercept else [inside])
         inside /= np.linalg.norm(inside, axis=1, keepdims=True) + 1e-300
         added = linalg.null_space(inside, rcond=1e-9).T
         if len(added) != self.added:
             return None
         target = large.linear_predictor - (0 if large.frame.offset is None else large.frame.offset)
-        scores = added @ (working.treated(target) @ working.basis)
+        scores = added @ (working.solver.treated(target) @ working.basis)
         return wald_test(added, scores, inference.covariance, working.basis, inference.coarsest_way)
 
     def _in_large_order(self, values: Floats) -> Floats:
@@ -83,7 +83,7 @@ class Nesting:
         return moved
 
     def _spans(self, values: Floats, rounding: float) -> bool:
-        left = values - self.large.working.fitted_to(values)
+        left = values - self.large.working.solver.fitted_to(values)
         return bool(left @ left <= 1e-10 * (values @ values + rounding))
 
 

@@ -13,11 +13,12 @@ from linecheck.models.coefficients import Coefficients, check_estimable
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.links import IDENTITY, Link
 from linecheck.models.new_rows import predict_rows
-from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
+from linecheck.models.protocol import Capability, Likelihood, Predicted, Residuals
 from linecheck.models.row_measures import RowMeasures
+from linecheck.models.solver import PlainSolver
 from linecheck.models.terms import TermSpace
 from linecheck.models.variables import check_magnitudes
-from linecheck.models.working import WorkingModel
+from linecheck.models.working import GaussianWorking, WorkingModel
 from linecheck.schemas.fit import FitStatistics, FTest
 from linecheck.stats.least_squares import least_squares
 from linecheck.stats.outcome import Outcome, f_test
@@ -32,13 +33,13 @@ def fit_least_squares(frame: ModelFrame) -> "LeastSquaresModel":
     check_estimable(frame, len(solution.kept))
     rss = float(solution.residuals @ solution.residuals)
     unit = math.sqrt(rss / (frame.n - len(solution.kept))) or 1.0
-    working = WorkingModel(frame, solution.q, solution.residuals / unit, roots, unit)
+    working = GaussianWorking(PlainSolver(frame, solution.q, solution.residuals / unit, roots, unit))
     return LeastSquaresModel(frame, Coefficients(frame.design, solution, roots), working, solution.residuals, rss)
 
 
 @dataclass(frozen=True)
 class LeastSquaresModel:
-    kind: ClassVar[ModelKind] = "least_squares"
+    capabilities: ClassVar[Capability] = Capability.ADDED_ERRORS | Capability.ONE_VARIANCE
     link: ClassVar[Link] = IDENTITY
     frame: ModelFrame
     coefficients: Coefficients
@@ -87,7 +88,7 @@ class LeastSquaresModel:
 
     @cached_property
     def is_perfect(self) -> bool:
-        response = self.working.weighted(self.frame.observed)
+        response = self.working.solver.weighted(self.frame.observed)
         return bool(self.rss <= 1e-29 * (response @ response) + 1e-22 * self.explained)
 
     def statistics(self) -> FitStatistics:
@@ -115,13 +116,15 @@ class LeastSquaresModel:
     def simulate(self, rng: np.random.Generator) -> Residuals:
         """The residuals are given the real ones' sum of squares, so that scale alone gives nothing away."""
         working, errors = self.working, rng.standard_normal(self.frame.n)
-        drawn = working.residuals_of(working.weighted(errors) if self.frame.weights.are_sampling else errors)
+        drawn = working.solver.residuals_of(
+            working.solver.weighted(errors) if self.frame.weights.are_sampling else errors
+        )
         return self._residuals(drawn * np.linalg.norm(self.residuals.plotted) / np.linalg.norm(self._plotted(drawn)))
 
     def _plotted(self, weighted: Floats) -> Floats:
         """Survey weights say nothing of spread, so residuals that were weighted by them would look heavy-tailed."""
         if self.frame.spec.weight_type == "sampling":
-            return self.working.unweighted(weighted)
+            return self.working.solver.unweighted(weighted)
         return weighted * math.sqrt(self.frame.weights.average)
 
     def _residuals(self, weighted: Floats) -> Residuals:
@@ -129,7 +132,7 @@ class LeastSquaresModel:
         sd = math.sqrt(plotted @ plotted / self.working.df) or 1.0
         is_weighted = frame.specification.weights is not None and frame.spec.weight_type == "precision"
         return Residuals(
-            response=self.working.unweighted(weighted),
+            response=self.working.solver.unweighted(weighted),
             plotted=plotted,
             normal=plotted / (sd * np.sqrt(self.row_measures.residual_variances)),
             label="weighted residual" if is_weighted else "residual",

@@ -25,10 +25,10 @@ class Neighbourhood:
     sites: Sites
 
     def morans_i(self, working: WorkingModel) -> Likeness:
-        return morans_i(working.residuals, working.basis_blocks, *self._totals_and_links(working))
+        return morans_i(working.residuals, working.solver.basis_blocks, *self._totals_and_links(working))
 
     def correlogram(self, working: WorkingModel) -> Correlogram:
-        totals = site_totals(working.take(self.sites.codes), len(self.sites), working.root_weights)
+        totals = site_totals(working.take(self.sites.codes), len(self.sites), working.solver.root_weights)
         return correlogram(self.sites, totals @ working.residuals)
 
     def whitener(self, working: WorkingModel) -> Whitener:
@@ -54,7 +54,7 @@ class Neighbourhood:
     def _totals_and_links(self, working: WorkingModel) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Both are for the sites that still have rows."""
         codes, links = working.take(self.sites.codes), self.sites.links
-        if working.kept is not None:
+        if working.solver.kept is not None:
             present, codes = np.unique(codes, return_inverse=True)
             links = links[present][:, present]
-        return site_totals(codes, links.shape[0], working.root_weights), links
+        return site_totals(codes, links.shape[0], working.solver.root_weights), links

@@ -37,11 +37,13 @@ def design_rows(frame: ModelFrame, scope: Scope, rows: Ints) -> Floats:
 def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
     """Whether each row has more leverage than any fitted one, or is not estimable at all."""
     working = model.working
-    is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > working.farthest_row * (1 + 1e-9)
+    is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > working.solver.farthest_row * (
+        1 + 1e-9
+    )
     if aliased := model.coefficients.aliased:
         # A row in an empty cell, for one, breaks the tie between aliased columns.
         fitted = model.frame.design_matrix()[:, aliased]
-        implied = new.coordinates @ (working.treated(fitted.T) @ working.basis).T
+        implied = new.coordinates @ (working.solver.treated(fitted.T) @ working.basis).T
         is_unlike |= (np.abs(new.design[:, aliased] - implied) > 1e-6 * (np.abs(fitted).max(axis=0) + 1e-6)).any(axis=1)
     return is_unlike
 

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from enum import Flag, auto
+from typing import Protocol
 
 import numpy as np
 
@@ -20,7 +21,19 @@ from linecheck.schemas.fit import FitStatistics
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.sandwich import Covariance
 
-ModelKind = Literal["least_squares", "glm", "mixed"]
+
+class Capability(Flag):
+    """What a fitted model may have beyond `FittedModel`. Checks, tests and remedies name what they need."""
+
+    ANY = 0
+    ADDED_ERRORS = auto()
+    """Errors that are added to the mean, whose spread and shape are open questions."""
+    ONE_VARIANCE = auto()
+    """No variance parameter but σ, so that the textbooks' tests of least squares hold, and one step refits exactly."""
+    DISTRIBUTION = auto()
+    """A family that says how each row varies. `distribution_of` gives it."""
+    RANDOM_EFFECTS = auto()
+    """Groups whose effects are estimated. `WorkingModel.random_part` gives them."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +101,7 @@ class Predicted:
 
 class FittedModel(Protocol):
     @property
-    def kind(self) -> ModelKind: ...
+    def capabilities(self) -> Capability: ...
 
     @property
     def frame(self) -> ModelFrame: ...

@@ -45,7 +45,7 @@ class RowMeasures:
 
     @property
     def leverage_odds(self) -> Floats:
-        leverage = np.where(self.has_residual, self.working.leverage_on_estimates, np.nan)
+        leverage = np.where(self.has_residual, self.working.solver.leverage_on_estimates, np.nan)
         return leverage / (1 - leverage)
 
     @property

@@ -18,7 +18,7 @@ def box_cox(canvas: Canvas) -> Iterator[Drawing]:
     is_transformable = frame.spec.family == "gaussian" and frame.observed.min() > 0 and frame.offset is None
     if not is_transformable or not canvas.model.spans_constant:
         return
-    heights = canvas.model.working.box_cox(POWERS)
+    heights = canvas.model.working.solver.box_cox(POWERS)
     heights -= heights.max()
     cut = -float(special.chdtri(1, 1 - canvas.context.options.confidence)) / 2
     x, y = (

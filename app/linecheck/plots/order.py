@@ -34,7 +34,7 @@ def autocorrelations(canvas: Canvas) -> Iterator[Drawing]:
     if not (frame.has_usable_order or "acf" in canvas.emphasis.plot_kinds or options.plots != "default"):
         return
     most = min(max(int(10 * math.log10(frame.n)), (frame.period or 0) + 2), frame.n // 2, MOST_LAGS)
-    correlations, pairs = canvas.model.working.lag_correlations(list(range(1, most + 1)))
+    correlations, pairs = canvas.model.working.solver.lag_correlations(list(range(1, most + 1)))
     if not (correlations := correlations[pairs > 0]).size:
         return
     bound = float(special.ndtri((1 + options.confidence) / 2)) / math.sqrt(frame.n)

@@ -90,7 +90,7 @@ def component_residual(canvas: Canvas) -> Iterator[Drawing]:
         own = [j for block, js in coefficients.by_term if all(v.columns == sources for v in block.term) for j in js]
         if not own:
             continue
-        component, residuals = working.unmixed(coefficients.component(own))
+        component, residuals = working.solver.unmixed(coefficients.component(own))
         values = component + residuals
         x, drawn = canvas.against(predictor, values, "rows")
         order = canvas.shown[np.argsort(predictor.column.values[canvas.shown])]

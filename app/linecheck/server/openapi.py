@@ -10,7 +10,6 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import models_json_schema
 
 from linecheck import errors
-from linecheck.checks.check import every_model
 from linecheck.checks.registry import CHECKS
 from linecheck.schemas.base import AnswerPart
 from linecheck.schemas.problem import Problem
@@ -78,7 +77,7 @@ def _list_checks(schemas: Json) -> None:
         "properties": {
             c.name: {"$ref": REF.format(model=c.answer.__name__), "description": c.question} for c in checks
         },
-        "required": [check.name for check in checks if check.applies_to is every_model],
+        "required": [check.name for check in checks if not check.needs],
     }
     report = schemas["Report"]["properties"]
     report["checks"] = {"$ref": REF.format(model="Checks"), "description": report["checks"]["description"]}

@@ -17,7 +17,7 @@ from linecheck.limits import check_limit
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.fitting import fit_frame, fit_model
 from linecheck.models.frame import ModelFrame
-from linecheck.models.protocol import FittedModel
+from linecheck.models.protocol import Capability, FittedModel
 from linecheck.plots.forest import forest
 from linecheck.progress import announce
 from linecheck.prose import count, listing, number, percent, quote, shorten, suggestion
@@ -95,10 +95,10 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     # Rows that share an absorbed level stay together in any deal if they do in the real groups.
     finer = (groups.codes for groups in frame.absorbed if len(groups.levels) >= 2 * len(sizes))
     units = next((codes for codes in finer if is_nested(codes, category.codes)), None)
-    dealt = _Dealt(columns, contrast, sizes, units, 1.0 if units is None else working.shared_size_factor**0.5)
+    dealt = _Dealt(columns, contrast, sizes, units, 1.0 if units is None else working.solver.levels.size_factor**0.5)
     fits = dealt.fits(group_order(category.codes)[None])
     # The random deals can only afford one step from the pooled fit, which is exact for plain least squares alone.
-    is_exact = model.kind == "least_squares" and not frame.absorbed
+    is_exact = Capability.ONE_VARIANCE in model.capabilities and not frame.absorbed
     shown = fits if is_exact else _own_fits(model, category, j)
     if frame.absorbed or frame.random:
         fits = shown  # Levels that the groups share would carry the pooled fit into each of them.

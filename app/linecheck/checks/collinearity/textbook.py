@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import get_args
 
 from linecheck.checks.collinearity.probes import generalised_vifs
 from linecheck.checks.textbook import ModelAsGiven, TextbookTest, Variant
 from linecheck.formula.terms import term_label
-from linecheck.models.protocol import ModelKind
+from linecheck.models.protocol import Capability
 from linecheck.stats.outcome import CannotRun, Outcome
 
 
@@ -22,4 +21,4 @@ def _vifs(given: ModelAsGiven) -> Iterator[Variant]:
         yield term, None, partial(Outcome, vif, None, (len(own),))
 
 
-TESTS = (TextbookTest("vif", "Generalised variance inflation factor", _vifs, kinds=get_args(ModelKind)),)
+TESTS = (TextbookTest("vif", "Generalised variance inflation factor", _vifs, needs=Capability.ANY),)

@@ -6,7 +6,8 @@ from linecheck.checks.equal_variance.probes import SD_RATIO, STANDARD_ERROR_RATI
 from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.edits import errors, families
-from linecheck.models.glm.model import GlmModel
+from linecheck.models.glm.working import distribution_of
+from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 
 
@@ -26,7 +27,8 @@ CHECK = Check(
     name=CheckName.DISPERSION,
     question="In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?",
     place=5,
-    applies_to=lambda model: isinstance(model, GlmModel) and not model.working.outcomes.is_binary,
+    needs=Capability.DISTRIBUTION,
+    is_idle=lambda model: distribution_of(model.working).outcomes.is_binary,
     procedure=Probing(probes.examine, budget=lambda _: 24, sees_with_one_df=probes.has_fixed_variance),
     thresholds=(probes.OVERDISPERSION, probes.UNDERDISPERSION, SD_RATIO, STANDARD_ERROR_RATIO),
     textbook=textbook.TESTS,

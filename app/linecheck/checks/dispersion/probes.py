@@ -11,7 +11,7 @@ from linecheck.checks.quantile_probes import on_quantile_residuals
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.glm.families import negative_binomial, quasi
-from linecheck.models.glm.working import GlmWorking
+from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
 from linecheck.stats.counts import dispersion_test
 from linecheck.stats.outcome import CannotRun
@@ -37,7 +37,7 @@ class WrongDispersion(Finding):
 
     def repair(self, working: WorkingModel) -> GlmWorking:
         """Lets the variance be a multiple of the family's, or grow faster than that, whichever is more likely."""
-        assert isinstance(working, GlmWorking)
+        working = distribution_of(working)
         problem, trials = working.point.problem, working.outcomes.trials
         multiple = working.refitted(replace(problem, family=quasi(problem.family)))
         if self.ratio < 1:
@@ -60,7 +60,7 @@ def has_fixed_variance(working: WorkingModel) -> bool:
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    assert isinstance(working, GlmWorking)
+    working = distribution_of(working)
     family = working.family
     # A negative binomial that found no extra variation is a Poisson, and may have too little.
     if not (family.has_fixed_variance or family.theta == math.inf):
@@ -74,7 +74,11 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     except CannotRun as obstacle:
         return Evidence(obstacle=f"The dispersion cannot be checked: {obstacle}.")
     is_over = found.ratio > 1
-    p = found.test.p / 2 / (OVER_SHARE if is_over else 1 - OVER_SHARE) if is_over or not working.whiteners else 1.0
+    p = (
+        found.test.p / 2 / (OVER_SHARE if is_over else 1 - OVER_SHARE)
+        if is_over or not working.solver.whiteners
+        else 1.0
+    )
     finding = WrongDispersion(
         key=("dispersion", is_over),
         p=min(p, 1.0),

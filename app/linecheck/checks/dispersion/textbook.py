@@ -1,13 +1,14 @@
 """The textbook tests of dispersion, which hold only where every row expects several events."""
 
 from linecheck.checks.textbook import ModelAsGiven, TextbookTest
-from linecheck.models.glm.working import GlmWorking
+from linecheck.models.glm.working import GlmWorking, distribution_of
+from linecheck.models.protocol import Capability
 from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test
 
 
 def _with_fixed_scale(given: ModelAsGiven) -> GlmWorking:
     working = given.working
-    assert isinstance(working, GlmWorking)
+    working = distribution_of(working)
     if working.family.estimates_dispersion:
         raise CannotRun("this family estimates its dispersion")
     return working
@@ -24,6 +25,14 @@ def _deviance(given: ModelAsGiven) -> Outcome:
 
 
 TESTS = (
-    TextbookTest("pearson_chi_square", "Pearson's chi-square against its df", _pearson, "greater", kinds=("glm",)),
-    TextbookTest("deviance_chi_square", "The residual deviance against its df", _deviance, "greater", kinds=("glm",)),
+    TextbookTest(
+        "pearson_chi_square", "Pearson's chi-square against its df", _pearson, "greater", needs=Capability.DISTRIBUTION
+    ),
+    TextbookTest(
+        "deviance_chi_square",
+        "The residual deviance against its df",
+        _deviance,
+        "greater",
+        needs=Capability.DISTRIBUTION,
+    ),
 )

@@ -6,6 +6,7 @@ from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.checks.normality.probes import QUANTILE_GAP
 from linecheck.edits import families
+from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 
 
@@ -28,7 +29,7 @@ CHECK = Check(
     name=CheckName.DISTRIBUTION,
     question="In a GLM: does the response have the zeros and the shape that the family gives it?",
     place=6,
-    applies_to=lambda model: model.kind == "glm",
+    needs=Capability.DISTRIBUTION,
     procedure=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
     thresholds=(zeros.EXCESS_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
     repair=Repair(Stage.ROWS),

@@ -7,7 +7,7 @@ from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.normality import probes as normality
 from linecheck.checks.quantile_probes import on_quantile_residuals
 from linecheck.models.context import Context
-from linecheck.models.glm.working import GlmWorking
+from linecheck.models.glm.working import distribution_of
 from linecheck.models.working import WorkingModel
 
 # The zeros get this part of the check's budget, and the shape the rest.
@@ -26,12 +26,12 @@ NO_CLAIM = NoClaim(key=("no claim",), p=1.0, sizes={EXCESS_ZEROS: 0.0})
 
 def has_a_shape(working: WorkingModel) -> bool:
     """A yes or no can have no other distribution, and a quasi family names none for fractions."""
-    assert isinstance(working, GlmWorking)
+    working = distribution_of(working)
     return not working.outcomes.is_binary and (working.outcomes.is_whole or not working.family.is_quasi)
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    assert isinstance(working, GlmWorking)
+    working = distribution_of(working)
     if not has_a_shape(working):
         return Evidence(findings=[NO_CLAIM])
     is_count = working.outcomes.is_whole

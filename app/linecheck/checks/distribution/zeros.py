@@ -10,7 +10,7 @@ from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Probe, Threshold
 from linecheck.models.glm.irls import irls
 from linecheck.models.glm.scatter import Scatter
-from linecheck.models.glm.working import GlmWorking
+from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
 from linecheck.stats.counts import zeros_test
 
@@ -39,18 +39,18 @@ class WrongZeros(Finding):
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""
-        assert isinstance(working, GlmWorking)
+        working = distribution_of(working)
         if self.observed <= self.expected:
             return working
         order = np.argsort(working.point.mean, kind="stable")
         is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
-        return working.without(working.positions(order[is_set_aside]))
+        return working.without(working.solver.positions(order[is_set_aside]))
 
 
 def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
     scatter, observed = working.fitted_scatter, int(np.count_nonzero(working.observed == 0))
     # A level's rows share out its total, so with leverage h each is zero with chance (1 - h)^(mean / h).
-    shares = np.clip(working.absorbed_leverage, 1e-300, 1 - 1e-9)
+    shares = np.clip(working.solver.levels.leverage, 1e-300, 1 - 1e-9)
     chances = _chances_of_zero(scatter) ** (-np.log1p(-shares) / shares)
     expected, variance = float(chances.sum()), float(chances @ (1 - chances))
     left = max(variance - _variance_taken_up(working, scatter, chances), LEAST_VARIANCE_LEFT * variance)
@@ -72,7 +72,11 @@ def _chances_of_zero(scatter: Scatter) -> Floats:
 def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -> float:
     """The fit leans towards the zeros that it saw, through the coefficients and through any variance it estimates."""
     covariances = chances * scatter.mean / np.sqrt(np.maximum(scatter.variance, scatter.least_variance))
-    taken = 0.0 if working.whiteners else float(covariances @ (covariances - working.residuals_of(covariances)))
+    taken = (
+        0.0
+        if working.solver.whiteners
+        else float(covariances @ (covariances - working.solver.residuals_of(covariances)))
+    )
     if scatter.distribution.has_free_variance:
         wider = scatter.with_excess_times(1 + NUDGE)
         scores = wider.log_densities(working.observed) - scatter.log_densities(working.observed)
@@ -88,7 +92,7 @@ class ZeroInflated(NamedTuple):
 
 def zero_inflated_fit(working: GlmWorking) -> ZeroInflated:
     """Fits Poisson or binomial counts with a constant share of extra zeros, by the EM algorithm (Lambert 1992)."""
-    problem, is_zero, project = working.point.problem, working.observed == 0, working.projection(working.columns)
+    problem, is_zero, project = working.point.problem, working.observed == 0, working.solver.projection(working.columns)
     scatter, linear, share = working.scatter.with_excess_times(0), working.point.linear, float(is_zero.mean())
     for _ in range(MOST_ROUNDS):
         extra = is_zero * share / (share + (1 - share) * _chances_of_zero(scatter))

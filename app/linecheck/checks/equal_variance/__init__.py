@@ -4,6 +4,7 @@ from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.equal_variance import probes, remedies, sentences, textbook
 from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
+from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 
 
@@ -21,7 +22,7 @@ CHECK = Check(
     name=CheckName.EQUAL_VARIANCE,
     question="Is the spread the same everywhere?",
     place=3,
-    applies_to=lambda model: model.kind != "glm",
+    needs=Capability.ADDED_ERRORS,
     procedure=Probing(probes.examine, budget=lambda _: 22),
     thresholds=(probes.SD_RATIO, probes.STANDARD_ERROR_RATIO),
     textbook=textbook.TESTS,

@@ -20,8 +20,8 @@ FARTHEST_SCORE = 2.5
 def scores_from_other_rows(context: Context) -> Floats:
     """Returns the fitted values' scores, less what each row adds to its own absorbed intercepts."""
     given, fitted = context.model.working, context.fitted
-    odds = given.absorbed_leverage / np.maximum(1 - given.absorbed_leverage, 1e-6)
-    return fitted.scores - odds * given.unweighted(given.residuals * given.unit) / fitted.unit
+    odds = given.solver.levels.leverage / np.maximum(1 - given.solver.levels.leverage, 1e-6)
+    return fitted.scores - odds * given.solver.unweighted(given.residuals * given.unit) / fitted.unit
 
 
 def along_own_level(context: Context, working: WorkingModel) -> Probe | None:

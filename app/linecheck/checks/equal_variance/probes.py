@@ -83,7 +83,7 @@ class _Tried:
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    standardized = working.standardized
+    standardized = working.solver.standardized
     sizes = np.abs(standardized)
     # Im's (2000) correction, without which skewed errors would pass for unequal ones.
     corrected = sizes - np.sign(standardized).sum() / working.n * standardized
@@ -147,7 +147,7 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
     constant = np.full((working.n, 1), working.n**-0.5)
     gains = sequential_gains(constant, centred, level_and_distance, (len(axes), 2))
     # The sizes of residuals are correlated when the model uses up many df.
-    inflation = max((working.n / working.df) ** 0.5, working.shared_size_factor)
+    inflation = max((working.n / working.df) ** 0.5, working.solver.levels.size_factor)
     total, df = float(centred @ centred) * inflation, working.n - 2
     for axis, (trend, bend), (varies, bends) in zip(axes, gains.scores.tolist(), gains.is_new.tolist(), strict=True):
         if not varies:
@@ -180,7 +180,7 @@ def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterat
         rows = slice(None) if is_large.all() else is_large[codes]
         plain = one_way_anova(sizes[rows], codes[rows])
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.
-        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), working.shared_size_factor)
+        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), working.solver.levels.size_factor)
         between, within = plain.df
         gain = plain.statistic * between / alike
         test = f_test(gain, between, within, within)

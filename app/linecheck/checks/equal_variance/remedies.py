@@ -43,7 +43,9 @@ def _weights(case: Case, spreads: list[Spread]) -> Iterator[Step]:
         return
     # Weights that follow time would only choose which years to believe.
     spreads = [spread for spread in spreads if not _follows_time(context, spread)]
-    others = [f.spread for f in case.runners_up if isinstance(f, UnequalSpread) and not _follows_time(context, f.spread)]
+    others = [
+        f.spread for f in case.runners_up if isinstance(f, UnequalSpread) and not _follows_time(context, f.spread)
+    ]
     own = [spellings(context, spread) for spread in spreads]
     choices = [[texts[min(i, len(texts) - 1)] for texts in own if texts] for i in range(2)]
     choices += [texts[:1] for texts in own]

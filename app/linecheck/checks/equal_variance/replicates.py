@@ -21,7 +21,11 @@ def among_replicates(context: Context, working: WorkingModel) -> Probe | None:
     """The cells are the units of the test, so it needs no normality."""
     frame = context.frame
     grouped = {name for grouping in context.groupings for name in grouping.node.columns}
-    if len(context.groupings) < 2 or working.mixes_rows or any(v.columns - grouped for v in frame.formula.variables):
+    if (
+        len(context.groupings) < 2
+        or working.solver.mixes_rows
+        or any(v.columns - grouped for v in frame.formula.variables)
+    ):
         return None
     cells = np.zeros(working.n, np.intp)
     for grouping in context.groupings:

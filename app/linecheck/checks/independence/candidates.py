@@ -42,10 +42,10 @@ def adding_candidate(context: Context, working: WorkingModel, column: Column) ->
         raise CannotRun("it is missing in nearly every row")
     working = working.without(np.flatnonzero(missing))
     if not isinstance(column, Numeric):
-        return working.group_intercepts(column.codes).test
+        return working.solver.group_intercepts(column.codes).test
     values = working.take(column.values)
     centred = values - values.mean() * context.model.spans_constant
-    return working.columns_test(centred[None] / (np.abs(centred).max() or 1))
+    return working.solver.columns_test(centred[None] / (np.abs(centred).max() or 1))
 
 
 def left_out(

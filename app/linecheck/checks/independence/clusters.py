@@ -49,7 +49,7 @@ class SharedSlope(Clustered):
 
 def shared_level(working: WorkingModel, name: str, codes: Ints, share: float) -> tuple[Probe, SharedLevel] | None:
     try:
-        effect = working.group_intercepts(codes)
+        effect = working.solver.group_intercepts(codes)
     except CannotRun:
         return None
     sizes = np.bincount(working.take(codes))
@@ -70,7 +70,7 @@ def shared_slopes(
     context: Context, working: WorkingModel, name: str, codes: Ints, share: float, skipped: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Probe, SharedSlope]]:
     """Slopes that differ between clusters make the common slope less certain, even with no shared level."""
-    slopes = working.group_slopes(codes)
+    slopes = working.solver.group_slopes(codes)
     every: list[Predictor | Grouping] = [
         *context.predictors,
         *(f for f in context.factors if len(f.category.levels) == 2),

@@ -77,6 +77,6 @@ def nearby(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
 
 def _with_levels_of(working: WorkingModel, codes: Ints) -> WorkingModel:
     with suppress(CannotRun):
-        if codes.max() + 1 < len(codes) and (ratio := working.group_intercepts(codes).variance_ratio):
+        if codes.max() + 1 < len(codes) and (ratio := working.solver.group_intercepts(codes).variance_ratio):
             return working.with_random_intercepts(codes, ratio)
     return working

@@ -69,7 +69,7 @@ def _within(
         if any(is_nested(grouping.groups.codes, cells) for grouping in context.frame.random):
             continue
         try:
-            effect = working.group_intercepts(cells)
+            effect = working.solver.group_intercepts(cells)
         except CannotRun:
             continue
         (count, rest), ratio = effect.test.df, effect.test.statistic

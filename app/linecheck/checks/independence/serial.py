@@ -68,7 +68,7 @@ class Autocorrelation(Finding):
         # Sorting alone can cause a pattern in bare row order, so that pattern excuses no other alarm.
         if not (self.is_declared or self.is_likely_time):
             return working
-        return working.whitened(for_autocorrelation(working.series, self.lag, self.rho))
+        return working.whitened(for_autocorrelation(working.solver.series, self.lag, self.rho))
 
 
 def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
@@ -88,7 +88,7 @@ def lags(context: Context, working: WorkingModel, share: float) -> list[tuple[Pr
             finding = replace(finding, drift=_drift(context)) if lag == 1 else finding
         found.append((probe, finding))
     if scanned and not working.is_exhausted:
-        correlations, pairs = working.lag_correlations(scanned)
+        correlations, pairs = working.solver.lag_correlations(scanned)
         strongest = scanned[int(np.argmax(correlations / np.sqrt(pairs + 1)))]
         part = (1 - first_share - season_share) / len(scanned)
         if probed := _at_lag(working, strongest, share * part, is_declared=True):
@@ -121,10 +121,10 @@ def is_sorted_by_response(frame: ModelFrame) -> bool:
 
 
 def _at_lag(working: WorkingModel, lag: int, share: float, is_declared: bool) -> tuple[Probe, Autocorrelation] | None:
-    if len(working.residuals[working.series.pairs(lag)[1]]) < FEWEST_PAIRS:
+    if len(working.residuals[working.solver.series.pairs(lag)[1]]) < FEWEST_PAIRS:
         return None
     try:
-        observed, rho, z = working.autocorrelation(lag)
+        observed, rho, z = working.solver.autocorrelation(lag)
     except CannotRun:
         return None
     positive = float(special.ndtr(-z))

@@ -11,6 +11,7 @@ from linecheck.checks.evidence import Finding, Threshold
 from linecheck.formula.lags import readings
 from linecheck.formula.syntax import ROW_NUMBER
 from linecheck.models.context import Context
+from linecheck.models.solver import PlainSolver, Solver
 from linecheck.models.terms import TermSpace
 from linecheck.models.working import WorkingModel
 from linecheck.stats.autoregressive import autoregressive_hac
@@ -41,7 +42,7 @@ class SharedTrend(Finding):
 
 def shared_trend(context: Context, share: float) -> list[Finding]:
     """Judged on the model as given, with errors that allow for autocorrelation."""
-    frame, given, comparisons = context.frame, context.model.working, context.comparisons
+    frame, given, comparisons = context.frame, context.model.working.solver, context.comparisons
     if context.timeline is None or not frame.has_usable_order or frame.units is not None or given.df < 4:
         return []
     time = context.timeline.scores - context.timeline.scores.mean()
@@ -95,12 +96,12 @@ def _is_of_time(context: Context, term: TermSpace) -> bool:
     return all(reading.column in own for reading in readings(term.block.term))
 
 
-def _beside(given: WorkingModel, fresh: Floats) -> WorkingModel:
+def _beside(given: Solver, fresh: Floats) -> Solver:
     residuals = given.residuals - fresh * (fresh @ given.residuals)
-    return WorkingModel(given.frame, np.column_stack([given.basis, fresh]), residuals, given.root_weights, given.unit)
+    return PlainSolver(given.frame, np.column_stack([given.basis, fresh]), residuals, given.root_weights, given.unit)
 
 
-def _covariance(working: WorkingModel) -> Covariance:
+def _covariance(working: Solver) -> Covariance:
     return autoregressive_hac(working.basis, working.residuals * working.unit, working.leverage, working.frame.period)
 
 

@@ -64,7 +64,7 @@ def _has_trend(working: WorkingModel, groups: Category, between: Outcome) -> boo
     """Whether the groups' levels follow their numbers, as they follow an age but not the numbers that name people."""
     place = working.take(groups.codes) / (len(groups.levels) - 1) - 0.5
     try:
-        trend = working.columns_test(np.array([place, place**2]))
+        trend = working.solver.columns_test(np.array([place, place**2]))
         smooth, whole = (_share_explained(test) for test in (trend, between))
         return f_test(smooth, trend.df[0], whole - smooth, between.df[0] - trend.df[0]).p < TREND_LEVEL
     except CannotRun:

@@ -21,7 +21,7 @@ def standing_out(case: Case) -> Outliers | SoleSupport | None:
 def flagged_positions(case: Case) -> Ints:
     """Returns the outliers, worst first, then every row of leverage 1."""
     outliers = [] if (found := standing_out(case)) is None else found.positions.tolist()
-    exact = np.flatnonzero(case.context.model.working.leverage_on_estimates == 1).tolist()
+    exact = np.flatnonzero(case.context.model.working.solver.leverage_on_estimates == 1).tolist()
     return case.context.frame.selection.without_repeats(np.array(list(dict.fromkeys(outliers + exact)), dtype=np.intp))
 
 

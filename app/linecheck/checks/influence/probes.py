@@ -13,7 +13,8 @@ from linecheck.checks.influence.thresholds import DECISIVE_COOKS_DISTANCE, SLOPE
 from linecheck.data.column import Category
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
-from linecheck.models.working import MOST_DELETED, WorkingModel
+from linecheck.models.solver import MOST_DELETED
+from linecheck.models.working import WorkingModel
 from linecheck.stats.deletion import Deletion, largest
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome, f_test
@@ -70,7 +71,9 @@ def _gross_rows(ordered: Floats) -> int:
 
 def _outliers(context: Context, working: WorkingModel, most: int) -> Iterator[tuple[Probe, Outliers]]:
     """Rosner's generalised ESD: each row is judged with all larger ones gone, so they cannot hide each other."""
-    deletion = working.deletion(largest(np.abs(working.standardized) * working.is_distinct, most))
+    deletion = working.solver.deletion(
+        largest(np.where(working.solver.levels.is_distinct, np.abs(working.solver.standardized), 0.0), most)
+    )
     if not len(deletion.rows):
         return
     gone = np.arange(1, len(deletion.rows) + 1)
@@ -91,7 +94,7 @@ def _outliers(context: Context, working: WorkingModel, most: int) -> Iterator[tu
 
 def _set_off(working: WorkingModel, deletion: Deletion) -> tuple[Ints, bool, bool]:
     """The rows beyond a clear gap, if there is one; otherwise all, which may be only the end of a long tail."""
-    others = np.abs(working.residuals_after(deletion))
+    others = np.abs(working.solver.residuals_after(deletion))
     others[deletion.rows] = 0
     misses = np.abs(deletion.standardized_misses)
     order = np.argsort(-misses)
@@ -109,11 +112,11 @@ def _set_off(working: WorkingModel, deletion: Deletion) -> tuple[Ints, bool, boo
 
 
 def _leverage_odds(working: WorkingModel) -> Floats:
-    return working.leverage_on_estimates / np.maximum(1 - working.leverage_on_estimates, 1e-9)
+    return working.solver.leverage_on_estimates / np.maximum(1 - working.solver.leverage_on_estimates, 1e-9)
 
 
 def cooks_distances(working: WorkingModel) -> Floats:
-    return working.standardized**2 * _leverage_odds(working) / max(working.width, 1)
+    return working.solver.standardized**2 * _leverage_odds(working) / max(working.width, 1)
 
 
 def steering_rows(context: Context, given: Evidence, level: float) -> Ints:
@@ -158,7 +161,7 @@ def _far_group(context: Context, working: WorkingModel, most: int) -> Iterator[t
     counts = [k for k in range(2, len(top)) if top[k - 1] > max(FAR_OUT, SEPARATION * top[k])]
     if not counts:
         return
-    deletion = working.deletion(rows[: counts[-1]])
+    deletion = working.solver.deletion(rows[: counts[-1]])
     gains = np.cumsum(deletion.scores**2).tolist()
     tests = {k: f_test(gains[k - 1], k, working.rss - gains[k - 1], working.df - k) for k in counts if k <= len(gains)}
     if tests:
@@ -179,8 +182,8 @@ def _far_group(context: Context, working: WorkingModel, most: int) -> Iterator[t
 def _measure(
     context: Context, working: WorkingModel, rows: Ints, p: float, is_apart: bool, is_gross: bool = False
 ) -> Outliers:
-    given, positions = context.model.row_measures, working.positions(rows)
-    if working.whiteners:
+    given, positions = context.model.row_measures, working.solver.positions(rows)
+    if working.solver.whiteners:
         # Whitening spreads an outlier to its neighbours, and makes a mere jump look like one.
         stands_out = (np.abs(given.studentized[positions]) > 2) | (given.cooks_distance[positions] > 0.5)
         positions, p = (positions[stands_out], p) if stands_out.any() else (positions, 1.0)
@@ -190,7 +193,7 @@ def _measure(
 def _sole_support(context: Context) -> list[Finding]:
     """A level with one row costs only that level's coefficient; a slope set by one row cannot be checked at all."""
     model, coefficients = context.model, context.model.coefficients
-    if not len(positions := np.flatnonzero(model.working.leverage_on_estimates == 1)):
+    if not len(positions := np.flatnonzero(model.working.solver.leverage_on_estimates == 1)):
         return []
     has_slope = (
         own for block, own in coefficients.by_term if any(_is_quantity(model.frame, v.text) for v in block.term)

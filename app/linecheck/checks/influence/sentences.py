@@ -75,7 +75,7 @@ def passing(case: Case, nearest: Finding) -> Words:
         notes.append(
             f"{_rows(case, fixed)} {verb} leverage 1, as the only row of a level does: the fit there cannot be checked."
         )
-    leverage = working.leverage_on_estimates * measures.has_residual
+    leverage = working.solver.leverage_on_estimates * measures.has_residual
     if leverage[top := np.array([leverage.argmax()])] > max(HIGH_LEVERAGE, 4 * working.width / working.n):
         notes.append(
             f"{_rows(case, top)} is far out among the predictors and sets "

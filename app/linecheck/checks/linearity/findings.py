@@ -58,7 +58,7 @@ class LackOfFit(Finding):
             return None
         lacking = self.columns()
         centre = lacking.mean(axis=1, keepdims=True) * context.model.spans_constant
-        return directions @ context.model.working.change_from_adding(lacking - centre)
+        return directions @ context.model.working.solver.change_from_adding(lacking - centre)
 
     def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
         """Finds a curve's largest miss within the middle nine tenths of its axis, where the curve is well known."""

@@ -73,7 +73,8 @@ class _Tried:
         """Where the probe only approximates a refit, the refit must agree, and gives the size."""
         if test := working.refit_test(self.columns):
             self.p, self.size = max(self.p, test.p), working.size_of(test)
-        self.p = max(self.p, working.robust_p(self.columns))
+        if test := working.solver.cluster_test(self.columns):
+            self.p = max(self.p, test.p)
 
     def finding(self, share: float) -> LackOfFit:
         return LackOfFit(
@@ -101,15 +102,15 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
     knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
     has_constant = context.model.spans_constant
     width = 3 + knot_count + (not has_constant)
-    step = max(BATCH_CELLS // (width * working.n), 1) if working.mixes_rows else 50
+    step = max(BATCH_CELLS // (width * working.n), 1) if working.solver.mixes_rows else 50
     for batch in (axes[start : start + step] for start in range(0, len(axes), step)):
         knots = np.array([_knots(axis, knot_count) for axis in batch])
         scores = [working.take(axis.scores) for axis in batch]
-        gains = working.gains(partial(_splines, scores, knots, has_constant), (len(batch), width))
+        gains = working.solver.gains(partial(_splines, scores, knots, has_constant), (len(batch), width))
         for i, (axis, signed, is_new) in enumerate(
             zip(batch, gains.scores.tolist(), gains.is_new.tolist(), strict=True)
         ):
-            df = working.df_along(axis.scores)
+            df = working.solver.df_along(axis.scores)
             new = [j for j in range(width) if is_new[j]][: max(int(df) // 2, 1)]
             if not new or df < 2:
                 continue
@@ -186,14 +187,14 @@ def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
         if width <= min(MAX_INTERACTION_WIDTH, working.df // 3) and _sources(parts[i]).isdisjoint(_sources(parts[j])):
             by_width[width].append((i, j))
     for width, pairs in by_width.items():
-        step = max(BATCH_CELLS // (width * working.n), 1) if working.mixes_rows else len(pairs)
+        step = max(BATCH_CELLS // (width * working.n), 1) if working.solver.mixes_rows else len(pairs)
         for batch in (pairs[start : start + step] for start in range(0, len(pairs), step)):
             factors = np.array([[(a, b) for a in spans[i] for b in spans[j]] for i, j in batch])
-            gains = working.gains(partial(_products, columns, factors), (len(batch), width))
+            gains = working.solver.gains(partial(_products, columns, factors), (len(batch), width))
             totals, counts = (gains.scores**2).sum(axis=1).tolist(), gains.is_new.sum(axis=1).tolist()
             for (i, j), gain, added in zip(batch, totals, counts, strict=True):
                 first, second = parts[i], parts[j]
-                df = working.df_along(_crossed(first, second)[0]) if working.whiteners else working.df
+                df = working.solver.df_along(_crossed(first, second)[0]) if working.solver.whiteners else working.df
                 if 0 < added < df:
                     test = _test(working, gain, added, df)
                     probe = Probe("interaction", "F test of adding the interaction", test, (first.name, second.name))
@@ -242,7 +243,7 @@ def _intercept(context: Context, working: WorkingModel) -> list[_Tried]:
     if context.model.spans_constant:
         return []
     ones = partial(np.ones, (1, context.frame.n))
-    gains = working.gains(lambda rows: working.take(ones())[None, :, rows], (1, 1))
+    gains = working.solver.gains(lambda rows: working.take(ones())[None, :, rows], (1, 1))
     if not gains.is_new[0, 0]:
         return []
     test = _test(working, float(gains.scores[0, 0]) ** 2, 1, working.df)

@@ -17,7 +17,7 @@ def _reset(given: ModelAsGiven) -> Outcome:
     centre = fitted.quartiles[1] * given.context.model.spans_constant
     scaled = (fitted.column.values - centre) / max(fitted.high - centre, centre - fitted.low)
     squares = scaled * scaled
-    return working.columns_test(np.array([squares, squares * scaled]))
+    return working.solver.columns_test(np.array([squares, squares * scaled]))
 
 
 def _curvature(given: ModelAsGiven) -> Iterator[Variant]:
@@ -30,7 +30,7 @@ def _curvature(given: ModelAsGiven) -> Iterator[Variant]:
             columns[node.title] = (value.values, value.values.sum() / frame.n * can_centre)
     if not columns:
         return
-    gains = working.gains(
+    gains = working.solver.gains(
         lambda rows: np.square([x[rows] - centre for x, centre in columns.values()])[:, None], (len(columns), 1)
     )
 
@@ -50,7 +50,7 @@ def _pure_error(given: ModelAsGiven) -> Outcome:
             cells = np.unique(cells * working.n + np.unique(column, return_inverse=True)[1], return_inverse=True)[1]
             if cells.max() == working.n - 1:
                 raise CannotRun("no two rows have the same predictors")
-    return working.group_intercepts(cells).test
+    return working.solver.group_intercepts(cells).test
 
 
 def _rainbow(given: ModelAsGiven) -> Outcome:

@@ -95,8 +95,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
 
 def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
     """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
-    rows = working.is_distinct
-    standardized, residuals = working.standardized[rows], working.residuals[rows]
+    rows = working.solver.levels.is_distinct
+    standardized, residuals = working.solver.standardized[rows], working.residuals[rows]
     yield None, None, np.sort(standardized), residuals
     for grouping in context.groupings:
         groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows])

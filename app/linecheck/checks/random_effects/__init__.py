@@ -5,6 +5,7 @@ from linecheck.checks.grading import at_most, worst
 from linecheck.checks.narration import Narrator
 from linecheck.checks.random_effects import findings, probes, remedies, sentences
 from linecheck.checks.random_effects.findings import GROUP_SHIFT, LevelsFollowPredictor, OddGroups
+from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import RandomEffectsCheck
 
@@ -24,7 +25,7 @@ CHECK = Check(
     question="In a mixed model: is no group odd, and are the groups' levels unrelated to the predictors?",
     place=8,
     answer=RandomEffectsCheck,
-    applies_to=lambda model: model.working.random_part is not None,
+    needs=Capability.RANDOM_EFFECTS,
     procedure=Probing(probes.examine, budget=lambda _: 20),
     thresholds=findings.THRESHOLDS,
     repair=Repair(Stage.COLUMNS, choose=probes.clearest),

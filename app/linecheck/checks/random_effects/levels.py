@@ -36,7 +36,7 @@ def following(context: Context, working: WorkingModel, regression: GroupRegressi
         if (means := _group_means(context, regression, predictor)) is None:
             continue
         try:
-            test = working.columns_test(working.take(means))
+            test = working.solver.columns_test(working.take(means))
         except CannotRun:
             continue
         if test.p < WORTH_A_REFIT:
@@ -78,7 +78,7 @@ def _group_means(context: Context, regression: GroupRegression, predictor: Predi
 
 def _change_with(given: WorkingModel, means: Floats) -> Floats:
     """Return how the projections change when these columns join the model."""
-    treated = given.treated(means)
+    treated = given.solver.treated(means)
     if not len(fresh := new_directions(given.basis, treated)):
         return np.zeros(given.width)
     slopes = np.linalg.lstsq(fresh @ treated.T, fresh @ given.residuals)[0]

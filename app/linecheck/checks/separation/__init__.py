@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from linecheck.checks.check import Case, Check, Harm, Inspection, Repair, Stage
 from linecheck.checks.separation import findings, sentences
 from linecheck.edits.step import Cost, Step
+from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 
 READING = (
@@ -25,7 +26,7 @@ CHECK = Check(
     name=CheckName.SEPARATION,
     question="In a GLM: does every coefficient have a finite estimate, from enough events?",
     place=7,
-    applies_to=lambda model: model.kind == "glm",
+    needs=Capability.DISTRIBUTION,
     procedure=Inspection(findings.judge, can_fail_alone=True),
     thresholds=(findings.COEFFICIENTS_PER_EVENT,),
     repair=Repair(Stage.ROWS),

@@ -161,7 +161,7 @@ class Averages:
         """Returns those of weighted sums of the rows' linear predictors, which lean on no aliased column."""
         directions = weights @ self.coordinates
         if not self.is_sample:
-            directions[:, 0] *= [self.model.working.level_noise(self.positions, each) for each in weights]
+            directions[:, 0] *= [self.model.working.solver.levels.noise(self.positions, each) for each in weights]
         return np.hstack([directions, np.zeros((len(weights), len(self.model.coefficients.aliased)))])
 
     def _estimates(self, values: Floats, gradients: Floats, confounded: Floats) -> Estimates:

@@ -36,8 +36,8 @@ class Confounding:
             return cls(variable, np.zeros((0, 0)))
         working, coefficients = model.working, model.coefficients
         main = _main_effect(variable, variable.fitted).T
-        lengths = np.linalg.norm(working.weighted(main), axis=1)[:, None] + 1e-300
-        columns = working.treated(main) / lengths
+        lengths = np.linalg.norm(working.solver.weighted(main), axis=1)[:, None] + 1e-300
+        columns = working.solver.treated(main) / lengths
         inside = columns @ working.basis
         own = [i for block, places in coefficients.by_term if {*block.term} & {*variable.nodes} for i in places]
         # A term's contrasts span what it adds to all the other terms.

@@ -70,7 +70,7 @@ def column_gradients(model: FittedModel) -> Floats:
     if aliased:
         # In the fitted rows an aliased column is a mix of the kept ones. A lean is a departure from that mix.
         columns = model.frame.design_matrix()[:, aliased]
-        mixes = coefficients.contrasts @ (working.treated(columns.T) @ working.basis).T
+        mixes = coefficients.contrasts @ (working.solver.treated(columns.T) @ working.basis).T
         gradients[kept, rank:], gradients[aliased, rank:] = -mixes, np.eye(len(aliased))
         lengths = np.linalg.norm(columns, axis=0)
         gradients[:, rank:] /= np.where(lengths, lengths, 1)

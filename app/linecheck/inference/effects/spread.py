@@ -33,7 +33,7 @@ class SpreadBias:
         assert isinstance(column, Numeric)
         with np.errstate(all="ignore"):
             beyond_residual = (column.values - means.value) / means.slope - (frame.observed - model.linear_predictor)
-        misses = working.treated(np.where(np.abs(beyond_residual) < 1e100, beyond_residual, 0))
+        misses = working.solver.treated(np.where(np.abs(beyond_residual) < 1e100, beyond_residual, 0))
         return cls(misses @ working.basis, Covariance.with_df(weighted_gram(working.basis, misses**2), working.df))
 
     def size(self, directions: Floats, classical: Floats, recommended: Floats) -> Floats:

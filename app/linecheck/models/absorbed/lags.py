@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from linecheck.arrays import Floats, Ints
-from linecheck.models.working import WorkingModel
+from linecheck.models.solver import Solver
 from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.quadratic_forms import likeness
 from linecheck.stats.within_series import correlation_before_demeaning
@@ -21,25 +21,25 @@ def pull_of_demeaning(lengths: Ints, lags: list[int]) -> Floats:
     return -np.maximum(1 - np.array(lags)[:, None] / sizes, 0) @ counts
 
 
-def autocorrelation(working: WorkingModel, lag: int, lengths: Ints | None) -> LagCorrelation:
+def autocorrelation(solver: Solver, lag: int, lengths: Ints | None) -> LagCorrelation:
     """`lengths` are those of the series, if each has its own level."""
-    rows, residuals = np.arange(working.n), working.residuals
-    earlier, later = (rows[side] for side in working.series.pairs(lag))
-    units, products = working.series.clusters, residuals[earlier] * residuals[later] / working.rss
+    rows, residuals = np.arange(solver.n), solver.residuals
+    earlier, later = (rows[side] for side in solver.series.pairs(lag))
+    units, products = solver.series.clusters, residuals[earlier] * residuals[later] / solver.rss
     observed, series, variance = float(products.sum()), 0 if units is None else int(units.max()) + 1, 0.0
     if units is not None and series >= SEVERAL_SERIES:
-        shares = np.bincount(units, residuals**2) / working.rss
+        shares = np.bincount(units, residuals**2) / solver.rss
         departures = np.bincount(units[later], products, series) - observed * shares
         variance = float(departures @ departures)
     if series >= MANY_SERIES and variance > ROUNDING:
-        expected = -sum(float((block[earlier] * block[later]).sum()) for block in working.basis_blocks) / working.df
+        expected = -sum(float((block[earlier] * block[later]).sum()) for block in solver.basis_blocks) / solver.df
     else:
-        links = sparse.csr_array((np.ones(len(later)), (later, earlier)), shape=(working.n, working.n))
-        if_normal = likeness(residuals, links, working.basis_blocks)
+        links = sparse.csr_array((np.ones(len(later)), (later, earlier)), shape=(solver.n, solver.n))
+        if_normal = likeness(residuals, links, solver.basis_blocks)
         expected, variance = if_normal.expected, max(variance, if_normal.variance)
     excess = observed - expected
     if lengths is not None and lag == 1:
         rho = correlation_before_demeaning(excess, lengths)
     else:
-        rho = float(np.clip(excess * working.n / len(later), -MAX_CORRELATION, MAX_CORRELATION))
-    return LagCorrelation(float(working.lag_correlations([lag])[0][0]), rho, excess / variance**0.5)
+        rho = float(np.clip(excess * solver.n / len(later), -MAX_CORRELATION, MAX_CORRELATION))
+    return LagCorrelation(float(solver.lag_correlations([lag])[0][0]), rho, excess / variance**0.5)

@@ -9,13 +9,14 @@ from linecheck.arrays import Ints
 from linecheck.errors import DataError
 from linecheck.formula.evaluate import Scope
 from linecheck.memo import cached_property
+from linecheck.models.absorbed.solver import AbsorbedSolver
 from linecheck.models.absorbed.within import WithinFit, absorbed_names
-from linecheck.models.absorbed.working import AbsorbedWorkingModel
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
 from linecheck.models.least_squares import LeastSquaresModel
 from linecheck.models.protocol import Predicted
 from linecheck.models.variables import check_magnitudes
+from linecheck.models.working import GaussianWorking
 from linecheck.prose import quote
 from linecheck.schemas.fit import FitStatistics
 
@@ -32,10 +33,10 @@ def fit_absorbed(frame: ModelFrame) -> "AbsorbedModel":
     solution = within.solution
     rss = float(solution.residuals @ solution.residuals)
     unit = math.sqrt(rss / within.df) or 1.0
-    working = AbsorbedWorkingModel(frame, solution.q, solution.residuals / unit, roots, unit, levels=within.levels)
-    total = float(np.sum(working.weighted(target - solution.level) ** 2))
+    solver = AbsorbedSolver(frame, solution.q, solution.residuals / unit, roots, unit, absorption=within.levels)
+    total = float(np.sum(solver.weighted(target - solution.level) ** 2))
     coefficients = Coefficients(frame.design, solution, roots)
-    return AbsorbedModel(frame, coefficients, working, solution.residuals, rss, within, total)
+    return AbsorbedModel(frame, coefficients, GaussianWorking(solver), solution.residuals, rss, within, total)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,7 @@ Of the generalized linear models only this one keeps its coefficients unbiased w
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -15,13 +13,13 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.errors import ModelError
 from linecheck.formula.design import plan_design
 from linecheck.formula.evaluate import Scope
+from linecheck.models.absorbed.solver import AbsorbedSolver, projection_within
 from linecheck.models.absorbed.within import WithinFit
-from linecheck.models.absorbed.working import AbsorbedWorkingModel
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.fitting import not_converged
-from linecheck.models.glm.irls import Iterate, Projection, irls
+from linecheck.models.glm.irls import Iterate, irls
 from linecheck.models.glm.model import GlmModel
 from linecheck.models.glm.outcomes import read_problem
 from linecheck.models.glm.working import GlmWorking
@@ -29,7 +27,6 @@ from linecheck.models.protocol import Predicted
 from linecheck.models.variables import predictor_frame
 from linecheck.prose import count, listing, quote
 from linecheck.schemas.base import Action
-from linecheck.stats.absorption import Absorption
 
 # Once the fit has settled, each further step still lowers the log of a mean that is bound for zero by 1 or so.
 STILL_FALLING = -0.5
@@ -50,7 +47,7 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
         estimable = estimable or kept
         if lost := [name for name in estimable if name not in kept]:
             raise _no_finite_estimate(lost)
-        project = partial(_project, [groups.codes for groups in frame.absorbed], columns)
+        project = projection_within([groups.codes for groups in frame.absorbed], columns)
         point = irls(problem, project, tolerance=ROUGH_TOLERANCE * frame.n).point
         step = project(point.working_residuals, np.maximum(point.working_weights, _least_weights(frame, point)))
         if not (is_separated := (frame.observed == 0) & (step < STILL_FALLING)).any():
@@ -66,31 +63,16 @@ def fit_absorbed_poisson(frame: ModelFrame, seed: int) -> "AbsorbedPoisson":
     if len(within.solution.kept) < len(kept):
         raise not_converged(problem)
     dispersion = problem.family.dispersion(point.pearson, within.df)
-    working = AbsorbedPoissonWorking(
-        frame,
-        within.solution.q,
-        point.pearson / math.sqrt(dispersion),
-        roots,
-        math.sqrt(dispersion / average),
+    residuals, unit = point.pearson / math.sqrt(dispersion), math.sqrt(dispersion / average)
+    working = GlmWorking(
+        AbsorbedSolver(frame, within.solution.q, residuals, roots, unit, absorption=within.levels),
         columns=columns,
         point=point,
         outcomes=outcomes,
         claimed_dispersion=dispersion,
         has_survey_weights=frame.weights.are_sampling,
-        levels=within.levels,
     )
     return AbsorbedPoisson(frame, Coefficients(frame.design, within.solution, roots), working, None, seed, within)
-
-
-@dataclass(frozen=True, kw_only=True)
-class AbsorbedPoissonWorking(GlmWorking, AbsorbedWorkingModel):
-    def projection(self, columns: Floats) -> Projection:
-        return partial(_project, self.levels.factors, columns)
-
-    @property
-    def design_effect(self) -> float:
-        """It is measured on the mean, and the levels leave no mean to measure it on."""
-        return 1.0
 
 
 @dataclass(frozen=True)
@@ -99,16 +81,6 @@ class AbsorbedPoisson(GlmModel):
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:
         return self.within.predict(self.coefficients, scope, rows)
-
-
-def _project(factors: Sequence[Ints], columns: Floats, target: Floats, weights: Floats) -> Floats:
-    """The fit is built up from its coefficients, as a row may have no weight to divide by."""
-    roots = np.sqrt(weights)
-    levels = Absorption.of(factors, roots)
-    within = levels.residuals(columns.T * roots)
-    along_columns = columns @ np.linalg.lstsq(within @ within.T, within @ (target * roots), rcond=1e-13)[0]
-    effects = levels.effects(((target - along_columns) * roots)[None])[0]
-    return along_columns + levels.sums_of(effects)
 
 
 def _least_weights(frame: ModelFrame, point: Iterate) -> Floats:

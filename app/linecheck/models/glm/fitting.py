@@ -16,6 +16,7 @@ from linecheck.models.glm.model import GlmModel
 from linecheck.models.glm.outcomes import read_problem
 from linecheck.models.glm.separation import Separation
 from linecheck.models.glm.working import GlmWorking
+from linecheck.models.solver import PlainSolver
 from linecheck.stats.least_squares import least_squares, orthonormal
 
 # Separated rows tend to no weight at all. With this share of the others' they change no result, yet the columns that
@@ -45,11 +46,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     pearson = point.weighted_residuals * (~estimate.separation.rows if estimate.separation else 1)
     dispersion = problem.family.dispersion(pearson, frame.n - len(solution.kept))
     working = GlmWorking(
-        frame,
-        solution.q,
-        pearson / math.sqrt(dispersion),
-        roots,
-        math.sqrt(dispersion / average),
+        PlainSolver(frame, solution.q, pearson / math.sqrt(dispersion), roots, math.sqrt(dispersion / average)),
         columns=columns,
         point=point,
         outcomes=outcomes,
@@ -58,7 +55,7 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
         has_survey_weights=frame.weights.are_sampling,
     )
     if estimate.separation:
-        free = working.weighted(estimate.separation.free_directions.T @ columns.T) @ working.basis
+        free = working.solver.weighted(estimate.separation.free_directions.T @ columns.T) @ working.basis
         working = replace(working, unbounded=orthonormal(free.T / np.linalg.norm(free, axis=1)).T)
     return GlmModel(frame, Coefficients(frame.design, solution, roots), working, separation, seed)
 

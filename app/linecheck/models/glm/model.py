@@ -20,7 +20,7 @@ from linecheck.models.glm.separation import Separation
 from linecheck.models.glm.term_tests import deviance_without
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.new_rows import predict_rows
-from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
+from linecheck.models.protocol import Capability, Likelihood, Predicted, Residuals
 from linecheck.models.terms import TermSpace
 from linecheck.schemas.fit import FitStatistics
 from linecheck.stats.outcome import Outcome, chi_square_test
@@ -39,7 +39,7 @@ RATIOS = {
 
 @dataclass(frozen=True)
 class GlmModel:
-    kind: ClassVar[ModelKind] = "glm"
+    capabilities: ClassVar[Capability] = Capability.DISTRIBUTION
     frame: ModelFrame
     coefficients: Coefficients
     working: GlmWorking

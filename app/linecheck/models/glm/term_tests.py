@@ -32,9 +32,9 @@ def _with_weights_held(working: GlmWorking, directions: Floats, projections: Flo
     step = -(projections @ directions) @ dropped
     linear = working.point.linear
     wald = last_gain = average_weight * float(step @ step)
-    while point := problem.at(linear := linear + working.unweighted(step)):
-        target = working.unweighted(point.scores) / average_weight
-        step = target - working.residuals_of(target) - (dropped @ target) @ dropped
+    while point := problem.at(linear := linear + working.solver.unweighted(step)):
+        target = working.solver.unweighted(point.scores) / average_weight
+        step = target - working.solver.residuals_of(target) - (dropped @ target) @ dropped
         gain = average_weight * float(step @ step)
         if gain <= CLOSE_ENOUGH * wald:
             return point.deviance - gain

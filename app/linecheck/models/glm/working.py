@@ -1,4 +1,4 @@
-"""The last IRLS step of a GLM as a working model. Its repairs refit the GLM, so the probes stay score tests."""
+"""A GLM's family over any solver. Its repairs refit the GLM, so that the probes stay score tests."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.families import Family
-from linecheck.models.glm.irls import Iterate, Problem, Projection, Solved, irls, projection_onto
+from linecheck.models.glm.irls import Iterate, Problem, Solved, irls
 from linecheck.models.glm.outcomes import Outcomes
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.theta import irls_with_theta
@@ -94,14 +94,15 @@ class GlmWorking(WorkingModel):
     @cached_property
     def columns_in_basis(self) -> Floats:
         """Shape (k, k): a contrast times this is the same coefficient as a direction in `columns`."""
-        return (self.weighted(self.columns.T) @ self.basis).T
+        return (self.solver.weighted(self.columns.T) @ self.basis).T
 
     @cached_property
     def design_effect(self) -> float:
         """How many times the dependence that has been whitened away inflates the variance of a mean."""
-        if not self.whiteners:
+        # It is measured on the mean, and absorbed levels leave no mean to measure it on.
+        if not self.solver.whiteners or self.frame.absorbed:
             return 1.0
-        whitened, pearson = self.treated(np.ones(self.n)), self.point.pearson
+        whitened, pearson = self.solver.treated(np.ones(self.n)), self.point.pearson
         share_left = self.rss * self.claimed_dispersion / float(pearson @ pearson)
         return max(share_left * self.n / max(float(whitened @ whitened), 1e-9), 1.0)
 
@@ -151,14 +152,14 @@ class GlmWorking(WorkingModel):
     @cached_property
     def on_normal_scale(self) -> Self:
         scores = self.even_residuals
-        for whitener in self.whiteners:
+        for whitener in self.solver.whiteners:
             scores = whitener.apply(scores)
-        return replace(self, residuals=self.residuals_of(scores))
+        return self.with_residuals(self.solver.residuals_of(scores))
 
     def unexplained(self, gain: float, added: int) -> float:
         """Counts are never taken to vary less than their family says, and a yes or no varies exactly as it says."""
-        left = super().unexplained(gain, added)
-        if self.whiteners or not self.family.has_fixed_variance:
+        left = self.rss - gain
+        if self.solver.whiteners or not self.family.has_fixed_variance:
             return left
         return self.df - added if self.has_known_variance else max(left, self.df - added)
 
@@ -169,8 +170,8 @@ class GlmWorking(WorkingModel):
 
     def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
         """The likelihood ratio, which a few rows of tiny expectation cannot inflate as they do a score."""
-        if self.whiteners:
-            return None
+        if self.solver.whiteners:
+            return super().refit_test(columns)
         wider = self._with_columns(columns())
         solved, added = self.solve(self.point.problem, wider), wider.shape[1] - self.columns.shape[1]
         if not added or added >= self.df or solved.point.deviance > self.point.deviance:
@@ -185,7 +186,7 @@ class GlmWorking(WorkingModel):
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = super().effect_of_deleting(rows)
         if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and (point := self.fitted_without(rows)):
-            change = self.treated(point.linear - self.point.linear) @ self.basis
+            change = self.solver.treated(point.linear - self.point.linear) @ self.basis
             left = np.delete(point.pearson, rows)
             rest = float(left @ left) / self.claimed_dispersion / max(self.df - len(rows), 1)
             sd_ratio = self.sigma / math.sqrt(max(rest, 1e-16 * self.sigma**2))
@@ -206,7 +207,7 @@ class GlmWorking(WorkingModel):
         """The rows that a penalty holds back have residuals near zero, which would pass for certainty."""
         if self.is_penalised:
             covariance = covariance.at_least(self.unit**2)
-        return replace(covariance, unbounded=self.unbounded)
+        return replace(super().qualified(covariance), unbounded=self.unbounded)
 
     # Repairs.
 
@@ -215,7 +216,7 @@ class GlmWorking(WorkingModel):
             return self
         rows = np.flatnonzero(np.isin(self.take(np.arange(self.frame.n)), positions, invert=True))
         if len(rows) < 2:
-            return replace(self, residuals=np.zeros(self.n))  # Nothing is left to fit.
+            return self.with_residuals(np.zeros(self.n))  # Nothing is left to fit.
         linear = super().without(positions)
         point = Iterate(self.point.problem.take(rows), self.point.linear[rows], self.point.mean[rows])
         fewer = replace(linear, point=point, outcomes=self.outcomes.take(rows), columns=self.columns[rows])
@@ -228,7 +229,7 @@ class GlmWorking(WorkingModel):
         problem = self.point.problem
         family = replace(self.family, estimates_dispersion=True)
         weighted = replace(problem, family=family, weights=problem.weights / self.take(spread) ** 2)
-        return super().rescaled(spread) if self.whiteners else self.refitted(weighted)
+        return super().rescaled(spread) if self.solver.whiteners else self.refitted(weighted)
 
     def without_sampling_weights(self) -> Self:
         """A penalty, too, says nothing of the assumptions."""
@@ -240,24 +241,25 @@ class GlmWorking(WorkingModel):
     def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
         columns = self.columns if columns is None else columns
-        if self.whiteners:
+        if self.solver.whiteners:
             return replace(self, columns=columns)
         point = self.solve(problem, columns, estimates_theta=True).point
         if not point.deviance <= ASTRAY * Iterate(point.problem, self.point.linear, self.point.mean).deviance:
             return replace(self, columns=columns)
         average = float(point.working_weights.mean())
         roots = np.sqrt(point.working_weights / average)
-        return replace(self, columns=columns, point=point, is_penalised=False)._refitted(
+        solver = self.solver.refitted(
             columns.T * roots,
             point.weighted_residuals / math.sqrt(self.claimed_dispersion),
             root_weights=roots,
             unit=math.sqrt(self.claimed_dispersion / average),
         )
+        return replace(self, solver=solver, columns=columns, point=point, is_penalised=False)
 
     def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False) -> Solved:
         """Fits these rows on these columns, starting from this fit and, if that leads nowhere, afresh."""
         has_free_theta = estimates_theta and problem.family.theta and not problem.family.estimates_dispersion
-        solve, project = irls_with_theta if has_free_theta else irls, self.projection(columns)
+        solve, project = irls_with_theta if has_free_theta else irls, self.solver.projection(columns)
         tolerance = ROUGH_TOLERANCE * max(self.n, 1000)
         solved = solve(problem, project, self.point.linear, tolerance=tolerance)
         return solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
@@ -273,12 +275,16 @@ class GlmWorking(WorkingModel):
             return None
         return Iterate(problem, solved.point.linear, solved.point.mean)
 
-    def projection(self, columns: Floats) -> Projection:
-        return projection_onto(columns)
-
     def _with_columns(self, columns: Floats) -> Floats:
         return np.vstack([self.columns.T, new_directions(self.columns, 1.0 * self.take(columns))]).T
 
     @property
     def _sd_in_tests(self) -> float:
         return math.sqrt(max(self.unexplained(0, 0), 1e-30) / max(self.df, 1))
+
+
+def distribution_of(working: WorkingModel) -> GlmWorking:
+    """For what needs `Capability.DISTRIBUTION`: the model's account of how each row varies."""
+    if not isinstance(working, GlmWorking):
+        raise TypeError("This model gives its rows no distribution.")
+    return working

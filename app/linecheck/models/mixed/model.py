@@ -21,11 +21,12 @@ from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.row_measures import MixedRowMeasures
 from linecheck.models.mixed.satterthwaite import Satterthwaite
+from linecheck.models.mixed.solver import MixedSolver
 from linecheck.models.mixed.term_tests import type_two_contrasts
-from linecheck.models.mixed.working import MixedWorkingModel
 from linecheck.models.new_rows import predict_rows
-from linecheck.models.protocol import Likelihood, ModelKind, Predicted, Residuals
+from linecheck.models.protocol import Capability, Likelihood, Predicted, Residuals
 from linecheck.models.terms import TermSpace
+from linecheck.models.working import GaussianWorking, WorkingModel
 from linecheck.schemas.fit import FitStatistics
 from linecheck.schemas.ways_out import NAME_CLUSTER
 from linecheck.stats.least_squares import LeastSquares
@@ -40,15 +41,15 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     start = fit_least_squares(frame)
     if start.is_perfect:
         raise ModelError("The fixed terms fit every row exactly, which leaves no variance. Remove the random terms.")
-    plain, designs = start.working, tuple(grouping.design for grouping in frame.random)
+    plain, designs = start.working.solver, tuple(grouping.design for grouping in frame.random)
     profile, errors = estimate(
         [design.weighted(plain.root_weights) for design in designs], plain.basis, plain.residuals
     )
     part = RandomPart(frame.random, profile, plain.unit, errors)
-    working = MixedWorkingModel.of(plain, part, part.sigma)
-    solution = _generalised(start.coefficients.solution, working)
+    solver = MixedSolver.of(plain, part, part.sigma)
+    solution = _generalised(start.coefficients.solution, solver)
     return MixedModel(
-        frame, Coefficients(frame.design, solution, working.treated(np.ones(frame.n))), working, start, errors
+        frame, Coefficients(frame.design, solution, solver.treated(np.ones(frame.n))), solver, start, errors
     )
 
 
@@ -73,43 +74,47 @@ def _refuse_what_does_not_mix(frame: ModelFrame) -> None:
         )
 
 
-def _generalised(ordinary: LeastSquares, working: MixedWorkingModel) -> LeastSquares:
+def _generalised(ordinary: LeastSquares, solver: MixedSolver) -> LeastSquares:
     """Carry the least-squares solution over to the whitened rows, keeping its centring and its aliased columns."""
-    profile = working.part.profile
-    change, root = profile.coefficients * working.plain.unit, lapack.dtrtri(profile.inverse_root)[0]
+    profile = solver.part.profile
+    change, root = profile.coefficients * solver.plain.unit, lapack.dtrtri(profile.inverse_root)[0]
     return replace(
         ordinary,
-        q=working.basis,
+        q=solver.basis,
         r=root @ ordinary.r,
         r_inverse=ordinary.r_inverse @ profile.inverse_root,
         contrasts=ordinary.contrasts @ profile.inverse_root,
         projections=root @ (ordinary.projections + change),
         coefficients=ordinary.coefficients + ordinary.contrasts @ change,
-        residuals=working.residuals * working.unit,
+        residuals=solver.residuals * solver.unit,
     )
 
 
 @dataclass(frozen=True)
 class MixedModel:
-    kind: ClassVar[ModelKind] = "mixed"
+    capabilities: ClassVar[Capability] = Capability.ADDED_ERRORS | Capability.RANDOM_EFFECTS
     link: ClassVar[Link] = IDENTITY
     is_perfect: ClassVar[bool] = False
     frame: ModelFrame
     coefficients: Coefficients
-    working: MixedWorkingModel
+    solver: MixedSolver
     start: LeastSquaresModel
     """The fixed part alone, by least squares."""
     satterthwaite: Satterthwaite
 
     @cached_property
+    def working(self) -> WorkingModel:
+        return GaussianWorking(self.solver)
+
+    @cached_property
     def classical(self) -> Covariance:
-        meat = np.eye(self.coefficients.rank) * self.working.unit**2
+        meat = np.eye(self.coefficients.rank) * self.solver.unit**2
         return Covariance(meat, self.satterthwaite.df)
 
     @cached_property
     def linear_predictor(self) -> Floats:
         """The fixed part alone, which is the fit for an average group."""
-        return self.frame.observed - self.working.marginal_residuals
+        return self.frame.observed - self.solver.marginal_residuals
 
     @cached_property
     def fitted(self) -> Floats:
@@ -118,15 +123,15 @@ class MixedModel:
 
     @cached_property
     def residuals(self) -> Residuals:
-        return self._residuals(self.working.conditional_residuals)
+        return self._residuals(self.solver.conditional_residuals)
 
     @cached_property
     def row_measures(self) -> MixedRowMeasures:
-        return MixedRowMeasures(self.working)
+        return MixedRowMeasures(self.working, solver=self.solver)
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        restricted = self._likelihood_of(self.working.part.profile)
+        restricted = self._likelihood_of(self.solver.part.profile)
         return replace(restricted, in_full=lambda: self._full_likelihood)
 
     @property
@@ -135,13 +140,13 @@ class MixedModel:
 
     def statistics(self) -> FitStatistics:
         fixed = self.linear_predictor if self.frame.offset is None else self.linear_predictor - self.frame.offset
-        return summary.statistics(self.working.part, fixed, self.working.reported_unit)
+        return summary.statistics(self.solver.part, fixed, self.working.reported_unit)
 
     def term_test(self, term: TermSpace) -> Outcome | None:
         if not term.coefficients:
             return None
         rows = type_two_contrasts(self.coefficients, term, lambda: self._design_root)
-        coordinates = self.coefficients.projections / self.working.unit
+        coordinates = self.coefficients.projections / self.solver.unit
         return self.satterthwaite.joint_test(rows @ self.coefficients.contrasts, coordinates)
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:
@@ -150,15 +155,15 @@ class MixedModel:
 
     def simulate(self, rng: np.random.Generator) -> Residuals:
         """The variances are held at their estimates, and so the residuals keep the real ones' sum of squares."""
-        working = self.working
-        drawn = working.part.profile.rows.finish_solving(working.residuals_of(rng.standard_normal(working.n)))
-        return self._residuals(drawn * np.linalg.norm(working.conditional_residuals) / np.linalg.norm(drawn))
+        solver = self.solver
+        drawn = solver.part.profile.rows.finish_solving(solver.residuals_of(rng.standard_normal(solver.n)))
+        return self._residuals(drawn * np.linalg.norm(solver.conditional_residuals) / np.linalg.norm(drawn))
 
     def _residuals(self, in_units: Floats) -> Residuals:
-        working, measures = self.working, self.row_measures
+        solver, measures = self.solver, self.row_measures
         return Residuals(
-            response=working.unweighted(in_units * working.unit),
-            plotted=in_units * working.reported_unit,
+            response=solver.unweighted(in_units * solver.unit),
+            plotted=in_units * self.working.reported_unit,
             normal=in_units / np.sqrt(measures.precisions * measures.residual_variances),
             label="residual" if self.frame.specification.weights is None else "weighted residual",
         )
@@ -169,12 +174,12 @@ class MixedModel:
 
     @cached_property
     def _full_likelihood(self) -> Likelihood:
-        return self._likelihood_of(by_maximum_likelihood(self.working.part.profile))
+        return self._likelihood_of(by_maximum_likelihood(self.solver.part.profile))
 
     def _likelihood_of(self, profile: Profile) -> Likelihood:
         """Undo the scaling of the response, the weights and, for REML, the design."""
         roots, solution = self.frame.weights.roots, self.start.coefficients.solution
-        log = -profile.deviance / 2 - profile.df * math.log(self.working.plain.unit)
+        log = -profile.deviance / 2 - profile.df * math.log(self.solver.plain.unit)
         if roots is not None:
             log += float(np.log(roots).sum())
         if profile.is_restricted:

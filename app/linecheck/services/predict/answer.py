@@ -7,6 +7,7 @@ from linecheck.arrays import Floats
 from linecheck.data.shapes import table_from_json
 from linecheck.data.table import Table
 from linecheck.formula.syntax import Name, Node
+from linecheck.models.protocol import Capability
 from linecheck.models.response_scale import back_transform
 from linecheck.prose import count
 from linecheck.schemas.base import Note
@@ -21,7 +22,6 @@ from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
 
 # A model that is not named here predicts a row as its mean plus an error.
-BY_KIND = {"glm": predict_from_family}
 # So many points undo a log to five digits, with an SD of 1 between groups.
 GROUP_DRAWS = 7
 
@@ -29,7 +29,8 @@ GROUP_DRAWS = 7
 def predict(table: Table, request: PredictRequest) -> Prediction:
     assessment = assess(table, request.model, request.options)
     new = NewData(assessment.context, table_from_json(request.new_data, "/new_data"))
-    answer = BY_KIND.get(assessment.model.kind, _with_added_errors)(assessment, new)
+    has_family = Capability.DISTRIBUTION in assessment.model.capabilities
+    answer = (predict_from_family if has_family else _with_added_errors)(assessment, new)
     answer.notes[:0] = _notes_on_rows(new, int(answer.predictions.extrapolated.sum()))
     return answer
 

@@ -48,7 +48,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
     sd = np.sqrt(errors @ errors / working.df)
     # A survey weight says how many rows of the population an error stands for, and nothing of its size.
     if (counts := assessment.frame.weights.sampling) is not None:
-        errors = working.unweighted(errors)
+        errors = working.solver.unweighted(errors)
     standard = errors / np.sqrt(np.where(working.leverage < 1, 1 - working.leverage, 1))
 
     def quantiles(rows: Bools) -> tuple[float, float]:

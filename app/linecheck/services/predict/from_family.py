@@ -13,7 +13,7 @@ from linecheck.data.column import Numeric
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.values import numbers
 from linecheck.models.glm.scatter import Scatter
-from linecheck.models.glm.working import GlmWorking
+from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.prose import count
 from linecheck.schemas.base import CheckName, Note
 from linecheck.schemas.predict import Bounds, Prediction, Predictions
@@ -30,7 +30,7 @@ FARTHEST_SCORE, LARGEST_MEAN = 7.0, 1e15
 def predict_from_family(assessment: Assessment, new: NewData) -> Prediction:
     model, confidence = assessment.model, assessment.context.options.confidence
     working = model.working
-    assert isinstance(working, GlmWorking)
+    working = distribution_of(working)
     weights, df = _weights_ahead(working, new), working.df if working.family.estimates_dispersion else np.inf
     score = float(special.stdtrit(df, (1 + confidence) / 2))
     claimed, margin = _scatter_ahead(working, new, weights), confidence_margin(assessment, new, model.classical)

@@ -14,12 +14,13 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.errors import LimitError
 from linecheck.memo import cached_property
+from linecheck.models.glm.irls import Projection
 from linecheck.models.mixed.estimation import profile_at, reestimate
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.series import share_left_to_lag
+from linecheck.models.solver import Solver
 from linecheck.models.whitening import Whitener
-from linecheck.models.working import WorkingModel
 from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.clustered import cr2
@@ -37,13 +38,13 @@ CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class MixedWorkingModel(WorkingModel):
-    plain: WorkingModel
+class MixedSolver(Solver):
+    plain: Solver
     """The same rows and columns by least squares, before the random part whitens them."""
     part: RandomPart
 
     @classmethod
-    def of(cls, plain: WorkingModel, part: RandomPart, unit: float) -> Self:
+    def of(cls, plain: Solver, part: RandomPart, unit: float) -> Self:
         profile = part.profile
         whitened = profile.rows.whiten(np.vstack([plain.basis.T, plain.residuals - plain.basis @ profile.coefficients]))
         basis, residuals = (profile.inverse_root.T @ whitened[:-1]).T, whitened[-1] * (plain.unit / unit)
@@ -54,10 +55,6 @@ class MixedWorkingModel(WorkingModel):
         return cls(
             plain.frame, basis, residuals, plain.root_weights, unit, plain.kept, whiteners, plain=plain, part=part
         )
-
-    @property
-    def random_part(self) -> RandomPart:
-        return self.part
 
     @cached_property
     def conditional_residuals(self) -> Floats:
@@ -106,6 +103,12 @@ class MixedWorkingModel(WorkingModel):
         test = self.of(self.plain, replace(self.part, profile=held), self.unit).columns_test(self.take(wanted))
         return f_test(test.statistic * test.df[0], test.df[0], df, df)
 
+    def cluster_test(self, columns: Callable[[], Floats]) -> None:
+        """The random effects already allow for the groups."""
+
+    def projection(self, columns: Floats) -> Projection:
+        raise CannotRun("new weights would need new variances")
+
     def size_of(self, test: Outcome) -> float:
         """A test with the groups' df is sized by the groups, in SDs of what is left between them."""
         pieces = sum(test.df) + 1
@@ -135,7 +138,7 @@ class MixedWorkingModel(WorkingModel):
         """How each row's response moves the coordinates."""
         return self.part.profile.rows.finish_solving(self.basis.T).T
 
-    def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
+    def clustered(self, residuals: Floats, codes: Ints, sampling: Floats | None, fill_absorbed: bool) -> Covariance:
         """The whitened rows are alike if the model is right, which makes this unbiased then, weights and all."""
         return cr2(self.basis, residuals, codes, None, fill_absorbed)
 
@@ -191,7 +194,7 @@ class MixedWorkingModel(WorkingModel):
         except LimitError:
             return self  # The finding stands, but it can excuse no other.
 
-    def _refitted_as(self, plain: WorkingModel, designs: Sequence[RandomDesign]) -> Self:
+    def _refitted_as(self, plain: Solver, designs: Sequence[RandomDesign]) -> Self:
         if plain.is_exhausted:
             # No variance can be estimated, and no probe will look.
             return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)

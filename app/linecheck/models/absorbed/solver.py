@@ -1,19 +1,22 @@
-"""The working model of a fit with absorbed levels, which every probe and repair must keep absorbed."""
+"""The solver of a fit with absorbed levels, which every probe and repair must keep absorbed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from linecheck.arrays import Bools, Floats, Ints
+from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.absorbed import lags
+from linecheck.models.glm.irls import Projection
+from linecheck.models.levels import OwnLevels
+from linecheck.models.solver import Solver
 from linecheck.models.whitening import Whitener
-from linecheck.models.working import WorkingModel
 from linecheck.stats import added
-from linecheck.stats.absorbed_errors import MOST_CELLS, absorbed_cr2, dummy_basis
+from linecheck.stats.absorbed_errors import MOST_CELLS, absorbed_cr2
 from linecheck.stats.absorption import Absorption, dummies_of
 from linecheck.stats.autoregressive import LagCorrelation
 from linecheck.stats.clustered import cr2
@@ -30,14 +33,14 @@ MANY_CLUSTERS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class AbsorbedWorkingModel(WorkingModel):
+class AbsorbedSolver(Solver):
     """The first column of `basis` is the constant, which the levels span too. The others have the levels taken out."""
 
-    levels: Absorption
+    absorption: Absorption
 
     @property
     def rank(self) -> int:
-        return self.width - 1 + self.levels.rank
+        return self.width - 1 + self.absorption.rank
 
     @property
     def mixes_rows(self) -> bool:
@@ -45,7 +48,7 @@ class AbsorbedWorkingModel(WorkingModel):
 
     @cached_property
     def leverage(self) -> Floats:
-        leverage = self._leverage_within + self.levels.leverage
+        leverage = self._leverage_within + self.absorption.leverage
         leverage[leverage >= FULL_LEVERAGE] = 1
         return leverage
 
@@ -59,57 +62,41 @@ class AbsorbedWorkingModel(WorkingModel):
         return np.einsum("ij,ij->i", self.basis[:, 1:], self.basis[:, 1:])
 
     @cached_property
-    def is_distinct(self) -> Bools:
-        is_distinct = np.ones(self.n, bool)
-        for codes in self.levels.factors:
-            paired = np.flatnonzero(np.bincount(codes)[codes] == 2)
-            is_distinct[paired[np.argsort(codes[paired], kind="stable")][1::2]] = False
-        return is_distinct
-
-    @property
-    def shared_size_factor(self) -> float:
-        return self.n / (self.n - self.levels.rank + 1)
-
-    @property
-    def absorbed_leverage(self) -> Floats:
-        return self.levels.leverage
-
-    def level_noise(self, positions: Ints, weights: Floats) -> float:
-        scores = self.unweighted(np.bincount(positions, weights, self.n).astype(float))
-        fitted, along_constant = scores - self.levels.residuals(scores), abs(float(scores @ self.basis[:, 0]))
-        return math.sqrt(fitted @ fitted) / along_constant if along_constant else 1.0
-
-    @cached_property
-    def absorbed_basis(self) -> Floats | None:
-        return dummy_basis(self.levels, self.basis[:, 0])
+    def levels(self) -> OwnLevels:
+        return OwnLevels(self.absorption, self.basis[:, 0], self.root_weights)
 
     @cached_property
     def basis_blocks(self) -> list[Block]:
         """Levels beside the largest factor's are left out of large data, where each has too many rows to matter."""
-        further = self.levels.further_basis(MOST_CELLS)
-        return [self.levels.leading, self.basis[:, 1:], *([] if further is None else [further])]
+        further = self.absorption.further_basis(MOST_CELLS)
+        return [self.absorption.leading, self.basis[:, 1:], *([] if further is None else [further])]
 
     def spans(self, codes: Ints) -> bool:
         """Whether each of these groups already has a level of its own, or is made up of levels."""
-        return any(is_nested(factor, codes) for factor in self.levels.factors)
+        return any(is_nested(factor, codes) for factor in self.absorption.factors)
 
     def treated(self, columns: Floats, rows: slice = slice(None)) -> Floats:
-        return self.levels.residuals(super().treated(columns, rows))
+        return self.absorption.residuals(super().treated(columns, rows))
 
     def residuals_of(self, values: Floats) -> Floats:
-        return super().residuals_of(self.levels.residuals(values))
+        return super().residuals_of(self.absorption.residuals(values))
 
-    def robust_p(self, columns: Callable[[], Floats]) -> float:
+    def cluster_test(self, columns: Callable[[], Floats]) -> Outcome | None:
         """A unit's rows may be alike in ways that no probe names, so a term must show across the units."""
         if (clusters := self.frame.clusters) is None or len(clusters.levels) < MANY_CLUSTERS:
-            return 0.0
+            return None
         fresh = added.new_directions(self.basis, self.treated(self.take(columns())))
         codes, scores = self.take(clusters.codes), fresh @ self.residuals
         if not 0 < len(fresh) <= len(clusters.levels) / 4:
-            return 0.0
+            return None
         covariance = cr2(fresh.T, self.residuals - scores @ fresh, codes, None, fill_absorbed=True)
-        test = wald_test(np.eye(len(fresh)), scores, covariance, fresh.T, codes)
-        return 0.0 if test is None else test.p
+        return wald_test(np.eye(len(fresh)), scores, covariance, fresh.T, codes)
+
+    def refit_test(self, columns: Callable[[], Floats]) -> None:
+        return None
+
+    def projection(self, columns: Floats) -> Projection:
+        return projection_within(self.absorption.factors, columns)
 
     def group_intercepts(self, codes: Ints) -> added.GroupEffect:
         if self.spans(self.take(codes)):
@@ -143,53 +130,55 @@ class AbsorbedWorkingModel(WorkingModel):
 
     def deletion(self, rows: Ints) -> Deletion:
         constant = self.basis[rows, 0]
-        return Deletion.of(self.basis, self.residuals, rows, self.levels.hat_block(rows) - np.outer(constant, constant))
+        return Deletion.of(
+            self.basis, self.residuals, rows, self.absorption.hat_block(rows) - np.outer(constant, constant)
+        )
 
     def residuals_after(self, deletion: Deletion) -> Floats:
         misses = np.zeros(self.n)
         misses[deletion.rows] = deletion.misses
         return self.residuals + misses - self.residuals_of(misses)
 
-    def clustered(self, residuals: Floats, codes: Ints, fill_absorbed: bool) -> Covariance:
-        return absorbed_cr2(
-            self.basis, residuals, codes, self.levels, self.root_weights, self.cr2_weights, fill_absorbed
-        )
+    def clustered(self, residuals: Floats, codes: Ints, sampling: Floats | None, fill_absorbed: bool) -> Covariance:
+        return absorbed_cr2(self.basis, residuals, codes, self.absorption, self.root_weights, sampling, fill_absorbed)
 
     # Repairs.
 
     def whitened(self, whitener: Whitener) -> Self:
         columns, residuals = whitener.apply(self.basis.T), whitener.apply(self.residuals)
         if whitener.matrix is not None:
-            levels = self.levels.transformed(whitener.matrix())
+            levels = self.absorption.transformed(whitener.matrix())
         else:
             # Such a whitener nearly keeps the levels' span, so it is enough to take them out before it and after.
-            apply, levels = whitener.apply, self.levels
+            apply, levels = whitener.apply, self.absorption
             whitener = replace(whitener, apply=lambda columns: apply(levels.residuals(columns)))
-        return self._refitted(columns, residuals, levels=levels, whiteners=(*self.whiteners, whitener))
+        return self.refitted(columns, residuals, absorption=levels, whiteners=(*self.whiteners, whitener))
 
     def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
         """A few large groups would be shrunk very little, so they are absorbed too, which is exact."""
-        if codes.max() <= max(factor.max() for factor in self.levels.factors):
+        if codes.max() <= max(factor.max() for factor in self.absorption.factors):
             return self._absorbing(codes)
         return super().with_random_intercepts(codes, variance_ratio)
 
     def _absorbing(self, codes: Ints) -> Self:
         own = self.take(codes)
-        levels = Absorption((*self.levels.factors, own), (*self.levels.dummies, dummies_of(own, self.root_weights)))
-        return self._refitted(self.basis.T, self.residuals, levels=levels)
+        levels = Absorption(
+            (*self.absorption.factors, own), (*self.absorption.dummies, dummies_of(own, self.root_weights))
+        )
+        return self.refitted(self.basis.T, self.residuals, absorption=levels)
 
-    def _refitted(self, columns: Floats, response: Floats, **changes: Any) -> Self:
+    def refitted(self, columns: Floats, response: Floats, **changes: Any) -> Self:
         """Unless they are given, the levels follow the rows that stay and their new weights."""
-        if (levels := changes.pop("levels", None)) is None:
+        if (levels := changes.pop("absorption", None)) is None:
             stays = slice(None) if "kept" not in changes else np.searchsorted(self._positions, changes["kept"])
-            levels = Absorption.of([codes[stays] for codes in self.levels.factors], changes["root_weights"])
+            levels = Absorption.of([codes[stays] for codes in self.absorption.factors], changes["root_weights"])
         constant = levels.dummies[0].sum(axis=1)
         within = levels.residuals(columns)
         within = within[within.any(axis=1)]
         slopes = orthonormal(within.T).T if len(within) else within
         basis = np.vstack([constant / math.sqrt(constant @ constant), slopes])
         left = levels.residuals(response)
-        return replace(self, basis=basis.T, residuals=left - (basis @ left) @ basis, levels=levels, **changes)
+        return replace(self, basis=basis.T, residuals=left - (basis @ left) @ basis, absorption=levels, **changes)
 
     @property
     def _positions(self) -> Ints:
@@ -204,3 +193,17 @@ class _SlopesWithin(added.GroupSlopes):
 
     def test(self, values: Floats) -> Outcome:
         return super().test(self.within_levels(values))
+
+
+def projection_within(factors: Sequence[Ints], columns: Floats) -> Projection:
+    return partial(_project, factors, columns)
+
+
+def _project(factors: Sequence[Ints], columns: Floats, target: Floats, weights: Floats) -> Floats:
+    """The fit is built up from its coefficients, as a row may have no weight to divide by."""
+    roots = np.sqrt(weights)
+    levels = Absorption.of(factors, roots)
+    within = levels.residuals(columns.T * roots)
+    along_columns = columns @ np.linalg.lstsq(within @ within.T, within @ (target * roots), rcond=1e-13)[0]
+    effects = levels.effects(((target - along_columns) * roots)[None])[0]
+    return along_columns + levels.sums_of(effects)
