@@ -19,7 +19,7 @@ def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
     """Heights are worked back from the Cook's distances that the check judges, so that the contours hold for them."""
     working, measures, shown = canvas.model.working, canvas.model.row_measures, canvas.shown
     odds, rank = measures.leverage_odds, working.width
-    leverages = np.where(measures.has_residual, odds / (1 + odds), working.leverage_on_estimates)
+    leverages = np.where(measures.has_residual, odds / (1 + odds), working.solver.leverage_on_estimates)
     with np.errstate(divide="ignore", invalid="ignore"):
         heights = np.copysign(np.sqrt(measures.steering * rank / odds), measures.standardized)
     # A row of leverage 1 has no standardized residual; it is drawn at zero so that it is seen.

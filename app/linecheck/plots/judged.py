@@ -39,7 +39,7 @@ def _residuals(judged: Judged) -> Floats:
     """For every row of the fit, with NaN for those that a repair set aside."""
     working = judged.working().on_normal_scale
     residuals = np.full(working.frame.n, np.nan)
-    residuals[working.positions(np.arange(working.n))] = working.standardized
+    residuals[working.solver.positions(np.arange(working.n))] = working.solver.standardized
     return residuals
 
 
