@@ -110,10 +110,9 @@ def test_predictions_for_the_fitted_rows_are_the_fitted_values(api, data, model,
 @each_model
 def test_an_effect_is_the_average_change_in_the_predictions(api, data, model, own_checks):
     step = 1e-4
-    low, high = (
-        np.mean(api.call("predict", data, model, new_data=data | {"x": data["x"] + shift})["predictions"]["estimate"])
-        for shift in (-step, step)
-    )
+    trials = data["trials"] if "trials" in str(model) else None
+    answers = (api.call("predict", data, model, new_data=data | {"x": data["x"] + shift}) for shift in (-step, step))
+    low, high = (np.average(answer["predictions"]["estimate"], weights=trials) for answer in answers)
     effect = find(api.call("effects", data, model, BARE)["effects"], variable="x")
     assert effect["estimate"] == pytest.approx((high - low) / (2 * step), rel=1e-5)
     assert api.diagnose(data, model, focus="x", **BARE)["focus"]["effects"] == [effect]

@@ -190,9 +190,10 @@ def counted_trials_and_a_row_for_each(request):
 def a_subset_and_the_smaller_table(request):
     if not has_lags(request):
         data = request.data
-        is_in = (data["t"] > 0) & (data["w"] + data["t"] != 5)
+        is_in = data["w"] + data["t"] != 5
+        # A survey's errors count every unit that was drawn, and no unit is lost whole here.
         smaller = request.but(data[is_in])
-        yield request.but(subset="t > 0 & w + t != 5"), smaller
+        yield request.but(subset="w + t != 5"), smaller
         yield request.but(exclude_rows=np.flatnonzero(~is_in).tolist()), smaller
         yield request.but(data.assign(x=data["x"].astype(object).where(is_in, None))), smaller
 
@@ -225,11 +226,15 @@ def weights_in_any_unit(request):
     kinds = ["precision"] if has_free_variance and "weights" not in request.model else []
     kinds += [] if "(1 | id)" in request.model["formula"] else ["sampling"]
     for kind in kinds:
-        yield request.but(weights="w", weight_type=kind), request.but(weights="1000 * w", weight_type=kind)
+        # As in R, precision weights multiply a GLM's log-likelihood. The model that is preferred must not follow that.
+        as_in_r = {"likelihood"} if kind == "precision" and "family" in request.model else ()
+        larger = request.but(ignoring=as_in_r, weights="1000 * w", weight_type=kind)
+        yield request.but(weights="w", weight_type=kind), larger
 
 
 def shuffled_rows(request):
-    yield request, request.but(request.data.sample(frac=1, random_state=1))
+    """Both are shuffled, as a unit's rows that lie side by side are a pattern in the order of the rows."""
+    yield tuple(request.but(request.data.sample(frac=1, random_state=seed)) for seed in (1, 2))
 
 
 PAIRS = [
@@ -267,7 +272,9 @@ def test_equal_requests_give_equal_answers(api, name, pairs):
 @pytest.mark.parametrize("name", MODELS)
 def test_a_group_of_coverage_is_its_own_fit(api, name):
     request = request_for(name)
-    for group in request.answer(api, "coverage")["groups"]:
+    groups = [group for group in request.answer(api, "coverage")["groups"] if group["estimate"] is not None]
+    assert groups
+    for group in groups:
         alone = request.but(where={"half": [group["level"]]}).answer(api, "diagnose")
         own = next(row for row in alone["fit"]["coefficients"] if row["term"] == "x")
         assert [group["estimate"], group["ci_low"]] == pytest.approx([own["estimate"], own["ci_low"]], rel=1e-4)

@@ -41,6 +41,10 @@ def read(request):
     return table_of
 
 
+def stored(content, encoding=None):
+    return labelled.read(content, labelled.format_of(content), encoding)[0]
+
+
 def fit(table, formula, **model):
     return fit_model(table, ModelSpec(formula=formula, **model))
 
@@ -74,7 +78,7 @@ def test_long_identifiers_stay_apart(read, kind):
     [
         [date(2024, 1, 1), None],
         pd.to_datetime(["2024-01-01", None]),
-        pd.to_datetime(["2024-01-01 01:00", None]).tz_localize("Europe/Paris"),
+        pd.to_datetime(["2024-01-01 00:00", None]).tz_localize("Europe/Paris"),
         pd.PeriodIndex(["2024Q1", None], freq="Q"),
         pd.PeriodIndex(["2024-01", None], freq="M"),
     ],
@@ -208,7 +212,7 @@ def survey(request, tmp_path):
 
 
 def test_labels_and_missing_codes_are_honoured(survey):
-    model = fit(labelled.table(survey, labelled.format_of(survey)), "y ~ x + region + mood", order_by="day")
+    model = fit(stored(survey), "y ~ x + region + mood", order_by="day")
     assert model.coefficients.names == ["(Intercept)", "x", "regionEast", "regionNorth", "mood"]
     assert model.frame.rows.tolist() == list(range(1, 12))
     assert model.frame.times.is_date
@@ -218,19 +222,19 @@ def test_labels_and_missing_codes_are_honoured(survey):
 
 
 def test_column_types_give_the_other_reading_of_labels(survey):
-    table = labelled.table(survey, labelled.format_of(survey))
+    table = stored(survey)
     model = fit(table, "y ~ region + mood", column_types={"region": "number", "mood": "category"})
     assert model.frame.design.names == ("(Intercept)", "region", "mood2", "mood3", "mood4", "moodHigh")
 
 
 def test_a_label_is_never_compared_with_a_code(survey):
     with pytest.raises(ModelError, match="compares a number with text"):
-        fit(labelled.table(survey, labelled.format_of(survey)), "y ~ ifelse(region == 1, x, 0)")
+        fit(stored(survey), "y ~ ifelse(region == 1, x, 0)")
 
 
 def test_a_file_cut_short_is_refused(survey):
     with pytest.raises(DataError, match="damaged or cut short"):
-        fit(labelled.table(survey[:-300], labelled.format_of(survey)), "y ~ x")
+        fit(stored(survey[:-300]), "y ~ x")
 
 
 def test_a_stata_float_is_read_as_written():

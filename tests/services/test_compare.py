@@ -26,13 +26,24 @@ def test_nested_models_get_an_f_test_and_others_none(api):
     assert [line["f_test"] is None for line in table] == [True, True, False, True, True]
 
 
-def test_other_rows_or_another_response_are_not_comparable(api):
-    table = compare(
-        api, "y ~ x", {"formula": "y ~ x", "exclude_rows": [3]}, "w ~ x", {"formula": "y ~ x", "order_by": "t"}
-    )["table"]
-    assert [line["comparable"] for line in table] == [True, False, False, True]
-    assert table[1]["delta_aic"] is None
-    assert "other rows" in table[1]["reason"]
+def test_models_are_compared_on_the_rows_and_response_that_they_share(api):
+    answer = compare(
+        api, "w ~ x", "y ~ x", {"formula": "y ~ x", "exclude_rows": [3]}, {"formula": "y ~ x", "order_by": "t"}
+    )
+    assert [line["comparable"] for line in answer["table"]] == [False, True, True, True]
+    assert [line["aic"] for line in answer["table"][1:]] == pytest.approx([answer["reports"][2]["fit"]["aic"]] * 3)
+    assert find(answer["notes"], code="shared_rows")
+
+
+def test_a_term_that_only_independent_rows_would_support_is_not_preferred(api, rng):
+    school = np.arange(400) // 40
+    data = {"school": school, "size": np.array([1, 0, 1, 0, 1, 0, 1, 0, 1, 0])[school]}
+    data["y"] = np.array([3, -1, -2, 2, 4, -3, 0, 1, -1, -2])[school] + rng.normal(size=400)
+    models = [{"formula": formula, "cluster_by": "school"} for formula in ("y ~ 1", "y ~ size")]
+    answer = api.call("compare", data, None, models=models)
+    test, own = answer["table"][1]["f_test"], coefficient(answer["reports"][1], "size")["recommended"]
+    assert test["p_value"] < 0.001 and answer["preferred"] == 0
+    assert test["recommended"]["p_value"] == pytest.approx(own["p_value"])
 
 
 def test_coefficients_are_followed_from_model_to_model(api):

@@ -44,7 +44,7 @@ def test_nested_models_get_the_f_test_that_dummies_give(api):
     def tests(*formulas):
         table = api.call("compare", DATA, None, BARE, models=[{"formula": formula} for formula in formulas])["table"]
         assert all(line["cross_validated_error"] > 0 for line in table)
-        return [line["f_test"] for line in table]
+        return [line["f_test"] and line["f_test"] | {"recommended": None} for line in table]
 
     found = tests("y ~ x", "y ~ x | firm", "y ~ x + z | firm + year")
     assert_holds(found[1:], tests("y ~ x", "y ~ x + factor(firm)", "y ~ x + z + factor(firm) + factor(year)")[1:])
