@@ -97,7 +97,8 @@ def _of_estimates(estimates):
     return {
         "estimates": [row["estimate"] for row in estimates],
         "classical errors": [row["std_error"] for row in estimates],
-        "recommended errors": [row["recommended"][key] for row in estimates for key in ("std_error", "df")],
+        "recommended errors": [row["recommended"]["std_error"] for row in estimates],
+        "recommended df": [row["recommended"]["df"] for row in estimates],
     }
 
 
@@ -127,7 +128,7 @@ def _of_comparison(answer):
         "likelihood": [row["delta_aic"] for row in answer["table"]],
         "classical errors": [test["p_value"]],
         "recommended errors": [test["recommended"]["p_value"]],
-        "preference": [answer["preferred"]],
+        "verdict": [answer["preferred"]],
     }
 
 
@@ -158,10 +159,11 @@ def has_lags(request):
 
 def absorbed_levels_and_dummies(request):
     if " | id" in request.model["formula"] and "(1 | id)" not in request.model["formula"]:
-        # Absorbed levels are not reported, so they are not examined as a model's terms are.
+        # Absorbed levels are not examined as a model's terms are, and their own error adds no df to a mean.
+        of_levels = {"verdict", "recommended df"}
         yield (
             request,
-            request.but(formula=request.model["formula"].replace("| id", "+ factor(id)"), ignoring={"verdict"}),
+            request.but(formula=request.model["formula"].replace("| id", "+ factor(id)"), ignoring=of_levels),
         )
 
 
@@ -181,7 +183,7 @@ def counted_trials_and_a_row_for_each(request):
         rows = data.loc[data.index.repeat(data["tries"])]
         rows = rows.assign(hit=(rows.groupby(level=0).cumcount() < rows["hits"]) * 1)
         # Only counted rows can show that trials are alike within a row, or be predicted as a whole.
-        of_rows = {"rows", "likelihood", "verdict", "recommended errors", "preference"}
+        of_rows = {"rows", "likelihood", "verdict", "recommended errors", "recommended df"}
         of_rows |= {"classical prediction intervals", "recommended prediction intervals"}
         formula = request.model["formula"].replace("cbind(hits, tries - hits)", "hit")
         yield request, request.but(rows, of_rows, formula=formula)

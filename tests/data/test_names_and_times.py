@@ -111,7 +111,12 @@ def test_periods_written_as_numbers_have_no_gaps(api, times):
 
 
 def test_a_lag_reads_no_excluded_row_and_no_other_unit(api, rng):
-    data = {"county": np.arange(48) // 6, "state": np.arange(48) // 12, "x": rng.normal(size=48), "y": rng.normal(size=48)}
+    data = {
+        "county": np.arange(48) // 6,
+        "state": np.arange(48) // 12,
+        "x": rng.normal(size=48),
+        "y": rng.normal(size=48),
+    }
     model = {"formula": "y ~ lag(x) | county", "cluster_by": "state", "rows_in_time_order": True}
     assert api.diagnose(data, model, **BARE)["fit"]["n"] == 40
     assert api.diagnose(data, model | {"exclude_rows": [2]}, **BARE)["fit"]["n"] == 38
@@ -146,7 +151,9 @@ def test_subtotals_that_are_a_level_can_be_fitted_alone(api):
 
 def test_details_under_the_header_are_left_out_even_if_they_are_figures(api):
     rows = [f"2020-{month:02}-01,{month},{Y[month]}" for month in range(1, 13)]
-    content = "\n".join(["date,x,y", "Unit,Tonnes,Dollars", "Rows,12,12", "Source,Census,Survey", "Base,100,100", *rows])
+    content = "\n".join(
+        ["date,x,y", "Unit,Tonnes,Dollars", "Rows,12,12", "Source,Census,Survey", "Base,100,100", *rows]
+    )
     report = api.upload(content, formula="y ~ x")
     assert (report["fit"]["n"], coefficient(report)["estimate"]) == (12, pytest.approx(2, abs=0.1))
 
@@ -157,9 +164,10 @@ def test_a_workbook_gives_seconds_for_times_and_a_note_for_errors(api):
     for i in range(N):
         book.active.append([time(0, 4, i), "#DIV/0!" if i == 3 else Y[i], timedelta(hours=i)])
         book.active.cell(i + 2, 1).number_format = "mm:ss"
-    book.active["C5"].value = 1e12
-    book.active["C5"].number_format = "[h]:mm:ss"
     book.save(file)
     report = api.upload(file.getvalue(), formula="y ~ lap")
     assert coefficient(report, "lap")["estimate"] == pytest.approx(2, abs=0.05)
     assert "#DIV/0!" in find(report["notes"], code="gap_marks")["message"]
+    book.active["C5"].value, book.active["C5"].number_format = 1e12, "[h]:mm:ss"
+    book.save(file := io.BytesIO())
+    assert "Row 5 has" in api.upload(file.getvalue(), status=422, formula="y ~ lap")["detail"]

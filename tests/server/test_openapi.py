@@ -25,7 +25,7 @@ def test_every_reference_leads_to_a_schema(api):
 def test_everything_is_described_and_has_an_example():
     for name, schema in DOCUMENT["components"]["schemas"].items():
         assert schema.get("description"), name
-        for field, about in schema["properties"].items():
+        for field, about in schema.get("properties", {}).items():
             assert about.get("description") or "$ref" in about, (name, field)
     for path, operations in DOCUMENT["paths"].items():
         for operation in operations.values():

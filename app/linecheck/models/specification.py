@@ -38,7 +38,9 @@ class Specification:
         """The typed columns that `nodes` use."""
         types, found = self.spec.column_types or {}, {}
         others = (node for node in self.formula.nodes if node not in self.formula.grouping_nodes)
-        used = frozenset[str]().union(*(node.columns for node in (*others, self.formula.response, *self.formula.variables)))
+        used = frozenset[str]().union(
+            *(node.columns for node in (*others, self.formula.response, *self.formula.variables))
+        )
         only_group = {node for node in self.formula.grouping_nodes if used.isdisjoint(node.columns)}
         for node in nodes:
             for name in node.names():

@@ -30,7 +30,7 @@ def among_replicates(context: Context, working: WorkingModel) -> Probe | None:
     cells = np.zeros(working.n, np.intp)
     for grouping in context.groupings:
         cells = cells_of(cells, working.take(grouping.category.codes))
-    sizes, leverage = np.bincount(cells), np.bincount(cells, working.leverage)
+    sizes, leverage = np.bincount(cells), np.bincount(cells, working.take(context.model.working.leverage))
     if np.count_nonzero(is_used := (sizes > 1) & (leverage < 0.9)) < FEWEST_CELLS:
         return None
     means = np.bincount(cells, working.residuals) / sizes

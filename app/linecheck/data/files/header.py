@@ -87,7 +87,8 @@ def _header_row(grid: Grid, rows: list[Row], typical: list[Row], figure_columns:
     # Years that name columns look like data, and may be the row at which the figures seem to start.
     candidates += [i for i in range(min(start + 1, len(rows) - 1)) if _names_by_figures(rows[i], typical)]
     # An empty row, a lone cell or a detail such as "Rows, 24" closes the titles above it.
-    breaks = list(accumulate(len(filled(row)) < 2 or all(tally(row, figure_columns)) for row in rows[: start + 1]))
+    is_detail = (len(filled(row)) < max(width, 3) and all(tally(row, figure_columns)) for row in rows)
+    breaks = list(accumulate(len(filled(row)) < 2 or detail for row, detail in zip(rows, is_detail, strict=True)))
 
     def merit(i: int) -> tuple[int, ...]:
         row, cells = rows[i], filled(rows[i])

@@ -22,6 +22,7 @@ from linecheck.data.table import check_size
 from linecheck.errors import DataError, InputError
 from linecheck.limits import check_limit
 
+DAY_ZERO = datetime(1899, 12, 31)
 DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ParseError, ExpatError)
 
 
@@ -62,8 +63,7 @@ class Workbook:
                 return Grid([], np.arange(0))
             check_limit("max_values", sheet.height * sheet.width, "cells, counting empty ones", "/file")
             # The rows start at the top of the sheet, but their cells start at the first column in use.
-            every_row: Any = sheet.iter_rows(preserve_errors=True)
-            rows = {i: row for i, row in enumerate(every_row) if not all(map(_is_blank, row))}
+            rows = _filled_rows(sheet.iter_rows(preserve_errors=True))
             merges = sheet.merged_cell_ranges if has_merges else []
         # A cell merged down a column shows its value in every row, though only the first holds it.
         for (top, left), (bottom, right) in merges:
@@ -76,20 +76,43 @@ class Workbook:
         return Grid(columns, np.array(list(rows), dtype=np.intp) + 1)
 
 
+def _filled_rows(every_row: Iterator[Any]) -> dict[int, list[Any]]:
+    rows, i = {}, -1
+    try:
+        for i, row in enumerate(every_row):
+            if not all(map(_is_blank, row)):
+                rows[i] = row
+    except OverflowError:
+        raise DataError(
+            f"Row {i + 2:,} has a cell that is formatted as a duration but holds millions of years, so the row cannot "
+            "be read. Empty that cell, or format it as a number.",
+            "/file",
+        ) from None
+    return rows
+
+
 def _is_blank(cell: Any) -> bool:
     return isinstance(cell, str) and not cell.strip()
 
 
 def _column(cells: Sequence[Any]) -> GridColumn:
+    if any(isinstance(cell, time) for cell in cells):
+        cells = list(map(_as_duration, cells))
     cells = list(map(_plain, cells))
     numbers = np.array([cell if type(cell) in (int, float) else math.nan for cell in cells], dtype=float)
     return GridColumn(pa.array(map(_text, cells), pa.string(), size=len(cells)), numbers)
 
 
-def _plain(cell: Any) -> Any:
-    """A time without a date, such as 04:30 for a lap, is a length of time. Those are in seconds."""
+def _as_duration(cell: Any) -> Any:
+    """A time without a date, such as 04:30 for a lap, is a length of time. From 24 hours on, it is a date in 1900."""
     if isinstance(cell, time):
-        cell = datetime.combine(date.min, cell) - datetime.min
+        return datetime.combine(DAY_ZERO, cell) - DAY_ZERO
+    if isinstance(cell, date) and cell.year == 1900:
+        return datetime.fromisoformat(cell.isoformat()) - DAY_ZERO
+    return cell
+
+
+def _plain(cell: Any) -> Any:
     if isinstance(cell, CellError):
         return cell.value if is_gap(cell.value) else "#VALUE!"
     return cell.total_seconds() if isinstance(cell, timedelta) else cell
