@@ -54,6 +54,9 @@ class User:
     def chosen(self, label):
         return self.control(label).locator("option:checked")
 
+    def offered(self, label):
+        return self.control(label).locator("option")
+
     def tick(self, name, is_ticked=True):
         self.page.get_by_role("checkbox", name=name, exact=True).set_checked(is_ticked)
 

@@ -27,7 +27,8 @@ EDITS = [
 ]
 EDIT = """async ([columns, edits]) => {
   const { Formula } = await import("/web/model/formula.js");
-  return edits.map(([text, method, values]) => new Formula(text, columns)[method](...values));
+  const table = { columns: columns.map((name) => ({ name })) };
+  return edits.map(([text, method, values]) => new Formula(text, table)[method](...values));
 }"""
 
 

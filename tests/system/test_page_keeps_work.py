@@ -64,6 +64,7 @@ def test_the_browser_asks_before_leaving_only_a_file_too_large_to_keep(user, pag
     assert not page.evaluate(would_ask)
     user.upload(pd.DataFrame({"x": range(400), "y": range(400), "remark": "long" * 2500}), "large.csv")
     assert page.evaluate(would_ask)
+    expect(page.locator("#source")).to_contain_text("will not outlast a reload")
 
 
 def test_undo_goes_back_any_number_of_steps_and_any_model_can_be_returned_to(user):
@@ -111,3 +112,24 @@ def test_a_reading_setting_keeps_the_model_and_the_focus(user, page):
         expect(user.chosen("Dates")).to_have_text(order)
         expect(user.control("Dates")).to_be_focused()
     expect(user.formula).to_have_value("log(rent) ~ log(area_m2)")
+
+
+def test_a_double_click_discards_one_table_and_it_can_be_brought_back(user, page):
+    for name in ("old.csv", "new.csv"):
+        user.upload("x,y\n1,2\n2,3\n3,5\n", name)
+    user.arrive()
+    page.get_by_role("button", name="Discard new.csv").dblclick()
+    expect(page.locator("#works a")).to_have_text(["old.csv"])
+    user.press("Bring back new.csv")
+    page.reload()
+    expect(page.locator("#works a")).to_have_text(["new.csv", "old.csv"])
+
+
+def test_pasted_text_outlasts_a_reload_and_a_refusal(user, page):
+    user.arrive()
+    page.locator("#paste").fill("1\t2\n3\t4\n5\t6")
+    page.reload()
+    user.press("Use these rows")
+    expect(page.get_by_role("alert")).to_contain_text("no header")
+    user.press("Edit the pasted rows")
+    expect(page.locator("#paste")).to_have_value("1\t2\n3\t4\n5\t6")

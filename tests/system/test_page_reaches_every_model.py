@@ -70,7 +70,6 @@ def test_groups_can_be_clustered_two_ways_absorbed_or_random(user, page, rng):
     user.tick("price")
     user.choose("In groups", "firm")
     user.choose("Add another grouping", "year")
-    user.press("Add")
     user.check(number=1)
     expect(user.model).to_contain_text("Clustered by firm and year")
 
@@ -117,7 +116,6 @@ def test_effects_by_group_in_pairs_and_whether_groups_agree(user, page):
     expect(page.locator("#agreement")).to_contain_text("0 of the 3 groups")
     user.tick("species")
     user.choose("Let one effect depend", "bill_length_mm by species")
-    user.press("Add")
     user.check(number=2)
     user.follow("Effects")
     effects = page.get_by_role("region", name="Effects")
@@ -153,7 +151,7 @@ def test_an_errors_way_out_is_a_button(user, page):
     expect(page.get_by_role("alert")).not_to_contain_text("date_order")
     user.press("The day is first")
     user.check("y ~ grade")
-    user.press("Read grade as a category")
+    page.locator("#model").get_by_role("button", name="Read grade as a category").first.click()
     expect(user.coefficient("gradetop")).to_be_visible()
 
 

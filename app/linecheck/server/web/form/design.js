@@ -1,6 +1,6 @@
 // How the data were collected: in time, in groups, at places, and with weights.
 
-import { isNumber, isTime, namesOf } from "../model/columns.js";
+import { isNumber, isTime, namesOf, rangeOf } from "../model/columns.js";
 import { WEIGHT_TYPES } from "../model/settings.js";
 import { quoted } from "../model/syntax.js";
 import { Choice, Entry } from "../parts/fields.js";
@@ -27,6 +27,7 @@ function Order({ columns, model, setDesign }) {
     setDesign({
       order_by: order === AS_THE_ROWS_STAND ? null : order,
       rows_in_time_order: order === AS_THE_ROWS_STAND,
+      ...(order === null && { period: null }),
     });
   return html`
     <${Choice}
@@ -68,13 +69,15 @@ function Places({ columns, model: { coordinates }, setDesign }) {
   `;
 }
 
-function Weights({ columns, model, setModel, setDesign }) {
+function Weights({ table, columns, model, formula, setModel, setDesign }) {
+  const isMixed = formula.randomGroups.length > 0 && model.weight_type !== "sampling";
+  const weights = columns.filter((column) => isNumber(column) && rangeOf(table, column).low >= 0);
   const type = html`
     <${Choice}
       label="The weights say"
       name="/model/weight_type"
       value=${model.weight_type}
-      choices=${Object.entries(WEIGHT_TYPES)}
+      choices=${Object.entries(WEIGHT_TYPES).filter(([name]) => name !== "sampling" || !isMixed)}
       onChoose=${(weight_type) => setDesign({ weight_type })}
     />
   `;
@@ -85,10 +88,10 @@ function Weights({ columns, model, setModel, setDesign }) {
       list="weight-columns"
       placeholder="No. Or a column, or 1/column"
       value=${model.weights}
-      onType=${(weights) => setModel({ weights })}
+      onType=${(text) => setModel({ weights: text })}
     />
     <datalist id="weight-columns">
-      ${namesOf(columns.filter(isNumber)).map((name) => html`<option value=${quoted(name)} />`)}
+      ${namesOf(weights).map((name) => html`<option value=${quoted(name)} />`)}
     </datalist>
     ${(model.weights || (model.weight_type ?? "precision") !== "precision") && type}
   `;

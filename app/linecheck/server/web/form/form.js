@@ -1,8 +1,9 @@
 // The model form. It draws the work's draft and nothing else; each control writes its own part of that draft.
 
-import { namesOf, suggestedFamily, usableColumns } from "../model/columns.js";
+import { standingReferences } from "../model/choices.js";
+import { suggestedFamily, usableColumns } from "../model/columns.js";
 import { Formula, TYPED } from "../model/formula.js";
-import { TIED_TO_FAMILY } from "../model/settings.js";
+import { withFamily } from "../model/outcomes.js";
 import { Problem, controlFor, reveal } from "../parts/advice.js";
 import { Entry, ProblemContext, pointerOf } from "../parts/fields.js";
 import { changeDraft, check, removalOf, withChanges } from "../state/work.js";
@@ -15,16 +16,16 @@ import { Question } from "./question.js";
 
 /** What every section of the form is given. */
 export function editorOf(work, table, draft) {
-  const columns = usableColumns(table, draft.model);
-  const formula = new Formula(draft.model.formula, namesOf(columns));
-  const setModel = (model) => {
-    const edited = withChanges(draft, { model });
-    // The effect of a column that has left the model cannot be asked for.
-    const isFocusGone = !new Formula(edited.model.formula, namesOf(columns)).predictors.includes(draft.options.focus);
-    changeDraft(work, isFocusGone ? withChanges(edited, { options: { focus: null } }) : edited);
-  };
+  const columns = usableColumns(table);
+  const formula = new Formula(draft.model.formula, table);
+  const references = standingReferences(table, columns, formula, draft.model);
+  const setModel = (model) => changeDraft(work, withChanges(draft, { model }));
   return {
-    ...draft,
+    // What has lost its column is neither shown nor sent. The draft keeps it, in case the column is only being retyped.
+    ...withChanges(draft, {
+      model: { reference_levels: references },
+      options: { focus: formula.has(draft.options.focus) ? draft.options.focus : null },
+    }),
     table,
     columns,
     formula,
@@ -36,13 +37,13 @@ export function editorOf(work, table, draft) {
 }
 
 /** A family that was suggested for one outcome must not stay, unnoticed, when another is typed in its place. */
-function typedModel({ table, columns, model }, text, lastOutcome) {
-  const { outcome, outcomeShape } = new Formula(text, namesOf(columns));
+function typedModel({ table, model }, text, lastOutcome) {
+  const { outcome, outcomeShape } = new Formula(text, table);
   const isReplaced = outcome && outcome !== lastOutcome && outcomeShape !== TYPED;
   const wasSuggested = isReplaced && model.family && model.family === suggestedFamily(table, lastOutcome)?.family;
   if (!wasSuggested) return { formula: text };
-  const family = outcomeShape === "plain" ? suggestedFamily(table, outcome)?.family : null;
-  return family === model.family ? { formula: text } : { formula: text, family, ...TIED_TO_FAMILY };
+  const family = outcomeShape === "plain" ? suggestedFamily(table, outcome)?.family : undefined;
+  return family === model.family ? { formula: text } : { ...withFamily(table, model, text, family), formula: text };
 }
 
 export function ModelForm({ work, editor }) {

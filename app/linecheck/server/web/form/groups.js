@@ -1,6 +1,7 @@
 // Rows that share a person, a site or a year, and how the model allows for that.
 // One grouping column can appear in three places of a model: `cluster_by`, `absorb`, and the formula's random terms.
 
+import { canAbsorb, canBeRandom } from "../model/choices.js";
 import { canGroup, isNumber, namesOf } from "../model/columns.js";
 import { Formula } from "../model/formula.js";
 import { asList } from "../model/settings.js";
@@ -10,6 +11,7 @@ import { html } from "../vendor/htm-preact.js";
 
 const FIXED = Symbol("absorbed");
 const RANDOM_LEVEL = "1";
+const MOST_CLUSTERINGS = 2;
 
 export function Groups(editor) {
   const { columns, formula, model, setDesign } = editor;
@@ -20,7 +22,7 @@ export function Groups(editor) {
   const replace = (old, group) => {
     const all = [...groups.filter((other) => other !== old), group].filter(Boolean);
     const clusters = namesOf(all.filter(({ isCluster }) => isCluster));
-    const inFormula = new Formula(old?.level ? formula.withGroup(old.name, null) : model.formula, formula.columns);
+    const inFormula = new Formula(old?.level ? formula.withGroup(old.name, null) : model.formula, formula.table);
     const isRandom = typeof group?.level === "string";
     const isFormulaChanged = old?.level || isRandom;
     setDesign({
@@ -42,10 +44,14 @@ export function Groups(editor) {
     />
     ${group && html`<${Allowance} ...${editor} group=${group} onChange=${(changed) => replace(group, changed)} />`}
   `;
+  // Past the clusterings that a model can have, a grouping needs levels of its own.
+  const canCluster = asList(model.cluster_by).length < MOST_CLUSTERINGS;
+  const added = (name) => (canCluster ? clustered(name) : { name, level: FIXED, isCluster: false });
+  const canAdd = groups.length > 0 && unused.length > 0 && (canCluster || canAbsorb(editor, null));
   const adder = html`
-    <${Adder} label="Add another grouping" choices=${unused} onAdd=${(name) => replace(null, clustered(name))} />
+    <${Adder} label="Add another grouping" choices=${unused} onAdd=${(name) => replace(null, added(name))} />
   `;
-  return html`${(groups.length ? groups : [null]).map(groupFields)}${groups.length > 0 && unused.length > 0 && adder}`;
+  return html`${(groups.length ? groups : [null]).map(groupFields)}${canAdd && adder}`;
 }
 
 /** `{name, level, isCluster}` for each grouping column. `level` is null, FIXED, or the random term's slopes. */
@@ -62,13 +68,18 @@ function groupsOf({ formula, model }) {
     }));
 }
 
-function Allowance({ group, columns, formula, onChange }) {
+function Allowance({ group, onChange, ...editor }) {
+  const { columns, formula, model } = editor;
   const slopes = namesOf(columns.filter(isNumber)).filter((name) => formula.predictors.includes(name));
-  const choices = [
-    [null, "Only widen the intervals"],
+  const random = [
     [RANDOM_LEVEL, "A random level for each (mixed model)"],
     ...slopes.map((name) => [quoted(name), `A random level and slope of ${name}`]),
-    [FIXED, "Compare only within each (fixed effects)"],
+  ];
+  const canCluster = group.isCluster || asList(model.cluster_by).length < MOST_CLUSTERINGS;
+  const choices = [
+    canCluster && [null, "Only widen the intervals"],
+    ...(canBeRandom(editor, group.name) || typeof group.level === "string" ? random : []),
+    (canAbsorb(editor, group.name) || group.level === FIXED) && [FIXED, "Compare only within each (fixed effects)"],
   ];
   const clustering = html`
     <${Tick} isTicked=${group.isCluster} onTick=${(isCluster) => onChange({ ...group, isCluster })}>
@@ -82,9 +93,9 @@ function Allowance({ group, columns, formula, onChange }) {
         name=${group.level === FIXED ? "/model/absorb" : undefined}
         value=${group.level}
         choices=${choices}
-        onChoose=${(level) => onChange({ ...group, level, isCluster: typeof level !== "string" })}
+        onChoose=${(level) => onChange({ ...group, level, isCluster: canCluster && typeof level !== "string" })}
       />
-      ${group.level !== null && (group.level === FIXED || group.isCluster) && clustering}
+      ${group.level !== null && (group.level === FIXED || group.isCluster) && canCluster && clustering}
     </div>
   `;
 }

@@ -1,13 +1,14 @@
 // The settings that few models need.
 
+import { canUseFirth, isOrdered, linksFor, standardErrorsFor } from "../model/choices.js";
 import { namesOf } from "../model/columns.js";
 import { STANDARD_ERRORS, isSet, settingsOf } from "../model/settings.js";
 import { Fold } from "../parts/basics.js";
 import { Choice, Entry, Tick, wholeNumber } from "../parts/fields.js";
 import { RemovableChip } from "../parts/model-name.js";
+import { intervalHeading, listing } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
 
-const LINKS = ["logit", "probit", "cloglog", "log", "sqrt", "inverse", "identity"];
 const CONFIDENCES = [
   [null, "95%"],
   [0.8, "80%"],
@@ -16,17 +17,27 @@ const CONFIDENCES = [
 ];
 // These have a control that is always in view. Any other setting is listed at the foot of the form.
 const IN_VIEW = new Set([
-  ...["family", "reference_levels", "weights", "weight_type"],
+  ...["family", "weights", "weight_type"],
   ...["order_by", "rows_in_time_order", "cluster_by", "absorb", "coordinates"],
 ]);
 
-export function MoreSettings({ table, model, options, setModel, setOptions }) {
+const FOLDED_OPTIONS = {
+  confidence: (confidence) => `${intervalHeading({ confidence })}s`,
+  label: (column) => `Rows named by ${column}`,
+  candidates: (names) => `Testing ${names === "all" ? "the columns left out" : listing(names)}`,
+  tests: () => "All textbook tests",
+};
+
+export function MoreSettings(editor) {
+  const { table, model, options, setModel, setOptions } = editor;
+  const [links, methods] = [linksFor(editor), standardErrorsFor(editor)];
+  const isOffered = ([method]) => method === model.standard_errors || methods.includes(method);
   const link = html`
     <${Choice}
       label="Link"
       name="/model/link"
       value=${model.link}
-      choices=${[[null, "R's default"], ...LINKS]}
+      choices=${[[null, "R's default"], ...links]}
       onChoose=${(link) => setModel({ link })}
     />
   `;
@@ -60,14 +71,14 @@ export function MoreSettings({ table, model, options, setModel, setOptions }) {
         value=${model.subset}
         onType=${(subset) => setModel({ subset })}
       />
-      ${(model.family ?? "gaussian") !== "gaussian" && link}
-      ${["binomial", "poisson"].includes(model.family) && firth}
-      ${(model.order_by || model.rows_in_time_order) && season}
+      ${links.length > 0 && link}
+      ${canUseFirth(editor) && firth}
+      ${isOrdered(model) && season}
       <${Choice}
         label="Standard errors"
         name="/model/standard_errors"
         value=${model.standard_errors}
-        choices=${Object.entries(STANDARD_ERRORS)}
+        choices=${Object.entries(STANDARD_ERRORS).filter(isOffered)}
         onChoose=${(standard_errors) => setModel({ standard_errors })}
       />
       <${Choice}
@@ -103,9 +114,13 @@ export function MoreSettings({ table, model, options, setModel, setOptions }) {
 }
 
 /** So that nothing in the draft is out of sight. */
-export function OtherSettings({ table, model, removeSetting }) {
+export function OtherSettings({ table, model, options, removeSetting, setOptions }) {
   const chip = ({ field, phrase }) =>
     html`<${RemovableChip} phrase=${phrase} onRemove=${() => removeSetting(field)} />`;
-  const others = settingsOf(model, table).filter(({ field }) => !IN_VIEW.has(field));
-  return html`<div class="row">${others.map(chip)}</div>`;
+  const others = settingsOf(model, table, options.label).filter(({ field }) => !IN_VIEW.has(field));
+  const optionChip = ([name, say]) =>
+    isSet(options[name]) &&
+    html`<${RemovableChip} phrase=${say(options[name])} onRemove=${() => setOptions({ [name]: null })} />`;
+  const chips = [...others.map(chip), ...Object.entries(FOLDED_OPTIONS).map(optionChip)].filter(Boolean);
+  return chips.length > 0 && html`<div id="other-settings" class="row">${chips}</div>`;
 }

@@ -1,8 +1,10 @@
 // The columns that may explain the outcome, the shape of each one's effect, and their interactions.
 
-import { canPredict, isTime } from "../model/columns.js";
+import { hasLevels, isOrdered } from "../model/choices.js";
+import { canPredict, isTime, levelsOf, rangeOf } from "../model/columns.js";
 import { TYPED } from "../model/formula.js";
-import { withEntry } from "../model/settings.js";
+import { entryOf, withEntry } from "../model/settings.js";
+import { namesIn } from "../model/syntax.js";
 import { Adder, Select, Tick } from "../parts/fields.js";
 import { RemovableChip } from "../parts/model-name.js";
 import { html } from "../vendor/htm-preact.js";
@@ -12,6 +14,8 @@ const DATE_SHAPES = { plain: "trend", curve: "curve", month: "month", weekday: "
 const ORDERED_SHAPES = { lag: "step before", change: "change" };
 // Pairs grow with the square of the predictors, and beyond this many are easier typed than found.
 const MOST_PREDICTORS_PAIRED = 12;
+const MOST_LEVELS = 100;
+const FEWEST_FOR_A_CURVE = 4;
 
 export function Predictors(editor) {
   const { columns, formula, model, setModel } = editor;
@@ -27,7 +31,8 @@ export function Predictors(editor) {
     return html`
       <div class="predictor" key=${column.name}>
         <${Tick} isTicked=${isUsed} onTick=${(isTicked) => tick(column.name, isTicked)}>${column.name}<//>
-        ${isUsed && html`<${isTime(column) ? Shape : ReferenceLevel} column=${column} ...${editor} />`}
+        ${isUsed && isTime(column) && html`<${Shape} column=${column} ...${editor} />`}
+        ${isUsed && hasLevels(column, formula) && html`<${ReferenceLevel} column=${column} ...${editor} />`}
       </div>
     `;
   };
@@ -40,26 +45,30 @@ export function Predictors(editor) {
   `;
 }
 
-function Shape({ column, model, formula, setFormula }) {
+function Shape({ table, column, model, formula, setFormula }) {
   const shape = formula.shapeOf(column.name);
-  const isOrdered = model.order_by || model.rows_in_time_order;
   // Through two values, every shape is the same line.
-  if (column.distinct === 2 && shape === "plain" && !isOrdered) return null;
-  const shapes = column.type === "date" ? DATE_SHAPES : { ...NUMBER_SHAPES, ...(isOrdered && ORDERED_SHAPES) };
+  if (column.distinct === 2 && shape === "plain" && !isOrdered(model)) return null;
+  const shapes = column.type === "date" ? DATE_SHAPES : { ...NUMBER_SHAPES, ...(isOrdered(model) && ORDERED_SHAPES) };
+  const suits = {
+    log: rangeOf(table, column).low > 0,
+    curve: column.distinct >= FEWEST_FOR_A_CURVE,
+    category: column.distinct <= MOST_LEVELS && column.distinct < column.rows - column.missing,
+  };
+  const offered = Object.entries(shapes).filter(([name]) => name === shape || (suits[name] ?? true));
   return html`
     <${Select}
       aria-label="The shape of the effect of ${column.name}"
       value=${shape}
-      choices=${[...Object.entries(shapes), shape === TYPED && [TYPED, "as typed"]]}
+      choices=${[...offered, shape === TYPED && [TYPED, "as typed"]]}
       onChoose=${(chosen) => setFormula(formula.withShape(column.name, chosen))}
     />
   `;
 }
 
-function ReferenceLevel({ column, model, setModel }) {
-  // The service lists a category's levels in order, but not those of a column that is only declared one.
-  if (column.type !== "category" || !column.levels) return null;
-  const { levels } = column;
+function ReferenceLevel({ table, column, model, setModel }) {
+  if (column.type === "boolean" || column.distinct > MOST_LEVELS) return null;
+  const levels = levelsOf(table, column);
   const choose = (level) => {
     const reference_levels = withEntry(model.reference_levels, column.name, level === levels[0] ? null : level);
     setModel({ reference_levels });
@@ -67,7 +76,7 @@ function ReferenceLevel({ column, model, setModel }) {
   return html`
     <${Select}
       aria-label="The level of ${column.name} that the others are compared with"
-      value=${new Map(Object.entries(model.reference_levels ?? {})).get(column.name)}
+      value=${entryOf(model.reference_levels, column.name)?.toString()}
       choices=${levels.map((level) => [level, `vs ${level}`])}
       onChoose=${choose}
     />
@@ -77,7 +86,10 @@ function ReferenceLevel({ column, model, setModel }) {
 function Interactions({ formula, setFormula }) {
   const { predictors } = formula;
   const paired = predictors.slice(0, MOST_PREDICTORS_PAIRED);
-  const pairs = paired.flatMap((one, i) => paired.slice(i + 1).map((other) => [one, other]));
+  const isCrossed = (pair) => formula.interactions.some((term) => pair.every((name) => namesIn(term).includes(name)));
+  const pairs = paired
+    .flatMap((one, i) => paired.slice(i + 1).map((other) => [one, other]))
+    .filter((pair) => !isCrossed(pair));
   const chip = (term) =>
     html`<${RemovableChip} phrase=${term} onRemove=${() => setFormula(formula.withoutInteraction(term))} />`;
   const adder = html`

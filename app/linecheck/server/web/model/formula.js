@@ -26,11 +26,11 @@ function shapeOf(variables, column) {
 }
 
 export class Formula {
-  /** `columns` are the table's column names. */
-  constructor(text, columns) {
+  constructor(text, table) {
+    const columns = table.columns.map((column) => column.name);
     const [response, right = ""] = split(text, "~").map((side) => side.text);
     const [sum, absorbed = ""] = split(right, "|").map((part) => part.text);
-    Object.assign(this, { columns, response, absorbed });
+    Object.assign(this, { table, columns, response, absorbed });
     this.terms = this.#withoutDot(termsOf(sum).filter((term) => term !== "1"));
   }
 
@@ -71,7 +71,9 @@ export class Formula {
   withOutcome(column) {
     // A formula whose outcome is not in this table was written for another sheet, as were its other unknown terms.
     const belongs = (term) => this.outcome || this.#columnsIn(term).length > 0;
-    return this.#with({ response: quoted(column), terms: this.#replacing(column, () => "").filter(belongs) });
+    // An offset is what the old outcome was a rate per.
+    const terms = this.#replacing(column, () => "").filter((term) => belongs(term) && !isOffset(term));
+    return this.#with({ response: quoted(column), terms });
   }
 
   withOutcomeShape(shape) {
@@ -94,6 +96,12 @@ export class Formula {
 
   get predictors() {
     return this.#columnsIn(this.#variables.join(" + "));
+  }
+
+  /** Whether the effect that `options.focus` names is in this formula. */
+  has(focus) {
+    const name = focus?.variable ?? focus ?? "";
+    return [[name], name.split(":")].some((columns) => columns.every((column) => this.predictors.includes(column)));
   }
 
   /** Every column on the right of the formula: a prediction needs a value for each. */

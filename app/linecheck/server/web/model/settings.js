@@ -1,7 +1,7 @@
 // The fields of a model beside its formula: which are set, and how to say them.
 
 import { count, humanised, listing } from "../parts/words.js";
-import { rowNumber } from "./columns.js";
+import { rowLabel, rowNumber } from "./columns.js";
 
 const DEFAULTS = {
   estimator: "maximum_likelihood",
@@ -48,6 +48,8 @@ export const STANDARD_ERRORS = {
   survey: "For survey weights",
 };
 
+export const DELIMITERS = { ",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar" };
+
 export function isSet(value) {
   if (value === null || value === undefined || value === "" || value === false) return false;
   return typeof value !== "object" || Object.keys(value).length > 0;
@@ -57,6 +59,8 @@ export function isSet(value) {
 export function withEntry(byColumn, column, value) {
   return Object.fromEntries(Object.entries({ ...byColumn, [column]: value }).filter(([, kept]) => kept !== null));
 }
+
+export const entryOf = (byColumn, column) => (Object.hasOwn(byColumn ?? {}, column) ? byColumn[column] : undefined);
 
 /** Only the fields that are set, in one order, so that two requests for the same thing are written alike. */
 export function tidy(fields) {
@@ -70,7 +74,7 @@ export const tidyModel = (model) => tidy({ ...model, coordinates: model.coordina
 /** What following a piece of advice changes in a request: `{model}`, `{options}` or `{reading}`. */
 export function changesFor({ field, value }, request) {
   const steps = field.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const [, part, name, column] = steps.length > 2 ? steps : ["", "reading", steps[1]];
+  const [part, name, column] = ["model", "options"].includes(steps[1]) ? steps.slice(1) : steps.with(0, "reading");
   return { [part]: { [name]: column === undefined ? value : withEntry(request[part][name], column, value) } };
 }
 
@@ -81,9 +85,13 @@ export const asList = (value) => [value ?? []].flat();
 
 const entriesAs = (say) => (values) => Object.entries(values).map(say).join("; ");
 
-function rowsLeftOut(rows, table) {
+function rowsLeftOut(rows, table, labelColumn) {
   if (rows.length > MOST_ROWS_NAMED) return `Without ${count(rows.length, "row")}`;
-  return `Without ${rows.length > 1 ? "rows" : "row"} ${listing(rows.map((row) => rowNumber(table, row)))}`;
+  const named = (row) => {
+    const label = rowLabel(table, row, labelColumn);
+    return label === null ? rowNumber(table, row) : `${rowNumber(table, row)} (${label})`;
+  };
+  return `Without ${rows.length > 1 ? "rows" : "row"} ${listing(rows.map(named))}`;
 }
 
 const PHRASES = {
@@ -109,13 +117,13 @@ const PHRASES = {
 };
 
 /** `{field, phrase}` for all that defines a fit beside its formula, fields that this page has never heard of too. */
-export function settingsOf(model, table) {
+export function settingsOf(model, table, labelColumn) {
   const { formula, ...settings } = tidy(model);
   const unknown = (field, value) => (value === true ? humanised(field) : `${humanised(field)}: ${asList(value)}`);
   const fields = [...new Set([...Object.keys(PHRASES), ...Object.keys(settings)])].filter((field) => field in settings);
   return fields.map((field) => ({
     field,
-    phrase: PHRASES[field]?.(settings[field], table) ?? unknown(field, settings[field]),
+    phrase: PHRASES[field]?.(settings[field], table, labelColumn) ?? unknown(field, settings[field]),
   }));
 }
 
@@ -126,6 +134,8 @@ export function readingPhrases(reading) {
     decimal: (mark) => (mark === "," ? "Decimal commas" : "Decimal points"),
     date_order: (order) => `${order === "dmy" ? "Day" : "Month"} first in dates`,
     skip_rows: (rows) => `Header in row ${rows + 1}`,
+    delimiter: (mark) => `Cells split at each ${DELIMITERS[mark].toLowerCase()}`,
+    missing_values: entriesAs(([column, texts]) => `${listing(texts)} missing in ${column}`),
   };
   return Object.entries(reading).map(([name, value]) => phrases[name]?.(value) ?? `${humanised(name)}: ${value}`);
 }

@@ -38,7 +38,7 @@ export function Notes({ notes }) {
 }
 
 /** Where there are buttons, the sentence without the names of the fields that they set. */
-const sentenceOf = ({ detail, errors, actions }) => (actions?.length && errors[0]?.detail) || detail;
+const sentenceOf = ({ detail, actions }) => (actions?.length ? detail.replace(/ \(See [\w, ]+\.\)$/, "") : detail);
 
 export const Problem = ({ problem, id, children }) =>
   problem &&

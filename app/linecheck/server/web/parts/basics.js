@@ -1,6 +1,6 @@
 // The small pieces that every view is made of. Text only ever enters the page as text, never as markup.
 
-import { html, useLayoutEffect, useRef } from "../vendor/htm-preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../vendor/htm-preact.js";
 import { Problem } from "./advice.js";
 
 const STATUS_WORDS = { pass: "Pass", warn: "Warn", fail: "Fail", not_assessed: "Not assessed" };
@@ -22,23 +22,44 @@ export const Fold = ({ title, children, ...properties }) =>
 
 export const Bullets = ({ lines }) => lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`;
 
+/** Lets a long name such as `flipper_length_mm:sex` wrap where its parts meet, and not in the middle of a word. */
+export const breakable = (text) =>
+  typeof text === "string" ? text.split(/(?<=[_:(])/).flatMap((part, i) => (i ? [html`<wbr />`, part] : [part])) : text;
+
+/** A region that scrolls sideways, and says so while part of it is out of sight. */
+export function Scroll({ label, children, ...properties }) {
+  const region = useRef();
+  const [overflows, setOverflows] = useState(false);
+  useLayoutEffect(() => {
+    const element = region.current;
+    const watcher = new ResizeObserver(() => setOverflows(element.scrollWidth > element.clientWidth + 1));
+    watcher.observe(element);
+    watcher.observe(element.firstElementChild);
+    return () => watcher.disconnect();
+  }, []);
+  return html`
+    ${overflows && html`<p class="quiet scroll-cue" aria-hidden="true">Scroll sideways for more →</p>`}
+    <div class="scroll" role="region" aria-label=${label} tabindex="0" ref=${region} ...${properties}>${children}</div>
+  `;
+}
+
 /** `columns` are `{heading, cell, class}`, where `cell` draws one of the `rows`. The first column names the row. */
 export function Table({ label, columns, rows, above }) {
   const [first, ...others] = columns.filter(Boolean);
   const heading = (column) => html`<th scope="col" class=${column.class}>${column.heading}</th>`;
   const line = (row, i) => html`
     <tr>
-      <th scope="row">${first.cell(row, i)}</th>
+      <th scope="row">${breakable(first.cell(row, i))}</th>
       ${others.map((column) => html`<td class=${column.class}>${column.cell(row, i)}</td>`)}
     </tr>
   `;
   return html`
-    <div class="scroll" role="region" aria-label=${label} tabindex="0">
+    <${Scroll} label=${label}>
       <table>
         <thead>${above}<tr>${[first, ...others].map(heading)}</tr></thead>
         <tbody>${rows.map(line)}</tbody>
       </table>
-    </div>
+    <//>
   `;
 }
 
@@ -46,6 +67,9 @@ export function Table({ label, columns, rows, above }) {
 export function Answered({ answer, children: draw }) {
   if (answer.value) return draw(answer.value);
   if (answer.isWaiting) return html`<p class="quiet waiting">${answer.doing ?? "Working"}…</p>`;
+  if (answer.problem?.isCancelled) {
+    return html`<p class="row quiet">This was cancelled. <${Button} onClick=${answer.retry}>Try again<//></p>`;
+  }
   // A request that was found wrong would be found wrong again.
   const mayPass = answer.problem?.status !== 422;
   return html`

@@ -1,9 +1,8 @@
 // Labelled controls. One that sets a field of the request is named by that field's JSON pointer, which is how
 // an error finds its place beside it, and how a piece of advice finds the control that it speaks of.
 
-import { createContext, html, useContext, useState } from "../vendor/htm-preact.js";
+import { createContext, html, useContext } from "../vendor/htm-preact.js";
 import { Problem, isWithin } from "./advice.js";
-import { Button } from "./basics.js";
 
 /** The problem, if any, that the controls inside should look for themselves in. */
 export const ProblemContext = createContext(null);
@@ -43,18 +42,23 @@ export const Choice = ({ label, name, hint, ...select }) => html`
   <${Field} label=${label} name=${name} hint=${hint}>${(named) => html`<${Select} ...${select} ...${named} />`}<//>
 `;
 
-/** A list to add one thing from. Adding takes a button, as the arrow keys choose every item that they pass. */
+/** A list to add one thing from. Whatever is chosen is added at once. */
 export function Adder({ label, choices, onAdd }) {
-  const [chosen, choose] = useState(null);
-  const add = ({ currentTarget }) => {
-    currentTarget.previousElementSibling.focus();
-    choose(null);
-    onAdd(chosen);
+  // In a closed list these keys would choose every item that they pass.
+  const openInstead = (event) => {
+    const isStep = /^(Arrow|Page|Home$|End$|\S$)/.test(event.key) && !event.ctrlKey && !event.metaKey;
+    if (!isStep || !event.target.showPicker) return;
+    event.preventDefault();
+    event.target.showPicker();
+  };
+  const add = ({ target }) => {
+    const chosen = choices[target.selectedIndex - 1];
+    target.selectedIndex = 0;
+    onAdd(Array.isArray(chosen) ? chosen[0] : chosen);
   };
   return html`
     <div class="adder">
-      <${Select} aria-label=${label} value=${chosen} choices=${[[null, `${label}…`], ...choices]} onChoose=${choose} />
-      ${chosen !== null && html`<${Button} onClick=${add}>Add<//>`}
+      <${Select} aria-label=${label} choices=${[[null, `${label}…`], ...choices]} onChange=${add} onKeyDown=${openInstead} />
     </div>
   `;
 }
@@ -81,4 +85,4 @@ export const Tick = ({ isTicked, onTick, children, ...properties }) => html`
   </label>
 `;
 
-export const wholeNumber = (text) => (text === "" ? null : Math.round(Number(text)));
+export const wholeNumber = (text) => (text === "" ? null : Math.max(Math.round(Number(text)), 0));

@@ -2,7 +2,7 @@
 
 import { readingPhrases, settingsOf } from "../model/settings.js";
 import { html } from "../vendor/htm-preact.js";
-import { Button } from "./basics.js";
+import { Button, breakable } from "./basics.js";
 
 export const RemovableChip = ({ phrase, onRemove }) => html`
   <span class="chip">
@@ -12,14 +12,14 @@ export const RemovableChip = ({ phrase, onRemove }) => html`
 `;
 
 /** With `onRemove(field)`, each setting has a button that takes it away. */
-export function ModelName({ model, reading = {}, table, onRemove }) {
+export function ModelName({ model, reading = {}, options, table, onRemove }) {
   const chip = (phrase) => html`<span class="chip">${phrase}</span>`;
   const setting = ({ field, phrase }) =>
     onRemove ? html`<${RemovableChip} phrase=${phrase} onRemove=${() => onRemove(field)} />` : chip(phrase);
   return html`
     <div class="model-name">
-      <code>${model.formula}</code>
-      ${settingsOf(model, table).map(setting)}
+      <code>${breakable(model.formula)}</code>
+      ${settingsOf(model, table, options?.label).map(setting)}
       ${readingPhrases(reading).map(chip)}
     </div>
   `;

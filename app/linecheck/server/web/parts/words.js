@@ -30,3 +30,11 @@ export const humanised = (name) => name.replaceAll("_", " ").replace(/^./, (lett
 
 /** A cell of the user's table, in full: no digit is rounded away, and a year gets no comma. */
 export const cellText = (cell) => String(cell ?? NO_VALUE);
+
+/** The number that was typed, or undefined. A comma is a decimal mark unless it could part thousands, as in 1,250. */
+export function numberTyped(text, decimalMark) {
+  const plain = text.trim().replace("−", "-");
+  const isThousands = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain) && decimalMark !== ",";
+  const number = Number(isThousands ? plain.replaceAll(",", "") : plain.replace(",", "."));
+  return plain !== "" && Number.isFinite(number) ? number : undefined;
+}

@@ -3,6 +3,9 @@
 import { state, update } from "./store.js";
 
 const UNREACHABLE = { detail: "The service cannot be reached. Check the connection and try again." };
+const NOT_THE_SERVICE = {
+  detail: "Something other than the service answered, such as a proxy's sign-in page. Reload the page, or try again.",
+};
 const KEY_NEEDED = { detail: "This service needs an API key." };
 
 /** Resolves to `{value}`, or to `{problem}` as the API writes one. Never resolves once `signal` has aborted. */
@@ -25,18 +28,29 @@ function sendOnce(path, body, signal, onUpload) {
     if (state.apiKey) request.setRequestHeader("X-API-Key", state.apiKey);
     request.upload.onprogress = ({ loaded, total }) => onUpload(loaded / total);
     request.onerror = () => resolve({ problem: UNREACHABLE });
-    request.onload = () => resolve(outcomeOf(request));
+    request.onload = () => resolve(outcomeOf(request, path));
     signal.addEventListener("abort", () => request.abort());
     request.send(body);
   });
 }
 
-function outcomeOf(request) {
-  const isJson = request.getResponseHeader("Content-Type")?.includes("json");
-  const content = isJson ? JSON.parse(request.response) : request.response;
-  if (request.status === 200) return { value: content };
-  // A proxy in front of the service answers in its own way.
-  return { problem: content.detail ? content : { detail: `The service answered with the error ${request.status}.` } };
+/** A proxy in front of the service answers in its own way, and may say that its page or its empty body is JSON. */
+function outcomeOf({ status, response }, path) {
+  if (status === 200 && path.includes("format=html")) {
+    return response.includes("<title>linecheck") ? { value: response } : { problem: NOT_THE_SERVICE };
+  }
+  const content = parsed(response);
+  if (status === 200) return content && typeof content === "object" ? { value: content } : { problem: NOT_THE_SERVICE };
+  const isOurs = typeof content?.detail === "string" && content.status === status;
+  return { problem: isOurs ? content : { detail: `The service answered with the error ${status}.` } };
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }
 
 /** Resolves to whether a key was given. Calls that wait at the same time share one prompt. */

@@ -16,7 +16,8 @@ export const examples = () => question("Loading", "v1/examples");
 
 export const example = (name) => question("Loading", `v1/examples/${name}`);
 
-export const table = (work) => question("Reading", "v1/tables", work, work.reading);
+export const table = (work, reading, column_types) =>
+  question("Reading", "v1/tables", work, tidy({ ...reading, column_types }));
 
 export const diagnosis = (work, attempt) => about("Checking", "v1/diagnose/file", work, attempt, DRAWN);
 

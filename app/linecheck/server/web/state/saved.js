@@ -1,14 +1,16 @@
 // Keeps the works in the tab's session storage, so that they outlast a reload and go when the tab is closed.
 // Answers are not kept, as the same question gives the same answer. Nor is the API key.
 
-import { onChange, state, update } from "./store.js";
+import { onChange, openWorks, state, update } from "./store.js";
+import { UNTOUCHED } from "./work.js";
 
 // The version is part of the name, so a page never reads what another version wrote.
 const PREFIX = "linecheck.v1.";
 const WORKS = `${PREFIX}works`;
+const PASTED = `${PREFIX}pasted`;
 const THEME = `${PREFIX}theme`;
 // Browsers give a tab about five million characters, and base64 takes four for every three bytes.
-const LARGEST_FILE_BYTES = 3_500_000;
+export const LARGEST_FILE_BYTES = 3_500_000;
 
 const fileKey = (work) => `${PREFIX}file.${work.id}`;
 
@@ -16,19 +18,22 @@ const fileKey = (work) => `${PREFIX}file.${work.id}`;
 const storedFiles = new Map();
 let isAllStored = true;
 
+export const outlastsReload = (work) => storedFiles.get(work.id) !== false;
+
 export function restore() {
   const works = JSON.parse(read(WORKS) ?? "[]").map((work) => {
     storedFiles.set(work.id, true);
     const bytes = Uint8Array.from(atob(read(fileKey(work))), (character) => character.charCodeAt(0));
-    return { ...work, file: { ...work.file, bytes }, checking: null };
+    return { ...UNTOUCHED, ...work, file: { ...work.file, bytes }, checking: null };
   });
-  update({ works, theme: read(THEME) });
+  update({ works, theme: read(THEME), pasted: read(PASTED) ?? "" });
 }
 
 export function keepSaved() {
   let saved = state;
   onChange(() => {
-    if (state.works !== saved.works) saveWorks(state.works);
+    if (state.works !== saved.works) saveWorks(openWorks());
+    if (state.pasted !== saved.pasted && !write(PASTED, state.pasted || null)) write(PASTED, null);
     if (state.theme !== saved.theme) write(THEME, state.theme);
     saved = state;
   });

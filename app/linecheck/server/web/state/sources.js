@@ -2,7 +2,7 @@
 
 import { ask } from "./answers.js";
 import * as questions from "./questions.js";
-import { goTo, state } from "./store.js";
+import { changePasted, goTo, openWorks } from "./store.js";
 import { check, startWork } from "./work.js";
 
 const textFile = (name, text) => ({ name, bytes: new TextEncoder().encode(text) });
@@ -15,12 +15,17 @@ export async function openFile(file) {
 }
 
 export function openPastedRows(text) {
-  startWork(textFile("pasted.txt", text), { title: "Pasted rows" });
+  startWork(textFile("pasted.txt", text), { title: "Pasted rows", isPasted: true });
+}
+
+export function editPastedRows(work) {
+  changePasted(new TextDecoder().decode(work.file.bytes));
+  location.hash = "";
 }
 
 /** Resolves to the problem, if the example could not be fetched. */
 export async function openExample({ name, title, source }) {
-  const opened = state.works.find((work) => work.about === source && work.title === title);
+  const opened = openWorks().find((work) => work.about === source && work.title === title);
   if (opened) return goTo(opened, "result");
   const { value: request, problem } = await ask(questions.example(name));
   if (problem) return problem;

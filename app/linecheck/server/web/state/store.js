@@ -8,6 +8,8 @@ export let state = {
   view: null,
   /** What the service has said, under the question that it was asked: see answers.js. */
   answers: {},
+  /** What is in the box for pasted rows. */
+  pasted: "",
   apiKey: "",
   /** Set while the service is waiting for a key: see http.js. */
   keyPrompt: null,
@@ -42,3 +44,7 @@ function readAddress() {
 }
 
 export const chooseTheme = (theme) => update({ theme });
+
+export const changePasted = (pasted) => update({ pasted });
+
+export const openWorks = () => state.works.filter((work) => !work.isDiscarded);

@@ -4,17 +4,34 @@
 //   file               {name, bytes}; pasted rows and examples become files too, so that all take one path
 //   reading            the settings for reading the file, where they are not left to the service
 //   draft              {model, options} as the form holds them; null until the user or an example sets them
-//   attempts           the models fitted: {number, reading, model, options, status, parent, interpretation}
+//   otherSheets        the reading and draft of each sheet that the user has left
+//   attempts           the models fitted: {number, reading, model, options, status, parent, interpretation}, where
+//                      the last two say how it was first reached
 //   shown              the number of the attempt whose results are on screen
+//   trail              the steps that led there, which Undo retraces: {from, interpretation, isJump}
 //   checking, problem  the request being checked, and why the last one gave no result
 //   newRows            the values typed in for prediction
+//   isDiscarded        it is no longer stored, but can be brought back until the page is left
 
 import { isSame, isSet, tidy, tidyModel } from "../model/settings.js";
 import { ask, forget, isAbout } from "./answers.js";
 import * as questions from "./questions.js";
-import { goTo, state, update } from "./store.js";
+import { changePasted, goTo, state, update } from "./store.js";
 
-const UNTOUCHED = { reading: {}, draft: null, attempts: [], shown: null, checking: null, problem: null, newRows: null };
+export const UNTOUCHED = {
+  reading: {},
+  draft: null,
+  otherSheets: {},
+  attempts: [],
+  shown: null,
+  trail: [],
+  checking: null,
+  problem: null,
+  newRows: null,
+};
+// After a change to one of these, a column's name or a row's position may stand for another.
+const LAYOUT = ["skip_rows", "delimiter", "encoding"];
+const TIED_TO_LAYOUT = { model: { exclude_rows: null, column_types: null, reference_levels: null } };
 
 const latest = (work) => state.works.find(({ id }) => id === work.id);
 
@@ -25,7 +42,7 @@ function change(work, changes) {
 /** A change to what is on screen. The service can stop working on what was there before. */
 function moveOn(work, changes) {
   change(work, { ...changes, checking: null, problem: null });
-  const tableKey = questions.table(latest(work)).key;
+  const tableKey = questions.table(work, latest(work).reading).key;
   forget((key, answer) => isAbout(work, key) && answer.isWaiting && key !== tableKey);
 }
 
@@ -39,8 +56,9 @@ const requestInForm = ({ reading, draft }) => ({
   options: tidy(draft.options),
 });
 
-/** Whether the form holds anything other than what this attempt fitted. */
-export const isOutOfDate = (work, attempt) => !isSame(requestInForm(work), requestOf(attempt));
+/** Whether the form holds anything other than what this attempt fitted. `shownDraft` lacks what has lost its column. */
+export const isOutOfDate = ({ reading, draft }, shownDraft, attempt) =>
+  [draft, shownDraft].every((held) => !isSame(requestInForm({ reading, draft: held }), requestOf(attempt)));
 
 export function startWork(file, details = {}) {
   // An id is never used twice, or Back could lead to another table than the one that was left.
@@ -50,19 +68,30 @@ export function startWork(file, details = {}) {
   return latest(work);
 }
 
-export function closeWork(work) {
-  update({ works: state.works.filter(({ id }) => id !== work.id) });
+export function discardWork(work) {
+  change(work, { isDiscarded: true, checking: null });
+  if (work.isPasted && state.pasted === new TextDecoder().decode(work.file.bytes)) changePasted("");
   forget((key) => isAbout(work, key));
 }
 
+export const bringBack = (work) => change(work, { isDiscarded: false });
+
 export function changeReading(work, changes) {
-  // Rows are left out by position, and on another sheet or under another header that is another row.
-  const areRowsMoved = "sheet" in changes || "skip_rows" in changes;
-  const draft = work.draft && areRowsMoved ? withChanges(work.draft, { model: { exclude_rows: null } }) : work.draft;
-  moveOn(work, { reading: tidy({ ...work.reading, ...changes }), draft });
+  if (!LAYOUT.some((name) => name in changes)) return moveOn(work, { reading: tidy({ ...work.reading, ...changes }) });
+  const reading = tidy({ ...work.reading, ...changes, missing_values: null });
+  moveOn(work, { reading, draft: work.draft && withChanges(work.draft, TIED_TO_LAYOUT) });
 }
 
-export const changeDraft = (work, draft) => change(work, { draft });
+/** Each sheet is read in its own way. Only the model carries over, as sheets often hold the same columns. */
+export function changeSheet(work, from, sheet) {
+  const fresh = { reading: { sheet }, draft: work.draft && withChanges(work.draft, TIED_TO_LAYOUT) };
+  const { reading, draft } = Object.hasOwn(work.otherSheets, sheet) ? work.otherSheets[sheet] : fresh;
+  const left = from === null ? {} : { [from]: { reading: work.reading, draft: work.draft } };
+  moveOn(work, { reading, draft: draft ?? fresh.draft, otherSheets: { ...work.otherSheets, ...left } });
+}
+
+// A problem was that of the model as it stood.
+export const changeDraft = (work, draft) => change(work, { draft, problem: null });
 
 export const changeNewRows = (work, newRows) => change(work, { newRows });
 
@@ -80,20 +109,31 @@ export async function check(work, { reading = work.reading, model, options }, in
   if (latest(work)?.checking !== request) return;
   if (problem) return change(work, { checking: null, problem });
 
-  const { attempts, shown } = latest(work);
+  const { attempts, shown, trail } = latest(work);
   // Options change what is asked of a model, not the model, so they make no new entry in the history.
   const earlier = attempts.find(
     (other) => isSame(other.reading, request.reading) && isSame(other.model, request.model),
   );
   const place = earlier ?? { number: attempts.length + 1, parent: shown, interpretation };
   const attempt = { ...place, ...request, status: report.verdict.status };
-  moveOn(work, { attempts: attempts.toSpliced(attempt.number - 1, 1, attempt), shown: attempt.number });
+  moveOn(work, {
+    attempts: attempts.toSpliced(attempt.number - 1, 1, attempt),
+    shown: attempt.number,
+    trail: shown && shown !== attempt.number ? [...trail, { from: shown, interpretation }] : trail,
+  });
   if (state.workId === work.id) goTo(work, "result");
 }
 
-export function showAttempt(work, { number, reading, model, options }) {
-  moveOn(work, { shown: number, reading, draft: { model, options } });
+function show(work, { number, reading, model, options }, trail) {
+  moveOn(work, { shown: number, reading, draft: { model, options }, trail });
 }
+
+export function showAttempt(work, attempt) {
+  const jump = { from: work.shown, interpretation: null, isJump: true };
+  show(work, attempt, attempt.number === work.shown ? work.trail : [...work.trail, jump]);
+}
+
+export const undo = (work) => show(work, attemptNumbered(work, work.trail.at(-1).from), work.trail.slice(0, -1));
 
 /** The changes that take one setting out of a model, and bring back whatever a remedy took away to make room for it. */
 export function removalOf(work, model, field) {

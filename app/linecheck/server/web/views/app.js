@@ -4,7 +4,7 @@ import { Button, Dialog } from "../parts/basics.js";
 import { answersAwaited, cancelAll } from "../state/answers.js";
 import { answerKeyPrompt, strayCharacterIn } from "../state/http.js";
 import { openFile } from "../state/sources.js";
-import { chooseTheme, state } from "../state/store.js";
+import { chooseTheme, openWorks, state } from "../state/store.js";
 import { html, useEffect, useLayoutEffect, useState } from "../vendor/htm-preact.js";
 import { Start } from "./start.js";
 import { Workspace } from "./workspace.js";
@@ -12,7 +12,7 @@ import { Workspace } from "./workspace.js";
 const SECONDS_BEFORE_COUNTING = 2;
 
 export function App() {
-  const work = state.works.find(({ id }) => id === state.workId);
+  const work = openWorks().find(({ id }) => id === state.workId);
   const isDragging = useDroppedFiles();
   useEffect(() => {
     document.title = work ? `${work.title} · linecheck` : "linecheck: can you trust this regression?";

@@ -38,6 +38,7 @@ function Check({ name, check, plots }) {
       <p>${check.summary}</p>
       <${Bullets} lines=${check.advice} />
       <${Actions} actions=${check.actions} />
+      ${plots.length > 0 && check.about_plots && html`<p class="quiet">${check.about_plots}</p>`}
       <${Figures} plots=${plots.slice(0, PLOTS_IN_VIEW[check.status])} />
       ${morePlots.length > 0 && foldedPlots}
       ${

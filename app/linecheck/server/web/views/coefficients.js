@@ -1,6 +1,6 @@
 // The fitted model's numbers. The recommended figures come first, so that they are the ones that a phone shows.
 
-import { Badge, Card, Fold, Table } from "../parts/basics.js";
+import { Badge, Card, Fold, Table, breakable } from "../parts/basics.js";
 import { figure, humanised, interval, intervalHeading, pValue } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
 
@@ -50,7 +50,7 @@ export const estimateOf = ({ aliased, separated, estimate }) =>
 
 export function Coefficients({ report: { fit, model }, attempt }) {
   const term = ({ term, recommended }) =>
-    html`${term} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
+    html`${breakable(term)} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
   const columns = [
     { heading: "Term", cell: term },
     { heading: "Estimate", cell: estimateOf },

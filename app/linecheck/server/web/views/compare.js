@@ -3,7 +3,7 @@
 import { Formula } from "../model/formula.js";
 import { isSame } from "../model/settings.js";
 import { Notes } from "../parts/advice.js";
-import { Answered, Button, Card } from "../parts/basics.js";
+import { Answered, Badge, Button, Card } from "../parts/basics.js";
 import { Tick } from "../parts/fields.js";
 import { figure, pValue } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
@@ -15,12 +15,16 @@ import { SideBySide } from "./side-by-side.js";
 // The most that the service compares at once.
 const MOST_MODELS = 10;
 
-export function CompareView({ work, attempt, table, formula }) {
+export function CompareView({ work, attempt, table }) {
   const [hidden, setHidden] = useState([]);
   const offered = work.attempts.filter(({ reading }) => isSame(reading, attempt.reading));
   const attempts = offered.filter(({ number }) => !hidden.includes(number)).slice(-MOST_MODELS);
-  const hasFocus = ({ model }) =>
-    new Formula(model.formula, formula.columns).predictors.includes(attempt.options.focus);
+  const hasFocus = ({ model }) => new Formula(model.formula, table).has(attempt.options.focus);
+  // The service counts the models that it was sent, and the page all that were tried.
+  const renumbered = (text) =>
+    text.replace(/\b(T|t)he (\d+)(?:st|nd|rd|th) model\b/g, (whole, initial, place) =>
+      attempts[place - 1] ? `${initial === "T" ? "Model" : "model"} ${attempts[place - 1].number}` : whole,
+    );
   const answer = useAnswer(
     attempts.length > 1 && questions.comparison(work, attempt, attempts, attempts.every(hasFocus)),
   );
@@ -33,23 +37,26 @@ export function CompareView({ work, attempt, table, formula }) {
       Model ${number}
     <//>
   `;
-  const comparison = ({ summary, table: lines, reports, cross_validation: validation, notes }) => {
-    const heading = (one) =>
-      html`<${Button} class="link" onClick=${() => showAttempt(work, one)}>Model ${one.number}<//>`;
-    const sides = attempts.map((one, i) => ({ heading: heading(one), attempt: one, report: reports[i] }));
+  const comparison = ({ summary, preferred, table: lines, reports, cross_validation: validation, notes }) => {
+    const heading = (one, i) => html`
+      <${Button} class="link" onClick=${() => showAttempt(work, one)}>Model ${one.number}<//>
+      ${i === preferred && html` <${Badge} status="pass">Preferred<//>`}
+    `;
+    const sides = attempts.map((one, i) => ({ heading: heading(one, i), attempt: one, report: reports[i] }));
     return html`
-      <p class="summary">${summary}</p>
-      ${validation && html`<p>${validation.summary}</p>`}
-      <${SideBySide} sides=${sides} table=${table} moreLines=${fitLines(lines, attempts)} />
-      <${Notes} notes=${notes} />
+      <p class="summary">${renumbered(summary)}</p>
+      ${validation && html`<p>${renumbered(validation.summary)}</p>`}
+      <${SideBySide} sides=${sides} table=${table} options=${attempt.options} moreLines=${fitLines(lines, attempts)} />
+      <${Notes} notes=${notes.map((note) => ({ ...note, message: renumbered(note.message) }))} />
     `;
   };
+  const problem = answer.problem && { ...answer.problem, detail: renumbered(answer.problem.detail), actions: [] };
   return html`
     <${Card} id="comparison" title="The models tried so far">
       ${offered.length > 2 && html`<div class="row">${offered.map(tick)}</div>`}
       ${
         attempts.length > 1
-          ? html`<${Answered} answer=${answer}>${comparison}<//>`
+          ? html`<${Answered} answer=${{ ...answer, problem }}>${comparison}<//>`
           : html`<p>It takes two to compare. Check another model or apply a remedy, and it will appear here.</p>`
       }
     <//>
@@ -58,12 +65,12 @@ export function CompareView({ work, attempt, table, formula }) {
 
 /** The lines that only a comparison can give, each where any model has a value for it. */
 function fitLines(lines, attempts) {
-  const test = ({ p_value, against }) =>
-    html`${pValue(p_value)}<small>against model ${attempts[against].number}</small>`;
+  const test = ({ recommended, against }) =>
+    html`${pValue(recommended.p_value)}<small>against model ${attempts[against].number}</small>`;
   const offered = [
     ["delta_aic", "AIC above the best", figure],
     ["cross_validated_error", "Error on rows held out", figure],
-    ["f_test", "p of the added terms", test],
+    ["f_test", "Recommended p of the added terms", test],
   ];
   return offered
     .filter(([field]) => lines.some((line) => line[field] !== null))

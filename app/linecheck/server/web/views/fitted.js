@@ -1,6 +1,6 @@
 // The frame round every view of a fitted model. It says which model that is, and whether the form still holds it.
 
-import { namesOf, usableColumns } from "../model/columns.js";
+import { usableColumns } from "../model/columns.js";
 import { Formula } from "../model/formula.js";
 import { changesFor } from "../model/settings.js";
 import { FollowContext } from "../parts/advice.js";
@@ -9,7 +9,8 @@ import { ModelName } from "../parts/model-name.js";
 import { LinkedPoints } from "../parts/points.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
-import { attemptNumbered, check, isOutOfDate, removalOf, showAttempt, withChanges } from "../state/work.js";
+import { useTable } from "../state/tables.js";
+import { check, isOutOfDate, removalOf, showAttempt, undo, withChanges } from "../state/work.js";
 import { html } from "../vendor/htm-preact.js";
 import { describeRow } from "./rows.js";
 import { Share } from "./share.js";
@@ -17,15 +18,14 @@ import { Share } from "./share.js";
 export function Fitted({ work, attempt, editor, View }) {
   const diagnosis = useAnswer(questions.diagnosis(work, attempt));
   // The table as this attempt read it, which may not be as the form now reads it.
-  const reading = useAnswer(questions.table({ ...work, reading: attempt.reading }));
+  const reading = useTable(work, attempt.reading, attempt.model);
   const table = reading.value;
-  const isStale = isOutOfDate(work, attempt);
-  const parent = attemptNumbered(work, attempt.parent);
+  const isStale = isOutOfDate(work, editor, attempt);
   const refit = (changes) => check(work, withChanges(attempt, changes));
 
   const view = (report) => {
-    const columns = usableColumns(table, attempt.model);
-    const formula = new Formula(attempt.model.formula, namesOf(columns));
+    const columns = usableColumns(table);
+    const formula = new Formula(attempt.model.formula, table);
     const leaveOut = (row) => refit({ model: { exclude_rows: [...new Set(attempt.model.exclude_rows).add(row)] } });
     return html`
       <${LinkedPoints} describe=${(row, label) => describeRow(table, report, row, label)} onLeaveOut=${leaveOut}>
@@ -38,7 +38,7 @@ export function Fitted({ work, attempt, editor, View }) {
       <div class="heading">
         <div class="row">
           <h2>Model ${attempt.number}</h2>
-          ${parent && html`<${Button} class="link" onClick=${() => showAttempt(work, parent)}>Undo<//>`}
+          ${work.trail.length > 0 && html`<${Button} class="link" onClick=${() => undo(work)}>Undo<//>`}
           ${work.attempts.length > 1 && html`<${History} work=${work} />`}
         </div>
         <${Share} work=${work} attempt=${attempt} isStale=${isStale} />

@@ -19,7 +19,7 @@ export function Remedies({ work, attempt, table }) {
     <div class="remedy">
       <div>
         <p><b>${i + 1}. </b>${summary}</p>
-        <${ModelName} model=${tidyModel(model)} table=${table} />
+        <${ModelName} model=${tidyModel(model)} options=${attempt.options} table=${table} />
         <p class="quiet">${interpretation}</p>
         ${effects?.slice(0, EFFECTS_IN_VIEW).map((effect) => html`<p class="quiet">${effect.summary}</p>`)}
       </div>

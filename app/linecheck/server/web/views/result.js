@@ -16,12 +16,13 @@ import { Trust, headline } from "./trust.js";
 const SYMPTOM = { status: "not_assessed", children: "Symptom" };
 
 export function ResultView(fitted) {
-  const { attempt, report } = fitted;
+  const { work, report } = fitted;
+  const isChanged = work.trail.length > 0 && !work.trail.at(-1).isJump;
   return html`
     ${report.focus && html`<${Focus} ...${fitted} />`}
     <${Verdict} ...${fitted} />
     ${!report.focus && html`<${FocusOffer} ...${fitted} />`}
-    ${attempt.parent && html`<${Change} ...${fitted} />`}
+    ${isChanged && html`<${Change} ...${fitted} />`}
     ${report.verdict.primary_issue && html`<${Remedies} ...${fitted} />`}
     <${Coefficients} ...${fitted} />
     <${Checks} ...${fitted} />

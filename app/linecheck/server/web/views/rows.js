@@ -19,8 +19,9 @@ const REASONS = {
 };
 
 export function RowsLeftOut({ dropped }) {
-  const line = ({ reason, column, count: total, rows, source_rows }) => {
-    const named = (source_rows ?? rows).slice(0, MOST_ROWS_NAMED);
+  const line = ({ reason, column, count: total, rows, source_rows, labels }) => {
+    const withLabel = (row, i) => (labels?.[i] ? `${row} (${labels[i]})` : row);
+    const named = (source_rows ?? rows).slice(0, MOST_ROWS_NAMED).map(withLabel);
     const names = total > named.length ? [...named, `${(total - named.length).toLocaleString("en")} more`] : named;
     const why = REASONS[reason]?.(column) ?? `(${humanised(reason).toLowerCase()})`;
     return `${count(total, "row")} ${why}: ${total > 1 ? "rows" : "row"} ${listing(names)}.`;

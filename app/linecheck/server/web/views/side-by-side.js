@@ -1,8 +1,8 @@
 // Models in columns: what each is, what can be trusted in it, and how each coefficient moves.
 
-import { Badge, Table } from "../parts/basics.js";
+import { Badge, Table, breakable } from "../parts/basics.js";
 import { ModelName } from "../parts/model-name.js";
-import { figure, humanised, interval } from "../parts/words.js";
+import { figure, humanised, interval, intervalHeading } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
 import { estimateOf } from "./coefficients.js";
 import { effectName } from "./effects.js";
@@ -14,7 +14,7 @@ const estimate = (row) =>
   html`${estimateOf(row)}<small>${interval(row.recommended.ci_low, row.recommended.ci_high)}</small>`;
 
 /** `sides` are `{heading, attempt, report}`. Each of `moreLines` is `{name, cell(side, position)}`. */
-export function SideBySide({ sides, table, moreLines = [] }) {
+export function SideBySide({ sides, table, options, moreLines = [] }) {
   const reports = sides.map((side) => side.report);
   const differs = (name) => new Set(reports.map((report) => report.checks[name]?.status)).size > 1;
 
@@ -27,7 +27,7 @@ export function SideBySide({ sides, table, moreLines = [] }) {
     cell: ({ report }) => report.checks[name] && html`<${Badge} status=${report.checks[name].status} />`,
   });
   const termLine = (term) => ({
-    name: html`<code>${term}</code>`,
+    name: html`<code>${breakable(term)}</code>`,
     cell: ({ report }) => {
       const coefficient = report.fit.coefficients.find((other) => other.term === term);
       return coefficient && estimate(coefficient);
@@ -36,7 +36,7 @@ export function SideBySide({ sides, table, moreLines = [] }) {
   // Unlike a coefficient, an effect is in the outcome's own units whatever the model's form.
   const effectsOf = (report) => report.focus?.effects ?? [];
   const effectLine = (name) => ({
-    name: html`<b>Effect of ${name}</b>`,
+    name: html`<b>Effect of ${breakable(name)}</b>`,
     cell: ({ report }) =>
       effectsOf(report)
         .filter((effect) => effectName(effect) === name)
@@ -59,6 +59,6 @@ export function SideBySide({ sides, table, moreLines = [] }) {
   ];
   return html`
     <div class="side-by-side"><${Table} label="Models side by side" columns=${columns} rows=${lines} /></div>
-    <p class="quiet">Under each estimate is its recommended interval. Checks that agree are not listed.</p>
+    <p class="quiet">Under each estimate is its recommended ${intervalHeading(options)}. Checks that agree are not listed.</p>
   `;
 }

@@ -1,18 +1,25 @@
 // Which table this is, and all that was guessed or left out in reading it.
 
-import { Answered, Bullets, Fold, useLatest } from "../parts/basics.js";
+import { DELIMITERS, readingPhrases } from "../model/settings.js";
+import { Answered, Bullets, Button, Fold, useLatest } from "../parts/basics.js";
 import { Choice, Entry, wholeNumber } from "../parts/fields.js";
+import { RemovableChip } from "../parts/model-name.js";
 import { count } from "../parts/words.js";
-import { changeReading } from "../state/work.js";
+import { LARGEST_FILE_BYTES, outlastsReload } from "../state/saved.js";
+import { editPastedRows } from "../state/sources.js";
+import { changeReading, changeSheet } from "../state/work.js";
 import { html } from "../vendor/htm-preact.js";
 
 const NOTES_IN_VIEW = 3;
 const SETTINGS = {
   decimal: { label: "Decimal mark", choices: { ".": "Point", ",": "Comma" } },
   date_order: { label: "Dates", choices: { dmy: "Day first", mdy: "Month first" } },
-  delimiter: { label: "Separator", choices: { ",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar" } },
+  delimiter: { label: "Separator", choices: DELIMITERS },
   encoding: { label: "Encoding", choices: { "utf-8": "UTF-8", "utf-16": "UTF-16", "windows-1252": "Windows" } },
 };
+const NOT_KEPT =
+  "This table and its models will not outlast a reload, as the browser keeps only about " +
+  `${LARGEST_FILE_BYTES / 1e6} MB of files. Download any report that you want to keep.`;
 const ONLY_FOR_TEXT = ["delimiter", "encoding"];
 
 export function Source({ work, reading, table }) {
@@ -25,7 +32,7 @@ export function Source({ work, reading, table }) {
       name="/sheet"
       value=${sheet}
       choices=${[sheet === null && [null, "Choose a sheet"], ...(sheets ?? [])]}
-      onChoose=${(chosen) => changeReading(work, { sheet: chosen })}
+      onChoose=${(chosen) => changeSheet(work, sheet, chosen)}
     />
   `;
   const size = table && `${count(table.rows, "row")}, ${count(table.columns.length, "column")}.`;
@@ -34,7 +41,10 @@ export function Source({ work, reading, table }) {
     <section id="source" class="card">
       <div class="heading"><h1 tabindex="-1">${work.title}</h1><a href="#">Other data</a></div>
       <p class="quiet">${size} ${work.about}</p>
+      ${work.isPasted && html`<${Button} class="link" onClick=${() => editPastedRows(work)}>Edit the pasted rows<//>`}
+      ${!outlastsReload(work) && html`<p id="unkept" class="notice warn">${NOT_KEPT}</p>`}
       ${sheets && sheetChoice}
+      ${work.reading.missing_values && html`<${MissingValues} work=${work} />`}
       <div class="quiet"><${Bullets} lines=${notes.slice(0, NOTES_IN_VIEW)} /></div>
       ${
         moreNotes.length > 0 &&
@@ -43,6 +53,12 @@ export function Source({ work, reading, table }) {
       ${!table && html`<div class="unless-placed"><${Answered} answer=${reading} /></div>`}
     </section>
   `;
+}
+
+function MissingValues({ work }) {
+  const [phrase] = readingPhrases({ missing_values: work.reading.missing_values });
+  const remove = () => changeReading(work, { missing_values: null });
+  return html`<div class="row"><${RemovableChip} phrase=${phrase} onRemove=${remove} /></div>`;
 }
 
 /** Each setting names what the service worked out, so that a wrong guess can be seen. */

@@ -6,14 +6,14 @@ import { count } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { openExample, openFile, openPastedRows } from "../state/sources.js";
-import { addressOf, state } from "../state/store.js";
-import { closeWork } from "../state/work.js";
+import { addressOf, changePasted, state } from "../state/store.js";
+import { bringBack, discardWork } from "../state/work.js";
 import { html, useState } from "../vendor/htm-preact.js";
 
 export function Start() {
   const paste = (event) => {
     event.preventDefault();
-    openPastedRows(event.target.elements.paste.value);
+    openPastedRows(state.pasted);
   };
   return html`
     <main id="start">
@@ -30,7 +30,14 @@ export function Start() {
         </label>
         <form class="card" onSubmit=${paste}>
           <label for="paste"><strong>Or paste from a spreadsheet</strong></label>
-          <textarea id="paste" rows="3" placeholder="With the column names in the first row" required />
+          <textarea
+            id="paste"
+            rows="3"
+            placeholder="With the column names in the first row"
+            required
+            value=${state.pasted}
+            onInput=${({ target }) => changePasted(target.value)}
+          />
           <button>Use these rows</button>
         </form>
       </div>
@@ -45,12 +52,19 @@ function OpenWorks() {
     <li key=${work.id} class="card">
       <a href=${addressOf(work, work.shown ? "result" : "data")}>${work.title}</a>
       <span class="quiet">${count(work.attempts.length, "model")}</span>
-      <${Button} class="link" aria-label="Discard ${work.title}" onClick=${() => closeWork(work)}>Discard<//>
+      <${Button} class="link" aria-label="Discard ${work.title}" onClick=${() => discardWork(work)}>Discard<//>
+    </li>
+  `;
+  // It keeps its place, so that the second press of a double click falls on nothing.
+  const discarded = (work) => html`
+    <li key=${work.id} class="card discarded">
+      <span class="quiet" role="status">${work.title} was discarded.</span>
+      <${Button} class="link" aria-label="Bring back ${work.title}" onClick=${() => bringBack(work)}>Bring it back<//>
     </li>
   `;
   return html`
     <h2>Open in this tab</h2>
-    <ul id="works">${state.works.map(line)}</ul>
+    <ul id="works">${state.works.map((work) => (work.isDiscarded ? discarded(work) : line(work)))}</ul>
   `;
 }
 

@@ -1,14 +1,13 @@
 // One work on screen: its table and form at the side, and one view of it beside them.
 
 import { ModelForm, editorOf } from "../form/form.js";
-import { suggestedDraft } from "../model/columns.js";
+import { suggestedDraft } from "../model/outcomes.js";
 import { changesFor } from "../model/settings.js";
 import { FollowContext, reveal } from "../parts/advice.js";
 import { useLatest } from "../parts/basics.js";
 import { ProblemContext } from "../parts/fields.js";
-import { useAnswer } from "../state/answers.js";
-import * as questions from "../state/questions.js";
 import { addressOf } from "../state/store.js";
+import { useTable } from "../state/tables.js";
 import { attemptNumbered, changeReading, check, withChanges } from "../state/work.js";
 import { html, useEffect, useMemo } from "../vendor/htm-preact.js";
 import { CompareView } from "./compare.js";
@@ -28,12 +27,14 @@ const VIEWS = {
 };
 
 export function Workspace({ work, view }) {
-  const reading = useAnswer(questions.table(work));
+  const plain = useTable(work, work.reading);
+  const suggested = useLatest(useMemo(() => plain.value && suggestedDraft(plain.value), [plain.value]));
+  const draft = work.draft ?? suggested;
+  const reading = useTable(work, work.reading, draft?.model);
   // While the file is read again, the last table holds the form and the reading settings in place.
   const lastTable = useLatest(reading.value);
   const table = reading.problem ? undefined : lastTable;
-  const suggested = useMemo(() => table && suggestedDraft(table), [table]);
-  const editor = table && editorOf(work, table, work.draft ?? suggested);
+  const editor = table && editorOf(work, table, draft);
   const attempt = attemptNumbered(work, work.shown);
   const shown = attempt && table && view in VIEWS ? view : "data";
 
@@ -43,7 +44,7 @@ export function Workspace({ work, view }) {
   }, [work.shown, work.checking]);
 
   const follow = (action) => {
-    const changes = changesFor(action, editor);
+    const changes = changesFor(action, { ...editor, reading: work.reading });
     return changes.reading ? changeReading(work, changes.reading) : check(work, withChanges(editor, changes));
   };
   const tab = ([name, { title, View }]) =>
@@ -51,7 +52,7 @@ export function Workspace({ work, view }) {
       ? html`<a aria-disabled="true">${title}</a>`
       : html`<a href=${addressOf(work, name)} aria-current=${name === shown ? "page" : undefined}>${title}</a>`;
   return html`
-    <main id="work">
+    <main id="work" data-view=${shown}>
       <${ProblemContext.Provider} value=${reading.problem}><${FollowContext.Provider} value=${follow}>
         <aside aria-label="The table and the model">
           <${Source} work=${work} reading=${reading} table=${table} />
