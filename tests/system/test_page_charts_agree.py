@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 INK_IN_CORNERS = """(canvas) => {
     const [width, height] = [canvas.width / 2, canvas.height / 2];
-    const hasInk = (x, y) => canvas.getContext("2d").getImageData(x, y, width, height).data.some(Boolean);
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", { willReadFrequently: true });
+    copy.drawImage(canvas, 0, 0);
+    const hasInk = (x, y) => copy.getImageData(x, y, width, height).data.some(Boolean);
     return [hasInk(0, 0), hasInk(width, 0), hasInk(0, height), hasInk(width, height)];
 }"""
 

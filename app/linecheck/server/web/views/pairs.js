@@ -45,7 +45,8 @@ export function Pairs({ table, columns, formula, model, setModel }) {
         ${shown.map((up) => shown.map((across) => cell(up, across)))}
       </div>
       ${
-        enlarged && html`<${Enlarged} ...${{ ...enlarged, table, formula, model, setModel }} onClose=${() => enlarge(null)} />`
+        enlarged &&
+        html`<${Enlarged} ...${{ ...enlarged, table, formula, model, setModel }} onClose=${() => enlarge(null)} />`
       }
     <//>
   `;
@@ -101,7 +102,8 @@ function placesOf(table, column) {
   const cells = table.data[column.name];
   if (knownPlaces.has(cells)) return knownPlaces.get(cells);
   const levels = isTime(column) ? [] : levelsOf(table, column);
-  const nearLevel = (cell, i) => (cell === true ? 1 : Math.max(levels.indexOf(cell), 0)) + 0.4 * ((i * GOLDEN_RATIO) % 1);
+  const nearLevel = (cell, i) =>
+    (cell === true ? 1 : Math.max(levels.indexOf(cell), 0)) + 0.4 * ((i * GOLDEN_RATIO) % 1);
   const place = { number: Number, date: Date.parse }[column.type] ?? nearLevel;
   const values = Float64Array.from(cells, (cell, i) => (cell === null ? NaN : place(cell, i)));
   const low = values.reduce((least, value) => (value < least ? value : least), Infinity);

@@ -67,7 +67,11 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
   const answer = useAnswer(asked && questions.prediction(work, attempt, asked));
   const isStale = !isSame(asked, typed);
   // A fault in these few values is no reason to read the table in another way.
-  const problem = answer.problem && { ...answer.problem, detail: answer.problem.errors?.[0]?.detail ?? answer.problem.detail, actions: [] };
+  const problem = answer.problem && {
+    ...answer.problem,
+    detail: answer.problem.errors?.[0]?.detail ?? answer.problem.detail,
+    actions: [],
+  };
   const subject = subjectOf(table, formula, attempt.model);
 
   const submit = (event) => {
@@ -151,7 +155,11 @@ function Predictions({ predictions, recommended, original_scale: original, notes
   `;
   const range = (heading, low, high) =>
     low.some((bound) => bound !== null) && { heading, cell: (_, i) => interval(low[i], high[i]), class: "interval" };
-  const [heading, name] = isChance ? ["Chance", "chance"] : original ? ["Typical", "typical value"] : ["Expected", "expected value"];
+  const [heading, name] = isChance
+    ? ["Chance", "chance"]
+    : original
+      ? ["Typical", "typical value"]
+      : ["Expected", "expected value"];
   const columns = [
     { heading: "Case", cell: values },
     { heading, cell: (_, i) => figure((original?.median ?? predictions.estimate)[i]) },
