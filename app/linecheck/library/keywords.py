@@ -46,6 +46,8 @@ class ModelKeywords(TypedDict, total=False):
     rows_in_time_order: bool
     period: int | None
     cluster_by: str | list[str] | None
+    variance_by: str | None
+    correlation: Literal["ar1"] | None
     absorb: list[str] | None
     coordinates: dict[str, str] | None
     one_per: str | None

@@ -80,7 +80,9 @@ def _rows_and_columns(table: Table, specification: Specification) -> tuple[Selec
         with blaming("/model/weights"):
             columns = specification.columns(table, [weights]) | columns
     structure: dict[str, Column] = {
-        name: table.category(name) for name in (*spec.cluster_columns, spec.one_per) if name is not None
+        name: table.category(name)
+        for name in (*spec.cluster_columns, spec.one_per, spec.variance_by)
+        if name is not None
     }
     structure |= coordinate_columns(table, spec.coordinates)
     if spec.order_by is not None:

@@ -12,6 +12,7 @@ from linecheck.models.least_squares import fit_least_squares
 from linecheck.models.mixed.model import fit_mixed
 from linecheck.models.protocol import FittedModel
 from linecheck.models.specification import blaming, read_specification
+from linecheck.models.structured.model import fit_structured
 from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
 from linecheck.schemas.ways_out import NAME_CLUSTER
@@ -39,6 +40,8 @@ def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
                 "nothing to explain."
             )
+        if spec.has_error_structure:
+            return fit_structured(frame)
         if spec.family != "gaussian" and frame.absorbed:
             model = fit_absorbed_poisson(frame, seed)
             _check_standard_errors(model.frame)  # The rows that it leaves out may take the implied clusters with them.

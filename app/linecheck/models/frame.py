@@ -156,6 +156,9 @@ class ModelFrame:
     @cached_property
     def units(self) -> Groups | None:
         """The groups that each make a series in time. With errors clustered by state, they may be its counties."""
+        if self.spec.correlation is not None and self.random:
+            innermost = self.random[0].groups
+            return next((way for way in self.cluster_ways if is_nested(way.codes, innermost.codes)), innermost)
         outermost_first = [grouping.groups for grouping in reversed(self.random)]
         if self.spec.rows_in_time_order and self.clusters is not None:
             named = (groups for groups in (*self.absorbed, *outermost_first) if len(groups.columns) == 1)
@@ -163,6 +166,14 @@ class ModelFrame:
         if self.times is None or not has_many_ties(np.diff(self.times.values)):
             return self.clusters
         return series_among((*self.cluster_ways, *self.absorbed, *outermost_first), self.times) or self.clusters
+
+    @cached_property
+    def variance_groups(self) -> Groups | None:
+        """The levels that each have a residual variance."""
+        if (name := self.spec.variance_by) is None:
+            return None
+        category = self.table.category(name).take(self.rows).compact()
+        return Groups(category.codes, category.levels, name=name, columns=frozenset({name}))
 
     @cached_property
     def series(self) -> Series:

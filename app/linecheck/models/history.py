@@ -94,7 +94,7 @@ class History:
         return Timeline(codes[joint[-n:]], places_in_groups(joint)[-n:] if times is None else times)
 
     def note(self) -> Note:
-        step = "one row" if self.time is None else _step_in_words(self.clock, self.time, self.is_date)
+        step = "one row" if self.time is None else step_in_words(self.clock, self.time, self.is_date)
         within = f", within each {listing([quote(name) for name in self.unit])}" if self.unit else ""
         return Note(code="lag_step", message=f"One step of lag() and diff() is {step}{within}.")
 
@@ -212,7 +212,7 @@ def _no_series(table: Table, specification: Specification, times: Numeric, chose
     )
 
 
-def _step_in_words(clock: Clock, time: str, is_date: bool) -> str:
+def step_in_words(clock: Clock, time: str, is_date: bool) -> str:
     if not is_date:
         return f"{number(clock.step)} in {quote(time)}"
     if clock.working_days:

@@ -13,7 +13,7 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
         Note(code="name_matched", message=f"There is no column {quote(typed)}, so {quote(found)} was used.")
         for typed, found in frame.specification.matched_names.items()
     ]
-    named = [*frame.scope.columns, spec.order_by, *spec.design_columns, *(spec.where or ())]
+    named = [*frame.scope.columns, spec.order_by, spec.variance_by, *spec.design_columns, *(spec.where or ())]
     named += sorted(frame.specification.subset.columns) if frame.specification.subset else []
     notes += frame.table.notes_on(name for name in named if name is not None)
     notes += [frame.history.note()] if frame.history else []

@@ -80,7 +80,7 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
         return found
 
     spec = _with_column_names(spec, column_name)
-    for field in ("order_by", "one_per"):
+    for field in ("order_by", "one_per", "variance_by"):
         if (name := getattr(spec, field)) is not None:
             table.require(name, f"/model/{field}")
     for name in spec.cluster_columns:
@@ -112,7 +112,7 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
 def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
     """With every column named as the table spells it."""
     changes: dict[str, object] = {}
-    for field in ("response", "predictors", "order_by", "cluster_by", "absorb", "one_per"):
+    for field in ("response", "predictors", "order_by", "cluster_by", "absorb", "one_per", "variance_by"):
         if (names := getattr(spec, field)) is not None:
             changes[field] = column_name(names) if isinstance(names, str) else list(map(column_name, names))
     if spec.coordinates is not None:

@@ -199,8 +199,44 @@ class RandomEffect(AnswerPart):
     """The effect that varies between them."""
     sd: float
     """Its standard deviation. Zero is a result: the groups differ no more than chance would make them."""
+    ci_low: float | None = None
+    """The lower bound of the SD's interval; null where the data cannot part it from another term's."""
+    ci_high: float | None = None
+    """Its upper bound."""
     correlations: list[Correlation]
     """With the effects before it in its term."""
+
+
+@dataclass(kw_only=True)
+class ResidualSd(AnswerPart):
+    """The spread of the errors in one level of `model.variance_by`."""
+
+    level: str
+    """The level."""
+    rows: int
+    """The number of its rows."""
+    sd: float
+    """Their standard deviation, for a row of weight 1."""
+    ci_low: float
+    """The lower bound of its interval."""
+    ci_high: float
+    """The upper bound."""
+
+
+@dataclass(kw_only=True)
+class Autocorrelation(AnswerPart):
+    """How errors carry over, under `model.correlation`."""
+
+    estimate: float
+    """The correlation of errors one step apart. At k steps it is this to the power k."""
+    ci_low: float
+    """The lower bound of its interval."""
+    ci_high: float
+    """The upper bound."""
+    step: str
+    """One step in words, such as "1 month": the usual interval between neighbours."""
+    within: str | None
+    """The groups that each make a series; null for one series."""
 
 
 @dataclass(kw_only=True)
@@ -225,6 +261,10 @@ class FitStatistics(AnswerPart):
     """The same for the fixed and random terms together."""
     random_effects: list[RandomEffect] = field(default_factory=list)
     """A mixed model's standard deviations between groups, by REML."""
+    residual_sds: list[ResidualSd] = field(default_factory=list)
+    """One for each level of `model.variance_by`. `sigma` is their root mean square over the rows."""
+    autocorrelation: Autocorrelation | None = None
+    """With `model.correlation`."""
     f_test: FTest | None = None
     """All predictors against none; null without predictors, and in a GLM."""
     deviance: float | None = None

@@ -110,6 +110,10 @@ class ModelSpec(RequestPart):
     """Rows per season (12 for months). Worked out from dates when not given."""
     cluster_by: str | Annotated[list[str], Field(min_length=1, max_length=2)] | None = None
     """A column naming the person, household or site that rows share, or two that cross, such as firm and year."""
+    variance_by: str | None = None
+    """A category whose levels each get a residual variance of their own, estimated by REML."""
+    correlation: Literal["ar1"] | None = None
+    """`ar1`: errors carry over along the order, within any clusters or groups. They fade over gaps in time."""
     absorb: Annotated[list[str], Field(max_length=10)] | None = None
     """Columns whose levels each get an intercept that is not reported. `y ~ x | firm + year` means the same."""
     coordinates: Coordinates | None = None
@@ -128,6 +132,10 @@ class ModelSpec(RequestPart):
     """The method behind `recommended`. `auto` follows the design: `spatial` for coordinates, `survey` for
     sampling weights, `cr2` for clusters, `ar_hac` for an order, otherwise `hc2_bm`. In a GLM that last is
     `hc2_floored`, or `classical` for a binomial yes or no."""
+
+    @property
+    def has_error_structure(self) -> bool:
+        return self.variance_by is not None or self.correlation is not None
 
     @property
     def cluster_columns(self) -> list[str]:

@@ -7,6 +7,7 @@ from linecheck.data.table import Table
 from linecheck.errors import InputError
 from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.notes import reading_notes
+from linecheck.models.structured.summary import notes_on_structure
 from linecheck.plots import registry
 from linecheck.plots.canvas import Canvas
 from linecheck.progress import announce
@@ -82,7 +83,7 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
-    notes = threshold_notes(assessment.context.options)
+    notes = threshold_notes(assessment.context.options) + notes_on_structure(summary)
     if part := assessment.model.working.random_part:
         notes += notes_on_variances(part)
     if changed := [shorten(c.term) for c in summary.coefficients if c.recommended.conclusion_changes]:

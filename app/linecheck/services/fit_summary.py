@@ -9,6 +9,7 @@ from linecheck.data.table import type_of
 from linecheck.limits import check_answer_size
 from linecheck.models.absorbed.notes import absorbed_levels
 from linecheck.models.context import Context
+from linecheck.models.structured.summary import with_variance_parameters
 from linecheck.models.terms import TermSpace
 from linecheck.schemas import fit as schema
 from linecheck.stats.groups import sorted_quantiles
@@ -36,7 +37,7 @@ def data_summary(context: Context) -> schema.DataSummary:
     types = {name: type_of(column) for name, column in frame.scope.columns.items() if name in frame.table}
     if frame.spec.order_by is not None and frame.times is not None:
         types.setdefault(frame.spec.order_by, type_of(frame.times))
-    for name in frame.spec.cluster_columns:
+    for name in filter(None, (*frame.spec.cluster_columns, frame.spec.variance_by)):
         types.setdefault(name, type_of(frame.table.category(name)))
     types |= dict.fromkeys(frame.places.names if frame.places else (), "number")
     return schema.DataSummary(
@@ -47,7 +48,7 @@ def data_summary(context: Context) -> schema.DataSummary:
 def fit_summary(assessment: Assessment) -> schema.FitSummary:
     model = assessment.model
     low, q1, median, q3, high = sorted_quantiles(model.residuals.ordered, FIVE_NUMBERS)
-    statistics = model.statistics()
+    statistics = with_variance_parameters(model, assessment.context.options.confidence)
     mean = float(model.residuals.plotted.sum() / model.frame.n)
     return schema.FitSummary(
         **vars(statistics),

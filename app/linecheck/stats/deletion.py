@@ -1,11 +1,14 @@
 """Leaving out a few rows, without refitting."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats, Ints
+
+CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,16 @@ class Deletion:
     def pull(self) -> Floats:
         """How much the rows add to q'y, beyond the fit made without them."""
         return self.misses @ self.q
+
+
+def precision_among(rows: Ints, n: int, solve: Callable[[Floats], Floats]) -> Floats:
+    """These rows' block of the inverse of a covariance of n rows. `solve` multiplies by it along the last axis."""
+    precision = np.empty((len(rows), len(rows)))
+    for chunk in np.array_split(np.arange(len(rows)), 1 + min(len(rows) * n // CHUNK_CELLS, len(rows) - 1)):
+        indicators = np.zeros((len(chunk), n))
+        indicators[np.arange(len(chunk)), rows[chunk]] = 1
+        precision[chunk] = solve(indicators)[:, rows]
+    return precision
 
 
 def largest(values: Floats, count: int) -> Ints:

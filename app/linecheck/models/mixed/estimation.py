@@ -35,7 +35,7 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     names = " and ".join(quote(design.name) for design in designs)
     try:
         _refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
-        found = minimise(evaluate, start, _rough_errors(designs), variances_of)
+        found = minimise(evaluate, start, rough_errors(designs), variances_of)
     except (NotConverged, np.linalg.LinAlgError) as failure:
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
             raise ModelError(
@@ -55,24 +55,24 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
     Where each step is costly, the variances keep their ratios unless the residual variance shows that they have moved.
     """
     evaluate = partial(Profile, CrossProducts(designs, np.column_stack([basis, response])), is_restricted=True)
-    start = _restart(designs, before.rows.factors)
+    start = restart(designs, before.rows.factors)
     if before.sums.is_costly and len(start) == len(before.parameters):
         held = evaluate(before.parameters)
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
-    return approach(evaluate, start, _rough_errors(designs), ROUGHLY_NEAR)
+    return approach(evaluate, start, rough_errors(designs), ROUGHLY_NEAR)
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:
     evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
-    return approach(evaluate, _restart(designs, restricted.rows.factors), _rough_errors(designs), ARRIVED)
+    return approach(evaluate, restart(designs, restricted.rows.factors), rough_errors(designs), ARRIVED)
 
 
 def profile_at(designs: Sequence[RandomDesign], basis: Floats, response: Floats, parameters: Floats) -> Profile:
     return Profile(CrossProducts(designs, np.column_stack([basis, response])), parameters, is_restricted=True)
 
 
-def _restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
+def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
     factors = [np.eye(design.width) * STARTING_SD for design in designs]
     for factor, known in zip(factors, near, strict=False):
         is_zero = np.abs(known.diagonal()) < ZERO_SD
@@ -80,7 +80,7 @@ def _restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
     return parameters_of(factors, designs)
 
 
-def _rough_errors(designs: Sequence[RandomDesign]) -> Floats:
+def rough_errors(designs: Sequence[RandomDesign]) -> Floats:
     return np.concatenate([np.full(len(design.free_entries[0]), design.n_levels**-0.5) for design in designs])
 
 

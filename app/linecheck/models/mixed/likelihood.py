@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import lapack
@@ -33,6 +34,17 @@ def parameters_of(factors: Sequence[Floats], designs: Sequence[RandomDesign]) ->
 
 def _free_entries(matrices: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
     return np.concatenate([matrix[design.free_entries] for matrix, design in zip(matrices, designs, strict=True)])
+
+
+class Profiled(Protocol):
+    """A generalised least-squares fit, in the coordinates of the least-squares one that it started from."""
+
+    parameters: Floats
+    is_restricted: bool
+    inverse_root: Floats
+    coefficients: Floats
+    df: int
+    deviance: float
 
 
 class Profile:

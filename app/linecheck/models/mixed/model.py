@@ -17,7 +17,7 @@ from linecheck.models.glm.links import IDENTITY, Link
 from linecheck.models.least_squares import LeastSquaresModel, fit_least_squares
 from linecheck.models.mixed import summary
 from linecheck.models.mixed.estimation import by_maximum_likelihood, estimate
-from linecheck.models.mixed.likelihood import Profile
+from linecheck.models.mixed.likelihood import Profiled
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.row_measures import MixedRowMeasures
 from linecheck.models.mixed.satterthwaite import Satterthwaite
@@ -25,6 +25,7 @@ from linecheck.models.mixed.solver import MixedSolver
 from linecheck.models.mixed.term_tests import type_two_contrasts
 from linecheck.models.new_rows import predict_rows
 from linecheck.models.protocol import Capability, Likelihood, Predicted, Residuals
+from linecheck.models.solver import Solver
 from linecheck.models.terms import TermSpace
 from linecheck.models.working import GaussianWorking, WorkingModel
 from linecheck.schemas.fit import FitStatistics
@@ -47,7 +48,7 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     )
     part = RandomPart(frame.random, profile, plain.unit, errors)
     solver = MixedSolver.of(plain, part, part.sigma)
-    solution = _generalised(start.coefficients.solution, solver)
+    solution = generalised(start.coefficients.solution, solver, profile, plain.unit)
     return MixedModel(
         frame, Coefficients(frame.design, solution, solver.treated(np.ones(frame.n))), solver, start, errors
     )
@@ -74,10 +75,9 @@ def _refuse_what_does_not_mix(frame: ModelFrame) -> None:
         )
 
 
-def _generalised(ordinary: LeastSquares, solver: MixedSolver) -> LeastSquares:
+def generalised(ordinary: LeastSquares, solver: Solver, profile: Profiled, unit: float) -> LeastSquares:
     """Carry the least-squares solution over to the whitened rows, keeping its centring and its aliased columns."""
-    profile = solver.part.profile
-    change, root = profile.coefficients * solver.plain.unit, lapack.dtrtri(profile.inverse_root)[0]
+    change, root = profile.coefficients * unit, lapack.dtrtri(profile.inverse_root)[0]
     return replace(
         ordinary,
         q=solver.basis,
@@ -88,6 +88,17 @@ def _generalised(ordinary: LeastSquares, solver: MixedSolver) -> LeastSquares:
         coefficients=ordinary.coefficients + ordinary.contrasts @ change,
         residuals=solver.residuals * solver.unit,
     )
+
+
+def likelihood_of(profile: Profiled, start: LeastSquaresModel) -> Likelihood:
+    """Undo the scaling of the response, the weights and, for REML, the design."""
+    roots, solution = start.frame.weights.roots, start.coefficients.solution
+    log = -profile.deviance / 2 - profile.df * math.log(start.working.unit)
+    if roots is not None:
+        log += float(np.log(roots).sum())
+    if profile.is_restricted:
+        log -= float(np.log(np.abs(solution.r.diagonal()) * solution.scale).sum())
+    return Likelihood(log, start.coefficients.rank + len(profile.parameters) + 1, start.frame.n)
 
 
 @dataclass(frozen=True)
@@ -127,11 +138,11 @@ class MixedModel:
 
     @cached_property
     def row_measures(self) -> MixedRowMeasures:
-        return MixedRowMeasures(self.working, solver=self.solver)
+        return MixedRowMeasures.of(self.working, self.solver)
 
     @cached_property
     def likelihood(self) -> Likelihood:
-        restricted = self._likelihood_of(self.solver.part.profile)
+        restricted = likelihood_of(self.solver.part.profile, self.start)
         return replace(restricted, in_full=lambda: self._full_likelihood)
 
     @property
@@ -160,7 +171,7 @@ class MixedModel:
         return self._residuals(drawn * np.linalg.norm(solver.conditional_residuals) / np.linalg.norm(drawn))
 
     def _residuals(self, in_units: Floats) -> Residuals:
-        solver, measures = self.solver, self.row_measures
+        solver, measures = self.solver, MixedRowMeasures.of(self.working, self.solver)
         return Residuals(
             response=solver.unweighted(in_units * solver.unit),
             plotted=in_units * self.working.reported_unit,
@@ -174,14 +185,4 @@ class MixedModel:
 
     @cached_property
     def _full_likelihood(self) -> Likelihood:
-        return self._likelihood_of(by_maximum_likelihood(self.solver.part.profile))
-
-    def _likelihood_of(self, profile: Profile) -> Likelihood:
-        """Undo the scaling of the response, the weights and, for REML, the design."""
-        roots, solution = self.frame.weights.roots, self.start.coefficients.solution
-        log = -profile.deviance / 2 - profile.df * math.log(self.solver.plain.unit)
-        if roots is not None:
-            log += float(np.log(roots).sum())
-        if profile.is_restricted:
-            log -= float(np.log(np.abs(solution.r.diagonal()) * solution.scale).sum())
-        return Likelihood(log, self.coefficients.rank + len(profile.parameters) + 1, self.frame.n)
+        return likelihood_of(by_maximum_likelihood(self.solver.part.profile), self.start)

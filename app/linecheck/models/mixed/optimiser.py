@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.models.mixed.likelihood import Profile
 
 # An SD between groups of a million residual SDs, past which the sums have too few digits left.
 FARTHEST = math.asinh(1e6)
@@ -24,6 +24,18 @@ FLAT = 1e-3
 DIFFERENCE_STEP = 1e-4
 MOST_ROUNDS, MOST_STEPS, MOST_SHORTENINGS = 20, 300, 12
 
+
+class Point(Protocol):
+    """A fit at one value of the variance parameters."""
+
+    parameters: Floats
+    deviance: float
+
+    @property
+    def gradient(self) -> Floats: ...
+
+
+Profile = TypeVar("Profile", bound=Point)
 Evaluate = Callable[[Floats], Profile]
 
 
@@ -35,7 +47,7 @@ class NotConverged(Exception):
 
 
 @dataclass(frozen=True)
-class Minimum:
+class Minimum(Generic[Profile]):
     profile: Profile
     curvatures: Floats
     directions: Floats
@@ -43,8 +55,14 @@ class Minimum:
     slopes: list[Floats]
     """The derivatives of what was watched, with one parameter to a row."""
 
+    @property
+    def errors(self) -> Floats:
+        """Columns whose products are the inverse Hessian, but for the directions in which the deviance is flat."""
+        is_known = self.curvatures >= FLAT
+        return self.directions[:, is_known] / np.sqrt(self.curvatures[is_known])
 
-def approach(evaluate: Evaluate, start: Floats, scales: Floats, tolerance: float) -> Profile:
+
+def approach(evaluate: Evaluate[Profile], start: Floats, scales: Floats, tolerance: float) -> Profile:
     """Take BFGS steps until the next would gain less than `tolerance`. `scales` are rough standard errors.
 
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
@@ -67,7 +85,9 @@ def approach(evaluate: Evaluate, start: Floats, scales: Floats, tolerance: float
     return profile
 
 
-def minimise(evaluate: Evaluate, start: Floats, scales: Floats, watch: Callable[[Profile], list[Floats]]) -> Minimum:
+def minimise(
+    evaluate: Evaluate[Profile], start: Floats, scales: Floats, watch: Callable[[Profile], list[Floats]]
+) -> Minimum[Profile]:
     """Return a point that is proved a minimum, with the derivatives of the arrays that `watch` gives."""
     for _ in range(MOST_ROUNDS):
         profile = approach(evaluate, start, scales, NEAR)
@@ -95,7 +115,9 @@ def minimise(evaluate: Evaluate, start: Floats, scales: Floats, watch: Callable[
     raise NotConverged
 
 
-def _differentiated(evaluate: Evaluate, profile: Profile, watch: Callable[[Profile], list[Floats]]) -> Minimum:
+def _differentiated(
+    evaluate: Evaluate[Profile], profile: Profile, watch: Callable[[Profile], list[Floats]]
+) -> Minimum[Profile]:
     def measure(shift: Floats) -> list[Floats]:
         shifted = evaluate(profile.parameters + shift)
         return [shifted.gradient, *watch(shifted)]
@@ -109,7 +131,7 @@ def _differentiated(evaluate: Evaluate, profile: Profile, watch: Callable[[Profi
     return Minimum(profile, curvatures, directions, slopes)
 
 
-def _descend(evaluate: Evaluate, profile: Profile, step: Floats) -> Profile | None:
+def _descend(evaluate: Evaluate[Profile], profile: Profile, step: Floats) -> Profile | None:
     """Cap the step, and shorten it until it gains something."""
     step = step / max(np.abs(step).max() / LONGEST_STEP, 1)
     least_gain = max(NEAR, 1e-14 * abs(profile.deviance))
@@ -128,5 +150,5 @@ def _descend(evaluate: Evaluate, profile: Profile, step: Floats) -> Profile | No
     return None
 
 
-def _is_too_far(profile: Profile) -> bool:
+def _is_too_far(profile: Point) -> bool:
     return bool(np.abs(profile.parameters).max() > FARTHEST)

@@ -8,6 +8,7 @@ from linecheck.arrays import Floats
 from linecheck.memo import cached_property
 from linecheck.models.mixed.solver import MixedSolver
 from linecheck.models.row_measures import RowMeasures
+from linecheck.models.working import WorkingModel
 from linecheck.stats.sandwich import FULL_LEVERAGE
 
 
@@ -18,15 +19,20 @@ class MixedRowMeasures(RowMeasures):
     Leverage is that on the coefficients. A row also pulls its own group's effects, but that is no fault.
     """
 
-    solver: MixedSolver
+    pulls: Floats
+    misses: Floats
+    precisions: Floats
+    """The inverse of the rows' covariance times the fixed part, that times the residuals, and its diagonal."""
 
-    @property
-    def precisions(self) -> Floats:
-        return self.solver.part.precisions
+    @classmethod
+    def of(cls, working: WorkingModel, solver: MixedSolver) -> "MixedRowMeasures":
+        return cls(
+            working, pulls=solver.solved_basis, misses=solver.conditional_residuals, precisions=solver.part.precisions
+        )
 
     @cached_property
     def leverage(self) -> Floats:
-        leverage = np.vecdot(self.solver.solved_basis, self.solver.solved_basis) / self.precisions
+        leverage = np.vecdot(self.pulls, self.pulls) / self.precisions
         return np.where(leverage < FULL_LEVERAGE, leverage, 1.0)
 
     @property
@@ -35,4 +41,4 @@ class MixedRowMeasures(RowMeasures):
 
     @cached_property
     def standardized(self) -> Floats:
-        return self.solver.conditional_residuals / np.sqrt(self.precisions * self.residual_variances)
+        return self.misses / np.sqrt(self.precisions * self.residual_variances)

@@ -5,6 +5,7 @@ by the delta method, from the curvature of the deviance.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +37,9 @@ class Satterthwaite:
     """False when other variances between groups would fit exactly as well."""
 
     @classmethod
-    def at(cls, minimum: Minimum) -> "Satterthwaite":
-        is_known = minimum.curvatures >= FLAT
-        errors = minimum.directions[:, is_known] / np.sqrt(minimum.curvatures[is_known])
+    def at(cls, minimum: Minimum[Any]) -> "Satterthwaite":
+        """The minimum's slopes are those of what `variances_of` gives."""
+        is_known, errors = minimum.curvatures >= FLAT, minimum.errors
         profile, root = minimum.profile, np.linalg.inv(minimum.profile.inverse_root)
         covariance, residual, *effects = (np.tensordot(errors.T, s, 1) / profile.variance for s in minimum.slopes)
         unknown = [np.tensordot(minimum.directions[:, ~is_known].T, slopes, 1) for slopes in minimum.slopes[2:]]

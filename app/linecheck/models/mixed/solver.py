@@ -24,7 +24,7 @@ from linecheck.models.whitening import Whitener
 from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.clustered import cr2
-from linecheck.stats.deletion import Deletion
+from linecheck.stats.deletion import Deletion, precision_among
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
@@ -34,7 +34,6 @@ from linecheck.stats.sandwich import Covariance
 LEAST_LAG_SHARE = 0.2
 # A column rests on the groups, and not on the rows, when it has less than this share of the rows' df.
 FEW_DF_SHARE = 0.5
-CHUNK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,11 +120,8 @@ class MixedSolver(Solver):
 
     def deletion(self, rows: Ints) -> Deletion:
         """Leaves out the rows themselves. Their whitened counterparts each hold a little of the whole group."""
-        solve, precision = self.part.profile.rows.finish_solving, np.empty((len(rows), len(rows)))
-        for chunk in np.array_split(np.arange(len(rows)), 1 + min(len(rows) * self.n // CHUNK_CELLS, len(rows) - 1)):
-            indicators = np.zeros((len(chunk), self.n))
-            indicators[np.arange(len(chunk)), rows[chunk]] = 1
-            precision[chunk] = solve(self.part.profile.rows.whiten(indicators))[:, rows]
+        covariance = self.part.profile.rows
+        precision = precision_among(rows, self.n, lambda values: covariance.finish_solving(covariance.whiten(values)))
         return Deletion.of(self.solved_basis, self.conditional_residuals, rows, np.eye(len(rows)) - precision)
 
     def residuals_after(self, deletion: Deletion) -> Floats:

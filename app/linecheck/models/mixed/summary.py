@@ -1,6 +1,10 @@
 """The random part of a fit, as reported."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
+from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.formula.design import INTERCEPT
@@ -12,6 +16,8 @@ from linecheck.schemas.fit import Correlation, FitStatistics, RandomEffect
 
 # Effects move in lockstep when their correlation matrix has an eigenvalue below this.
 LOCKSTEP = 1e-7
+# With fewer df than this an SD is too near zero for an interval on the log scale, which would then have no end.
+FEWEST_LOG_SCALE_DF = 2
 
 
 def statistics(part: RandomPart, fixed: Floats, sigma: float) -> FitStatistics:
@@ -46,6 +52,31 @@ def _reported(effects: GroupEffects) -> list[RandomEffect]:
         for own in grouping.design.terms
         for i in range(own.start, own.stop)
     ]
+
+
+def with_sd_intervals(reported: list[RandomEffect], part: RandomPart, confidence: float) -> list[RandomEffect]:
+    if (errors := part.satterthwaite) is None or not errors.is_identified:
+        return reported
+    intervals = []
+    for i, effects in enumerate(part.effects):
+        as_written, variance = effects.grouping.standardizer, part.sigma**2
+        dfs = errors.df_of(effects.sds**2 / variance, np.vecdot(as_written @ errors.effect_moves[i], as_written))
+        # How much the groups' own estimates vary, by their true differences and by noise together.
+        totals = np.vecdot(as_written @ np.linalg.pinv(part.profile.rows.information[i].mean(axis=0)), as_written)
+        groups = max(min(found.df for found in part.regressions if found.grouping is effects.grouping), 1)
+        stretches = groups / special.chdtri(groups, np.array([1 - confidence, 1 + confidence]) / 2) - 1
+        for sd, df, total in zip(effects.sds, dfs, totals * variance, strict=True):
+            if sd > 0 and df >= FEWEST_LOG_SCALE_DF:
+                intervals.append(sd_interval(sd, df, confidence))
+            else:
+                intervals.append(np.sqrt(np.maximum(sd**2 + total * stretches, 0)).tolist())
+    return [replace(line, ci_low=low, ci_high=high) for line, (low, high) in zip(reported, intervals, strict=True)]
+
+
+def sd_interval(sd: float, df: float, confidence: float) -> tuple[float, float]:
+    """Wald's on the log scale, as nlme's `intervals` gives it."""
+    factor = math.exp(min(special.ndtri((1 + confidence) / 2) / math.sqrt(2 * df), 100))
+    return float(sd / factor), float(sd * factor)
 
 
 def _correlations(effects: GroupEffects) -> Floats:

@@ -1,0 +1,85 @@
+"""The AR(1) correlation of rows that lie any number of steps apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """Rows that are sorted by time, each in a series."""
+
+    series: Ints
+    steps: Floats
+    """Each row's time, in steps from any origin of its series."""
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows, series by series."""
+        return np.argsort(self.series, kind="stable")
+
+    @cached_property
+    def previous(self) -> Ints:
+        """The row before each one. The first of a series has itself."""
+        earlier, later = self.order[:-1], self.order[1:]
+        previous = np.arange(len(self.series))
+        previous[later] = np.where(self.series[earlier] == self.series[later], earlier, later)
+        return previous
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The steps since the row before, or 0 for the first of a series."""
+        return self.steps - self.steps[self.previous]
+
+    def powers(self, rho: float) -> tuple[Floats, Floats]:
+        """Returns each row's correlation with the one before, and the derivative of that by `rho`."""
+        gaps, places = self._distinct_gaps
+        lower = rho ** np.where(gaps > 0, gaps - 1, 0) * (gaps > 0)
+        return (lower * rho)[places], (lower * gaps)[places]
+
+    def take(self, rows: Ints) -> "Sequence":
+        return Sequence(self.series[rows], self.steps[rows])
+
+    @cached_property
+    def _distinct_gaps(self) -> tuple[Floats, Ints]:
+        return np.unique(self.gaps, return_inverse=True)
+
+
+@dataclass(frozen=True)
+class CarryOver:
+    """The bidiagonal matrix L that turns errors into their innovations. Rows lie along the last axis."""
+
+    sequence: Sequence
+    links: Floats
+    """Each row's correlation with the one before."""
+
+    @cached_property
+    def fresh(self) -> Floats:
+        """The SD of each row's innovation, over that of its error."""
+        return np.sqrt(1 - self.links**2)
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.links * values.take(self.sequence.previous, axis=-1)) / self.fresh
+
+    def transposed(self, values: Floats) -> Floats:
+        """Multiplies by L′, which gives each row its part in its own innovation and in the next."""
+        scaled, later = values / self.fresh, np.flatnonzero(self.links)
+        scaled[..., self.sequence.previous[later]] -= self.links[later] * scaled[..., later]
+        return scaled
+
+    def undo(self, innovations: Floats) -> Floats:
+        order = self.sequence.order
+        bands = np.array([np.ones(len(order)), np.append(-self.links[order[1:]], 0)])
+        in_order = (innovations * self.fresh).reshape(-1, len(order))[:, order]
+        values = np.empty_like(in_order)
+        values[:, order] = lapack.dtbtrs(bands, in_order.T, uplo="L")[0].T
+        return values.reshape(innovations.shape)
+
+    @property
+    def precisions(self) -> Floats:
+        """The diagonal of L′L."""
+        return self.fresh**-2 + np.bincount(self.sequence.previous, (self.links / self.fresh) ** 2, len(self.links))

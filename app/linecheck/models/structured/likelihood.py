@@ -1,0 +1,123 @@
+"""The deviance as a function of the structure and any random effects, with the coefficients and σ profiled out."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import lapack
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.mixed.likelihood import Profile
+from linecheck.models.mixed.random_design import RandomDesign
+from linecheck.models.mixed.row_covariance import CrossProducts
+from linecheck.models.solver import Solver
+from linecheck.models.structured.carry_over import CarryOver
+from linecheck.models.structured.structure import Structure
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that is fitted, with the caller's weights and before the structure is allowed for."""
+
+    ordinary: Solver
+    designs: tuple[RandomDesign, ...]
+    structure: Structure
+    is_restricted: bool = True
+
+    @cached_property
+    def columns(self) -> Floats:
+        """The fixed part and then the response, with the rows along the last axis."""
+        return np.vstack([self.ordinary.basis.T, self.ordinary.residuals])
+
+
+class StructuredProfile:
+    """The generalised least-squares fit at one value of the parameters: those of the random effects, then the rest."""
+
+    def __init__(self, problem: Problem, parameters: Floats) -> None:
+        self.problem, self.parameters, self.is_restricted = problem, parameters, problem.is_restricted
+        structure, rank = problem.structure, problem.ordinary.width
+        of_groups, self.own_parameters = np.split(parameters, [len(parameters) - structure.size])
+        self.sds = structure.sds(self.own_parameters)
+        self.row_sds = self.sds[structure.levels]
+        self.carry_over = None
+        log_determinant = 2 * float(np.log(self.row_sds).sum())
+        if structure.sequence is not None:
+            rho, slope = structure.correlation(parameters[-1])
+            links, slopes = structure.sequence.powers(rho)
+            self.carry_over, self._link_slopes = CarryOver(structure.sequence, links), slopes * slope
+            log_determinant += 2 * float(np.log(self.carry_over.fresh).sum())
+
+        self._scaled = problem.columns / self.row_sds
+        self._whitened = self._innovations(self._scaled)
+        root = np.linalg.cholesky(self._whitened @ self._whitened.T)
+        self._to_basis: Floats = lapack.dtrtri(root, lower=True)[0][:-1, :-1].T
+        self._without_groups = self._to_basis @ root[-1, :-1]
+        self.inverse_root, self.coefficients = self._to_basis, self._without_groups
+        self.df = problem.ordinary.n - (rank if self.is_restricted else 0)
+        self.variance = float(root[-1, -1]) ** 2 / self.df
+        self.deviance: float = self.df * (1 + math.log(2 * math.pi * self.variance))
+
+        self.mixed: Profile | None = None
+        """The random effects' fit to `solved`."""
+        if problem.designs:
+            designs = [replace(d, columns=self._innovations(d.columns.T / self.row_sds).T) for d in problem.designs]
+            self.mixed = mixed = Profile(CrossProducts(designs, self.solved.T), of_groups, self.is_restricted)
+            self.inverse_root = self._to_basis @ mixed.inverse_root
+            self.coefficients = self._without_groups + self._to_basis @ mixed.coefficients
+            self.variance, self.deviance = mixed.variance, mixed.deviance
+        self.deviance += log_determinant
+        if self.is_restricted:
+            self.deviance += 2 * float(np.log(root.diagonal()[:-1]).sum())
+
+    @cached_property
+    def solved(self) -> Floats:
+        """An orthonormal basis of the whitened fixed part, and then its residuals, before any random effects."""
+        fixed, response = self._whitened[:-1], self._whitened[-1]
+        return np.vstack([self._to_basis.T @ fixed, response - self._without_groups @ fixed])
+
+    @cached_property
+    def gradient(self) -> Floats:
+        """By Fisher's identity, it is that of the errors' own deviance at their expected squares and products."""
+        structure, carry_over = self.problem.structure, self.carry_over
+        squares, products = self._expected_errors()
+        by_row, by_correlation = 1 - squares, []
+        if carry_over is not None:
+            previous, links, fresh = carry_over.sequence.previous, carry_over.links, carry_over.fresh**2
+            own, carried = (squares - links * products) / fresh, (links * squares[previous] - products) / fresh
+            by_row = 1 - own - np.bincount(previous, links * carried, len(links))
+            by_correlation = [2 * self._link_slopes @ (carried + links * (own + links * carried - 1) / fresh)]
+        by_level = 2 * np.bincount(structure.levels, by_row, len(self.sds))
+        by_level -= by_level.sum() * structure.shares * self.sds**2  # The SDs keep a mean square of 1.
+        by_group = np.zeros(0) if self.mixed is None else self.mixed.gradient
+        return np.concatenate([by_group, by_level[structure.free_levels], by_correlation])
+
+    def _innovations(self, values: Floats) -> Floats:
+        return values if self.carry_over is None else self.carry_over.apply(values)
+
+    def _expected_errors(self) -> tuple[Floats, Floats]:
+        """Returns, given the data and in SDs, each error's expected square and its product with the one before."""
+        mixed, sigma = self.mixed, math.sqrt(self.variance)
+        # The residuals, and under REML a column for each independent error in the coefficients.
+        uncertain = len(self.coefficients) if self.is_restricted else 0
+        fixed = self._scaled[:-1]
+        errors = np.vstack(
+            [(self._scaled[-1] - self.coefficients @ fixed) / sigma, self.inverse_root.T[:uncertain] @ fixed]
+        )
+        designs = [design.weighted(1 / self.row_sds) for design in self.problem.designs]
+        unknown = np.zeros(len(self.row_sds))
+        if mixed is not None:
+            for i, design in enumerate(designs):
+                scores = np.dstack([mixed.residual_scores[i] / sigma, mixed.fixed_scores[i][..., :uncertain]])
+                errors -= (design.matrix() @ (mixed.rows.effect_covariances[i] @ scores).reshape(-1, len(errors))).T
+            unknown = mixed.rows.conditional_variances(designs)
+        squares = np.einsum("ij,ij->j", errors, errors) + unknown
+        if self.carry_over is None:
+            return squares, np.zeros(0)
+        previous = self.carry_over.sequence.previous
+        products = np.einsum("ij,ij->j", errors, errors.take(previous, axis=1))
+        if mixed is not None:
+            # Neighbours share all their groups, so the variance of their sum gives their covariance.
+            sums = [replace(design, columns=design.columns + design.columns[previous]) for design in designs]
+            products += (mixed.rows.conditional_variances(sums) - unknown - unknown[previous]) / 2
+        return squares, products
