@@ -109,7 +109,7 @@ def _refuse_vanishing_level(profile: StructuredProfile) -> None:
     if groups is not None and profile.sds.min() < VANISHING_SD * profile.sds.max():
         raise ModelError(
             f"The fit did not converge: it can pass through every row where {quote(groups.name)} is "
-            f"{quote(groups.levels[int(profile.sds.argmin())])}, which leaves that level no variance. Merge it with another "
-            "or leave it out, or remove variance_by.",
+            f"{quote(groups.levels[int(profile.sds.argmin())])}, which leaves that level no variance. "
+            "Merge it with another or leave it out, or remove variance_by.",
             BY_LEVEL,
         ) from None
