@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from typing import Protocol
 
 from linecheck.checks.evidence import Evidence, Finding, Threshold
 from linecheck.checks.grading import Standard, is_alarm
@@ -16,6 +17,15 @@ from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName, Status
 
 
+class Cause(Protocol):
+    """A check, as far as the sentences on its symptoms know it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def once_repaired(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Judgement:
     """One check's status, and what it rests on."""
@@ -26,14 +36,14 @@ class Judgement:
     """Those that raise the alarm, worst first; for a pass, those that came nearest."""
     as_reported: list[Finding] = field(default_factory=list)
     """The same, but as measured on the model as given wherever that shows the same pattern."""
-    explanation: tuple["Check", ...] = ()
+    explanation: tuple[Cause, ...] = ()
     """The checks whose repairs, together, end this alarm."""
     is_after_repairs: bool = False
     """Whether the evidence was taken with other checks' repairs in place."""
 
     @property
     def explained_by(self) -> CheckName | None:
-        return self.explanation[0].name if self.explanation else None
+        return CheckName(self.explanation[0].name) if self.explanation else None
 
     @property
     def is_cause(self) -> bool:

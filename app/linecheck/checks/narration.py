@@ -1,9 +1,11 @@
 """Puts a check's findings together as one paragraph, in the same way for every check."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Generic, Protocol, TypeVar
 
-from linecheck.checks.check import Case
+from linecheck.checks.check import Judgement
+from linecheck.checks.grading import Standard
 from linecheck.checks.evidence import Finding
 from linecheck.prose import listing, sentence, shorten
 from linecheck.schemas import checks as schema
@@ -21,17 +23,29 @@ class Words:
     actions: list[Action] = field(default_factory=list)
 
 
-Wording = Callable[[Case, Finding], Words]
+class Graded(Protocol):
+    """A check's judgement, of a fit or of predictions."""
+
+    @property
+    def judgement(self) -> Judgement: ...
+    @property
+    def standard(self) -> Standard: ...
+
+
+AnyCase = TypeVar("AnyCase", bound=Graded)
 
 
 @dataclass(frozen=True)
-class Narrator:
+class Narrator(Generic[AnyCase]):
     """A check's `describe`, made from its words for a finding that raises an alarm and for one that does not."""
 
-    alarm: Wording
-    passing: Wording
+    alarm: Callable[[AnyCase, Finding], Words]
+    passing: Callable[[AnyCase, Finding], Words]
 
-    def __call__(self, case: Case) -> schema.Check:
+    def __call__(self, case: AnyCase) -> schema.Check:
+        return replace(self.paragraph(case), explained_by=case.judgement.explained_by)
+
+    def paragraph(self, case: AnyCase) -> schema.Check:
         judgement = case.judgement
         if judgement.status == "not_assessed":
             return schema.Check(status="not_assessed", summary=judgement.evidence.obstacle)
@@ -54,7 +68,6 @@ class Narrator:
             status=judgement.status,
             summary=" ".join(filter(None, sentences)),
             effect=case.standard.deciding_effect(shown),
-            explained_by=judgement.explained_by,
             advice=list(dict.fromkeys(advice)),
             actions=one_for_each_field(actions),
         )

@@ -1,5 +1,6 @@
 """What all plots of one fit share: the rows shown, those flagged, and which variables to draw."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -20,6 +21,7 @@ from linecheck.plots import layers
 from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Action, CheckName, Note
 from linecheck.schemas.plots import Axis, Layer, Legend, Line, Plot, Points
+from linecheck.schemas.requests import Options
 from linecheck.stats.deletion import largest
 from linecheck.stats.groups import SortedGroups
 
@@ -62,35 +64,28 @@ class Emphasis:
     judged: Sequence[Judged] = ()
 
 
-class Canvas:
-    def __init__(self, context: Context, inference: Inference, emphasis: Emphasis) -> None:
-        self.context, self.inference, self.emphasis = context, inference, emphasis
-        self.model: FittedModel = context.model
-        self.frame: ModelFrame = context.frame
+class RowCanvas(ABC):
+    """What takes no fitted model."""
+
+    def __init__(self, frame: ModelFrame, options: Options, emphasis: Emphasis) -> None:
+        self.frame, self.options, self.emphasis = frame, options, emphasis
         self.notes: dict[str, Note] = {}
         self._points_drawn = 0
-        self._smoothers: dict[Predictor, Callable[[Floats], list[Line]]] = {}
+
+    @abstractmethod
+    def kept_in_sight(self) -> tuple[Sequence[Floats], Sequence[Floats]]:
+        """Returns the measures whose largest few rows survive thinning, and the axes whose two ends do."""
 
     @cached_property
     def shown(self) -> Ints:
-        """Positions among the fit's rows, in the order sent. One sample for all plots lets a row be followed."""
-        frame, most = self.frame, self.context.options.max_points
+        """Positions among the frame's rows, in the order sent. One sample for all plots lets a row be followed."""
+        frame, most = self.frame, self.options.max_points
         if frame.n <= most:
             return frame.selection.without_repeats(np.argsort(frame.rows))
-        few, residuals, measures = (
-            max(int(most * EXTREMES_SHARE), 1),
-            self.model.residuals.plotted,
-            self.model.row_measures,
-        )
-        extremes = residuals, -residuals, measures.leverage, np.fmax(measures.cooks_distance, 0)
+        few, (extremes, ends) = max(int(most * EXTREMES_SHARE), 1), self.kept_in_sight()
         wanted = [self.emphasis.flagged, *(largest(values, few) for values in extremes)]
-        ends = [
-            self.model.fitted,
-            frame.observed,
-            *(predictor.column.values for predictor in self.context.predictors[:20]),
-        ]
         wanted += [np.array([values.argmin(), values.argmax()]) for values in ends]
-        wanted.append(np.random.default_rng(self.context.options.seed).choice(frame.n, most, replace=False))
+        wanted.append(np.random.default_rng(self.options.seed).choice(frame.n, most, replace=False))
         chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist()))[:most])
         return frame.selection.without_repeats(chosen[np.argsort(frame.rows[chosen])])
 
@@ -98,7 +93,7 @@ class Canvas:
     def _identities(self) -> tuple[Ints, Bools, list[str] | None]:
         rows, flagged = self.frame.rows[self.shown], np.zeros(self.frame.n, bool)
         flagged[self.emphasis.flagged] = True
-        return rows, flagged[self.shown], self.frame.table.labels(rows, self.context.options.label)
+        return rows, flagged[self.shown], self.frame.table.labels(rows, self.options.label)
 
     def points(
         self,
@@ -111,7 +106,7 @@ class Canvas:
     ) -> Points:
         """`x`, `y` and `only` are for the rows shown; `by` is for every row of the fit, and colours them."""
         self._points_drawn += len(x)
-        check_answer_size(self._points_drawn * BYTES_A_POINT[self.context.options.plot_format])
+        check_answer_size(self._points_drawn * BYTES_A_POINT[self.options.plot_format])
         (row, flagged, label), group = self._identities, by.take(self.shown).texts() if by else None
         points = Points(role="data", name=name, x=x, y=y, row=row, flagged=flagged, group=group, label=label)
         if by and len(by.levels) <= MOST_COLOURS:
@@ -124,6 +119,44 @@ class Canvas:
                 if isinstance(values, np.ndarray | list):
                     setattr(points, key, values[only] if isinstance(values, np.ndarray) else [values[i] for i in kept])
         return points
+
+    def telling(self, items: Sequence[Item], name: Callable[[Item], str]) -> list[Item]:
+        """Those asked for in `plot_variables`, or else those that a sentence names and the few most suspect."""
+        if (asked := self.options.plot_variables) is not None:
+            return [item for item in items if name(item) in asked]
+        names, named, p_values = [name(item) for item in items], self.emphasis.named, self.emphasis.variable_p
+        ranked = sorted(range(len(items)), key=lambda i: (names[i] not in named, p_values.get(names[i], 1.0)))
+        most = max(MOST_VARIABLES, len(named.intersection(names)))
+        self.note_left_out("plot_variables", [names[i] for i in ranked[most:]])
+        return [items[i] for i in sorted(ranked[:most])]
+
+    def note_left_out(self, option: str, names: list[str]) -> None:
+        if names:
+            self.notes.setdefault(option, left_out_note(option, names))
+
+    def notes_on(self, plots: list[Plot]) -> list[Note]:
+        notes, most = list(self.notes.values()), self.options.max_points
+        if plots and self.frame.n > most:
+            message = (
+                f"Plots show {most:,} of {self.frame.n:,} rows: the flagged, the extreme and a random sample. "
+                "Statistics, smooths and boxes come from all the rows."
+            )
+            notes.append(Note(code="thinned", message=message))
+        return notes
+
+
+class Canvas(RowCanvas):
+    def __init__(self, context: Context, inference: Inference, emphasis: Emphasis) -> None:
+        super().__init__(context.frame, context.options, emphasis)
+        self.context, self.inference = context, inference
+        self.model: FittedModel = context.model
+        self._smoothers: dict[Predictor, Callable[[Floats], list[Line]]] = {}
+
+    def kept_in_sight(self) -> tuple[Sequence[Floats], Sequence[Floats]]:
+        residuals, measures = self.model.residuals.plotted, self.model.row_measures
+        extremes = residuals, -residuals, measures.leverage, np.fmax(measures.cooks_distance, 0)
+        predictors = (predictor.column.values for predictor in self.context.predictors[:20])
+        return extremes, [self.model.fitted, self.frame.observed, *predictors]
 
     @cached_property
     def colouring(self) -> Category | None:
@@ -185,20 +218,6 @@ class Canvas:
             layers.boxes(groups, groups.groups.astype(float)),
             points,
         ]
-
-    def telling(self, items: Sequence[Item], name: Callable[[Item], str]) -> list[Item]:
-        """Those asked for in `plot_variables`, or else those that a sentence names and the few most suspect."""
-        if (asked := self.context.options.plot_variables) is not None:
-            return [item for item in items if name(item) in asked]
-        names, named, p_values = [name(item) for item in items], self.emphasis.named, self.emphasis.variable_p
-        ranked = sorted(range(len(items)), key=lambda i: (names[i] not in named, p_values.get(names[i], 1.0)))
-        most = max(MOST_VARIABLES, len(named.intersection(names)))
-        self.note_left_out("plot_variables", [names[i] for i in ranked[most:]])
-        return [items[i] for i in sorted(ranked[:most])]
-
-    def note_left_out(self, option: str, names: list[str]) -> None:
-        if names:
-            self.notes.setdefault(option, left_out_note(option, names))
 
     @cached_property
     def variables(self) -> list[Predictor | Grouping]:

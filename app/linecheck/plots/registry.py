@@ -1,6 +1,6 @@
 """Every plot kind. A new one is a function that yields drawings, and an entry here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from linecheck.errors import InputError
@@ -17,7 +17,7 @@ from linecheck.plots import (
     residuals,
     shape,
 )
-from linecheck.plots.canvas import Canvas, Drawing
+from linecheck.plots.canvas import Canvas, Drawing, RowCanvas
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.base import CheckName, Note
 from linecheck.schemas.plots import Plot
@@ -221,10 +221,14 @@ def wanted_kinds(context: Context) -> list[str]:
             for name, kind in KINDS.items()
         }
         return [name for name, kind in KINDS.items() if (kind.is_default and not is_idle[name]) or asked == "all"]
+    return known_kinds(asked, KINDS)
+
+
+def known_kinds(asked: list[str], kinds: Collection[str]) -> list[str]:
     for name in asked:
-        if name not in KINDS:
+        if name not in kinds:
             raise InputError(
-                f"There is no plot kind {quote(name)}. {suggestion(name, KINDS, 'kinds')}", "/options/plots"
+                f"There is no plot kind {quote(name)}. {suggestion(name, kinds, 'kinds')}", "/options/plots"
             )
     return list(dict.fromkeys(asked))
 
@@ -236,7 +240,12 @@ def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:
         if not (kind.needs_residuals and canvas.model.is_perfect)
         for drawing in kind.draw(canvas)
     ]
-    options = canvas.context.options
+    note_absent(canvas, kinds, plots)
+    return plots
+
+
+def note_absent(canvas: RowCanvas, kinds: list[str], plots: list[Plot]) -> None:
+    options = canvas.options
     absent = [name for name in kinds if isinstance(options.plots, list) and all(plot.kind != name for plot in plots)]
     absent += [quote(name) for name in options.plot_variables or () if all(plot.variable != name for plot in plots)]
     absent += [quote(name) for name in options.plot_levels or () if all(plot.level != name for plot in plots)]
@@ -245,4 +254,3 @@ def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:
             f"Nothing could be drawn for {listing(absent, 8)}: this model or these data do not have what it takes."
         )
         canvas.notes["absent"] = Note(code="plot_not_drawn", message=message)
-    return plots

@@ -56,7 +56,7 @@ def report_on(assessment: Assessment) -> Report:
         checks=checks,
         observations=rows,
         plots=plots,
-        notes=[*reading_notes(context.frame), *_notes(assessment, summary), *_plot_notes(canvas, plots)],
+        notes=[*reading_notes(context.frame), *_notes(assessment, summary), *canvas.notes_on(plots)],
     )
 
 
@@ -78,7 +78,7 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
         data=data_summary(context),
         check=check,
         plots=plots,
-        notes=[*reading_notes(context.frame), *threshold_notes(options), *_plot_notes(canvas, plots)],
+        notes=[*reading_notes(context.frame), *threshold_notes(options), *canvas.notes_on(plots)],
     )
 
 
@@ -92,15 +92,4 @@ def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
     if not assessment.frame.formula.intercept and summary.r_squared is not None:
         message = "Without an intercept R² is measured about zero, as in R, so it looks better than it is."
         notes.append(Note(code="no_intercept", message=message))
-    return notes
-
-
-def _plot_notes(canvas: Canvas, plots: list[Plot]) -> list[Note]:
-    notes, most = list(canvas.notes.values()), canvas.context.options.max_points
-    if plots and canvas.frame.n > most:
-        message = (
-            f"Plots show {most:,} of {canvas.frame.n:,} rows: the flagged, the extreme and a random sample. "
-            "Statistics, smooths and boxes come from all the rows."
-        )
-        notes.append(Note(code="thinned", message=message))
     return notes

@@ -14,6 +14,7 @@ from linecheck.models.terms import TermSpace
 from linecheck.schemas import fit as schema
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome
+from linecheck.validation.holdout import Holdout
 from linecheck.verdict.assessment import Assessment
 
 MOST_DROPPED_ROWS = 100
@@ -21,7 +22,7 @@ BYTES_AN_OBSERVATION = 160
 FIVE_NUMBERS = (0, 0.25, 0.5, 0.75, 1)
 
 
-def data_summary(context: Context) -> schema.DataSummary:
+def data_summary(context: Context | Holdout) -> schema.DataSummary:
     frame = context.frame
     dropped = [
         schema.Dropped(

@@ -21,11 +21,9 @@ from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.judging import judge
 from linecheck.verdict.priority import urgency
 from linecheck.verdict.resolution import Resolution
-from linecheck.verdict.thresholds import overrides
+from linecheck.verdict.thresholds import shared_budget
 
 FEWEST_RESIDUAL_DF = 5
-# One unlucky sample often trips two checks, and an alarm needs size too, so the levels can add to more than `alpha`.
-OVERLAP = 1.1
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,7 @@ class Assessment:
         }
         if self._obstacle_to_probes and self._sharp:
             shares = {name: share if name in self._sharp else 0 for name, share in shares.items()}
-        budget, total = self.context.options.alpha * OVERLAP, sum(shares.values())
-        changed = overrides(self.context.options)
-        return {name: Standard(budget * share / total, changed) for name, share in shares.items()}
+        return shared_budget(self.context.options, shares)
 
     @cached_property
     def obstacle(self) -> str | None:

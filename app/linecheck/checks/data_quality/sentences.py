@@ -6,8 +6,26 @@ from linecheck.checks.data_quality import losses
 from linecheck.checks.data_quality.missing_codes import MissingCodes
 from linecheck.checks.phrases import leaving_out, name
 from linecheck.models.absorbed.notes import absorbed_columns
+from linecheck.models.frame import ModelFrame
 from linecheck.prose import count, listing, number, percent
 from linecheck.schemas.checks import MOST_ROWS, Check
+
+IF_A_CODE = "If it is such a code, empty those cells or leave the rows out, then check again."
+IF_NOT_RANDOM = "If the gaps are not random, the rows left do not represent the whole."
+
+
+def codes_in_words(frame: ModelFrame, codes: MissingCodes) -> str:
+    places = [f"{listing([number(code, 15) for code in own])} in {name(column)}" for column, own in codes.codes.items()]
+    return (
+        f"Far from all other values, {listing(places)} looks like a code for missing, and is taken for a real "
+        f"value in {count(len(frame.selection.without_repeats(codes.positions)), 'row')}."
+    )
+
+
+def gaps_in_words(frame: ModelFrame) -> str:
+    gaps, share = losses.gaps(frame), percent(losses.missing_share(frame))
+    lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
+    return f"Missing values in {listing(columns)} cost {lost} ({share}), leaving {frame.n:,}."
 
 
 def describe(case: Case) -> Check:
@@ -21,21 +39,12 @@ def describe(case: Case) -> Check:
     sentences, advice = [], []
     if isinstance(codes := next(iter(case.judgement.findings), None), MissingCodes):
         coded = frame.selection.without_repeats(codes.positions)
-        places = [
-            f"{listing([number(code, 15) for code in own])} in {name(column)}" for column, own in codes.codes.items()
-        ]
-        sentences.append(
-            f"Far from all other values, {listing(places)} looks like a code for missing, and is fitted as a real "
-            f"value in {count(len(coded), 'row')}."
-        )
-        advice.append("If it is such a code, empty those cells or leave the rows out, then check again.")
-    lost, columns = count(sum(drop.observations for drop in gaps), "row"), [name(str(drop.column)) for drop in gaps]
-    cost = (
-        [f"Missing values in {listing(columns)} cost {lost} ({percent(share)}), leaving {frame.n:,}."] if gaps else []
-    )
+        sentences.append(codes_in_words(frame, codes))
+        advice.append(IF_A_CODE)
+    cost = [gaps_in_words(frame)] if gaps else []
     if share > effect.warn_at:
-        sentences += [*cost, "If the gaps are not random, the rows left do not represent the whole."]
-        advice.append(f"Find out why {columns[0]} is missing. Drop it, or use multiple imputation.")
+        sentences += [*cost, IF_NOT_RANDOM]
+        advice.append(f"Find out why {name(str(gaps[0].column))} is missing. Drop it, or use multiple imputation.")
     for groups, own in absorbed.items():
         lost, levels = listing([name(frame.design.names[j]) for j in own]), listing(list(map(name, groups)))
         why = f"does not vary within {levels}" if len(groups) == 1 else f"changes only with {levels}"

@@ -93,6 +93,13 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     return Evidence([probe for probe, *_ in [pooled, *groups]], findings)
 
 
+def shape_of(values: Floats, share: float) -> tuple[Probe, Finding]:
+    """Probes values that should be normal, and that no fit has touched."""
+    ordered = np.sort(values)
+    probe = Probe("shape", METHOD, _test(ordered))
+    return probe, _measure(probe, ordered, values, share)
+
+
 def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
     """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
     rows = working.solver.levels.is_distinct

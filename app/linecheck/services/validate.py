@@ -1,0 +1,104 @@
+"""The report on predictions that were made elsewhere."""
+
+import numpy as np
+
+from linecheck.data.table import Table
+from linecheck.progress import announce
+from linecheck.prose import count, listing, percent
+from linecheck.render.vega_lite import with_specs
+from linecheck.schemas.base import Note
+from linecheck.schemas.requests import Options
+from linecheck.schemas.validate import PredictedRows, PredictionSpec, Validation
+from linecheck.services.fit_summary import data_summary
+from linecheck.stats.deletion import largest
+from linecheck.validation import plots
+from linecheck.validation.assessment import THRESHOLDS, Assessment
+from linecheck.validation.holdout import Holdout
+from linecheck.validation.reading import read_holdout
+from linecheck.verdict.thresholds import threshold_notes
+
+# These are about a fit, so they do nothing here.
+FOR_FITS = ("purpose", "focus", "tests", "group_by", "candidates", "variance_split", "plot_levels", "bins")
+# It is worth saying when at most this many rows, and one in fifty, make up half of the squared error.
+FEW_ROWS = 5
+
+
+def validate(table: Table, predictions: PredictionSpec, options: Options) -> Validation:
+    announce("checking the predictions")
+    holdout, notes = read_holdout(table, predictions, options)
+    assessment = Assessment(holdout)
+    canvas = plots.Canvas(assessment)
+    drawn = with_specs(plots.draw(canvas), options)
+    for name, check in assessment.reported.items():
+        check.plots = [plot.id for plot in drawn if name in plots.KINDS[plot.kind].checks]
+    notes += [*_on_certainties(holdout), *_on_large_errors(holdout), *_on_unused(holdout)]
+    return Validation(
+        verdict=assessment.verdict,
+        scores=assessment.scores,
+        recalibration=assessment.recalibration,
+        predictions=holdout.spec,
+        options=options,
+        data=data_summary(holdout),
+        checks={str(name): check for name, check in assessment.reported.items()},
+        observations=None if options.observations == "none" else _observations(canvas),
+        plots=drawn,
+        notes=[*notes, *threshold_notes(options, THRESHOLDS), *canvas.notes_on(drawn)],
+    )
+
+
+def _observations(canvas: plots.Canvas) -> PredictedRows:
+    holdout, frame = canvas.holdout, canvas.frame
+    is_sample = canvas.options.observations == "sample"
+    positions = canvas.shown if is_sample else frame.selection.without_repeats(np.argsort(frame.rows))
+    rows, label = frame.rows[positions], canvas.options.label
+    return PredictedRows(
+        sampled=len(positions) < frame.selection.distinct_rows,
+        row=rows,
+        source_row=None if frame.table.source_rows is None else frame.table.source_rows[rows],
+        label=None if label is None else frame.table.texts(label, rows),
+        observed=holdout.observed[positions],
+        predicted=holdout.predicted[positions],
+        residual=canvas.residuals[positions],
+        covered=None if holdout.covered is None else holdout.covered[positions],
+        quantile_residual=None if canvas.quantile_residuals is None else canvas.quantile_residuals[positions],
+    )
+
+
+def _on_certainties(holdout: Holdout) -> list[Note]:
+    is_certain = (holdout.predicted == 0) | (holdout.predicted == 1)
+    if holdout.spec.kind != "probability" or not is_certain.any():
+        return []
+    wrong = int(np.count_nonzero(is_certain & (holdout.predicted != holdout.observed)))
+    message = (
+        f"The probability is exactly 0 or 1 in {count(int(is_certain.sum()), 'row')}, and wrong in {wrong:,} of those. "
+        "For the log loss and the calibration slope these were moved just inside that range."
+    )
+    if is_certain.all():
+        message += " If they are predicted classes, send the probabilities instead."
+    return [Note(code="certain_predictions", message=message)]
+
+
+def _on_large_errors(holdout: Holdout) -> list[Note]:
+    """A few huge errors widen the SD that every miss is measured in, and so can hide one."""
+    if holdout.spec.kind != "mean" or not (most := min(FEW_ROWS, holdout.n // 50)):
+        return []
+    squares = holdout.errors.values**2 * (1 if holdout.sampling.weights is None else holdout.sampling.weights)
+    worst = largest(squares, most)
+    worst = worst[np.argsort(-squares[worst])]
+    shares = np.cumsum(squares[worst]) / (squares.sum() or 1)
+    if shares[-1] < 0.5:
+        return []
+    last, frame = int(np.argmax(shares >= 0.5)), holdout.frame
+    rows = frame.table.rows_in_words(frame.rows[worst[: last + 1]], holdout.options.label)
+    message = (
+        f"Of the squared error, {percent(shares[last])} lies in {rows}. Look there first, as such errors can hide others."
+    )
+    return [Note(code="few_large_errors", message=message)]
+
+
+def _on_unused(holdout: Holdout) -> list[Note]:
+    unused = [name for name in FOR_FITS if getattr(holdout.options, name) != Options.model_fields[name].default]
+    if holdout.bounds is None and holdout.spec.level != PredictionSpec.model_fields["level"].default:
+        unused.append("level")
+    message = f"These predictions give no use for {listing(unused, len(unused), 'or')}."
+    return [Note(code="not_used", message=message)] if unused else []

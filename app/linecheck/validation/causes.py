@@ -1,0 +1,111 @@
+"""Tells causes from symptoms among the checks of predictions.
+
+Calibration, segments and drift are rival accounts of the same errors. The one that explains most is repaired, and the
+others look again. Bias, intervals and the distribution are then judged with all those repairs in place.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from linecheck.checks.check import Judgement
+from linecheck.checks.evidence import Evidence, Finding
+from linecheck.checks.grading import SEVERITY, Standard, at_most
+from linecheck.schemas.validate import ValidationCheckName as Name
+from linecheck.validation.checks import bias
+from linecheck.validation.checks.check import Check
+from linecheck.validation.checks.misses import Pattern
+from linecheck.validation.holdout import Holdout
+
+# A feature may merely stand in for the time or for the prediction, so those win unless it explains clearly more.
+RIVALS = {Name.DRIFT: 1.3, Name.CALIBRATION: 1.2, Name.SEGMENTS: 1.0}
+MOST_SEGMENTS = 3
+
+
+class Causes:
+    def __init__(self, holdout: Holdout, checks: Mapping[Name, Check], standards: Mapping[Name, Standard]) -> None:
+        self.holdout, self.checks, self.standards = holdout, checks, standards
+        self.given = {name: check.examine(holdout, holdout.errors) for name, check in checks.items()}
+        self.errors = holdout.errors
+        self.patterns: list[tuple[Name, Pattern]] = []
+        self.judgements: dict[Name, Judgement] = {}
+
+    def resolve(self) -> dict[Name, Judgement]:
+        rivals = [name for name in RIVALS if name in self.checks]
+        self._repair_patterns(rivals)
+        for name in dict.fromkeys(name for name, _ in self.patterns):
+            found = [pattern for own, pattern in self.patterns if own == name]
+            reported = [pattern.as_given(self.holdout.errors) for pattern in found]
+            self.judgements[name] = self._cause(name, [*found], [*reported])
+        explanation = list(self.judgements)
+        for name in rivals:
+            self.judgements.setdefault(name, self._no_cause(name, explanation))
+        self.judgements[Name.BIAS] = self._bias()
+        explanation += [Name.BIAS] if self.judgements[Name.BIAS].is_cause else []
+        for name in self.checks:
+            if name not in self.judgements:
+                self.judgements[name] = self._scatter(name, explanation)
+        return self.judgements
+
+    def _repair_patterns(self, rivals: list[Name]) -> None:
+        evidence = {name: self.given[name] for name in rivals}
+        while True:
+            done = [(name, pattern.key) for name, pattern in self.patterns]
+            alarms = [
+                (name, finding)
+                for name, found in evidence.items()
+                for finding in self.standards[name].alarms(found)
+                if isinstance(finding, Pattern) and (name, finding.key) not in done
+            ]
+            if not alarms:
+                return
+            name, best = max(alarms, key=lambda alarm: alarm[1].cost * RIVALS[alarm[0]])
+            self.patterns.append((name, best))
+            self.errors = self.errors.without_pattern(best.bins)
+            if name != Name.SEGMENTS or sum(own == name for own, _ in self.patterns) == MOST_SEGMENTS:
+                del evidence[name]
+            evidence = {name: self._repaired(name) for name in evidence}
+
+    def _repaired(self, name: Name) -> Evidence:
+        # Other errors than the holdout's own tell a check that any bias is to be allowed for too.
+        found = self.checks[name].examine(self.holdout, self.errors if self.patterns else replace(self.errors))
+        repairs = tuple(pattern for _, pattern in self.patterns)
+        return replace(found, findings=[replace(finding, after=repairs) for finding in found.findings])
+
+    def _bias(self) -> Judgement:
+        """A segment or a spell that is off moves the average too. The bias is its own only if the rest share it."""
+        standard = self.standards[Name.BIAS]
+        for name, pattern in self.patterns:
+            if bias.spares(self.holdout.errors, pattern.segment[pattern.bins.codes], standard.level):
+                return self._no_cause(Name.BIAS, [name])
+        alarms = standard.alarms(self._repaired(Name.BIAS)) if self.patterns else []
+        if alarms := alarms or standard.alarms(self.given[Name.BIAS]):
+            return self._cause(Name.BIAS, alarms, [replace(alarms[0], after=())])
+        return self._no_cause(Name.BIAS, [])
+
+    def _scatter(self, name: Name, explanation: list[Name]) -> Judgement:
+        """Intervals and draws about a wrong mean are wrong too. They are at fault if they would be about the right one."""
+        standard = self.standards[name]
+        alarms = standard.alarms(self.given[name])
+        if alarms and explanation and not self.errors.is_rate:
+            left = {finding.key[0] for finding in standard.alarms(self._repaired(name))}
+            alarms = [finding for finding in alarms if finding.key[0] in left]
+        if not alarms:
+            return self._no_cause(name, explanation)
+        # One fault shows along many features, so the worst of those stands for all.
+        overall, local = ([f for f in alarms if isinstance(f, Pattern) == is_local][:1] for is_local in (False, True))
+        kept = [finding for finding in alarms if finding in overall + local]
+        return self._cause(name, kept, kept)
+
+    def _cause(self, name: Name, findings: list[Finding], reported: list[Finding]) -> Judgement:
+        return Judgement(self.standards[name].grade_of_causes(findings), self.given[name], findings, reported)
+
+    def _no_cause(self, name: Name, explanation: list[Name]) -> Judgement:
+        """A symptom is never worse than its cause."""
+        given, standard = self.given[name], self.standards[name]
+        if not given.findings:
+            return Judgement("not_assessed", given)
+        if not (alarms := standard.alarms(given)[:1]) or not explanation:
+            return Judgement("pass", given, given.findings, [min(given.findings, key=lambda finding: finding.p)])
+        causes = sorted(explanation, key=lambda cause: -SEVERITY[self.judgements[cause].status])
+        status = at_most(standard.grade(alarms[0]), self.judgements[causes[0]].status)
+        return Judgement(status, given, alarms, alarms, tuple(self.checks[cause] for cause in causes))

@@ -1,0 +1,1 @@
+"""One file for each thing that predictions should get right: its probes, its thresholds and its sentences."""

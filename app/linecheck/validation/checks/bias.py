@@ -1,0 +1,76 @@
+"""Are the predictions too high or too low on the whole?"""
+
+import numpy as np
+
+from linecheck.arrays import Bools
+from linecheck.checks.evidence import Evidence, Finding, Probe
+from linecheck.checks.narration import Narrator, Words
+from linecheck.checks.phrases import SEEN_RELIABLY
+from linecheck.prose import number, percent
+from linecheck.schemas.validate import ValidationCheckName
+from linecheck.validation.checks import misses
+from linecheck.validation.checks.check import Case, Check
+from linecheck.validation.checks.misses import Miss
+from linecheck.validation.errors import Errors
+from linecheck.validation.holdout import Holdout
+
+
+def examine(holdout: Holdout, errors: Errors) -> Evidence:
+    binned = errors.overall
+    mean = binned.tests.contrast(np.ones(1))
+    finding = Miss(
+        key=("bias",),
+        p=mean.test.p,
+        sizes=misses.sizes_of(holdout, binned),
+        errors=errors,
+        cost=binned.cost,
+        least_seen=SEEN_RELIABLY * mean.standard_error,
+    )
+    return Evidence([Probe("mean_error", "t test that the errors average zero", mean.test)], [finding])
+
+
+def spares(errors: Errors, is_inside: Bools, level: float) -> bool:
+    """Whether either these rows or the others are free of the bias, which then belongs to the other part alone."""
+    binned, whole = errors.by(is_inside.astype(np.intp), across_time=False), abs(errors.overall.whole.size)
+    spared = np.arange(2) == np.argmin(np.abs(binned.sizes))
+    size = abs(binned.part(spared).size)
+    is_slight = size < (misses.LOG_ODDS_MISS if errors.is_rate else misses.MISS).warn_at
+    return size < whole / 2 and (is_slight or binned.tests.contrast(spared.astype(float)).test.p >= level)
+
+
+def _alarm(case: Case, finding: Finding) -> Words:
+    holdout, whole = case.holdout, case.holdout.errors.overall.whole
+    if holdout.spec.kind == "mean":
+        cost = whole.miss**2 / holdout.sampling.mean(holdout.errors.values**2)
+        meaning = f"That makes up {'over 99%' if cost > 0.99 else percent(cost)} of the squared error."
+        advice = f"Add {number(whole.miss)} to the predictions, or refit the model on rows like these."
+    elif holdout.spec.kind == "probability":
+        meaning = "Expected counts, and decisions at a fixed threshold, will be off."
+        advice = "Update the base rate, or refit the model on rows like these. Resampled or weighted classes cause this."
+    else:
+        meaning, advice = "", "Shift the quantile until the right share lies above it, or refit the model."
+    return Words(f"On the whole, {misses.in_figures(holdout, whole)}", meaning, [advice])
+
+
+def _passing(case: Case, finding: Finding) -> Words:
+    assert isinstance(finding, Miss)
+    holdout, whole = case.holdout, case.holdout.errors.overall.whole
+    if finding.p < case.standard.level:
+        return Words(f"On the whole, {misses.in_figures(holdout, whole)}", "That is too slight to matter.")
+    seen, said = misses.share(whole.expected + whole.miss), misses.share(whole.expected)
+    figures = {
+        "mean": f"the errors average {number(whole.miss, 2)}",
+        "probability": f"the probabilities average {said}, and the outcome happens in {seen} of rows",
+        "quantile": f"{seen} of rows exceed the quantile, where {said} should",
+    }[str(holdout.spec.kind)]
+    return Words(f"No clear bias was found: {figures}", misses.what_could_hide(holdout, finding, "a bias"))
+
+
+CHECK = Check(
+    name=ValidationCheckName.BIAS,
+    examine=examine,
+    budget=45,
+    thresholds=misses.OVERALL,
+    describe=Narrator(_alarm, _passing).paragraph,
+    once_repaired="the bias is taken out",
+)
