@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Generic, Protocol, TypeVar
 
 from linecheck.checks.check import Judgement
-from linecheck.checks.grading import Standard
 from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import Standard
 from linecheck.prose import listing, sentence, shorten
 from linecheck.schemas import checks as schema
 from linecheck.schemas.base import Action, check_title
@@ -71,6 +71,19 @@ class Narrator(Generic[AnyCase]):
             advice=list(dict.fromkeys(advice)),
             actions=one_for_each_field(actions),
         )
+
+
+def further_problems(symptoms: Sequence[str], further: Sequence[str]) -> list[str]:
+    """Says which checks the first problem explains, and which have problems of their own."""
+    sentences = []
+    if symptoms:
+        alarms = "alarm" if len(symptoms) == 1 else "alarms"
+        sentences.append(f"This also explains the {alarms} on {listing([check_title(name) for name in symptoms])}.")
+    if further:
+        titles = sentence(listing([check_title(name) for name in further], 5))
+        problems = "is a separate problem" if len(further) == 1 else "are separate problems"
+        sentences.append(f"{titles} {problems}, to take next.")
+    return sentences
 
 
 def one_for_each_field(actions: list[Action]) -> list[Action]:

@@ -10,9 +10,11 @@ from linecheck.schemas.files import Encoding, FileReading, Upload
 from linecheck.schemas.fit import Dropped
 from linecheck.schemas.report import Report
 from linecheck.schemas.requests import ModelSpec
+from linecheck.schemas.validate import PredictionSpec, Validation
 
 MOST_LISTED = 100
 IN_THE_FORMULA = frozenset({"formula", "response", "predictors", "intercept"})
+IN_THE_TITLE = frozenset({"observed", "predicted", "kind", "quantile"})
 # These change what an answer holds, and none of its conclusions.
 PRESENTATION = frozenset(
     {"plots", "plot_variables", "plot_levels", "plot_format", "observations", "max_points", "bins"}
@@ -44,6 +46,10 @@ def _code_in_words(code: str) -> str:
 
 SETTINGS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "family": ("Family", _code_in_words),
+    "lower": ("Lower bounds", str),
+    "upper": ("Upper bounds", str),
+    "simulated": ("Draws", lambda names: count(len(names), "column")),
+    "features": ("Features", lambda names: listing(names, 12)),
     "estimator": ("Estimator", sentence),
     "weight_type": ("Kind of weights", str),
     "where": (
@@ -64,11 +70,11 @@ SETTINGS: dict[str, tuple[str, Callable[[Any], str]]] = {
 }
 
 
-def settings(model: ModelSpec) -> list[tuple[str, str]]:
+def settings(model: ModelSpec | PredictionSpec) -> list[tuple[str, str]]:
     """Returns a heading and a phrase for everything that the model sets beside its formula."""
     found = []
     # Rows left out are listed with the other rows that were not fitted.
-    for name, value in _fields_set(model, IN_THE_FORMULA | {"exclude_rows"}).items():
+    for name, value in _fields_set(model, IN_THE_FORMULA | IN_THE_TITLE | {"exclude_rows"}).items():
         heading, say = SETTINGS.get(name, (sentence(_code_in_words(name)), str))
         found.append((heading, say(value)))
     return found
@@ -90,14 +96,19 @@ def rows_left_out(dropped: Dropped) -> str:
     return f"{one if dropped.count == 1 else several} {listing(names, len(names))}"
 
 
-def python_call(report: Report | Effects, formula: str) -> list[str]:
+def python_call(report: Report | Effects | Validation, formula: str) -> list[str]:
     """Returns the lines of a call that fits the same model to the same file, or to a frame named `data`."""
     file = report.data.file
     keywords = _reading(file) if file else {}
-    keywords |= _fields_set(report.model, IN_THE_FORMULA) | _fields_set(report.options, PRESENTATION)
-    arguments = [repr(file.name) if file and file.name else "data", repr(formula)]
+    arguments = [repr(file.name) if file and file.name else "data"]
+    if isinstance(report, Validation):
+        function, own = "validate", report.predictions.model_dump(exclude_defaults=True)
+    else:
+        function, own = "diagnose", _fields_set(report.model, IN_THE_FORMULA)
+        arguments.append(repr(formula))
+    keywords |= own | _fields_set(report.options, PRESENTATION)
     arguments += [f"{name}={value!r}" for name, value in keywords.items()]
-    return ["linecheck.diagnose(", *(f"    {argument}," for argument in arguments), ")"]
+    return [f"linecheck.{function}(", *(f"    {argument}," for argument in arguments), ")"]
 
 
 def _fields_set(part: RequestPart, apart_from: frozenset[str]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading
 from linecheck.schemas.fit import Coefficient, Dropped, FitSummary, Ratio
 from linecheck.schemas.report import Report
+from linecheck.schemas.validate import Validation
 
 STATUS_WORDS: dict[Status, str] = {"pass": "pass", "warn": "warn", "fail": "fail", "not_assessed": "not assessed"}
 USES = {
@@ -136,13 +137,13 @@ def _ratio(ratio: Ratio) -> str:
     return f"{estimate} ({low} to {high})"
 
 
-def titled_checks(report: Report) -> list[tuple[str, Check]]:
+def titled_checks(report: Report | Validation) -> list[tuple[str, Check]]:
     """The one to repair first comes first."""
     checks = sorted(report.checks.items(), key=lambda pair: pair[0] != report.verdict.primary_issue)
     return [(check_title(name), check) for name, check in checks]
 
 
-def next_steps(report: Report) -> list[str]:
+def next_steps(report: Report | Validation) -> list[str]:
     primary = report.verdict.primary_issue
     return report.checks[primary].advice if primary else []
 
@@ -158,7 +159,7 @@ def next_settings(report: Report) -> list[str]:
     ]
 
 
-def readings(report: Report | Effects) -> list[str]:
+def readings(report: Report | Effects | Validation) -> list[str]:
     """What was guessed or left out, which the reader must see before trusting any number."""
     data = report.data
     lines = [*_file_guesses(data.file), *data.file.notes] if data.file else []
@@ -168,7 +169,7 @@ def readings(report: Report | Effects) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def remarks(report: Report | Effects) -> list[str]:
+def remarks(report: Report | Effects | Validation) -> list[str]:
     return [note.message for note in report.notes if note.code not in READING_NOTES | IN_THE_LEGEND]
 
 

@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from linecheck.prose import printable
-from linecheck.render import definition, effects, figures, svg
+from linecheck.render import definition, effects, figures, svg, validation
 from linecheck.render.methods import methods_paragraph
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import Report
+from linecheck.schemas.validate import Validation
 
 
 def _visible(value: object) -> object:
@@ -29,7 +30,7 @@ TEMPLATES.globals |= {"definition": definition, "effects": effects, "figures": f
 TEMPLATES.globals |= {"methods_paragraph": methods_paragraph, "today": lambda: datetime.now(UTC).date()}
 
 
-def html_report(report: Report | Effects) -> str:
+def html_report(report: Report | Effects | Validation) -> str:
     if isinstance(report, Effects):
         return TEMPLATES.get_template("effects.html").render(report=report, formula=report.formula)
     unplaced: dict[str, Plot] = {plot.id: plot for plot in report.plots}
@@ -38,6 +39,11 @@ def html_report(report: Report | Effects) -> str:
         (title, check, [unplaced.pop(plot_id) for plot_id in check.plots if plot_id in unplaced])
         for title, check in figures.titled_checks(report)
     ]
+    if isinstance(report, Validation):
+        template = TEMPLATES.get_template("validation.html")
+        return template.render(
+            report=report, formula=validation.title(report), sections=sections, validation=validation
+        )
     coefficients = [figures.coefficient_cells(coefficient) for coefficient in report.fit.coefficients]
     template = TEMPLATES.get_template("report.html")
     return template.render(report=report, formula=report.fit.formula, coefficients=coefficients, sections=sections)

@@ -3,26 +3,29 @@
 import textwrap
 
 from linecheck.prose import count, printable, shorten
-from linecheck.render import definition, effects, figures
+from linecheck.render import definition, effects, figures, validation
 from linecheck.render.figures import STATUS_WORDS
 from linecheck.schemas.effects import Effects, Focus
 from linecheck.schemas.report import Report
+from linecheck.schemas.validate import Validation
 
 WIDTH = 100
 PLOT_NOTES = frozenset({"levels_left_out", "plot_not_drawn", "plots_left_out", "thinned"})
 
 
-def text_report(report: Report | Effects, with_advice: bool = True) -> str:
+def text_report(report: Report | Effects | Validation, with_advice: bool = True) -> str:
     """Advice is left out where a remedy that was tried will follow."""
+    if isinstance(report, Validation):
+        return "\n".join([*_validation(report), ""])
     return "\n".join([*(_diagnosis(report, with_advice) if isinstance(report, Report) else _effects(report)), ""])
 
 
-def advice(report: Report) -> list[str]:
+def advice(report: Report | Validation) -> list[str]:
     return [line for step in figures.next_steps(report)[:2] for line in _wrapped("Next: ", step)]
 
 
 def _diagnosis(report: Report, with_advice: bool) -> list[str]:
-    verdict, coefficients = report.verdict, map(figures.coefficient_cells, report.fit.coefficients)
+    coefficients = map(figures.coefficient_cells, report.fit.coefficients)
     headings = figures.coefficient_headings(report.options.confidence)
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
@@ -32,6 +35,20 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
     ]
+    return [*lines, *_checks(report, with_advice)]
+
+
+def _validation(report: Validation) -> list[str]:
+    return [
+        *_heading(report, validation.title(report), validation.size(report)),
+        *_table(validation.scores(report)),
+        "",
+        *_checks(report, with_advice=True),
+    ]
+
+
+def _checks(report: Report | Validation, with_advice: bool) -> list[str]:
+    verdict, lines = report.verdict, []
     for title, check in figures.titled_checks(report):
         summary = check.summary
         if summary in verdict.summary:
@@ -59,17 +76,24 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
         f"{getattr(verdict.trust, key).replace('not_assessed', 'n/a'):5}{use:25}" for key, use in figures.USES.items()
     ]
     return [
-        *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", formula),
-        *_wrapped("", size),
-        *(line for heading, phrase in definition.settings(report.model) for line in _wrapped(f"{heading}: ", phrase)),
-        *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
-        "",
-        *_wrapped("", verdict.summary),
-        "",
+        *_heading(report, formula, size),
         f"Trust: {trust[0]}{trust[1]}".rstrip(),
         f"       {trust[3]}{trust[2]}".rstrip(),
         "",
         *(_focus(report.focus, report.options.confidence) if report.focus else []),
+    ]
+
+
+def _heading(report: Report | Effects | Validation, title: str, size: str) -> list[str]:
+    verdict, spec = report.verdict, report.predictions if isinstance(report, Validation) else report.model
+    return [
+        *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", title),
+        *_wrapped("", size),
+        *(line for heading, phrase in definition.settings(spec) for line in _wrapped(f"{heading}: ", phrase)),
+        *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),
+        "",
+        *_wrapped("", verdict.summary),
+        "",
     ]
 
 
@@ -87,7 +111,7 @@ def _focus(focus: Focus, confidence: float) -> list[str]:
     return [*lines, ""]
 
 
-def _remarks(report: Report | Effects) -> list[str]:
+def _remarks(report: Report | Effects | Validation) -> list[str]:
     unseen = figures.READING_NOTES | figures.IN_THE_LEGEND | PLOT_NOTES
     return [line for note in report.notes if note.code not in unseen for line in _wrapped("Note: ", note.message)]
 

@@ -8,9 +8,15 @@ from pydantic_core import ErrorDetails
 from linecheck.errors import InputError, pointer_to
 from linecheck.prose import listing, quote, suggestion
 from linecheck.schemas.requests import ModelSpec, Options
+from linecheck.schemas.validate import PredictionSpec
 
 Request = TypeVar("Request", bound=BaseModel)
-PARTS: dict[str, type[BaseModel]] = {"model": ModelSpec, "options": Options}
+PARTS: dict[str, type[BaseModel]] = {"model": ModelSpec, "options": Options, "predictions": PredictionSpec}
+EXAMPLES: dict[str | int, str] = {
+    "model": ', such as {"formula": "y ~ x"}',
+    "options": "",
+    "predictions": ', such as {"observed": "y", "predicted": "p"}',
+}
 
 
 def validated(schema: type[Request], document: Any) -> Request:
@@ -55,7 +61,7 @@ def _explain(schema: type[BaseModel], path: tuple[str | int, ...], errors: list[
         hint = f"It belongs in {home}." if home else suggestion(field, owner.model_fields, "fields")
         return f"There is no field {place}. {hint}"
     if errors[0]["type"] == "model_type":
-        return f"{place} should be an object" + (', such as {"formula": "y ~ x"}.' if path[0] != "options" else ".")
+        return f"{place} should be an object{EXAMPLES.get(path[0], EXAMPLES['model'])}."
     if not errors[0]["msg"].startswith("Input should be "):
         return f"{place}: {errors[0]['msg']}."
     wants = dict.fromkeys(error["msg"].removeprefix("Input should be ") for error in errors)

@@ -98,7 +98,7 @@ def _complete(operation: Json) -> None:
         responses["503"] = {"$ref": "#/components/responses/Problem503"}
     if name not in ENDPOINTS:
         return
-    if name.startswith(("diagnose", "effects")):
+    if name.startswith(("diagnose", "effects", "validate")):
         content |= {media: {"schema": {"type": "string"}} for media in ("text/plain", "text/html")}
     endpoint = ENDPOINTS[name]
     body: Json = {"schema": {"$ref": REF.format(model=endpoint.schema.__name__)}, "example": SAMPLE_REQUESTS[name]}

@@ -18,6 +18,7 @@ from linecheck.schemas.lineup import Lineup
 from linecheck.schemas.predict import Prediction
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.report import CheckReport, Report
+from linecheck.schemas.validate import Validation
 from linecheck.server.dispatch import accepted_format, dispatch
 from linecheck.services.use_cases import USE_CASES, Format
 
@@ -76,6 +77,18 @@ async def predict(request: Request) -> Response:
     return await dispatch(request, "predict")
 
 
+@router.post("/v1/validate", response_model=Validation, tags=["Diagnose"], summary="Validate predictions")
+async def validate(request: Request, format: FormatChoice = None) -> Response:
+    """Judge predictions that were made elsewhere, by any model. Nothing is refitted."""
+    return await dispatch(request, "validate", format or accepted_format(request))
+
+
+@router.post("/v1/validate/file", response_model=Validation, tags=["Diagnose"], summary="Validate a file")
+async def validate_file(request: Request, format: FormatChoice = None) -> Response:
+    """As `/v1/validate`, with the data in an uploaded file."""
+    return await dispatch(request, "validate_file", format or accepted_format(request))
+
+
 @router.post("/v1/coverage", response_model=Coverage, tags=["Use"], summary="Compare groups")
 async def coverage(request: Request) -> Response:
     """One fit for each group. Do their intervals hold the pooled estimate as often as random groups' do?"""
@@ -106,7 +119,7 @@ def _add_upload(route: APIRoute) -> None:
 
 # Each use case also takes a file. Those that have formats have their own routes for that above.
 for route in list(router.routes):
-    if isinstance(route, APIRoute) and route.name in USE_CASES.keys() - {"diagnose", "effects"}:
+    if isinstance(route, APIRoute) and route.name in USE_CASES.keys() - {"diagnose", "effects", "validate"}:
         _add_upload(route)
 
 

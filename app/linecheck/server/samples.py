@@ -27,6 +27,10 @@ SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
     "coverage": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
     "effects": PLAIN | {"variables": ["speed"]},
     "lineup": PLAIN,
+    "validate": {
+        "data": CARS | {"forecast": [4 * speed - 7 for speed in CARS["speed"]]},
+        "predictions": {"observed": "dist", "predicted": "forecast"},
+    },
 }
 MOST_ITEMS, DIGITS = 2, 4
 

@@ -9,13 +9,11 @@ from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.notes import reading_notes
 from linecheck.models.structured.summary import notes_on_structure
 from linecheck.plots import registry
-from linecheck.plots.canvas import Canvas
 from linecheck.progress import announce
 from linecheck.prose import listing, shorten
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.fit import FitSummary, Observations
-from linecheck.schemas.plots import Plot
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.check_plots import attach_plots, canvas_for

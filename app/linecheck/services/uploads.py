@@ -10,13 +10,14 @@ from linecheck.schemas.compare import Comparison
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading, Upload
 from linecheck.schemas.report import Report
+from linecheck.schemas.validate import Validation
 
 
 def answer_from_file(upload: Upload, serve: Callable[[Table], Any]) -> Any:
     """The answer says how the file was read, so that no guess goes unseen."""
     with open_file(upload) as (table, reading):
         answer = serve(table)
-    if isinstance(answer, Report | Effects):
+    if isinstance(answer, Report | Effects | Validation):
         answer.data.file = reading
         return answer
     for report in answer.reports if isinstance(answer, Comparison) else ():

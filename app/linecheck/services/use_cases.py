@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from linecheck.data.table import Table
 from linecheck.schemas import requests
+from linecheck.schemas.validate import ValidateRequest
 from linecheck.services.compare.answer import compare
 from linecheck.services.coverage import coverage
 from linecheck.services.diagnose import diagnose
@@ -13,6 +14,7 @@ from linecheck.services.effects.answer import effects
 from linecheck.services.lineup import lineup
 from linecheck.services.predict import predict
 from linecheck.services.remedies.answer import remedies
+from linecheck.services.validate import validate
 
 Format = Literal["json", "text", "html"]
 # As text or HTML, a diagnosis skips what its report would not show.
@@ -36,6 +38,7 @@ USE_CASES = {
     "compare": UseCase(requests.CompareRequest, lambda table, r: compare(table, r.models, r.options)),
     "predict": UseCase(requests.PredictRequest, predict),
     "effects": UseCase(requests.EffectsRequest, effects),
+    "validate": UseCase(ValidateRequest, lambda table, r: validate(table, r.predictions, r.options)),
     "coverage": UseCase(requests.CoverageRequest, coverage),
     "lineup": UseCase(requests.LineupRequest, lineup),
 }

@@ -90,9 +90,8 @@ def _on_large_errors(holdout: Holdout) -> list[Note]:
         return []
     last, frame = int(np.argmax(shares >= 0.5)), holdout.frame
     rows = frame.table.rows_in_words(frame.rows[worst[: last + 1]], holdout.options.label)
-    message = (
-        f"Of the squared error, {percent(shares[last])} lies in {rows}. Look there first, as such errors can hide others."
-    )
+    share = percent(shares[last])
+    message = f"Of the squared error, {share} lies in {rows}. Look there first, as such errors can hide others."
     return [Note(code="few_large_errors", message=message)]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from linecheck.checks.check import Judgement
 from linecheck.checks.evidence import Evidence
 from linecheck.checks.grading import SEVERITY, Standard, worst
+from linecheck.checks.narration import further_problems
 from linecheck.checks.phrases import SMALL_SAMPLE_DF, name
 from linecheck.checks.textbook import as_result
 from linecheck.memo import cached_property
@@ -20,7 +21,6 @@ from linecheck.validation.checks.check import Case, Check
 from linecheck.validation.checks.misses import Miss, Pattern
 from linecheck.validation.holdout import Holdout
 from linecheck.validation.scores import recalibration, scores_of, skill
-from linecheck.verdict.overall import further_problems
 from linecheck.verdict.reporting import MOST_PROBES
 from linecheck.verdict.thresholds import shared_budget
 
@@ -29,6 +29,7 @@ CHECKS = {
     for module in (bias, calibration, segments, drift, intervals, distribution, data_quality)
 }
 THRESHOLDS = {threshold.name: threshold for check in CHECKS.values() for threshold in check.thresholds}
+AS_A_PROBLEM = {Name.SEGMENTS: "the error by segment", Name.INTERVALS: "the intervals' coverage"}
 FEWEST_ROWS = 6
 # With fewer of the rarer outcome than this, or fewer clusters, only a large problem would show.
 FEW_EVENTS, FEW_CLUSTERS = 30, 10
@@ -104,7 +105,10 @@ class Assessment:
             sentences = [*self._sound(unassessed), self._lack_of_skill()]
         else:
             symptoms = [name for name, check in self.reported.items() if check.explained_by == primary]
-            sentences = [self.reported[primary].summary, *further_problems(symptoms, self.problems[1:])]
+            sentences = [
+                self.reported[primary].summary,
+                *further_problems(symptoms, [AS_A_PROBLEM.get(name, name) for name in self.problems[1:]]),
+            ]
             sentences += [self._lack_of_skill(), self.recalibration.summary if self.recalibration else ""]
         if changed := list(options.thresholds):
             sentences.append(f"Thresholds were changed on request ({listing(changed)}).")

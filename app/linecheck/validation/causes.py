@@ -83,7 +83,7 @@ class Causes:
         return self._no_cause(Name.BIAS, [])
 
     def _scatter(self, name: Name, explanation: list[Name]) -> Judgement:
-        """Intervals and draws about a wrong mean are wrong too. They are at fault if they would be about the right one."""
+        """Intervals and draws about a wrong mean are wrong too. They are a cause if the right mean leaves them so."""
         standard = self.standards[name]
         alarms = standard.alarms(self.given[name])
         if alarms and explanation and not self.errors.is_rate:

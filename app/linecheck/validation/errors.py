@@ -242,7 +242,9 @@ class Errors:
         start = sums(codes, self.expected)
         # A bin with no events would otherwise go to log odds of minus infinity.
         target = start + _beyond(sums(codes, self.values), tied)
-        target = target.clip(np.minimum(start, 0.25 * rows.clip(max=1)), np.maximum(start, rows - 0.25 * rows.clip(max=1)))
+        target = target.clip(
+            np.minimum(start, 0.25 * rows.clip(max=1)), np.maximum(start, rows - 0.25 * rows.clip(max=1))
+        )
         for _ in range(NEWTON_STEPS):
             steps = (target - sums(codes, errors.expected)) / sums(codes, errors._claimed_variances)
             errors = errors._moved(steps.clip(-LONGEST_STEP, LONGEST_STEP)[codes])

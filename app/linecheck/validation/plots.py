@@ -142,7 +142,7 @@ def quantile_residual_qq(canvas: Canvas) -> Iterator[Drawing]:
     ranks[np.argsort(residuals)] = np.arange(n)
     # Nothing was estimated from these rows, so each rank has its plain beta interval.
     ends = qq.theoretical_quantiles(np.array([0, n - 1]), n)
-    steps = np.unique((special.ndtr(np.linspace(*ends, BAND_POINTS)) * n - 0.5).round().clip(0, n - 1))
+    steps = np.unique((special.ndtr(np.linspace(ends[0], ends[1], BAND_POINTS)) * n - 0.5).round().clip(0, n - 1))
     tails = (1 + np.array([[-1], [1]]) * canvas.options.confidence) / 2
     low, high = special.ndtri(special.betaincinv(steps + 1, n - steps, tails))
     x = layers.axis_for("normal quantile", ends)

@@ -47,7 +47,11 @@ def read_holdout(table: Table, spec: PredictionSpec, options: Options) -> tuple[
         else:
             features = {name: feature(frame, name) for name in spec.features}
         bounds, draws = _bounds(frame, spec), _draws(frame, spec.simulated)
-    notes = [*reading_notes(frame), *table.notes_on(name for name in features if name not in frame.scope.columns), *notes]
+    notes = [
+        *reading_notes(frame),
+        *table.notes_on(name for name in features if name not in frame.scope.columns),
+        *notes,
+    ]
     for note in notes:
         note.actions = for_predictions(note.actions)
     spec = spec.model_copy(update={"kind": kind, "features": list(features)})
@@ -172,7 +176,9 @@ def _draws(frame: ModelFrame, names: list[str] | None) -> Floats | None:
         draw[:] = column.values[frame.rows]
         if (gaps := np.isnan(draw)).any():
             row = frame.table.row_name(int(frame.rows[gaps.argmax()]))
-            raise DataError(f"Every row needs every draw, but {quote(name)} has none at {row}.", "/predictions/simulated")
+            raise DataError(
+                f"Every row needs every draw, but {quote(name)} has none at {row}.", "/predictions/simulated"
+            )
     return draws
 
 

@@ -1,7 +1,6 @@
 """How good the predictions are, and how much better a straight line through them would be."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special

@@ -1,8 +1,9 @@
 """Sums an assessment up as the verdict."""
 
 from linecheck.checks.grading import SEVERITY, is_alarm
+from linecheck.checks.narration import further_problems
 from linecheck.checks.phrases import SMALL_SAMPLE_DF
-from linecheck.prose import listing, quote, sentence, shorten
+from linecheck.prose import listing, quote, shorten
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Trust, Verdict
 from linecheck.schemas.effects import Focus
@@ -64,18 +65,9 @@ def _on_lone_cluster(assessment: Assessment) -> list[str]:
 
 def _others(assessment: Assessment) -> list[str]:
     primary, *further = assessment.problems
-    symptoms = [
-        check_title(name) for name, judgement in assessment.judgements.items() if judgement.explained_by == primary
-    ]
-    sentences = []
-    if symptoms:
-        sentences.append(f"This also explains the alarm{'s' * (len(symptoms) > 1)} on {listing(symptoms)}.")
-    if further:
-        is_one = len(further) == 1
-        titles = sentence(listing([check_title(name) for name in further], 5))
-        sentences.append(f"{titles} {'is a separate problem' if is_one else 'are separate problems'}, to take next.")
+    symptoms = [name for name, judgement in assessment.judgements.items() if judgement.explained_by == primary]
     asides = (finding.aside(assessment.frame) for name in further for finding in assessment.judgements[name].findings)
-    return [*sentences, *filter(None, asides)]
+    return [*further_problems(symptoms, further), *filter(None, asides)]
 
 
 def _what_to_use(trust: Trust, focus: Focus | None) -> str:

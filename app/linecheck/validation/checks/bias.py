@@ -46,7 +46,9 @@ def _alarm(case: Case, finding: Finding) -> Words:
         advice = f"Add {number(whole.miss)} to the predictions, or refit the model on rows like these."
     elif holdout.spec.kind == "probability":
         meaning = "Expected counts, and decisions at a fixed threshold, will be off."
-        advice = "Update the base rate, or refit the model on rows like these. Resampled or weighted classes cause this."
+        advice = (
+            "Update the base rate, or refit the model on rows like these. Resampled or weighted classes cause this."
+        )
     else:
         meaning, advice = "", "Shift the quantile until the right share lies above it, or refit the model."
     return Words(f"On the whole, {misses.in_figures(holdout, whole)}", meaning, [advice])

@@ -48,7 +48,9 @@ def _alarm(case: Case, finding: Finding) -> Words:
     slope = f"(calibration slope {number(line.slope, 2)}, where it should be 1)"
     if line.slope <= UNRELATED[0]:
         advice = "Check the sign, and which outcome counts as a yes."
-        return Words(f"The predictions run the wrong way: the higher they are, the lower the outcome {slope}", "", [advice])
+        return Words(
+            f"The predictions run the wrong way: the higher they are, the lower the outcome {slope}", "", [advice]
+        )
     if line.slope < UNRELATED[1]:
         advice = "Check that the predictions belong to these rows, in this order and in these units."
         return Words(f"The outcome hardly follows the predictions {slope}", f"{detail}.", [advice])

@@ -20,7 +20,10 @@ def judge(holdout: Holdout, standard: Standard) -> Judgement:
 
 
 def _describe(case: Case) -> schema.Check:
-    frame, effect = case.holdout.frame, case.standard.effect(losses.ROWS_MISSING, losses.missing_share(case.holdout.frame))
+    frame, effect = (
+        case.holdout.frame,
+        case.standard.effect(losses.ROWS_MISSING, losses.missing_share(case.holdout.frame)),
+    )
     check, said = schema.Check(status=case.judgement.status, summary="", effect=effect), []
     if isinstance(codes := next(iter(case.judgement.findings), None), MissingCodes):
         coded = frame.selection.without_repeats(codes.positions)

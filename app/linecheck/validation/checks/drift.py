@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy import special
@@ -12,7 +12,6 @@ from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.checks.narration import Narrator, Words
 from linecheck.checks.phrases import name
 from linecheck.prose import number
-from linecheck.schemas.base import Action
 from linecheck.schemas.validate import ValidationCheckName
 from linecheck.stats.autoregressive import autoregressive_hac
 from linecheck.stats.outcome import Outcome, t_test
@@ -71,7 +70,7 @@ def examine(holdout: Holdout, errors: Errors) -> Evidence:
         test = max(tests, key=lambda test: test.p)
         p = _among_dates(test.p, shape, moments.count) / SHARES[shape]
         found = misses.pattern(holdout, errors, bins, binned, segment, p)
-        own = {field.name: getattr(found, field.name) for field in fields(found)}
+        own: dict[str, Any] = {field.name: getattr(found, field.name) for field in fields(found)}
         drift = Drift(**own | {"segment": segment}, shape=shape)
         fit = _fit(means, weights, column) * (1 - PRICE_OF_A_DATE * len(cuts))
         tried.append((fit, drift, Probe(shape, METHODS[shape], test, (moments.name,))))

@@ -64,7 +64,8 @@ def undercovered_segments(holdout: Holdout, missed: Errors, budget: float) -> Ev
             found = Pattern(key=("narrow", bins.name), p=p, sizes={}, errors=missed, cost=0, bins=bins, segment=segment)
             cost = binned.part(segment).size ** 2 * float(binned.importance @ segment)
             findings.append(replace(found, sizes={SEGMENT_UNDERCOVERAGE: max(found.parts[0].size, 0)}, cost=cost))
-    return Evidence(sorted(probes, key=lambda probe: probe.outcome.p), sorted(findings, key=lambda f: -f.cost)[:])
+    findings.sort(key=lambda finding: -finding.cost)
+    return Evidence(sorted(probes, key=lambda probe: probe.outcome.p), [*findings])
 
 
 def _held(holdout: Holdout, finding: Miss) -> str:

@@ -30,7 +30,6 @@ IN_PATTERNS = (*OVERALL, SEGMENT_MISS, SEGMENT_LOG_ODDS)
 
 # The worst of many segments owes about this many standard errors to chance.
 LUCK_OF_THE_WORST = 2
-MOST_FINDINGS = 5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -118,7 +117,9 @@ def pattern(holdout: Holdout, errors: Errors, bins: Bins, binned: Binned, segmen
     if binned.is_rate:
         sizes[SEGMENT_LOG_ODDS] = abs(inside.size - outside.size) * beyond_luck
     else:
-        spread = math.sqrt(max(np.average(binned.spreads, weights=binned.weights * side) for side in (segment, ~segment)))
+        spread = math.sqrt(
+            max(np.average(binned.spreads, weights=binned.weights * side) for side in (segment, ~segment))
+        )
         sizes[SEGMENT_MISS] = abs(inside.miss - outside.miss) / spread * beyond_luck
     found = Pattern(
         key=("pattern", bins.name),
@@ -156,23 +157,23 @@ def rival_segments(bins: Bins) -> float:
 
 def share(rate: float) -> str:
     """With enough digits to tell it from 0% and 100%."""
-    digits = 2 + max(math.ceil(-math.log10(max(1 - rate, 1e-6)) - 1.01), 0) if rate < 1 else 3
+    digits = 2 if rate < 0.97 else 3 if rate < 0.999 else 5
     return f"{number(100 * max(round(rate, 9), 0), digits)}%"
 
 
 def in_figures(holdout: Holdout, part: Part) -> str:
-    """Returns a clause such as "the predictions are 1.5 too low: y averages 14.2, not 12.7"."""
+    """Returns a clause such as "the predictions are 1.5 too low (y averages 14.2, against a predicted 12.7)"."""
     y, side = name(holdout.spec.observed), "too low" if part.observed > part.expected else "too high"
-    seen, said = share(part.observed), share(part.expected)
+    seen, said = share(part.expected + part.miss), share(part.expected)
     if holdout.spec.kind == "quantile":
-        return f"the predicted quantile is {side}: {y} exceeds it in {share(part.expected + part.miss)} of rows, not {said}"
+        return f"the predicted quantile is {side}: {y} exceeds it in {seen} of rows, not {said}"
     if holdout.spec.kind == "probability":
         return f"the probabilities are {side}: they average {said}, but the outcome happens in {seen} of rows"
     largest = max(abs(part.observed), abs(part.expected), 1e-300)
     digits = min(max(2 + math.floor(math.log10(largest / (abs(part.miss) or largest))), 3), 12)
     return (
-        f"the predictions are {number(abs(part.miss), 2)} {side}: they average {number(part.expected, digits)}, "
-        f"and {y} {number(part.observed, digits)}"
+        f"the predictions are {number(abs(part.miss), 2)} {side} ({y} averages {number(part.observed, digits)}, "
+        f"against a predicted {number(part.expected, digits)})"
     )
 
 
@@ -198,7 +199,10 @@ def segment_in_words(holdout: Holdout, finding: Pattern, opening: str = "", rest
 def what_could_hide(holdout: Holdout, finding: Miss, what: str) -> str:
     """A pass says less when even a miss large enough to fail would not have shown."""
     if finding.errors.is_rate:
-        is_blind, amount = finding.least_seen > LOG_ODDS_MISS.warn_at * 2, f"{number(finding.least_seen, 2)} in log odds"
+        is_blind, amount = (
+            finding.least_seen > LOG_ODDS_MISS.warn_at * 2,
+            f"{number(finding.least_seen, 2)} in log odds",
+        )
     else:
         sd = math.sqrt(finding.errors.overall.spreads[0])
         is_blind, amount = finding.least_seen > 2 * MISS.warn_at * sd, number(finding.least_seen, 2)
