@@ -11,7 +11,7 @@ import pytest
 
 from linecheck.data.files.reading import read_file
 from linecheck.errors import DataError
-from linecheck.schemas.files import Upload
+from linecheck.schemas.files import TableUpload
 from linecheck.services.tables import file_table
 
 X = [6.8, 5.3, 5.5, 7.6, 5.4, 1.7, 4.7, 9.9]
@@ -36,7 +36,7 @@ def as_workbook(text):
 
 
 def read(content, **fields):
-    return file_table(Upload(file=content.encode() if isinstance(content, str) else content, **fields))
+    return file_table(TableUpload(file=content.encode() if isinstance(content, str) else content, **fields))
 
 
 def column(cells, delimiter="\t", other="7", **fields):
@@ -206,7 +206,7 @@ def test_bands_and_numbered_labels_are_not_an_accountants_negatives():
 @pytest.mark.parametrize("saved", [str.encode, as_workbook, lambda text: gzip.compress(f"sep=,\n{text}".encode())])
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(saved):
     text = '\nTrial 4\nnote,x,y\n,kg,kg\n"two\nlines",1,2\n\nshort,2\nc,3,5\nd,4,4\n'
-    table, _ = read_file(Upload(file=saved(text)))
+    table, _ = read_file(TableUpload(file=saved(text)))
     assert (table.source_rows.tolist(), table.column("x").values.tolist()) == ([5, 7, 8, 9], [1, 2, 3, 4])
 
 
