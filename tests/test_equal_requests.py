@@ -117,8 +117,8 @@ def _of_prediction(answer):
         "estimates": classical["estimate"],
         "classical errors": classical["ci_low"],
         "classical prediction intervals": classical["pi_low"] + classical["pi_high"],
-        "recommended errors": recommended["ci_low"],
-        "recommended prediction intervals": recommended["pi_high"],
+        "recommended df": recommended["ci_low"],
+        "recommended df of new rows": recommended["pi_high"],
     }
 
 
@@ -160,7 +160,7 @@ def has_lags(request):
 def absorbed_levels_and_dummies(request):
     if " | id" in request.model["formula"] and "(1 | id)" not in request.model["formula"]:
         # Absorbed levels are not examined as a model's terms are, and their own error adds no df to a mean.
-        of_levels = {"verdict", "recommended df"}
+        of_levels = {"verdict", "recommended df", "recommended df of new rows"}
         yield (
             request,
             request.but(formula=request.model["formula"].replace("| id", "+ factor(id)"), ignoring=of_levels),
@@ -184,7 +184,7 @@ def counted_trials_and_a_row_for_each(request):
         rows = rows.assign(hit=(rows.groupby(level=0).cumcount() < rows["hits"]) * 1)
         # Only counted rows can show that trials are alike within a row, or be predicted as a whole.
         of_rows = {"rows", "likelihood", "verdict", "recommended errors", "recommended df"}
-        of_rows |= {"classical prediction intervals", "recommended prediction intervals"}
+        of_rows |= {"classical prediction intervals", "recommended df of new rows"}
         formula = request.model["formula"].replace("cbind(hits, tries - hits)", "hit")
         yield request, request.but(rows, of_rows, formula=formula)
 
