@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run test test-system openapi reference constraints
+.PHONY: run test test-system image openapi reference constraints
 
 run: $(READY)
 	$(BIN)/linecheck serve
@@ -18,6 +18,10 @@ test: $(READY)
 # Needs chromium, nginx, git, curl, jq, npm and Rscript (with httr and jsonlite) on the PATH.
 test-system: $(READY)
 	$(BIN)/pytest -q tests/system
+
+# Needs curl, and docker, podman, or buildah with bubblewrap.
+image:
+	deploy/try-image.sh $(BUILD_FLAGS)
 
 openapi: $(READY)
 	$(BIN)/linecheck openapi > openapi/openapi.json

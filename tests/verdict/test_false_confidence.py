@@ -76,3 +76,18 @@ def test_survey_weights_leave_the_residuals_normal(api, rng):
     answer = api.call("lineup", data, model, kind="qq")
     points = find(answer["panels"][answer["real_index"]]["layers"], mark="points")
     assert np.corrcoef(points["x"], points["y"])[0, 1] > 0.995
+
+
+def test_a_slope_that_drifts_over_the_map_costs_the_intervals_their_trust(api, rng):
+    east, north, x = rng.uniform(-1, 1, (3, 400))
+    model = {"formula": "y ~ x", "coordinates": {"x": "east", "y": "north"}}
+    for drift, trust in ((0, "pass"), (1.5, "warn")):
+        data = {"east": east, "north": north, "x": x, "y": (1 + drift * east) * x + rng.normal(size=400)}
+        assert api.diagnose(data, model, **BARE)["verdict"]["trust"]["recommended_intervals"] == trust
+    assert "region" in api.call("compare", data, None, BARE, models=[model])["cross_validation"]["summary"]
+
+
+def test_a_few_large_counts_cost_the_robust_intervals_their_trust(api, rng):
+    data = {"x": rng.normal(size=100), "y": rng.negative_binomial(0.3, 0.1, 100)}
+    report = api.diagnose(data, {"formula": "y ~ x", "family": "poisson"}, **BARE)
+    assert report["verdict"]["trust"]["recommended_intervals"] != "pass"

@@ -21,6 +21,8 @@ from linecheck.stats.wald import wald_test
 
 # Recommended intervals with fewer df than this rest on too little to be sure of.
 FEWEST_ROBUST_DF = 2.5
+# Errors clustered two ways are too small unless one of the ways has this many clusters.
+FEWEST_CROSSED_CLUSTERS = 15
 # Classical standard errors are usable when off by no more than the first factor, and mislead from the second.
 HARMLESS_RATIO, MISLEADING_RATIO = 1.1, 1.3
 
@@ -100,6 +102,8 @@ class Inference:
         """Two or three clusters, or a series that barely wanders back, say little about any standard error."""
         if not self.method.may_have_few_df:
             return False
+        if len(self.ways) == 2 and max(way.max() + 1 for way in self.ways) < FEWEST_CROSSED_CLUSTERS:
+            return True
         comparisons, clusters = self.context.comparisons, self.context.frame.clusters
         # The clusters' own intercepts are not what anyone reads, and say nothing of the other effects' df.
         by_term = {

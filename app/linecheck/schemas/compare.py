@@ -61,7 +61,7 @@ class CrossValidation(AnswerPart):
     """How the cross-validated errors were found. Every model is scored on the same rows."""
 
     held_out: HeldOut
-    """Whole clusters; else blocks of later rows, each predicted from earlier ones; else rows at random."""
+    """Whole clusters or regions; else blocks of later rows, each predicted from earlier ones; else rows at random."""
     folds: int
     """How many sets of rows were held out in turn."""
     rows: int

@@ -8,7 +8,7 @@ from linecheck.checks.narration import Narrator
 from linecheck.edits import errors, families
 from linecheck.models.glm.working import distribution_of
 from linecheck.models.protocol import Capability
-from linecheck.schemas.base import CheckName
+from linecheck.schemas.base import CheckName, Status
 
 
 def _harm(case: Case) -> Harm:
@@ -16,9 +16,10 @@ def _harm(case: Case) -> Harm:
     status, inference = case.judgement.status, case.inference
     is_everywhere = isinstance(case.judgement.causes[0], probes.WrongDispersion)
     classical = status if is_everywhere else at_most(status, inference.misstatement)
+    robust: Status = "warn" if probes.rests_on_few_counts(case.context, case.judgement.causes[0]) else "pass"
     return Harm(
         confidence_intervals=classical,
-        recommended_intervals="pass" if inference.method.allows_for_spread else classical,
+        recommended_intervals=robust if inference.method.allows_for_spread else classical,
         prediction_intervals=status,
     )
 

@@ -22,6 +22,8 @@ OVERDISPERSION = Threshold("overdispersion", 1.2, 1.7)
 UNDERDISPERSION = Threshold("underdispersion", 1.5, None)
 # Too much variation is commoner and does more harm than too little, so it gets this part of the budget.
 OVER_SHARE = 0.85
+# Robust intervals cover once the counts are worth this many equal ones.
+EVEN_COUNTS = 30
 METHOD = "Score test of the variance against the family's, corrected for small counts"
 
 
@@ -53,6 +55,14 @@ class WrongDispersion(Finding):
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread
+
+
+def rests_on_few_counts(context: Context, finding: Finding) -> bool:
+    """Whether a few large counts hold most of the events, so that even robust errors come out too small."""
+    counts, working = context.frame.observed, distribution_of(context.model.working)
+    if not isinstance(finding, WrongDispersion) or finding.ratio < 2 or working.family.measures != "counts":
+        return False
+    return bool(counts.sum() ** 2 / (counts @ counts) < min(EVEN_COUNTS, working.n / 3))
 
 
 def has_fixed_variance(working: WorkingModel) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linecheck.checks.check import Case
-from linecheck.checks.dispersion.probes import OVERDISPERSION, WrongDispersion
+from linecheck.checks.dispersion.probes import OVERDISPERSION, WrongDispersion, rests_on_few_counts
 from linecheck.checks.equal_variance.probes import UnequalSpread
 from linecheck.checks.equal_variance.spread import SpreadAlong
 from linecheck.checks.evidence import Finding
@@ -41,7 +41,10 @@ def alarm(case: Case, finding: Finding) -> Words:
     advice = [f"{sentence(step.action)}." for step in steps[:1]]
     actions = [Action(sentence(step.action), "/model/family", step.changes["family"]) for step in steps[:1]]
     is_robust = finding.is_allowed_for(inference)
-    advice.append(USE_RECOMMENDED if is_robust else LET_ERRORS_BE_CHOSEN)
+    if rests_on_few_counts(case.context, finding):
+        meaning += " A few large counts hold most of the events, so the recommended intervals are rather narrow too."
+    else:
+        advice.append(USE_RECOMMENDED if is_robust else LET_ERRORS_BE_CHOSEN)
     if family.measures == "counts" and frame.spec.weights and frame.spec.weight_type == "precision":
         advice.insert(
             0, "The weights are read as 1/variance. If they count repeated rows, declare them as frequencies."

@@ -37,6 +37,7 @@ CHECK = Check(
         clusters.INTRACLASS_CORRELATION,
         clusters.STANDARD_ERROR_INFLATION,
         places.SPATIAL_CORRELATION,
+        places.SLOPE_DRIFT,
         LAG_BIAS,
         TREND_SHIFT,
         SHARE_IN_TREND,

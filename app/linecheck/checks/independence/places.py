@@ -4,19 +4,26 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
 from linecheck.arrays import Ints
 from linecheck.checks.evidence import Finding, Probe, Threshold
 from linecheck.checks.independence.clusters import STANDARD_ERROR_INFLATION, shared_level
 from linecheck.inference.errors import Inference
+from linecheck.models.context import Context
 from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.models.working import WorkingModel
-from linecheck.stats.outcome import CannotRun, Outcome
+from linecheck.stats.added import new_directions
+from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test
 
 # Moran's I above its null mean, which is about the correlation between a place and each of its neighbours. A place has
 # more neighbours than a moment in time, so the same harm comes at a smaller correlation.
 SPATIAL_CORRELATION = Threshold("spatial_correlation", 0.08, 0.2)
 # In patches of this many rows, a likeness too faint to see between neighbours adds up. They get this share.
 ROWS_A_PATCH, PATCH_SHARE = 6, 0.3
+# The root mean square of what a slope that changes over the map would explain, in residual SDs.
+SLOPE_DRIFT = Threshold("slope_drift", 0.1, None)
+FEWEST_DF_FOR_DRIFT = 30
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -41,6 +48,37 @@ class Nearby(Finding):
         working = _with_levels_of(working, self.neighbourhood.sites.codes)
         working = working.whitened(self.neighbourhood.whitener(working))
         return working if self.patches is None else _with_levels_of(working, self.patches)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DriftingSlope(Finding):
+    """Neighbouring regions share such a slope too, so that errors by region are too small."""
+
+    is_dependence = True
+
+    variable: str
+
+
+def drifting_slopes(context: Context, working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
+    """Tries a plane of slopes over the map for each predictor, with errors that allow for unequal spread."""
+    if (places := context.frame.places) is None or working.df < FEWEST_DF_FOR_DRIFT:
+        return []
+    solver, found = working.solver, list[tuple[Probe, Finding]]()
+    axes = np.linalg.svd(places.points - places.points.mean(axis=0), full_matrices=False).U.T[:2]
+    axes = working.take(axes) / axes.std(axis=1, keepdims=True).clip(1e-300)
+    predictors = [p for p in context.predictors if p.node and p.node.columns.isdisjoint(places.names)]
+    for predictor in predictors:
+        fresh = new_directions(working.basis, solver.treated(axes * working.take(predictor.scores)))
+        if not len(fresh):
+            continue
+        pulls = fresh * working.residuals
+        totals = pulls.sum(axis=1)
+        test = chi_square_test(totals @ np.linalg.pinv(pulls @ pulls.T) @ totals, len(fresh))
+        size = math.sqrt(max(totals @ totals / working.sigma**2 - len(fresh), 0) / working.n)
+        probe = Probe("drifting_slope", "Score test of a slope that changes over the map", test, (predictor.name,))
+        p, key = min(test.p * len(predictors) / share, 1.0), ("drifting slope", predictor.name)
+        found.append((probe, DriftingSlope(key=key, p=p, sizes={SLOPE_DRIFT: size}, variable=predictor.name)))
+    return found
 
 
 def nearby(working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:

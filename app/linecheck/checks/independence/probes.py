@@ -15,8 +15,8 @@ LEVEL_SHARE = 0.85
 # Beside declared candidates, bare row order gets this part of the check's budget.
 ROW_ORDER_SHARE = 0.1
 
-# Beside the lags of a declared order, a trend gets this further part.
-TREND_SHARE = 0.3
+# Beside the lags of a declared order, a trend gets this further part, and beside places a drifting slope.
+TREND_SHARE, DRIFT_SHARE = 0.3, 0.15
 
 Probed = list[tuple[Probe, Finding]]
 
@@ -49,7 +49,12 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
                 working, repairs = level.repair(working), (*repairs, level)
         if not working.is_exhausted:
             in_time = serial.lags(context, working, share) if frame.has_usable_order else []
-            found += _measured_after(repairs, in_time + places.nearby(working, share))
+            near = places.nearby(working, share)
+            found += _measured_after(repairs, in_time + near)
+            for _, likeness in near[:1]:
+                if likeness.p < alpha:
+                    working, repairs = likeness.repair(working), (*repairs, likeness)
+                found += _measured_after(repairs, places.drifting_slopes(context, working, share * DRIFT_SHARE))
     if frame.absorbed:
         found = _with_slopes_beyond_runs(context, working, found, share)
     found.sort(key=lambda item: (item[1].p, -max(item[1].sizes.values())))

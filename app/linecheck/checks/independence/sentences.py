@@ -10,7 +10,7 @@ from linecheck.checks.grading import is_alarm
 from linecheck.checks.independence.candidates import LEFT_OUT_EFFECT, LeftOut
 from linecheck.checks.independence.clusters import INTRACLASS_CORRELATION, Clustered, SharedLevel, SharedSlope
 from linecheck.checks.independence.lagged_response import LaggedResponse
-from linecheck.checks.independence.places import SPATIAL_CORRELATION, Nearby
+from linecheck.checks.independence.places import SPATIAL_CORRELATION, DriftingSlope, Nearby
 from linecheck.checks.independence.probes import is_declared
 from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelation
 from linecheck.checks.independence.trend import SHARE_IN_TREND, SharedTrend
@@ -97,6 +97,12 @@ def alarm(case: Case, finding: Finding) -> Words:
         return _lagged_response(finding)
     if isinstance(finding, SharedTrend):
         return _shared_trend(case, finding)
+    if isinstance(finding, DriftingSlope):
+        return Words(
+            f"The slope of {name(finding.variable)} changes from one part of the map to another",
+            "Its coefficient is an average for these places, and its intervals are too narrow for any others.",
+            [f"Let {name(finding.variable)} interact with the coordinates, or with a column that names the regions."],
+        )
     if isinstance(finding, Nearby):
         return _nearby(case, finding)
     assert isinstance(finding, SharedLevel | SharedSlope)
@@ -259,6 +265,8 @@ def passing(case: Case, nearest: Finding) -> Words:
             what = f"likeness within {name(nearest.name)} (correlation {nearest.sizes[INTRACLASS_CORRELATION]:.3f})"
         elif isinstance(nearest, LaggedResponse):
             what = f"bias in the coefficient of {name(nearest.term)}"
+        elif isinstance(nearest, DriftingSlope):
+            what = f"change over the map in the slope of {name(nearest.variable)}"
         elif isinstance(nearest, SharedTrend):
             what = f"trend shared with {name(nearest.term)}"
         elif isinstance(nearest, Nearby):

@@ -49,7 +49,7 @@ class Folds:
 
 
 def choose_folds(frames: list[ModelFrame], rng: np.random.Generator) -> Folds:
-    """Hold out whole clusters, or else later rows, or else single rows: the first that every model can predict."""
+    """Hold out whole clusters or regions, or later rows, or single rows: the first that every model can predict."""
     for folds in _dependent_folds(frames, rng):
         if all(_share_predictable(folds, frame) >= LEAST_PREDICTABLE for frame in frames):
             return folds
@@ -64,6 +64,11 @@ def _dependent_folds(frames: list[ModelFrame], rng: np.random.Generator) -> Iter
             yield Folds(
                 "clusters", _on_table(frame.table.n_rows, frame.rows, of_cluster[clusters.codes]), clusters.name
             )
+    for frame in frames:
+        if frame.places is not None:
+            regions = frame.places.regions.codes
+            of_region = rng.permutation(regions.max() + 1) % FOLDS
+            yield Folds("clusters", _on_table(frame.table.n_rows, frame.rows, of_region[regions]), "region of the map")
     for frame in frames:
         if frame.is_ordered:
             yield Folds("later_rows", _on_table(frame.table.n_rows, frame.rows, _blocks(_share_before(frame))))
