@@ -71,7 +71,7 @@ def examine(holdout: Holdout, errors: Errors) -> Evidence:
         p = _among_dates(test.p, shape, moments.count) / SHARES[shape]
         found = misses.pattern(holdout, errors, bins, binned, segment, p)
         own: dict[str, Any] = {field.name: getattr(found, field.name) for field in fields(found)}
-        drift = Drift(**own | {"segment": segment}, shape=shape)
+        drift = replace(Drift(**own, shape=shape), segment=segment)
         fit = _fit(means, weights, column) * (1 - PRICE_OF_A_DATE * len(cuts))
         tried.append((fit, drift, Probe(shape, METHODS[shape], test, (moments.name,))))
     if not tried:
