@@ -1,0 +1,155 @@
+"""Fits a generalized mixed model to a frame, or says why it cannot."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.errors import ModelError
+from linecheck.models.coefficients import Coefficients
+from linecheck.models.frame import ModelFrame
+from linecheck.models.glm.fitting import fit_glm
+from linecheck.models.glm.model import GlmModel
+from linecheck.models.glm.outcomes import family_and_link
+from linecheck.models.glmm.estimation import Errors, estimate
+from linecheck.models.glmm.laplace import Laplace, RandomPrior
+from linecheck.models.glmm.model import GlmmModel
+from linecheck.models.glmm.working import Curvature, GlmmWorking, Linearised, at_modes
+from linecheck.models.mixed.estimation import STARTING_SD, profile_at, refuse_effects_in_fixed_part
+from linecheck.models.mixed.model import generalised, refuse_what_does_not_mix
+from linecheck.models.mixed.optimiser import NotConverged
+from linecheck.models.mixed.solver import MixedSolver
+from linecheck.models.solver import PlainSolver
+from linecheck.prose import count, listing, quote
+from linecheck.schemas.ways_out import NAME_CLUSTER
+from linecheck.stats.least_squares import least_squares
+from linecheck.stats.sandwich import Covariance
+
+# Under these the linear predictor may take any value, as a normal effect can.
+LINKS = {"binomial": ("logit", "probit", "cloglog"), "poisson": ("log",), "negative_binomial": ("log",)}
+IN_PLACE_OF = {
+    "quasibinomial": "Use the binomial family, with (1 | row_number()) for any extra variation",
+    "quasipoisson": "Use the negative binomial family",
+    "gamma": "Model the log of the response with the gaussian family",
+}
+# With an SD between groups beyond this on the scale of the link, nearly every group's response is a certainty.
+LARGEST_SD = 15.0
+OR_CLUSTER = "remove the random terms and name the groups as clusters"
+
+
+def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
+    _refuse_family(frame)
+    refuse_what_does_not_mix(frame)
+    start = fit_glm(frame, seed)
+    _refuse_separation(start)
+    laplace, errors = _estimated(start)
+    step, problem = Linearised(laplace), start.working.point.problem
+    roots, unit = step.roots, step.unit
+    response = laplace.fixed - problem.offset + step.misses
+    solution = least_squares(frame.design_matrix(), response, roots, frame.design.intercept, may_overwrite=True)
+    if len(solution.kept) < start.coefficients.rank:
+        raise _not_converged(frame)
+    solver = step.solver(PlainSolver(frame, solution.q, solution.residuals / unit, roots, unit), frame.random)
+    solver = replace(solver, part=replace(solver.part, is_identified=errors.is_identified))
+    curvature = _curvature(solver, start.working.columns, errors)
+    working = GlmmWorking(
+        solver,
+        columns=start.working.columns,
+        point=at_modes(laplace, problem.weights),
+        outcomes=start.working.outcomes,
+        claimed_dispersion=1.0,
+        laplace=laplace,
+        curvature=curvature,
+        classical=Covariance.with_df(curvature.applied_to(np.linalg.inv(curvature.bread) * unit**2), math.inf),
+    )
+    coefficients = Coefficients(frame.design, generalised(solution, solver), solver.treated(np.ones(frame.n)))
+    return GlmmModel(frame, coefficients, working, None, seed, errors)
+
+
+def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
+    frame, working = start.frame, start.working
+    designs = tuple(grouping.design for grouping in frame.random)
+    prior = RandomPrior(designs, [np.eye(design.width) * STARTING_SD / design.width for design in designs])
+    no_variances = np.zeros(sum(len(design.free_entries[0]) for design in designs))
+    apart = np.random.default_rng(0).standard_normal(frame.n)  # Any response that the fixed part does not fit.
+    refuse_effects_in_fixed_part(profile_at(designs, working.columns, apart, no_variances))
+    try:
+        laplace, errors = estimate(Laplace.at(working.point.problem, prior, working.point.linear), working.columns)
+    except (NotConverged, np.linalg.LinAlgError):
+        _refuse_constant_groups(start)
+        raise _not_converged(frame) from None
+    _refuse_constant_groups(start)
+    if laplace.prior.row_variances.mean() > LARGEST_SD**2:
+        raise ModelError(
+            "The fit did not converge: the groups all but decide the response, so their variance grows without limit. "
+            f"Keep one row of each group, or {OR_CLUSTER}.",
+            actions=[NAME_CLUSTER],
+        )
+    return laplace, errors
+
+
+def _curvature(solver: MixedSolver, columns: Floats, errors: Errors) -> Curvature:
+    in_basis = solver.treated(columns.T) @ solver.basis
+    moves = errors.of_fixed @ in_basis / solver.unit
+    return Curvature(moves.T @ moves, errors.with_variances @ in_basis)
+
+
+def _refuse_family(frame: ModelFrame) -> None:
+    family, link = family_and_link(frame.spec)
+    if family.name not in LINKS:
+        raise ModelError(
+            f"The {family.title} family cannot have random terms. {IN_PLACE_OF[family.name]}; or {OR_CLUSTER}.",
+            "/model/family",
+            [NAME_CLUSTER],
+        )
+    if link.name not in LINKS[family.name]:
+        raise ModelError(
+            f"With the {link.name} link, some groups' effects would give an impossible mean. Use "
+            f"{listing(LINKS[family.name], last='or')}; or {OR_CLUSTER}.",
+            "/model/link",
+            [NAME_CLUSTER],
+        )
+    if frame.spec.estimator == "firth":
+        raise ModelError(
+            f"Firth's fit cannot have random terms. Leave the estimator out, or {OR_CLUSTER}.",
+            "/model/estimator",
+            [NAME_CLUSTER],
+        )
+
+
+def _refuse_separation(start: GlmModel) -> None:
+    if start.separation is None:
+        return
+    coefficients = start.coefficients
+    is_lost = np.isnan(start.classical.standard_errors(coefficients.contrasts))
+    names = [quote(name) for name, lost in zip(coefficients.names, is_lost, strict=True) if lost]
+    rows = count(int(start.separation.rows.sum()), "row")
+    raise ModelError(
+        f"The fit cannot converge: the fixed terms predict {rows} perfectly, which leaves no finite estimate of "
+        f"{listing(names, last='or')}. Merge or leave out those levels, or drop the term; or {OR_CLUSTER}, and use "
+        "Firth's penalised fit.",
+        actions=[NAME_CLUSTER],
+    )
+
+
+def _refuse_constant_groups(start: GlmModel) -> None:
+    """The likelihood then rises for ever with the variance, though its approximation may seem to have a maximum."""
+    observed = start.frame.observed
+    if start.family.measures != "successes" or not np.isin(observed, (0, 1)).all():
+        return
+    for groups in (grouping.groups for grouping in start.frame.random):
+        if np.isin(np.bincount(groups.codes, observed) / groups.sizes(), (0, 1)).all():
+            raise ModelError(
+                f"The response is the same throughout each {quote(groups.name)}, so the variance between them has no "
+                "finite estimate. Keep one row of each and remove the random term."
+            )
+
+
+def _not_converged(frame: ModelFrame) -> ModelError:
+    names = " and ".join(quote(grouping.groups.name) for grouping in frame.random)
+    return ModelError(
+        f"The fit did not converge: the data say too little about the random effects of {names}. Remove a random "
+        f"slope, or write || in place of | to drop the correlations; or {OR_CLUSTER}.",
+        actions=[NAME_CLUSTER],
+    )
