@@ -18,7 +18,7 @@ def on_quantile_residuals(
 
     `share` is the part of the check's budget that these probes get.
     """
-    rows = working.with_residuals(working.even_residuals) if working.solver.whiteners else working.on_normal_scale
+    rows = working.with_residuals(working.even_residuals) if working.is_linearised else working.on_normal_scale
 
     def discounted(finding: Finding) -> Finding:
         p = float(special.chdtrc(2, special.chdtri(2, max(finding.p, 1e-300)) / working.design_effect))

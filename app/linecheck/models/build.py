@@ -43,7 +43,9 @@ def model_frame(table: Table, specification: Specification) -> ModelFrame:
     offset = total_offset(formula.offsets, scope, rows)
     variables = predictor_frame(formula, scope, rows, spec)
     times, absorbed = _times(table, spec, rows), tuple(groups_of(g, scope, rows) for g in formula.absorbed)
-    random = random_groupings(formula, variables, scope, rows)
+    # Counts and shares of trials vary by a known amount, so any more can be told from it. A yes or no cannot vary more.
+    is_counted = spec.family == "poisson" or (spec.family == "binomial" and bool((observed * (1 - observed)).any()))
+    random = random_groupings(formula, variables, scope, rows, has_residual_variance=not is_counted)
     clusters = (
         declared_clusters(table, spec, rows) or outermost_groups(random) or implied_clusters(absorbed, spec, times)
     )

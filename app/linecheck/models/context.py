@@ -104,9 +104,11 @@ class Context:
     def own_fitted(self) -> Predictor | None:
         """A mixed model's fitted values with the groups' effects, if those matter. `fitted` is the fixed part alone."""
         model = self.model
-        if not self.frame.random or np.std(model.fitted - model.linear_predictor) < SLIGHT_EFFECTS * model.working.unit:
+        if not self.frame.random:
             return None
-        return Predictor(OWN_FITTED, None, Numeric(model.fitted))
+        own = model.link.of_mean(model.fitted)
+        is_slight = np.std(own - model.linear_predictor) < SLIGHT_EFFECTS * model.working.unit
+        return None if is_slight else Predictor(OWN_FITTED, None, Numeric(own))
 
     @cached_property
     def axes(self) -> list[Predictor]:

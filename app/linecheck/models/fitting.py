@@ -7,6 +7,7 @@ from linecheck.models.absorbed.poisson import fit_absorbed_poisson
 from linecheck.models.build import model_frame
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.fitting import fit_glm
+from linecheck.models.glmm.fitting import fit_glmm
 from linecheck.models.groups import with_implied_order
 from linecheck.models.least_squares import fit_least_squares
 from linecheck.models.mixed.model import fit_mixed
@@ -22,12 +23,6 @@ def fit_model(table: Table, spec: ModelSpec, seed: int = 0) -> FittedModel:
     """`seed` is for a GLM's quantile residuals."""
     specification = with_implied_order(table, read_specification(table, spec))
     with blaming(specification.pointer):
-        if specification.formula.random and spec.family != "gaussian":
-            raise ModelError(
-                f"Random terms need the gaussian family, not {spec.family}. Remove them and name the groups as "
-                "clusters, for standard errors that allow for them.",
-                actions=[NAME_CLUSTER],
-            )
         return fit_frame(model_frame(table, specification), seed)
 
 
@@ -42,6 +37,8 @@ def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
             )
         if spec.has_error_structure:
             return fit_structured(frame)
+        if spec.family != "gaussian" and frame.random:
+            return fit_glmm(frame, seed)
         if spec.family != "gaussian" and frame.absorbed:
             model = fit_absorbed_poisson(frame, seed)
             _check_standard_errors(model.frame)  # The rows that it leaves out may take the implied clusters with them.

@@ -95,7 +95,7 @@ class ModelFrame:
             weights=self.weights.take(positions),
             cluster_ways=tuple(groups for groups in ways if len(groups.levels) > 1),
             absorbed=tuple(groups.among(positions) for groups in self.absorbed),
-            random=tuple(grouping for grouping in random if 1 < len(grouping.groups.levels) < len(positions)),
+            random=tuple(g for g in random if 1 < len(g.groups.levels) <= len(positions) - g.has_residual_variance),
             places=self.places and self.places.take(positions),
             times=self.times and self.times.take(positions),
             trials=None if self.trials is None else self.trials[positions],

@@ -54,8 +54,8 @@ class _Bins:
         return special.ndtri((1 + confidence) / 2) * np.sqrt(sums) / np.bincount(self.codes, self.weights)
 
 
-def _fitted(canvas: Canvas) -> Predictor:
-    return Predictor(f"fitted {canvas.frame.formula.response.title}", None, Numeric(canvas.model.fitted))
+def _fitted(canvas: Canvas, working: GlmWorking) -> Predictor:
+    return Predictor(f"fitted {canvas.frame.formula.response.title}", None, Numeric(working.scatter.mean))
 
 
 def with_shares(canvas: Canvas, variable: Predictor | Grouping, drawn: list[Layer]) -> list[Layer]:
@@ -88,12 +88,15 @@ def binned_residuals(canvas: Canvas) -> Iterator[Drawing]:
     # Other responses show a bend well enough in their own residuals.
     predictors = [v for v in canvas.variables if isinstance(v, Predictor)] * working.outcomes.is_binary
     count, options = min(max(math.isqrt(working.n), 2), MOST_BINS), canvas.context.options
-    for axis in (axis for axis in (_fitted(canvas), *predictors) if axis.distinct > 2):
+    for axis in (axis for axis in (_fitted(canvas, working), *predictors) if axis.distinct > 2):
         bins = _Bins.along(axis, options.bins or count, working)
         middles = bins.means(axis.column.values)
         x = layers.axis_along(Predictor(axis.name, axis.node, Numeric(middles, axis.column.is_date)))
         places = layers.coordinates(axis, middles)
-        heights, margins = bins.means(working.observed - working.point.mean), bins.margins(working, options.confidence)
+        heights, margins = (
+            bins.means(working.observed - working.scatter.mean),
+            bins.margins(working, options.confidence),
+        )
         y = layers.axis_for("average residual", np.concatenate([heights, margins, -margins]))
         drawn: list[Layer] = [
             Band(role="reference", name="range of chance", x=places, y_low=-margins, y_high=margins),
@@ -107,9 +110,9 @@ def calibration(canvas: Canvas) -> Iterator[Drawing]:
     working, confidence = canvas.model.working, canvas.context.options.confidence
     if not isinstance(working, GlmWorking) or working.family.measures != "successes":
         return
-    bins = _Bins.along(_fitted(canvas), max(min(CALIBRATION_BINS, working.n // 3), 2), working)
+    bins = _Bins.along(_fitted(canvas, working), max(min(CALIBRATION_BINS, working.n // 3), 2), working)
     fitted, observed, margins = (
-        bins.means(working.point.mean),
+        bins.means(working.scatter.mean),
         bins.means(working.observed),
         bins.margins(working, confidence),
     )
@@ -136,7 +139,7 @@ def rootogram(canvas: Canvas) -> Iterator[Drawing]:
     tops = np.arange(0, last + width, width)
     observed = np.diff(totals.searchsorted(tops[:-1], "right"), prepend=0, append=working.n)
     step = -(-working.n // MOST_ROWS_AVERAGED)
-    scatter = working.scatter.take(np.argsort(working.point.mean)[step // 2 :: step])
+    scatter = working.scatter.take(np.argsort(working.scatter.mean)[step // 2 :: step])
     below = [scatter.distribution.at_most(np.full(len(scatter.mean), top)).mean() for top in tops[:-1]]
     heights, expected = np.sqrt(observed), np.sqrt(working.n * np.maximum(np.diff(below, prepend=0, append=1), 0))
     middles = tops - (width - 1) / 2

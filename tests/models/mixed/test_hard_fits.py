@@ -31,7 +31,7 @@ def fit(data, formula, **model):
         ("I(unit^2) ~ t + (1 | unit)", {}, "leave no variance for the rows"),
         ("I(2 * t) ~ t + (1 | unit)", {}, "fit every row exactly"),
         ("y ~ t + (factor(row %% 14) | pair)", {}, "where the limit is"),
-        ("I(y > 3) ~ t + (1 | unit)", {"family": "binomial"}, "Random terms need the gaussian family"),
+        ("I(y > 3) ~ t + (1 | unit)", {"family": "quasibinomial"}, "cannot have random terms"),
         ("y ~ t + (1 | unit) | pair", {}, "both absorb"),
         ("y ~ t + (1 | unit)", {"weights": "row + 1", "weight_type": "sampling"}, "sampling weight"),
         ("y ~ t + (1 | unit)", {"standard_errors": "hc3"}, "ignore the groups"),

@@ -78,17 +78,13 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     point, weights = working.point, working.point.problem.weights
     skewness = (1 + 2 * family.quadratic_variance * point.mean) / np.sqrt(weights * family.variance(point.mean))
     # What neighbours or clusters share is no part of a row's own variation.
-    pearson = point.pearson * math.sqrt(working.rss / (point.pearson @ point.pearson))
+    pearson = point.pearson * math.sqrt(working.own_rss / (point.pearson @ point.pearson))
     try:
-        found = dispersion_test(pearson, working.leverage, skewness, -family.quadratic_variance / weights)
+        found = dispersion_test(pearson, working.own_leverage, skewness, -family.quadratic_variance / weights)
     except CannotRun as obstacle:
         return Evidence(obstacle=f"The dispersion cannot be checked: {obstacle}.")
     is_over = found.ratio > 1
-    p = (
-        found.test.p / 2 / (OVER_SHARE if is_over else 1 - OVER_SHARE)
-        if is_over or not working.solver.whiteners
-        else 1.0
-    )
+    p = found.test.p / 2 / (OVER_SHARE if is_over else 1 - OVER_SHARE) if is_over or not working.is_linearised else 1.0
     finding = WrongDispersion(
         key=("dispersion", is_over),
         p=min(p, 1.0),

@@ -105,11 +105,16 @@ class Iterate:
         return (self.problem.observed - self.mean) / self.slope
 
     @cached_property
-    def curvature(self) -> Floats:
-        """Each row's observed information over its expected. With it, scoring becomes Newton's method."""
+    def observed_over_expected(self) -> Floats:
+        """The ratio of each row's two kinds of information."""
         link, family = self.problem.link, self.problem.family
         growth = (family.linear_variance + 2 * family.quadratic_variance * self.mean) / family.variance(self.mean)
-        ratio = 1 - self.working_residuals * (link.bend(self.linear, self.mean) - growth * self.slope)
+        return 1 - self.working_residuals * (link.bend(self.linear, self.mean) - growth * self.slope)
+
+    @cached_property
+    def curvature(self) -> Floats:
+        """That ratio, kept above zero. With it, scoring becomes Newton's method."""
+        ratio = self.observed_over_expected
         if not self.problem.is_bounded:
             return np.maximum(ratio, LEAST_CURVATURE)
         return np.maximum(ratio, np.where(self.problem.is_on_edge, LEAST_CURVATURE_ON_EDGE, LEAST_CURVATURE))

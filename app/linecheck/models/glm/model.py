@@ -71,7 +71,7 @@ class GlmModel:
 
     @cached_property
     def residuals(self) -> Residuals:
-        return _residuals(self.working, np.random.default_rng(self.seed))
+        return residuals_of(self.working, np.random.default_rng(self.seed))
 
     @cached_property
     def row_measures(self) -> GlmRowMeasures:
@@ -133,8 +133,8 @@ class GlmModel:
         working, scatter = self.working, self.working.scatter
         problem = replace(working.point.problem, observed=scatter.response(scatter.distribution.sample(rng)))
         if working.n <= MOST_ROWS_REFITTED and np.ptp(problem.observed):
-            return _residuals(working.refitted(problem), rng)
-        return _residuals(replace(working, point=Iterate(problem, self.linear_predictor, self.fitted)), rng)
+            return residuals_of(working.refitted(problem), rng)
+        return residuals_of(replace(working, point=Iterate(problem, self.linear_predictor, self.fitted)), rng)
 
     def _null_deviance(self) -> float:
         problem = self.working.point.problem
@@ -148,7 +148,7 @@ class GlmModel:
         return solved.point.deviance if solved.has_converged else math.nan
 
 
-def _residuals(working: GlmWorking, rng: np.random.Generator) -> Residuals:
+def residuals_of(working: GlmWorking, rng: np.random.Generator) -> Residuals:
     point = working.point
     quantile = working.scatter.tails(working.observed).residuals(rng.uniform(size=working.n))
     return Residuals(

@@ -57,6 +57,21 @@ class GlmWorking(WorkingModel):
     def observed(self) -> Floats:
         return self.point.problem.observed
 
+    @property
+    def is_linearised(self) -> bool:
+        """Whether a repair has whitened the rows, after which only the linear approximation is refitted."""
+        return bool(self.solver.whiteners)
+
+    @property
+    def own_leverage(self) -> Floats:
+        """How far each row's fitted value follows its own response."""
+        return self.leverage
+
+    @property
+    def own_rss(self) -> float:
+        """The sum of squares of the Pearson residuals, less what neighbours or clusters share."""
+        return self.rss
+
     @cached_property
     def pearson_dispersion(self) -> float:
         return float(self.point.pearson @ self.point.pearson) / max(self.df, 1)
@@ -159,7 +174,7 @@ class GlmWorking(WorkingModel):
     def unexplained(self, gain: float, added: int) -> float:
         """Counts are never taken to vary less than their family says, and a yes or no varies exactly as it says."""
         left = self.rss - gain
-        if self.solver.whiteners or not self.family.has_fixed_variance:
+        if self.is_linearised or not self.family.has_fixed_variance:
             return left
         return self.df - added if self.has_known_variance else max(left, self.df - added)
 
@@ -229,7 +244,7 @@ class GlmWorking(WorkingModel):
         problem = self.point.problem
         family = replace(self.family, estimates_dispersion=True)
         weighted = replace(problem, family=family, weights=problem.weights / self.take(spread) ** 2)
-        return super().rescaled(spread) if self.solver.whiteners else self.refitted(weighted)
+        return super().rescaled(spread) if self.is_linearised else self.refitted(weighted)
 
     def without_sampling_weights(self) -> Self:
         """A penalty, too, says nothing of the assumptions."""

@@ -75,15 +75,9 @@ class Search:
         return found
 
 
-@dataclass(frozen=True)
 class Trial:
-    search: Search
-    parameters: Floats
-    laplace: Laplace
-
-    @property
-    def deviance(self) -> float:
-        return self.laplace.deviance
+    def __init__(self, search: Search, parameters: Floats, laplace: Laplace) -> None:
+        self.search, self.parameters, self.laplace, self.deviance = search, parameters, laplace, laplace.deviance
 
     @cached_property
     def gradient(self) -> Floats:

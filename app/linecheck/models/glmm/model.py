@@ -30,7 +30,7 @@ class GlmmRowMeasures(GlmRowMeasures):
 
     @cached_property
     def _linear(self) -> MixedRowMeasures:
-        return MixedRowMeasures(self.working, solver=self.working.mixed)
+        return MixedRowMeasures.of(self.working, self.working.mixed)
 
     @property
     def leverage(self) -> Floats:

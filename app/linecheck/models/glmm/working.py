@@ -109,9 +109,17 @@ class GlmmWorking(GlmWorking):
         precisions, solved = self.mixed.part.precisions, self.mixed.solved_basis
         return np.minimum(1 - precisions + np.vecdot(solved, solved), 1)
 
+    @property
+    def own_rss(self) -> float:
+        return self.pearson_dispersion * self._rows_df * (min(self.sigma**2, 1) if self.is_linearised else 1)
+
+    @property
+    def _rows_df(self) -> float:
+        return max(self.n - float(self.own_leverage.sum()), 1)
+
     @cached_property
     def pearson_dispersion(self) -> float:
-        return float(self.point.pearson @ self.point.pearson) / max(self.n - float(self.own_leverage.sum()), 1)
+        return float(self.point.pearson @ self.point.pearson) / self._rows_df
 
     @property
     def dispersion(self) -> float:
@@ -239,7 +247,7 @@ class GlmmWorking(GlmWorking):
         columns, dispersion = self.columns if columns is None else columns, 1.0
         if problem.family.estimates_dispersion:
             pearson = replace(self.point, problem=problem).pearson
-            dispersion = max(float(pearson @ pearson) / max(self.n - float(self.own_leverage.sum()), 1), 1e-3)
+            dispersion = max(float(pearson @ pearson) / self._rows_df, 1e-3)
         if (laplace := self._fitted(replace(problem, weights=problem.weights / dispersion), columns)) is None:
             return self
         return replace(self, claimed_dispersion=dispersion)._as_fitted(laplace, columns, problem, self.solver.kept)

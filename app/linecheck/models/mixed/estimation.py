@@ -34,7 +34,7 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     start = parameters_of([np.eye(design.width) * STARTING_SD for design in designs], designs)
     names = " and ".join(quote(design.name) for design in designs)
     try:
-        _refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
+        refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
         found = minimise(evaluate, start, rough_errors(designs), variances_of)
     except (NotConverged, np.linalg.LinAlgError) as failure:
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
@@ -84,7 +84,7 @@ def rough_errors(designs: Sequence[RandomDesign]) -> Floats:
     return np.concatenate([np.full(len(design.free_entries[0]), design.n_levels**-0.5) for design in designs])
 
 
-def _refuse_effects_in_fixed_part(plain: Profile) -> None:
+def refuse_effects_in_fixed_part(plain: Profile) -> None:
     """Refuse a random effect that the fixed part gives every level already. `plain` has no random variance."""
     for design, scores in zip(plain.sums.designs, plain.fixed_scores, strict=True):
         for term in design.terms:

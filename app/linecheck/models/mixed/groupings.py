@@ -36,6 +36,8 @@ class RandomGrouping:
     terms: tuple[RandomTerm, ...]
     plans: tuple[Design, ...]
     variables: Frame
+    has_residual_variance: bool
+    """Whether the rows have a variance of their own to estimate, which an effect for each row would repeat."""
 
     @cached_property
     def effects(self) -> list[str]:
@@ -89,11 +91,13 @@ class RandomGrouping:
         check_magnitudes(columns, self.effects)
         design = RandomDesign(groups.name, groups.codes, len(groups.levels), columns, widths)
         for term, own in zip(self.terms, design.terms, strict=True):
-            _check_term(term, columns[:, own], self.effects[own], groups)
+            _check_term(term, columns[:, own], self.effects[own], groups, self.has_residual_variance)
         return design
 
 
-def random_groupings(formula: Formula, fixed: Frame, scope: Scope, rows: Ints) -> tuple[RandomGrouping, ...]:
+def random_groupings(
+    formula: Formula, fixed: Frame, scope: Scope, rows: Ints, has_residual_variance: bool
+) -> tuple[RandomGrouping, ...]:
     """Return them in lme4's order, most groups first. A variable that is also `fixed` keeps its reference level."""
     by_grouping: dict[frozenset[str], list[RandomTerm]] = {}
     for term in formula.random:
@@ -103,8 +107,9 @@ def random_groupings(formula: Formula, fixed: Frame, scope: Scope, rows: Ints) -
         nodes = [variable for term in terms for variable in term.variables]
         variables = {node.text: fixed.get(node.text) or usable(node, scope, rows) for node in nodes}
         plans = tuple(plan_design(term, variables) for term in terms)
-        found.append(RandomGrouping(groups_of(terms[0].grouping, scope, rows), tuple(terms), plans, variables))
-        _check_groups(found[-1].groups)
+        groups = groups_of(terms[0].grouping, scope, rows)
+        _check_groups(groups, has_residual_variance)
+        found.append(RandomGrouping(groups, tuple(terms), plans, variables, has_residual_variance))
     widths = [len(plan.names) for grouping in found for plan in grouping.plans]
     if (parameters := sum(width * (width + 1) // 2 for width in widths)) > MOST_PARAMETERS:
         raise ModelError(
@@ -125,19 +130,21 @@ def outermost_groups(groupings: Sequence[RandomGrouping]) -> list[Groups]:
     return outermost[1::-1]
 
 
-def _check_groups(groups: Groups) -> None:
+def _check_groups(groups: Groups, has_residual_variance: bool) -> None:
     name = quote(groups.name)
     if len(groups.levels) < 2:
         raise ModelError(f"{name} has one value in the rows used, so it has no variance. Remove its random term.")
-    if len(groups.levels) == groups.size:
+    if len(groups.levels) == groups.size and has_residual_variance:
         raise ModelError(
             f"Each value of {name} has one row, so the variance between its groups cannot be told from that between "
             "rows. Remove its random term."
         )
 
 
-def _check_term(term: RandomTerm, columns: Floats, names: list[str], groups: Groups) -> None:
-    if columns.shape[1] * len(groups.levels) >= groups.size:
+def _check_term(
+    term: RandomTerm, columns: Floats, names: list[str], groups: Groups, has_residual_variance: bool
+) -> None:
+    if columns.shape[1] * len(groups.levels) + has_residual_variance > groups.size:
         raise ModelError(
             f"{term.text} gives each of {len(groups.levels):,} groups {count(columns.shape[1], 'effect')}, which "
             f"{groups.size:,} rows cannot tell from the variance between rows. Remove a random slope, or add rows to "

@@ -29,10 +29,10 @@ def factors_at(parameters: Floats, designs: Sequence[RandomDesign]) -> list[Floa
 
 
 def parameters_of(factors: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
-    return np.arcsinh(_free_entries(factors, designs))
+    return np.arcsinh(free_entries(factors, designs))
 
 
-def _free_entries(matrices: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
+def free_entries(matrices: Sequence[Floats], designs: Sequence[RandomDesign]) -> Floats:
     return np.concatenate([matrix[design.free_entries] for matrix, design in zip(matrices, designs, strict=True)])
 
 
@@ -91,4 +91,4 @@ class Profile:
             if self.is_restricted:
                 pull += np.einsum("lip,ljp->ij", self.fixed_scores[i], self.fixed_scores[i])
             slopes[i] = slopes[i] - 2 * pull @ factor
-        return _free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)
+        return free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)

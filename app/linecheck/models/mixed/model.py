@@ -38,7 +38,7 @@ METHODS_FOR_ERRORS = ("auto", "classical", "cr1", "cr2", "spatial")
 
 
 def fit_mixed(frame: ModelFrame) -> "MixedModel":
-    _refuse_what_does_not_mix(frame)
+    refuse_what_does_not_mix(frame)
     start = fit_least_squares(frame)
     if start.is_perfect:
         raise ModelError("The fixed terms fit every row exactly, which leaves no variance. Remove the random terms.")
@@ -46,7 +46,7 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     profile, errors = estimate(
         [design.weighted(plain.root_weights) for design in designs], plain.basis, plain.residuals
     )
-    part = RandomPart(frame.random, profile, plain.unit, errors)
+    part = RandomPart(frame.random, profile, plain.unit, errors, errors.is_identified)
     solver = MixedSolver.of(plain, part, part.sigma)
     solution = generalised(start.coefficients.solution, solver, profile, plain.unit)
     return MixedModel(
@@ -54,7 +54,7 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     )
 
 
-def _refuse_what_does_not_mix(frame: ModelFrame) -> None:
+def refuse_what_does_not_mix(frame: ModelFrame) -> None:
     spec = frame.spec
     if frame.absorbed:
         raise ModelError(

@@ -95,7 +95,9 @@ def minimise(
             raise NotConverged(is_residual_vanishing=True)
         is_zero = np.abs(profile.parameters) < NEGLIGIBLE
         if is_zero.any():
-            profile = evaluate(profile.parameters * ~is_zero)
+            # A generalized model's coefficient may lie that near zero by chance, and be known to more digits.
+            zeroed, rounding = evaluate(profile.parameters * ~is_zero), ARRIVED + 1e-13 * abs(profile.deviance)
+            profile = zeroed if zeroed.deviance < profile.deviance + rounding else profile
         found = _differentiated(evaluate, profile, watch)
         pulls = profile.gradient @ found.directions
         steps = -pulls / np.maximum(np.abs(found.curvatures), FLAT)

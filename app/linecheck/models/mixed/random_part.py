@@ -73,7 +73,9 @@ class RandomPart:
     scale: float
     """What the response was divided by for the profile."""
     satterthwaite: Satterthwaite | None = None
-    """For the model as given only."""
+    """For a linear model as given only."""
+    is_identified: bool = True
+    """False when other variances between groups would fit exactly as well."""
 
     @property
     def designs(self) -> tuple[RandomDesign, ...]:

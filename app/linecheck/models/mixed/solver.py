@@ -106,7 +106,8 @@ class MixedSolver(Solver):
         """The random effects already allow for the groups."""
 
     def projection(self, columns: Floats) -> Projection:
-        raise CannotRun("new weights would need new variances")
+        """Fits the fixed part alone, so the problem's offset must hold the groups' effects."""
+        return self.plain.projection(columns)
 
     def size_of(self, test: Outcome) -> float:
         """A test with the groups' df is sized by the groups, in SDs of what is left between them."""
@@ -180,13 +181,8 @@ class MixedSolver(Solver):
 
     def with_random_slopes(self, codes: Ints, column: Floats) -> Self:
         codes, column = self.take(codes), self.plain.treated(self.take(column / np.sqrt(np.mean(column**2))))
-        designs = list(self.part.designs)
-        if (i := next((i for i, design in enumerate(designs) if _same(design, codes)), None)) is None:
-            designs.append(RandomDesign("", codes, int(codes.max()) + 1, column[:, None], (1,)))
-        else:
-            designs[i] = designs[i].with_term(column)
         try:
-            return self._refitted_as(self.plain, designs)
+            return self._refitted_as(self.plain, with_effect(self.part.designs, codes, column))
         except LimitError:
             return self  # The finding stands, but it can excuse no other.
 
@@ -196,6 +192,13 @@ class MixedSolver(Solver):
             return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)
         profile = reestimate(designs, plain.basis, plain.residuals, self.part.profile)
         return self.of(plain, RandomPart(self.part.groupings, profile, plain.unit), self.unit)
+
+
+def with_effect(designs: Sequence[RandomDesign], codes: Ints, column: Floats) -> list[RandomDesign]:
+    """Add an independent effect of this column for these groups, last in their design or in a new last one."""
+    if (i := next((i for i, design in enumerate(designs) if _same(design, codes)), None)) is None:
+        return [*designs, RandomDesign("", codes, int(codes.max()) + 1, column[:, None], (1,))]
+    return [*designs[:i], designs[i].with_term(column), *designs[i + 1 :]]
 
 
 def _same(design: RandomDesign, codes: Ints) -> bool:

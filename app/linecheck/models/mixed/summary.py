@@ -28,10 +28,14 @@ def statistics(part: RandomPart, fixed: Floats, sigma: float) -> FitStatistics:
     total = explained + between + part.sigma**2
     return FitStatistics(
         sigma=sigma,
-        random_effects=[effect for effects in part.effects for effect in _reported(effects)],
+        random_effects=reported_effects(part),
         marginal_r_squared=explained / total,
         conditional_r_squared=(explained + between) / total,
     )
+
+
+def reported_effects(part: RandomPart) -> list[RandomEffect]:
+    return [effect for effects in part.effects for effect in _reported(effects)]
 
 
 def _reported(effects: GroupEffects) -> list[RandomEffect]:
@@ -87,7 +91,7 @@ def _correlations(effects: GroupEffects) -> Floats:
 
 def notes_on_variances(part: RandomPart) -> list[Note]:
     found = [Note(code="singular_fit", message=message) for effects in part.effects for message in _singular(effects)]
-    if part.satterthwaite and not part.satterthwaite.is_identified:
+    if not part.is_identified:
         message = (
             "Some random terms overlap, so other values of their variances would fit exactly as well. "
             "The coefficients and their errors do not depend on the choice."
