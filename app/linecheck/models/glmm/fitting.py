@@ -63,7 +63,9 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
         curvature=curvature,
         classical=Covariance.with_df(curvature.applied_to(np.linalg.inv(curvature.bread) * unit**2), math.inf),
     )
-    coefficients = Coefficients(frame.design, generalised(solution, solver, solver.part.profile, unit), solver.treated(np.ones(frame.n)))
+    coefficients = Coefficients(
+        frame.design, generalised(solution, solver, solver.part.profile, unit), solver.treated(np.ones(frame.n))
+    )
     return GlmmModel(frame, coefficients, working, None, seed, errors)
 
 
