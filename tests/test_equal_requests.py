@@ -283,6 +283,19 @@ def test_a_group_of_coverage_is_its_own_fit(api, name):
 
 
 @pytest.mark.parametrize("name", MODELS)
+def test_a_group_of_a_batch_is_its_own_fit(api, name):
+    request = request_for(name)
+    request = request.but(request.data.assign(wing=np.where(request.data["id"] % 2, "west", "east")))
+    rows = api.call("batch", request.data.to_dict("list"), request.model, by="wing")["rows"]
+    assert [row["by"]["wing"] for row in rows] == ["east", "west"]
+    for row in rows:
+        own_rows = request.data[request.data["wing"] == row["by"]["wing"]]
+        alone = request.but(own_rows).answer(api, "diagnose")
+        own = {"fit": alone["fit"] | {"n": row["n"], "coefficients": row["coefficients"]}, "verdict": row["verdict"]}
+        assert_same_figures("diagnose", alone, own)
+
+
+@pytest.mark.parametrize("name", MODELS)
 def test_a_file_a_frame_and_json_are_one_table(api, name):
     request = request_for(name)
     for endpoint in endpoints_for(request):

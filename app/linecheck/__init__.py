@@ -5,25 +5,57 @@ print(report)
 """
 
 from linecheck.errors import InputError
-from linecheck.library.functions import compare, coverage, diagnose, effects, lineup, predict, remedies
-from linecheck.library.results import Comparison, Coverage, Effects, Lineup, Prediction, Remedies, Report
+from linecheck.library.functions import (
+    batch,
+    compare,
+    coverage,
+    diagnose,
+    effects,
+    lineup,
+    predict,
+    regression_table,
+    remedies,
+    verdict,
+)
+from linecheck.library.images import Panel, Plot
+from linecheck.library.results import (
+    Batch,
+    Brief,
+    Comparison,
+    Coverage,
+    Effects,
+    Lineup,
+    Prediction,
+    RegressionTable,
+    Remedies,
+    Report,
+)
 from linecheck.version import __version__
 
+# The function `verdict` hides the package of that name, whose modules are always imported by their full names.
 __all__ = [
+    "Batch",
+    "Brief",
     "Comparison",
     "Coverage",
     "Effects",
     "InputError",
     "Lineup",
+    "Panel",
+    "Plot",
     "Prediction",
+    "RegressionTable",
     "Remedies",
     "Report",
     "__version__",
+    "batch",
     "compare",
     "coverage",
     "diagnose",
     "effects",
     "lineup",
     "predict",
+    "regression_table",
     "remedies",
+    "verdict",
 ]

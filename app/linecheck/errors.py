@@ -1,4 +1,4 @@
-"""What is raised when the data, the model or the options cannot be used."""
+"""What is raised when the data, the model or the options cannot be used, or the service cannot answer."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol
@@ -53,6 +53,43 @@ class ModelError(InputError):
 
 class LimitError(InputError):
     """The work is over one of the limits in force."""
+
+
+class UnreadableBody(InputError):
+    """The body is not the JSON, gzip or form that it claims to be."""
+
+
+class UnsupportedMedia(InputError):
+    """The body is of a type that the endpoint does not take."""
+
+
+class NotInstalled(InputError):
+    """What was asked for needs an optional package."""
+
+
+class ServerError(Exception):
+    """A refusal that is no fault of the data, the model or the options."""
+
+
+class Unauthorized(ServerError): ...
+
+
+class Busy(ServerError): ...
+
+
+class WorkerLost(ServerError): ...
+
+
+class OutOfMemory(ServerError): ...
+
+
+class PastDeadline(ServerError): ...
+
+
+class HungUp(ServerError): ...
+
+
+class Failure(ServerError): ...
 
 
 def pointer_to(*path: str | int) -> str:

@@ -20,6 +20,7 @@ class Limits(BaseModel):
     max_design_cells: PositiveInt = 50_000_000
     max_coefficients: PositiveInt = 1_000
     max_levels: PositiveInt = 500
+    max_models: PositiveInt = 20_000
     max_formula_length: PositiveInt = 20_000
     max_workbook_bytes: PositiveInt = 200_000_000
 

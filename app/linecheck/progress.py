@@ -14,7 +14,7 @@ def announce(step: str) -> None:
 
 
 @contextmanager
-def announcing_to(listener: Listener) -> Iterator[None]:
+def announcing_to(listener: Listener | None) -> Iterator[None]:
     token = _listener.set(listener)
     try:
         yield

@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 import linecheck
-from linecheck.cli import main, status_line
+from linecheck.cli import main
+from linecheck.library import status_line
 from linecheck.progress import announce
 from tests.support import LINE
 

@@ -21,6 +21,8 @@ def frame(rng):
     ("name", "fields"),
     [
         ("diagnose", {}),
+        ("verdict", {}),
+        ("batch", {"responses": ["y"]}),
         ("remedies", {}),
         ("predict", {"new_data": {"x": [2, None, 30]}}),
         ("coverage", {"by": "site"}),

@@ -45,7 +45,7 @@ def test_the_typed_keywords_are_the_schemas_fields(part):
 def test_each_use_case_is_a_function_that_takes_its_fields(name):
     assert name in linecheck.__all__
     own = USE_CASES[name].schema.model_fields.keys() - {"options"}
-    parameters = inspect.signature(getattr(linecheck, name)).parameters.keys() - {"keywords"}
+    parameters = inspect.signature(getattr(linecheck, name)).parameters.keys() - {"keywords", "executor"}
     assert parameters == {"formula" if field == "model" else field for field in own}
     uses = Counter([*parameters, *(keyword for fields in keywords.FIELDS.values() for keyword in fields)])
     assert [keyword for keyword, times in uses.items() if times > 1] == []

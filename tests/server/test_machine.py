@@ -1,6 +1,6 @@
 import pytest
 
-from linecheck.server import machine
+from linecheck import machine
 from tests.support import LINE, serving
 
 

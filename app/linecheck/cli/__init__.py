@@ -6,23 +6,34 @@ import sys
 
 from pydantic import ValidationError
 
-from linecheck.cli import answering, check, effects
+from linecheck.cli import answering, batch, check, compare, effects, predict
 from linecheck.version import __version__
+
+COMMANDS = {
+    "check": ("check a model of a file", check.describe, check.run),
+    "effects": ("give the effects in a model of a file", effects.describe, effects.run),
+    "compare": ("say which of several models to prefer", compare.describe, compare.run),
+    "predict": ("predict new rows", predict.describe, predict.run),
+    "batch": ("check one model for each group or response", batch.describe, batch.run),
+    "table": ("print a regression table", compare.describe_table, compare.run_table),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="linecheck", description="Can you trust this regression?")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    check.describe(commands.add_parser("check", help="check a model of a file", allow_abbrev=False))
-    effects.describe(commands.add_parser("effects", help="give the effects in a model of a file", allow_abbrev=False))
+    for name, (about, describe, run) in COMMANDS.items():
+        command = commands.add_parser(name, help=about, allow_abbrev=False)
+        command.set_defaults(run=run)
+        describe(command)
     serve = commands.add_parser("serve", help="run the service")
     serve.add_argument("--host", help="the address to listen on (default: LINECHECK_HOST, or 127.0.0.1)")
     serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
-    if command := {"check": check.run, "effects": effects.run}.get(arguments.command):
-        sys.exit(answering.run(command, arguments))
+    if arguments.command in COMMANDS:
+        sys.exit(answering.run(arguments.run, arguments))
     _run_server(arguments)
 
 

@@ -5,26 +5,39 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from linecheck.cli.flags import flag, keywords_of
 from linecheck.errors import InputError
 from linecheck.library.call import File
-from linecheck.library.results import Printable
-from linecheck.prose import printable
+from linecheck.library.results import Result
+from linecheck.prose import printable, quote
+from linecheck.render.formats import Wanted, format_of_file, formats_of, wanted_of
+from linecheck.render.tidy import TABLES
 from linecheck.schemas.checks import Verdict
-from linecheck.services.use_cases import NOT_SHOWN, Format
 
 OK, NOT_OK, BAD_INPUT, FAILED, INTERRUPTED = 0, 1, 2, 3, 130
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s FILE FORMULA [--format {text,json,html}] [flags]"
+def add_arguments(parser: argparse.ArgumentParser, answer: type, has_several_models: bool = False) -> None:
+    offered = formats_of(answer)
+    parser.set_defaults(answer=answer, part=None, plot=None)
+    parser.usage = f"%(prog)s FILE FORMULA{' [FORMULA ...]' if has_several_models else ''} [flags]"
     parser.epilog = "The exit code is 0 if the verdict is ok, 1 if it is not, 2 for bad input and 3 for a failure."
     parser.add_argument("file", metavar="FILE", help="CSV, a workbook, Parquet, SPSS or Stata; - for standard input")
-    parser.add_argument("formula", metavar="FORMULA", nargs="?", help="in R's syntax, such as 'growth ~ dose'")
-    parser.add_argument("--format", choices=list(NOT_SHOWN), default="text", help="the report's format (default: text)")
+    if has_several_models:
+        parser.add_argument("models", metavar="FORMULA", nargs="+", help="in R's syntax, or a whole model as JSON")
+    else:
+        parser.add_argument("formula", metavar="FORMULA", nargs="?", help="in R's syntax, such as 'growth ~ dose'")
+    parser.add_argument("--format", choices=offered, help="what to write (default: by the ending of --output, or text)")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to this file")
+    if len(parts := TABLES.get(answer, {})) > 1:
+        parser.add_argument("--part", choices=list(parts), help="the table that a CSV holds (default: the first)")
+    if "svg" in offered:
+        parser.add_argument("--plot", metavar="KIND", help="the plot that an image shows (default: the overview)")
 
 
 def run(command: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> int:
@@ -34,7 +47,7 @@ def run(command: Callable[[argparse.Namespace], int], arguments: argparse.Namesp
     try:
         return command(arguments)
     except InputError as error:
-        flags = f" (See {', '.join(map(flag, error.settings))}.)" * bool(error.actions)
+        flags = f" (See {', '.join(map(flag, error.settings))}.)" if error.actions else ""
         print(f"linecheck: {printable(error.detail)}{flags}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
@@ -46,23 +59,59 @@ def run(command: Callable[[argparse.Namespace], int], arguments: argparse.Namesp
 
 
 def inputs_of(arguments: argparse.Namespace) -> tuple[File, dict[str, Any]]:
-    keywords = keywords_of(arguments)
+    keywords = keywords_for(arguments)
     if arguments.formula is None and "response" not in keywords:
         raise InputError("Give a formula after the file, such as 'y ~ x'.")
-    return sys.stdin.buffer.read() if arguments.file == "-" else arguments.file, keywords
+    return file_of(arguments), keywords
+
+
+def file_of(arguments: argparse.Namespace) -> File:
+    return sys.stdin.buffer.read() if arguments.file == "-" else arguments.file
+
+
+def keywords_for(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The flags as keywords, without what the format would not show."""
+    keywords = keywords_of(arguments)
+    return keywords | wanted(arguments).trimmed(keywords)
+
+
+def wanted(arguments: argparse.Namespace) -> Wanted:
+    output = arguments.output
+    name = arguments.format or (output and format_of_file(output)) or "text"
+    if output and not output.parent.is_dir():
+        raise InputError(f"There is no folder {quote(output.parent)} to write in.")
+    if name in ("png", "pdf") and not output and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show a {name.upper()}. Name a file with --output.")
+    return wanted_of(arguments.answer, name, arguments.part, arguments.plot)
 
 
 def exit_code(verdict: Verdict) -> int:
     return OK if verdict.ok else NOT_OK
 
 
-def print_report(report: Printable, answer_format: Format) -> None:
-    print_text({"text": report.__str__, "json": report.to_json, "html": report.to_html}[answer_format]())
+def write(result: Result, arguments: argparse.Namespace) -> None:
+    asked = wanted(arguments)
+    content = result.to_bytes(asked) + (b"\n" if asked.format == "json" else b"")
+    if arguments.output is None:
+        with _unless_reader_left():
+            sys.stdout.buffer.write(content)
+            sys.stdout.flush()
+        return
+    try:
+        arguments.output.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"The file {quote(arguments.output)} cannot be written: {error.strerror}.") from None
 
 
 def print_text(text: str) -> None:
-    try:
+    with _unless_reader_left():
         print(text, flush=True)
+
+
+@contextmanager
+def _unless_reader_left() -> Iterator[None]:
+    try:
+        yield
     except BrokenPipeError:
         # A reader such as `head` has seen enough. The exit code still gives the verdict.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -4,21 +4,21 @@ import argparse
 import shlex
 from typing import Any
 
-from linecheck.cli.answering import add_arguments, exit_code, inputs_of, print_report, print_text
-from linecheck.cli.flags import add_flags, as_flags
-from linecheck.cli.status_line import status_line
+from linecheck.cli.answering import add_arguments, exit_code, inputs_of, print_text, wanted, write
+from linecheck.cli.flags import add_flags, as_flags, keywords_of
 from linecheck.library.call import File, model_fields
-from linecheck.library.display import wrapped
 from linecheck.library.functions import diagnose, remedies
 from linecheck.library.keywords import FIELDS
+from linecheck.library.status_line import status_line
 from linecheck.prose import printable
+from linecheck.render.display import wrapped
 from linecheck.render.text import advice
-from linecheck.services.use_cases import NOT_SHOWN
+from linecheck.schemas.report import Report
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.description = "Fit a model to a file, and say what can be trusted and what to repair first."
-    add_arguments(parser)
+    add_arguments(parser, Report)
     parser.add_argument("--no-remedy", action="store_true", help="in text, skip the search for the first remedy")
     add_flags(parser)
 
@@ -26,12 +26,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     file, keywords = inputs_of(arguments)
     with status_line("checking the model"):
-        report = diagnose(file, arguments.formula, **(keywords | NOT_SHOWN[arguments.format]))
-    if arguments.format == "text" and report.verdict.primary_issue and not arguments.no_remedy:
+        report = diagnose(file, arguments.formula, **keywords)
+    is_read_now = wanted(arguments).format == "text" and not arguments.output
+    if is_read_now and report.verdict.primary_issue and not arguments.no_remedy:
         print_text(report.to_text(with_advice=False) + "\n")
-        print_text(_first_remedy(file, arguments, keywords) or "\n".join(advice(report)))
+        print_text(_first_remedy(file, arguments, keywords_of(arguments)) or "\n".join(advice(report)))
     else:
-        print_report(report, arguments.format)
+        write(report, arguments)
     return exit_code(report.verdict)
 
 

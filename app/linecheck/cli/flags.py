@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
@@ -50,6 +51,11 @@ def as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
         if isinstance(value, dict) or _value([text], EVERY_FIELD[name].annotation, name) != value:
             text = json.dumps(value, ensure_ascii=False)
         yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+
+
+def names_in(text: str) -> list[str]:
+    """A comma within brackets, as in lag(x, 2), is part of a name."""
+    return [name.strip() for name in re.split(r",(?![^()]*\))", text) if name.strip()]
 
 
 def flag(name: str) -> str:

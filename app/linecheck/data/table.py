@@ -37,14 +37,16 @@ class Table:
         index: Sequence[str] = (),
         label: str | None = None,
         subtotals: Ints = NO_ROWS,
+        positions: Ints | None = None,
     ) -> None:
         """For a file, `source_rows` is each row's number in the user's spreadsheet, counted from 1.
 
         The columns in `index` identify rows. They can be used by name but are not among `names`, so `y ~ .` and the
         search for a missing variable leave them out. `label` is the one by which the caller knows the rows, whatever
         it holds, as with a frame's index. `subtotals` are rows that sum up others, yet could be wanted by themselves.
+        In an excerpt, sentences name rows by their `positions` in the data as sent.
         """
-        self._given_label, self.subtotals = label, subtotals
+        self.given_label, self.subtotals, self._positions = label, subtotals, positions
         self.index = [name for name in dict.fromkeys([*index, ROW_NAMES, JSONLITE_ROW_NAMES]) if name in columns]
         self.names = [name for name in columns if name not in self.index] or list(columns)
         check_size(columns=len(self.names), pointer=pointer)
@@ -123,14 +125,16 @@ class Table:
         rows = rows[np.sort(np.unique(rows, return_index=True)[1])]  # Frequency weights repeat rows.
         label = self.label if label is None else label
         labels = [] if label is None else [shorten(text) for text in self.texts(label, rows[:MOST_LABELLED])]
-        return name_rows(rows, labels if all(labels) else [], self.source_rows, is_index=label == self._given_label)
+        if self._positions is not None and self.source_rows is None:
+            rows = self._positions[rows]
+        return name_rows(rows, labels if all(labels) else [], self.source_rows, is_index=label == self.given_label)
 
     @cached_property
     def label(self) -> str | None:
         """The column that plainly names the rows: their row names or, in a file, one of the first few columns."""
         with suppress(DataError):
-            if self._given_label is not None and self._cells(self._given_label):
-                return self._given_label
+            if self.given_label is not None and self._cells(self.given_label):
+                return self.given_label
         leading = [] if self.source_rows is None else self.names[:LEADING_COLUMNS]
         for name in self.index + leading:
             with suppress(DataError):
@@ -157,6 +161,13 @@ class Table:
         """As sent, before typing."""
         cells = self._cells(name)
         return cells_of(cells.column) if isinstance(cells, Typed) else cells.cells
+
+    def as_stored(self, name: str) -> Typed | None:
+        """The column, if nothing about its type is left to be guessed."""
+        if isinstance(self._content(name), WrittenNumbers):
+            return None
+        cells = self._cells(name)
+        return cells if isinstance(cells, Typed) else None
 
     def holds_text(self, name: str) -> bool:
         """Whether the column holds anything that reading it as numbers or dates would lose."""

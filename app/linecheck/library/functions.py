@@ -1,6 +1,8 @@
 """The library's functions. Each answers as the endpoint of its name does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
 from typing import Any, Literal, Unpack
 
 from linecheck.data.files.reading import read_file
@@ -8,10 +10,23 @@ from linecheck.data.table import Table
 from linecheck.errors import InputError
 from linecheck.library.call import Call, Data, Model, is_file, model_fields, table_of, upload_of
 from linecheck.library.keywords import Keywords
-from linecheck.library.results import Comparison, Coverage, Effects, Lineup, Prediction, Remedies, Report
+from linecheck.library.results import (
+    Batch,
+    Brief,
+    Comparison,
+    Coverage,
+    Effects,
+    Lineup,
+    Prediction,
+    RegressionTable,
+    Remedies,
+    Report,
+)
+from linecheck.library.status_line import status_line
 from linecheck.limits import limited_to
 from linecheck.progress import announce
 from linecheck.schemas.requests import DiagnoseRequest
+from linecheck.services.batch.answer import batch as run_batch
 from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
 from linecheck.verdict.assessment import assess
@@ -40,6 +55,49 @@ def diagnose(data: Data, formula: Model | None = None, **keywords: Unpack[Keywor
 
     report = call.answer("diagnose", data, {"model": call.model(formula)}, serve)
     return Report(report, every_row, data)
+
+
+def verdict(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Brief:
+    """Give only the verdict and the coefficients of `diagnose`, in less time."""
+    call = Call.of(keywords)
+    return Brief(call.answer("verdict", data, {"model": call.model(formula)}))
+
+
+def batch(
+    data: Data,
+    formula: Model | None = None,
+    by: str | Sequence[str] | None = None,
+    responses: Sequence[str] | None = None,
+    executor: Executor | None = None,
+    **keywords: Unpack[Keywords],
+) -> Batch:
+    """Fit and check one model for each group of `by`, for each of `responses`, or both.
+
+    A model that cannot be fitted gets an error in its own row. The work is done in this process, unless there is an
+    `executor`: a `ProcessPoolExecutor` for this machine's cores, or a Dask client's for a cluster.
+    """
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError("executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor().")
+    call = Call.of(keywords)
+    fields = {"model": call.model(formula), "by": _names(by), "responses": _names(responses)}
+    with status_line("fitting"):
+        return Batch(call.answer("batch", data, fields, partial(run_batch, executor=executor)), data)
+
+
+def regression_table(
+    data: Data,
+    models: Model | Sequence[Model],
+    names: Sequence[str] | None = None,
+    standardized: bool = False,
+    digits: int = 3,
+    **keywords: Unpack[Keywords],
+) -> RegressionTable:
+    """Tabulate up to ten models for a paper. Keywords hold as in `compare`, but each model keeps its own rows."""
+    call = Call.of(keywords)
+    several = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
+    fields = {"names": _names(names), "standardized": standardized, "digits": digits}
+    specs = [call.parts["model"] | model_fields(model) for model in several]
+    return RegressionTable(call.answer("regression_table", data, {"models": specs, **fields}))
 
 
 def remedies(data: Data, formula: Model | None = None, **keywords: Unpack[Keywords]) -> Remedies:
@@ -83,7 +141,7 @@ def effects(
 ) -> Effects:
     """Give each predictor's average slope or contrasts in the response's own units, overall or by group."""
     call = Call.of(keywords)
-    names = [variables] if isinstance(variables, str) else variables
+    names = _names(variables)
     return Effects(
         call.answer("effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs})
     )
@@ -106,3 +164,8 @@ def lineup(
     """Hide the real residual plot among 19 that are simulated under the fitted model."""
     call = Call.of(keywords)
     return Lineup(call.answer("lineup", data, {"model": call.model(formula), "kind": kind}))
+
+
+def _names(names: str | Iterable[str] | None) -> Any:
+    """One name, or any collection of them such as a frame's columns. The rest is left for validation to refuse."""
+    return [names] if isinstance(names, str) else list(names) if isinstance(names, Iterable) else names

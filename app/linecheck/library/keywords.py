@@ -99,6 +99,7 @@ class LimitKeywords(TypedDict, total=False):
     max_design_cells: int
     max_coefficients: int
     max_levels: int
+    max_models: int
     max_formula_length: int
     max_workbook_bytes: int
 

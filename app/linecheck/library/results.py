@@ -1,16 +1,22 @@
 """What the functions return: the service's answers, with ways to print them and to take them into pandas."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import orjson
 
 from linecheck.errors import InputError
-from linecheck.library.display import Display, framed
-from linecheck.render.html import html_report
+from linecheck.library.images import Panel, Plot
+from linecheck.render import formats
+from linecheck.render.display import framed
+from linecheck.render.displays import display_of, of_prediction
+from linecheck.render.image import chosen_plots, titled_plots
+from linecheck.render.regression_table import TabledModel, table_of_models
 from linecheck.render.text import text_report
-from linecheck.schemas import compare, coverage, effects, lineup, predict, remedies, report
+from linecheck.render.tidy import Columns, arrays_as_columns, key_name, tidy
+from linecheck.schemas import batch, compare, coverage, effects, lineup, predict, regression_table, remedies, report
 from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.fit import Observations
 
@@ -32,42 +38,57 @@ class Result:
         """Return the HTTP answer, in plain Python values."""
         return orjson.loads(json_bytes(self._answer))
 
+    def to_text(self) -> str:
+        return formats.as_text(self._answer).rstrip("\n")
+
+    def to_html(self) -> str:
+        """Return it as one self-contained page."""
+        return formats.as_page(self._answer)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it in the format that the path's ending names, such as .html, .csv or, for the overview, .pdf."""
+        file = Path(path).expanduser()
+        file.write_bytes(self.to_bytes(formats.wanted_of(type(self._answer), formats.format_of_file(file))))
+
+    def to_bytes(self, wanted: formats.Wanted) -> bytes:
+        return formats.written(self._answer, wanted)
+
     def __repr__(self) -> str:
-        return self._display().text()
+        return self.to_text()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and self.to_json() == other.to_json()
 
     def _repr_html_(self) -> str:
-        return self._display().html()
-
-    def _display(self) -> Display:
-        raise NotImplementedError
-
-    @property
-    def _messages(self) -> list[str]:
-        return [note.message for note in self._answer.notes]
+        return display.html() if (display := display_of(self._answer)) else framed(self.to_html())
 
 
-class Printable(Result):
-    """A result that has a report of its own, as text and as a page."""
-
-    def to_html(self) -> str:
-        """Return the report as one self-contained page."""
-        return html_report(self._answer)
-
-    def to_text(self, with_advice: bool = True) -> str:
-        return text_report(self._answer, with_advice).rstrip("\n")
-
-    def __repr__(self) -> str:
-        return self.to_text()
-
-    def _repr_html_(self) -> str:
-        return framed(self.to_html())
+class Tabular(Result):
+    def to_frame(self, part: str | None = None) -> "pd.DataFrame":
+        """Return the answer's main table, or another `part`. The columns named `recommended_…` are those to report."""
+        return _frame(tidy(self._answer, part))
 
 
-class Report(Printable, report.Report):
-    """The fit, every check, the verdict and the plots."""
+class Plotted(Result):
+    """A result whose plots show themselves, and save."""
+
+    def __init__(self, answer: Any) -> None:
+        super().__init__(answer)
+        vars(self)["plots" if hasattr(answer, "plots") else "panels"] = [Plot(*pair) for pair in titled_plots(answer)]
+
+    def overview(self) -> Panel:
+        """Return the most telling plots as one image."""
+        return Panel(chosen_plots(self._answer))
+
+    def plot(self, name: str) -> Panel:
+        """Return the plot with this id, or those of this kind, as one image."""
+        return Panel(chosen_plots(self._answer, name))
+
+
+class Report(Tabular, Plotted, report.Report):
+    """The fit, every check, the verdict and the plots. Its frames are `coefficients` and `checks`."""
+
+    plots: list[Plot]  # type: ignore[assignment]
 
     def __init__(self, answer: report.Report, every_row: Observations | None, data: Any) -> None:
         super().__init__(answer)
@@ -77,115 +98,137 @@ class Report(Printable, report.Report):
     @property
     def coefficients(self) -> "pd.DataFrame":
         """One row for each coefficient. The columns named `recommended_…` are the ones to report."""
-        return _records(self.fit.coefficients).set_index("term")
+        return self.to_frame().set_index("term")
 
     @property
     def observations(self) -> "pd.DataFrame":  # type: ignore[override]
         """One row for every fitted row, never a sample, under the index of the frame that was given."""
         if self._every_row is None:
             raise InputError('This report does not hold every row. Ask for them with observations="all".')
-        return _arrays(vars(self._every_row), self._labels)
+        return _frame(arrays_as_columns(vars(self._every_row)), self._labels)
+
+    def to_text(self, with_advice: bool = True) -> str:
+        return text_report(self._answer, with_advice).rstrip("\n")
+
+    def to_table(
+        self, *others: "Report", names: Sequence[str] | None = None, standardized: bool = False, digits: int = 3
+    ) -> "RegressionTable":
+        """Return a regression table of this report and any others, which may be of other data."""
+        models = [TabledModel(r.model, r.fit, r.verdict, r.options.confidence) for r in (self, *others)]
+        return RegressionTable(table_of_models(models, names, standardized, digits, []))
 
 
-class Effects(Printable, effects.Effects):
-    """What each predictor does to the response, in the response's own units."""
-
-    def to_frame(self, part: Literal["effects", "means"] = "effects") -> "pd.DataFrame":
-        """One row for each effect, or for each mean. The columns named `recommended_…` are the ones to report."""
-        return _records(getattr(self, part))
+class Brief(Tabular, batch.Brief):
+    """The verdict and the coefficients."""
 
 
-class Remedies(Result, remedies.Remedies):
+class Batch(Tabular, batch.Batch):
+    """One model for each group or response. Its frames are `coefficients` and `models`."""
+
+    def __init__(self, answer: batch.Batch, data: Any) -> None:
+        super().__init__(answer)
+        self._values = {key_name(name): _values_by_level(data, name) for name in answer.rows[0].by or ()}
+
+    def to_frame(self, part: str | None = None) -> "pd.DataFrame":
+        """One row for each coefficient of each model, or with "models" for each model.
+
+        The columns of `by` hold the values that a pandas frame had there, so that the two can be merged.
+        """
+        frame = super().to_frame(part)
+        for name, values in self._values.items():
+            if values.keys() >= set(frame[name]):
+                frame[name] = frame[name].map(values)
+        return frame
+
+
+class RegressionTable(Result, regression_table.RegressionTable):
+    """Models side by side. `markdown`, `latex` and `html` are the table, ready to paste."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The cells as they are printed, with a column for each model."""
+        import pandas as pd
+
+        return pd.DataFrame([row.cells for row in self.rows], [row.label for row in self.rows], self.headings)
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+
+class Effects(Tabular, Plotted, effects.Effects):
+    """What each predictor does to the response, in its own units. Its frames are `effects` and `means`."""
+
+    plots: list[Plot]  # type: ignore[assignment]
+
+
+class Remedies(Tabular, Plotted, remedies.Remedies):
     """Repairs for the problems found, best first. Pass one's `model` to any function in place of the formula."""
 
-    def _display(self) -> Display:
-        found = [
-            " ".join([f"{place}.", remedy.summary, *(effect.summary for effect in (remedy.effects or [])[:3])])
-            + f" Model: {remedy.model.model_dump(exclude_defaults=True)}"
-            for place, remedy in enumerate(self.remedies, 1)
-        ]
-        plots = [(plot.title, plot) for plot in self.plots]
-        return Display([self.verdict.summary, *found], plots=plots, notes=self._messages)
+    plots: list[Plot]  # type: ignore[assignment]
 
 
-class Comparison(Result, compare.Comparison):
+class Comparison(Tabular, compare.Comparison):
     """Several models of one data set, side by side."""
+
+    reports: list[Report]  # type: ignore[assignment]
 
     def __init__(self, answer: compare.Comparison, data: Any) -> None:
         super().__init__(answer)
         self.reports = [Report(each, _unless_sampled(each.observations), data) for each in answer.reports]
 
-    def to_frame(self) -> "pd.DataFrame":
-        """One row for each model."""
-        return _records(self.table)
 
-    def _display(self) -> Display:
-        shown = ["formula", "n", "status", "primary_issue", "aic", "delta_aic", "cross_validated_error"]
-        held_out = [self.cross_validation.summary] if self.cross_validation else []
-        # The summary counts the models from 1.
-        table = self.to_frame()[shown].rename(index=lambda position: position + 1)
-        return Display([self.summary, *held_out], table, notes=self._messages)
-
-
-class Prediction(Result, predict.Prediction):
+class Prediction(Tabular, predict.Prediction):
     """Predictions for new rows."""
 
     def __init__(self, answer: predict.Prediction, new_data: Any) -> None:
         super().__init__(answer)
         self._labels = _row_labels(new_data, len(answer.predictions.estimate))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self, part: str | None = None) -> "pd.DataFrame":
         """One row for each of `new_data`, under its index: R's figures, then `recommended_…` and `original_scale_…`."""
-        columns = dict(vars(self.predictions))
-        for part in ("recommended", "original_scale"):
-            if bounds := getattr(self, part):
-                columns |= {f"{part}_{name}": values for name, values in vars(bounds).items()}
-        return _arrays(columns, self._labels)
+        return _frame(tidy(self._answer, part), self._labels)
 
-    def _display(self) -> Display:
-        table = self.to_frame()
-        best = "original_scale_" if self.original_scale else "recommended_"
-        shown = [name for name in table.columns if name.startswith(best) and table[name].notna().any()]
-        table = table[[*["estimate"] * (self.original_scale is None), *shown, "extrapolated"]]
-        table = table.rename(columns=lambda name: name.removeprefix(best))
-        scale = ", on the scale of the data" * bool(self.original_scale)
-        return Display([self.verdict.summary, f"The recommended intervals{scale}:"], table, notes=self._messages)
+    def to_text(self) -> str:
+        return of_prediction(self._answer, self._labels).text()
+
+    def _repr_html_(self) -> str:
+        return of_prediction(self._answer, self._labels).html()
 
 
-class Coverage(Result, coverage.Coverage):
+class Coverage(Tabular, Plotted, coverage.Coverage):
     """Whether groups behave like random samples of one population."""
 
-    def to_frame(self) -> "pd.DataFrame":
+    plots: list[Plot]  # type: ignore[assignment]
+
+    def to_frame(self, part: str | None = None) -> "pd.DataFrame":
         """One row for each group."""
-        return _records(self.groups).set_index("level")
-
-    def _display(self) -> Display:
-        return Display([self.summary], self.to_frame(), [(plot.title, plot) for plot in self.plots], self._messages)
+        return super().to_frame(part).set_index("level")
 
 
-class Lineup(Result, lineup.Lineup):
+class Lineup(Plotted, lineup.Lineup):
     """The real plot among decoys. A notebook shows them numbered from 0, and keeps `real_index` out of sight."""
 
-    def _display(self) -> Display:
-        panels = [(str(place), panel) for place, panel in enumerate(self.panels)]
-        return Display([self.instructions], plots=panels, notes=self._messages)
+    panels: list[Plot]  # type: ignore[assignment]
 
 
 def _unless_sampled(rows: Observations | None) -> Observations | None:
     return None if rows is None or rows.sampled else rows
 
 
-def _records(items: Iterable[Any]) -> "pd.DataFrame":
-    """A nested record's fields become columns such as `recommended_p_value`."""
+def _frame(columns: Columns, index: Any = None) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.json_normalize(orjson.loads(json_bytes(list(items))), sep="_")
+    return pd.DataFrame(columns, index)
 
 
-def _arrays(fields: dict[str, Any], index: Any) -> "pd.DataFrame":
+def _values_by_level(data: Any, name: str) -> dict[str, Any]:
     import pandas as pd
 
-    return pd.DataFrame({name: cells for name, cells in fields.items() if isinstance(cells, np.ndarray | list)}, index)
+    from linecheck.data.frames import table_from_python
+
+    if not isinstance(data, pd.DataFrame) or list(data.columns).count(name) != 1:
+        return {}
+    distinct = data[name].drop_duplicates()
+    return dict(zip(table_from_python({name: distinct}).category(name).texts(), distinct, strict=True))
 
 
 def _row_labels(data: Any, n_rows: int) -> Any:

@@ -29,7 +29,7 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
     headings = figures.coefficient_headings(report.options.confidence)
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
-        *_table([headings, *([shorten(term), *cells] for term, *cells in coefficients)]),
+        *aligned([headings, *([shorten(term), *cells] for term, *cells in coefficients)]),
         *_wrapped("", figures.mark_legend(report.fit.coefficients)),
         *_wrapped("", figures.ratios(report)),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
@@ -63,8 +63,8 @@ def _effects(report: Effects) -> list[str]:
         *_opening(report, report.formula, count(report.data.rows_used, "row")),
         *(line for effect in report.effects for line in _wrapped("- ", effect.summary)),
         "",
-        *_table(effects.table(report.effects, report.options.confidence)),
-        *(["", *_table(effects.table(report.means, report.options.confidence))] if report.means else []),
+        *aligned(effects.table(report.effects, report.options.confidence)),
+        *(["", *aligned(effects.table(report.means, report.options.confidence))] if report.means else []),
         *_wrapped("rec.: ", report.standard_errors.reason),
         *_remarks(report),
     ]
@@ -101,12 +101,12 @@ def _focus(focus: Focus, confidence: float) -> list[str]:
     """Its words are in the verdict's summary."""
     lines = [
         printable(f"Focus: {STATUS_WORDS[focus.status]} {shorten(focus.variable)}"),
-        *_table(effects.table(focus.effects, confidence)),
+        *aligned(effects.table(focus.effects, confidence)),
     ]
     if focus.repaired and focus.repaired_model:
         lines += [
             *_wrapped("Repaired: ", effects.model_line(focus.repaired_model)),
-            *_table(effects.table(focus.repaired, confidence)),
+            *aligned(effects.table(focus.repaired, confidence)),
         ]
     return [*lines, ""]
 
@@ -122,6 +122,6 @@ def _wrapped(head: str, text: str) -> list[str]:
     )
 
 
-def _table(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return ["  ".join([term.ljust(first), *map(str.rjust, cells, widths)]).rstrip() for term, *cells in rows]

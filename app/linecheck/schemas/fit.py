@@ -134,6 +134,9 @@ class Coefficient(AnswerPart):
     """The inference to report."""
     ratio: Ratio | None = None
     """As `fit.ratio_name` says; null for the intercept."""
+    standardized: float | None = None
+    """The estimate for one SD of its column, in SDs of the response; in a GLM, on the scale of the link. SDs are over
+    the rows used, with any weights. Null for the intercept."""
 
 
 @dataclass(kw_only=True)

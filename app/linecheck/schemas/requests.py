@@ -254,3 +254,23 @@ class LineupRequest(DiagnoseRequest):
 
     kind: Literal["residuals_vs_fitted", "qq"] = "residuals_vs_fitted"
     """The plot that every panel shows."""
+
+
+class BatchRequest(DiagnoseRequest):
+    """Data, a model, and what to fit it for each of. Give `by`, `responses` or both."""
+
+    by: str | Annotated[list[str], Field(min_length=1, max_length=10)] | None = None
+    """The columns whose values form the groups. Each group is fitted as a table of its own."""
+    responses: Annotated[list[str], Field(min_length=1)] | None = None
+    """Columns that take the response's place in turn, inside any transform of it."""
+
+
+class RegressionTableRequest(CompareRequest):
+    """Data, the models to tabulate, and how."""
+
+    names: Annotated[list[Annotated[str, Field(max_length=200)]], Field(max_length=10)] | None = None
+    """A heading for each model. Otherwise they are numbered."""
+    standardized: bool = False
+    """True for standardized coefficients in place of the estimates."""
+    digits: Annotated[int, Field(ge=1, le=10)] = 3
+    """Significant digits of the estimates."""

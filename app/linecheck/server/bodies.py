@@ -12,8 +12,8 @@ from typing import IO
 
 from starlette.requests import ClientDisconnect, Request
 
+from linecheck.errors import Busy, UnreadableBody
 from linecheck.limits import check_limit, limited_to
-from linecheck.server.refusals import Busy, UnreadableBody
 from linecheck.server.settings import get_settings
 from linecheck.server.worker import LARGEST_IN_MEMORY
 from linecheck.server.workers import Workers

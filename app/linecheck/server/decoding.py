@@ -14,11 +14,10 @@ from isal import igzip
 from python_multipart.exceptions import FormParserError
 
 from linecheck.data import number_columns
-from linecheck.errors import InputError, pointer_to
+from linecheck.errors import InputError, UnreadableBody, pointer_to
 from linecheck.limits import check_limit
 from linecheck.prose import printable, quote, shorten
 from linecheck.server.json_size import check_json_size
-from linecheck.server.refusals import UnreadableBody
 
 MOST_FORM_FIELDS = 50
 
@@ -54,7 +53,10 @@ def _parsed(text: bytes) -> Any:
     return jiter.from_json(text.removeprefix(codecs.BOM_UTF8), allow_inf_nan=True, catch_duplicate_keys=True)
 
 
-def form_document(body: bytes, content_type: str, json_fields: Container[str]) -> dict[str, Any]:
+def form_document(
+    body: bytes, content_type: str, json_fields: Container[str], text_fields: Container[str]
+) -> dict[str, Any]:
+    """A field that may be either, such as one column or a list of them, is JSON only if it opens as JSON does."""
     fields: dict[str, bytes] = {}
     file_names: list[bytes] = []
 
@@ -85,10 +87,14 @@ def form_document(body: bytes, content_type: str, json_fields: Container[str]) -
     if file_names and not fields.get("file_name"):
         fields["file_name"] = file_names[0]
     # A browser sends a field left blank as empty text.
-    return {name: _form_value(name, value, json_fields) for name, value in fields.items() if value or name == "file"}
+    return {
+        name: _form_value(name, value, json_fields, text_fields)
+        for name, value in fields.items()
+        if value or name == "file"
+    }
 
 
-def _form_value(name: str, value: bytes, json_fields: Container[str]) -> Any:
-    if name in json_fields:
+def _form_value(name: str, value: bytes, json_fields: Container[str], text_fields: Container[str]) -> Any:
+    if name in json_fields and (name not in text_fields or value.lstrip().startswith((b"[", b"{", b'"'))):
         return json_document(value, f"/{name}")
     return value if name == "file" else value.decode(errors="replace")

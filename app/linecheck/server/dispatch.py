@@ -4,21 +4,27 @@ import asyncio
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import lru_cache
+from dataclasses import replace
 
-import mimeparse
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
+from linecheck.errors import HungUp, InputError, PastDeadline, ServerError, Unauthorized, UnsupportedMedia
 from linecheck.prose import number, quote
+from linecheck.render.formats import MEDIA_TYPES
 from linecheck.schemas.base import CheckName
-from linecheck.server import jobs
+from linecheck.schemas.batch import Batch
+from linecheck.schemas.encoding import json_bytes
+from linecheck.schemas.problem import problem_of
+from linecheck.server import jobs, negotiation
 from linecheck.server.answers import answer_response
+from linecheck.server.batches import run_batch
 from linecheck.server.bodies import received
-from linecheck.server.problems import problem_response
-from linecheck.server.refusals import HungUp, PastDeadline, Unauthorized, UnsupportedMedia
+from linecheck.server.observability import count_verdicts
+from linecheck.server.problems import ProblemResponse
+from linecheck.server.worker import Reply
 from linecheck.server.workers import Workers
-from linecheck.services.use_cases import Format
 
 # Work on a larger body is taken to be long without a trial.
 LARGE_BYTES = 4_000_000
@@ -26,32 +32,74 @@ LARGE_BYTES = 4_000_000
 COMPRESSION = 4
 # `curl -d` sends the form type, and a browser's fetch() plain text, unless told otherwise.
 READ_AS_JSON = ("", "application/json", "application/x-www-form-urlencoded", "text/plain")
-# Of two that are accepted equally, the later wins.
-FORMATS: dict[str, Format] = {"text/html": "html", "text/plain": "text", "application/json": "json"}
 
 
-async def dispatch(
-    request: Request, endpoint: str, answer_format: Format = "json", check: CheckName = CheckName.LINEARITY
-) -> Response:
+async def dispatch(request: Request, name: str, check: CheckName = CheckName.LINEARITY) -> Response:
     workers: Workers = request.state.workers
-    headers, takes_form = request.headers, jobs.ENDPOINTS[endpoint].takes_form
+    headers, endpoint = request.headers, jobs.ENDPOINTS[name]
     _check_key(request, workers.settings.api_keys)
-    content_type, is_gzipped = _media(request, takes_form)
-    weight = COMPRESSION if is_gzipped or takes_form else 1
-    workers.check_room(int(headers.get("content-length", 0)) * weight > LARGE_BYTES)
-    accepts_gzip = _accepts_gzip(request)
+    wanted, (content_type, is_gzipped) = (
+        negotiation.wanted(request, endpoint.answer),
+        _media(request, endpoint.takes_form),
+    )
+    weight, is_batch = COMPRESSION if is_gzipped or endpoint.takes_form else 1, endpoint.answer is Batch
+    workers.check_room(is_batch or int(headers.get("content-length", 0)) * weight > LARGE_BYTES)
+    deadline = asyncio.get_running_loop().time() + workers.settings.deadline_seconds
+    job = jobs.Job(name, b"", content_type, is_gzipped, negotiation.accepts_gzip(request), wanted, check)
+    async with _until(deadline, workers), received(request, workers) as body, _while_connected(request):
+        first = replace(job, body=body.content, stage="plan" if is_batch else "whole")
+        result = await workers.run(first, body.size * weight > LARGE_BYTES)
+    if is_batch and isinstance(result, Reply):
+        if wanted.format == "ndjson":
+            return RowStream(request, job, result, deadline)
+        async with _until(deadline, workers), _while_connected(request):
+            result = await run_batch(job, result, workers)
+    if isinstance(result, jobs.Refusal):
+        return ProblemResponse(result.problem, result.trace)
+    count_verdicts(result)
+    return answer_response(result, workers)
+
+
+class RowStream(Response):
+    """Sends a batch's rows as they are fitted. The last line is its summary, or else the error that ended it."""
+
+    media_type = MEDIA_TYPES["ndjson"]
+
+    def __init__(self, request: Request, job: jobs.Job, plan: Reply, deadline: float) -> None:
+        self.request, self.job, self.plan, self.deadline = request, job, plan, deadline
+        # nginx would otherwise hold the rows back.
+        self.init_headers({"vary": "Accept", "x-accel-buffering": "no"})
+        self.background = None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_lines(lines: bytes) -> None:
+            await send({"type": "http.response.body", "body": lines, "more_body": True})
+
+        workers = self.request.state.workers
+        await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        try:
+            async with _until(self.deadline, workers), _while_connected(self.request):
+                result = await run_batch(self.job, self.plan, workers, send_lines)
+        except (InputError, ServerError) as error:
+            result = jobs.Refusal(problem_of(error))
+        if isinstance(result, jobs.Refusal):
+            scope["state"] |= {"code": result.problem.code, "trace": result.trace}
+            last = json_bytes({"error": result.problem}) + b"\n"
+        else:
+            count_verdicts(result)
+            with result.file:
+                last = result.file.read()
+        await send({"type": "http.response.body", "body": last})
+
+
+@asynccontextmanager
+async def _until(deadline: float, workers: Workers) -> AsyncIterator[None]:
     try:
-        async with asyncio.timeout(workers.settings.deadline_seconds), received(request, workers) as body:
-            job = jobs.Job(endpoint, body.content, content_type, is_gzipped, accepts_gzip, answer_format, check)
-            async with _while_connected(request):
-                result = await workers.run(job, body.size * weight > LARGE_BYTES)
+        async with asyncio.timeout_at(deadline):
+            yield
     except TimeoutError:
         seconds = number(workers.settings.deadline_seconds)
         raise PastDeadline(f"No answer was ready in {seconds} s (LINECHECK_DEADLINE_SECONDS). Ask for less.") from None
-    if isinstance(result, jobs.Refusal):
-        request.state.trace = result.trace
-        return problem_response(result.problem)
-    return answer_response(result, workers)
 
 
 @asynccontextmanager
@@ -72,24 +120,6 @@ async def _while_connected(request: Request) -> AsyncIterator[None]:
                 watcher.cancel()
     except TimeoutError:
         raise HungUp("The connection closed before the answer was ready.") from None
-
-
-def accepted_format(request: Request) -> Format:
-    return FORMATS.get(_best_match(tuple(FORMATS), request.headers.get("accept", "")), "json")
-
-
-def _accepts_gzip(request: Request) -> bool:
-    """Codings are weighed as media types are, so they are parsed as subtypes of a made-up type."""
-    codings = request.headers.get("accept-encoding", "").split(",")
-    return bool(_best_match(("coding/gzip",), ",".join(f"coding/{coding}" for coding in codings)))
-
-
-@lru_cache(maxsize=64)
-def _best_match(offered: tuple[str, ...], header: str) -> str:
-    try:
-        return mimeparse.best_match(offered, header.lower())
-    except mimeparse.MimeTypeParseException:
-        return ""
 
 
 def _check_key(request: Request, keys: list[str]) -> None:

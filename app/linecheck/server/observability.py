@@ -13,7 +13,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from linecheck.server.jobs import crash
-from linecheck.server.problems import problem_response
+from linecheck.server.problems import ProblemResponse
+from linecheck.server.worker import Reply
 from linecheck.server.workers import Workers
 
 REQUEST_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -22,6 +23,8 @@ QUIET_ROUTES = ("/healthz", "/readyz", "/metrics")
 SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120)
 
 REQUESTS = Counter("linecheck_requests", "Requests answered.", ["route", "status"])
+PROBLEMS = Counter("linecheck_problems", "Requests refused or failed.", ["code"])
+VERDICTS = Counter("linecheck_verdicts", "Verdicts given, one for each model.", ["status"])
 DURATION = Histogram("linecheck_request_seconds", "Time to answer.", ["route"], buckets=SECONDS)
 IN_FLIGHT = Gauge("linecheck_jobs_in_flight", "Requests running in a worker or queued for one.")
 HELD_BYTES = Gauge("linecheck_held_bytes", "Bytes of bodies and unread answers held.")
@@ -51,6 +54,11 @@ def watch(workers: Workers) -> None:
     HELD_BYTES.set_function(lambda: workers.held_bytes)
 
 
+def count_verdicts(reply: Reply) -> None:
+    for status, number in reply.verdicts.items():
+        VERDICTS.labels(status).inc(number)
+
+
 class Observed:
     """Also turns a bug into a problem here, inside the CORS layer, so that a browser can read it."""
 
@@ -77,9 +85,9 @@ class Observed:
             await self.app(scope, receive, send_marked)
         except Exception as error:
             refusal = crash(error)
-            state["trace"] = refusal.trace
+            state |= {"code": refusal.problem.code, "trace": refusal.trace}
             if not status:
-                await problem_response(refusal.problem)(scope, receive, send_marked)
+                await ProblemResponse(refusal.problem, refusal.trace)(scope, receive, send_marked)
         seconds, route = time.perf_counter() - started, getattr(scope.get("route"), "path", "other")
         REQUESTS.labels(route, status).inc()
         DURATION.labels(route).observe(seconds)
@@ -91,5 +99,8 @@ class Observed:
             "status": status,
             "ms": round(seconds * 1e3, 1),
         }
-        level = logging.ERROR if status == 500 else logging.DEBUG if route in QUIET_ROUTES else logging.INFO
-        log.log(level, "request", extra={"fields": fields | ({"trace": state["trace"]} if state.get("trace") else {})})
+        fields |= {name: state[name] for name in ("code", "trace") if state.get(name)}
+        if code := state.get("code"):
+            PROBLEMS.labels(code).inc()
+        level = logging.ERROR if state.get("trace") else logging.DEBUG if route in QUIET_ROUTES else logging.INFO
+        log.log(level, "request", extra={"fields": fields})

@@ -1,5 +1,6 @@
 """The OpenAPI document: FastAPI's, plus the bodies, errors and examples that it cannot see."""
 
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -11,29 +12,31 @@ from pydantic.json_schema import models_json_schema
 
 from linecheck import errors
 from linecheck.checks.registry import CHECKS
+from linecheck.render.formats import MEDIA_TYPES, formats_of
+from linecheck.render.tidy import TABLES
 from linecheck.schemas.base import AnswerPart
-from linecheck.schemas.problem import Problem
+from linecheck.schemas.problem import Kind, Problem, problem_of
 from linecheck.schemas.validation import PARTS
-from linecheck.server import refusals
 from linecheck.server.jobs import BUG, ENDPOINTS
 from linecheck.server.problems import MEDIA_TYPE
 from linecheck.server.samples import SAMPLE_REQUESTS, sample_answer
 
 Json = dict[str, Any]
 REF = "#/components/schemas/{model}"
-ERRORS: list[errors.InputError | refusals.ServerError] = [
-    refusals.UnreadableBody("The body is not JSON: EOF while parsing an object at line 1 column 9."),
-    refusals.Unauthorized("Send a valid key as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."),
+ERRORS: list[errors.InputError | errors.ServerError] = [
+    errors.UnreadableBody("The body is not JSON: EOF while parsing an object at line 1 column 9."),
+    errors.Unauthorized("Send a valid key as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."),
     errors.LimitError(
         "Too many rows: 3,000,000, where the limit is 2,000,000 (LINECHECK_MAX_ROWS). Use less data.", "/data"
     ),
-    refusals.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
+    errors.UnsupportedMedia("This endpoint takes JSON, not 'text/csv'. Upload files to /v1/diagnose/file."),
     errors.ModelError("There is no column 'sped' at character 8. Did you mean 'speed'?", "/model/formula"),
-    refusals.Failure(BUG),
-    refusals.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
-    refusals.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
+    errors.Failure(BUG),
+    errors.NotInstalled("PNG and PDF need the images extra: pip install 'linecheck[images]'. SVG does not."),
+    errors.Busy("Every worker is busy and the queue is full (LINECHECK_MAX_QUEUE). Try again shortly."),
+    errors.PastDeadline("No answer was ready in 120 s (LINECHECK_DEADLINE_SECONDS). Ask for less."),
 ]
-REFUSALS = [refusals.problem_of(error) for error in ERRORS]
+REFUSALS = [problem_of(error) for error in ERRORS]
 KEYS = {
     "bearer": {"type": "http", "scheme": "bearer", "description": "Needed only if LINECHECK_API_KEYS is set."},
     "header": {"type": "apiKey", "in": "header", "name": "X-API-Key", "description": "The same keys."},
@@ -92,15 +95,15 @@ def _complete(operation: Json) -> None:
         content["application/json"]["example"] = sample
     if name == "get_example":
         content["application/json"]["schema"] = {"$ref": REF.format(model="DiagnoseRequest")}
-        missing = refusals.Kind(404, "not_found", "Not Found")
+        missing = Kind(404, "not_found", "Not Found")
         responses["404"] = _problem(missing.problem("There is no such example. Did you mean 'curved'?"))
     if name == "readyz":
         responses["503"] = {"$ref": "#/components/responses/Problem503"}
     if name not in ENDPOINTS:
         return
-    if name.startswith(("diagnose", "effects", "validate")):
-        content |= {media: {"schema": {"type": "string"}} for media in ("text/plain", "text/html")}
     endpoint = ENDPOINTS[name]
+    content |= {MEDIA_TYPES[other]: {"schema": {"type": "string"}} for other in formats_of(endpoint.answer)[1:]}
+    operation["parameters"] = [*operation.get("parameters", ()), *_query(endpoint.answer)]
     body: Json = {"schema": {"$ref": REF.format(model=endpoint.schema.__name__)}, "example": SAMPLE_REQUESTS[name]}
     if endpoint.takes_form and endpoint.json_fields:
         # Without this a client would send a list as one part for each item.
@@ -109,6 +112,18 @@ def _complete(operation: Json) -> None:
     operation["requestBody"] = {"required": True, "content": {media: body}}
     operation["security"] = [{}, *({scheme: []} for scheme in KEYS)]
     responses |= {str(r.status): {"$ref": f"#/components/responses/Problem{r.status}"} for r in REFUSALS}
+
+
+def _query(answer: type) -> Iterator[Json]:
+    def parameter(name: str, description: str, **schema: Any) -> Json:
+        return {"name": name, "in": "query", "description": description, "schema": {"type": "string", **schema}}
+
+    formats = formats_of(answer)
+    yield parameter("format", "The answer's format. Otherwise `Accept` decides, then JSON.", enum=list(formats))
+    if len(TABLES.get(answer, ())) > 1:
+        yield parameter("part", "Which table a CSV holds. Otherwise the first.", enum=list(TABLES[answer]))
+    if "svg" in formats:
+        yield parameter("plot", "The id or the kind of plot that an image shows. Otherwise the overview.")
 
 
 def _problem(refusal: Problem) -> Json:

@@ -1,5 +1,6 @@
 """Every error as application/problem+json."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 
 import orjson
@@ -8,10 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
-from linecheck.errors import InputError
-from linecheck.schemas.problem import Problem
-from linecheck.server.refusals import Kind, ServerError, problem_of
+from linecheck.errors import InputError, ServerError
+from linecheck.schemas.problem import Kind, Problem, problem_of
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
@@ -21,8 +22,16 @@ DETAILS = {
 }
 
 
-def problem_response(problem: Problem) -> Response:
-    return Response(orjson.dumps(problem), problem.status, HEADERS.get(problem.status), MEDIA_TYPE)
+class ProblemResponse(Response):
+    """It leaves its code, and where a bug struck, for the request's line in the log."""
+
+    def __init__(self, problem: Problem, trace: Sequence[str] = ()) -> None:
+        super().__init__(orjson.dumps(problem), problem.status, HEADERS.get(problem.status), MEDIA_TYPE)
+        self._logged = {"code": problem.code, "trace": list(trace)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope.setdefault("state", {}).update(self._logged)
+        await super().__call__(scope, receive, send)
 
 
 async def _refused(_: Request, error: Exception) -> Response:
@@ -30,14 +39,14 @@ async def _refused(_: Request, error: Exception) -> Response:
         first = error.errors()[0]
         error = InputError(f"The parameter {first['loc'][-1]}{first['msg'].removeprefix('Input')}.")
     assert isinstance(error, InputError | ServerError)
-    return problem_response(problem_of(error))
+    return ProblemResponse(problem_of(error))
 
 
 async def _not_routed(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     status = HTTPStatus(error.status_code)
     detail = DETAILS.get(status, error.detail) if error.detail == status.phrase else error.detail
-    response = problem_response(Kind(status.value, status.name.lower(), status.phrase).problem(detail))
+    response = ProblemResponse(Kind(status.value, status.name.lower(), status.phrase).problem(detail))
     response.headers.update(error.headers or {})
     return response
 

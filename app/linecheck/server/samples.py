@@ -31,6 +31,9 @@ SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
         "data": CARS | {"forecast": [4 * speed - 7 for speed in CARS["speed"]]},
         "predictions": {"observed": "dist", "predicted": "forecast"},
     },
+    "verdict": PLAIN,
+    "batch": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
+    "regression_table": {"data": CARS, "models": [PLAIN["model"], {"formula": "sqrt(dist) ~ speed"}]},
 }
 MOST_ITEMS, DIGITS = 2, 4
 

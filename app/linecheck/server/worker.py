@@ -21,11 +21,12 @@ from multiprocessing.context import ForkServerContext
 from multiprocessing.process import BaseProcess
 from typing import IO
 
-from linecheck.server import jobs, machine
+from linecheck import machine
+from linecheck.schemas.base import Status
+from linecheck.server import jobs
 
 ENVIRONMENT = {
-    # BLAS's own threads would take cores from other workers, whether or not those are idle.
-    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    **machine.ONE_THREAD_EACH,
     # Lets glibc reuse an array's memory rather than hand it back, and fault it in by huge pages.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
@@ -46,6 +47,7 @@ class Reply:
     size: int
     media_type: str
     is_gzipped: bool
+    verdicts: dict[Status, int]
 
 
 class Worker:
@@ -92,7 +94,7 @@ class Worker:
                 file.write(await self._reader.readexactly(min(left, CHUNK_BYTES)))
             file.seek(0)
             unless_complete.pop_all()
-        return Reply(file, size, result.media_type, result.is_gzipped)
+        return Reply(file, size, result.media_type, result.is_gzipped, result.verdicts)
 
     def kill(self, reason: Exception | None = None) -> None:
         """A job that was running raises `reason`."""

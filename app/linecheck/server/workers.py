@@ -6,13 +6,13 @@ is stopped and queued with the long work, to start again.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 
-from linecheck.server import machine
+from linecheck import machine
+from linecheck.errors import Busy, OutOfMemory, WorkerLost
 from linecheck.server.jobs import Job, Refusal
-from linecheck.server.refusals import Busy, OutOfMemory, WorkerLost
 from linecheck.server.settings import Settings
 from linecheck.server.worker import Reply, Worker
 
@@ -67,6 +67,21 @@ class Workers:
             return await self._run_long(job)
         finally:
             self.in_flight -= 1
+
+    @contextmanager
+    def in_shares(self) -> Iterator[None]:
+        """Counts work that was let in, and goes on as shares, as one long job."""
+        self.in_flight += 1
+        self._long_in_flight += 1
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
+            self._long_in_flight -= 1
+
+    async def run_share(self, job: Job) -> Reply | Refusal:
+        async with self._long, self._worker() as worker:
+            return await worker.run(job)
 
     async def _run_long(self, job: Job) -> Reply | Refusal:
         if self._is_full_of_long_work():

@@ -5,19 +5,17 @@ import numpy as np
 from linecheck.checks.textbook import ModelAsGiven
 from linecheck.data.table import Table
 from linecheck.errors import InputError
-from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.notes import reading_notes
-from linecheck.models.structured.summary import notes_on_structure
 from linecheck.plots import registry
 from linecheck.progress import announce
-from linecheck.prose import listing, shorten
+from linecheck.prose import listing
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.fit import FitSummary, Observations
 from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.check_plots import attach_plots, canvas_for
-from linecheck.services.fit_summary import data_summary, fit_summary, observations
+from linecheck.services.fit_summary import data_summary, fit_notes, fit_summary, observations
 from linecheck.services.focus.answer import focus_on
 from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
@@ -81,12 +79,7 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
 
 
 def _notes(assessment: Assessment, summary: FitSummary) -> list[Note]:
-    notes = threshold_notes(assessment.context.options) + notes_on_structure(summary)
-    if part := assessment.model.working.random_part:
-        notes += notes_on_variances(part)
-    if changed := [shorten(c.term) for c in summary.coefficients if c.recommended.conclusion_changes]:
-        message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
-        notes.append(Note(code="conclusion_changes", message=message))
+    notes = fit_notes(assessment, summary, summary.coefficients)
     if not assessment.frame.formula.intercept and summary.r_squared is not None:
         message = "Without an intercept R² is measured about zero, as in R, so it looks better than it is."
         notes.append(Note(code="no_intercept", message=message))

@@ -4,18 +4,23 @@ import math
 
 import numpy as np
 
-from linecheck.arrays import Ints
+from linecheck.arrays import Floats, Ints
 from linecheck.data.table import type_of
 from linecheck.limits import check_answer_size
 from linecheck.models.absorbed.notes import absorbed_levels
 from linecheck.models.context import Context
-from linecheck.models.structured.summary import with_variance_parameters
+from linecheck.models.frame import ModelFrame
+from linecheck.models.mixed.summary import notes_on_variances
+from linecheck.models.structured.summary import notes_on_structure, with_variance_parameters
 from linecheck.models.terms import TermSpace
+from linecheck.prose import listing, shorten
 from linecheck.schemas import fit as schema
+from linecheck.schemas.base import Note
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome
 from linecheck.validation.holdout import Holdout
 from linecheck.verdict.assessment import Assessment
+from linecheck.verdict.thresholds import threshold_notes
 
 MOST_DROPPED_ROWS = 100
 BYTES_AN_OBSERVATION = 160
@@ -63,7 +68,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         bic=model.likelihood.bic,
         residual_summary=schema.ResidualSummary(min=low, q1=q1, median=median, q3=q3, max=high, mean=mean),
         standard_errors=assessment.inference.choice,
-        coefficients=_coefficients(assessment, has_ratios=statistics.ratio_name is not None),
+        coefficients=coefficient_table(assessment, statistics),
         terms=[_term_test(assessment, space) for space in assessment.context.terms],
     )
 
@@ -85,13 +90,15 @@ def recommended_test(test: Outcome | None) -> schema.RecommendedTest:
     return schema.RecommendedTest(statistic=test.statistic, df=[*map(float, test.df)], p_value=test.p)
 
 
-def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coefficient]:
+def coefficient_table(assessment: Assessment, statistics: schema.FitStatistics) -> list[schema.Coefficient]:
     coefficients, plain, robust = (
         assessment.model.coefficients,
         assessment.inference.classical,
         assessment.inference.recommended,
     )
-    names = coefficients.design.names
+    names, has_ratios = coefficients.design.names, statistics.ratio_name is not None
+    # A model with no residual SD has its coefficients on a scale other than the response's.
+    scales = _standardizing_factors(assessment.frame, by_response=statistics.sigma is not None)
     plain_rows = np.array(
         [coefficients.estimates, plain.standard_errors, plain.df, plain.p_values, plain.low, plain.high]
     ).T.tolist()
@@ -124,8 +131,33 @@ def _coefficients(assessment: Assessment, has_ratios: bool) -> list[schema.Coeff
             ratio=_ratio(estimate, robust_low, robust_high)
             if has_ratios and j >= coefficients.design.intercept
             else None,
+            standardized=estimate * scales[j] if j >= coefficients.design.intercept else None,
         )
     return found[coefficients.design.hides_intercept :]
+
+
+def _standardizing_factors(frame: ModelFrame, by_response: bool) -> list[float]:
+    weights = np.ones(frame.n) if frame.weights.roots is None else frame.weights.roots**2
+
+    def deviations(columns: Floats) -> Floats:
+        """It overwrites the columns. The weights average 1."""
+        columns -= weights @ columns / frame.n
+        return np.sqrt(weights @ np.square(columns, out=columns) / (frame.n - 1))
+
+    of_response = deviations(frame.observed[:, None].copy()) if by_response else 1.0
+    return (deviations(frame.design.matrix(frame.variables, frame.n)) / of_response).tolist()
+
+
+def fit_notes(
+    assessment: Assessment, statistics: schema.FitStatistics, coefficients: list[schema.Coefficient]
+) -> list[Note]:
+    notes = threshold_notes(assessment.context.options) + notes_on_structure(statistics)
+    if part := assessment.model.working.random_part:
+        notes += notes_on_variances(part)
+    if changed := [shorten(c.term) for c in coefficients if c.recommended.conclusion_changes]:
+        message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
+        notes.append(Note(code="conclusion_changes", message=message))
+    return notes
 
 
 def _ratio(*logs: float) -> schema.Ratio:

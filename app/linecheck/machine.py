@@ -1,12 +1,16 @@
-"""The processors and memory that the service may use. A container's limits come before the machine's."""
+"""The processors and memory that linecheck may use. A container's limits come before the machine's."""
 
 import math
+import mmap
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path("/")
-PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
+# In a worker, BLAS's own threads would take cores from other workers, whether or not those are idle.
+ONE_THREAD_EACH = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 def cpu_count(root: Path = ROOT) -> int:
@@ -19,7 +23,7 @@ def cpu_count(root: Path = ROOT) -> int:
 
 
 def memory_bytes(root: Path = ROOT) -> int:
-    limits = [os.sysconf("SC_PHYS_PAGES") * PAGE_BYTES]
+    limits = [os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE]
     for group in _cgroups("memory", root):
         limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
     return min(limits)
@@ -39,7 +43,7 @@ def _cgroups(controller: str, root: Path) -> Iterator[Path]:
 def bytes_used_by(pid: int | None) -> int:
     """Return a process's resident memory, without mapped files. It is zero where there is no /proc."""
     pages = _numbers(Path(f"/proc/{pid}/statm"))
-    return (pages[1] - pages[2]) * PAGE_BYTES if pages else 0
+    return (pages[1] - pages[2]) * mmap.PAGESIZE if pages else 0
 
 
 def _numbers(path: Path) -> list[int]:

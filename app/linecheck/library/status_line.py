@@ -1,4 +1,4 @@
-"""One line in a terminal that says what long work is doing, and is wiped when it ends."""
+"""One line in a terminal or a notebook that says what long work is doing, and is wiped when it ends."""
 
 import sys
 import threading
@@ -16,7 +16,7 @@ WIDTH = 70
 
 @contextmanager
 def status_line(task: str) -> Iterator[None]:
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()) and "ipykernel" not in sys.modules:
         yield
         return
     steps, started, finished = [""], time.monotonic(), threading.Event()

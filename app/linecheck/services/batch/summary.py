@@ -1,0 +1,123 @@
+"""What only all the rows of a batch together can say: the q-values, and which faults recur."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import TypeVar, get_args
+
+import numpy as np
+
+from linecheck.errors import InputError
+from linecheck.prose import count, listing, percent, sentence, shorten
+from linecheck.render.batch import model_name
+from linecheck.schemas.base import CheckName, Note, Status, check_title
+from linecheck.schemas.batch import (
+    Batch,
+    BatchCoefficient,
+    BatchFocus,
+    BatchRow,
+    BatchSummary,
+    Discoveries,
+    RecurringFault,
+)
+from linecheck.stats.false_discovery import q_values
+
+MOST_FAULTS_TOLD = MOST_TERMS_TOLD = MOST_NAMED = 3
+Tested = TypeVar("Tested", BatchCoefficient, BatchFocus)
+
+
+def batch_of(rows: list[BatchRow], notes: list[Note], confidence: float) -> Batch:
+    _refuse_if_all_alike(rows)
+    by_term = defaultdict[str, list[BatchCoefficient]](list)
+    for row in rows:
+        for coefficient in row.coefficients or ():
+            by_term[coefficient.term].append(coefficient)
+    rate, discoveries = round(1 - confidence, 9), []
+    for term, coefficients in by_term.items():
+        tested = _with_q_values((coefficient, coefficient.recommended.p_value) for coefficient in coefficients)
+        signs = Counter((c.estimate or 0) > 0 for c in tested if c.q_value is not None and c.q_value <= rate)
+        if term != "(Intercept)":
+            discoveries.append(Discoveries(term=term, tested=len(tested), positive=signs[True], negative=signs[False]))
+    _with_q_values((row.focus, _p_value_of(row.focus)) for row in rows if row.focus)
+
+    verdicts = [row.verdict for row in rows if row.verdict]
+    statuses = Counter(verdict.status for verdict in verdicts)
+    summary = BatchSummary(
+        text="",
+        models=len(rows),
+        fitted=len(verdicts),
+        ok=sum(verdict.ok for verdict in verdicts),
+        statuses={status: statuses[status] for status in get_args(Status)},
+        faults=_faults(rows),
+        errors=[position for position, row in enumerate(rows) if row.error],
+        discoveries=discoveries,
+    )
+    summary.text = " ".join(_sentences(summary, rows, rate))
+    return Batch(summary=summary, rows=rows, notes=notes)
+
+
+def _refuse_if_all_alike(rows: list[BatchRow]) -> None:
+    """An option that no model can follow is a fault of the request, though it shows only once a model is fitted."""
+    first = rows[0].error
+    if first and all(row.error == first for row in rows):
+        for fault in first.errors:
+            if fault.pointer.startswith("/options"):
+                raise InputError(fault.detail, fault.pointer)
+
+
+def _with_q_values(tests: Iterable[tuple[Tested, float | None]]) -> list[Tested]:
+    """Sets them, and returns the parts that had a p-value."""
+    usable = [(part, p) for part, p in tests if p is not None and not math.isnan(p)]
+    for (part, _), q in zip(usable, q_values(np.array([p for _, p in usable])).tolist(), strict=True):
+        part.q_value = q
+    return [part for part, _ in usable]
+
+
+def _p_value_of(focus: BatchFocus) -> float | None:
+    p_values = np.array([effect.recommended.p_value for effect in focus.repaired or focus.effects], float)
+    known = p_values[~np.isnan(p_values)]
+    return float(q_values(known).min()) if len(known) else None
+
+
+def _faults(rows: list[BatchRow]) -> list[RecurringFault]:
+    found: dict[CheckName, RecurringFault] = {}
+    failed_first = sorted(enumerate(rows), key=lambda pair: not pair[1].verdict or pair[1].verdict.status != "fail")
+    for position, row in failed_first:
+        for place, check in enumerate(row.issues or ()):
+            fault = found.setdefault(check, RecurringFault(check=check, count=0, primary=0, rows=[]))
+            fault.count += 1
+            fault.primary += place == 0
+            fault.rows.append(position)
+    return sorted(found.values(), key=lambda fault: (-fault.count, -fault.primary))
+
+
+def _sentences(summary: BatchSummary, rows: list[BatchRow], rate: float) -> Iterable[str]:
+    def named(positions: list[int]) -> str:
+        names = [model_name(rows[position]) for position in positions[: MOST_NAMED + 1]]
+        if len(positions) > len(names):
+            names[MOST_NAMED:] = [f"{len(positions) - MOST_NAMED:,} more"]
+        return listing(names)
+
+    statuses = summary.statuses
+    tallies = {
+        "passed": statuses["pass"],
+        "got a warning": statuses["warn"],
+        "failed": statuses["fail"],
+        "could not be checked": statuses["not_assessed"],
+        "could not be fitted": len(summary.errors),
+    }
+    yield f"Of {count(summary.models, 'model')}, {listing([f'{n:,} {did}' for did, n in tallies.items() if n], 5)}."
+    for fault in summary.faults[:MOST_FAULTS_TOLD]:
+        yield f"{sentence(check_title(fault.check))} is a problem in {fault.count:,} ({named(fault.rows)})."
+    if summary.fitted > 2 and summary.faults and 2 * summary.faults[0].count > summary.fitted:
+        yield "A fault that most of them share lies in the model, not in any one of them: repair it for all."
+    if summary.errors and (first := rows[summary.errors[0]]).error:
+        yield f"The {'first ' if len(summary.errors) > 1 else ''}error is in {model_name(first)}: {first.error.detail}"
+    clearest = sorted(summary.discoveries, key=lambda found: -found.positive - found.negative)
+    if told := [_discoveries_in_words(found) for found in clearest[:MOST_TERMS_TOLD] if found.tested]:
+        yield f"At a false discovery rate of {percent(rate)}, {'; '.join(told)}."
+
+
+def _discoveries_in_words(found: Discoveries) -> str:
+    signs = [f"{sign} in {n:,}" for sign, n in (("positive", found.positive), ("negative", found.negative)) if n]
+    return f"{shorten(found.term)} is {listing(signs) or 'clear in none'} of {found.tested:,}"
