@@ -43,7 +43,7 @@ describe <- function(model, fixed, random = NULL, ...) {
       else list(residual_sds = lapply(names(ratios), function(l) list(level = l, sd = sigma(fit) * ratios[[l]]))),
       if (!is.null(model$correlation)) list(autocorrelation = list(estimate = unname(coef(parts$corStruct, FALSE))))
     ),
-    sd_intervals = I(sort(unname(unlist(sds)))),
+    sd_intervals = I(sort(as.numeric(unlist(sds)))),
     ml_log_likelihood = as.numeric(logLik(fit_by("ML"))),
     fitted = head(as.numeric(fitted(fit)), 8)
   )

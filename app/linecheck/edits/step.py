@@ -16,6 +16,7 @@ Kind = Literal[
     "link",
     "estimator",
     "weights",
+    "error_structure",
     "standard_errors",
     "subset",
     "exclude_rows",
@@ -35,9 +36,9 @@ class Cost(IntEnum):
     SEASON = TREND = 10
     SHIFTED_LOG = 11
     SQUARE = CATEGORY = RANDOM_INTERCEPT = 12
-    UNUSUAL_LINK = 13
+    UNUSUAL_LINK = VARIANCE_BY_LEVEL = 13
     INTERACTION = NUMBERED_SEASON = RANDOM_SLOPE = GROUP_MEANS = 14
-    STANDARD_ERRORS = 15
+    STANDARD_ERRORS = CARRIED_ERRORS = 15
     WEIGHTS = CLUSTER_INTERCEPTS = 16
     ROOT = 17
     SPLINE = DIFFERENCES = LAGGED_RESPONSE = 18
@@ -73,6 +74,10 @@ class Step:
     premise: Premise = Premise.NONE
     question: str = ""
     """The premise, put to the caller."""
+
+    @property
+    def reweights(self) -> bool:
+        return self.kind == "weights" or "variance_by" in self.changes
 
     def applied_to(self, spec: ModelSpec) -> ModelSpec:
         return spec.model_copy(update=self.changes)

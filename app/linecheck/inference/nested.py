@@ -24,7 +24,7 @@ class Nesting:
         """Returns None unless one contains the other, with the same response, rows and weights."""
         pair = cls(*sorted((one, other), key=lambda model: model.likelihood.parameters))
         small, large = pair.small, pair.large
-        if not (pair.added and _are_alike(small, large) and _has_random_part(large.frame, small.frame)):
+        if not (pair.added and _are_alike(small, large) and _has_variances(large.frame, small.frame)):
             return None
         # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
         arbitrary = np.random.default_rng(0).standard_normal(small.frame.n)
@@ -43,7 +43,7 @@ class Nesting:
         small, large, frame = self.small, self.large, self.large.frame
         if frame.spec.estimator == "firth" or small.frame.spec.estimator == "firth":
             return None
-        if frame.random:
+        if frame.random or large.likelihood.in_full:
             return chi_square_test(max(2 * (large.likelihood.full.log - small.likelihood.full.log), 0), self.added)
         before, after, df = small.statistics(), large.statistics(), large.working.df
         if before.deviance is None or after.deviance is None or after.dispersion is None:
@@ -98,7 +98,17 @@ def _are_alike(one: FittedModel, other: FittedModel) -> bool:
     return described(one) == described(other) and np.allclose(weights(one.frame), weights(other.frame), 1e-9, 0)
 
 
-def _has_random_part(large: ModelFrame, small: ModelFrame) -> bool:
+def _has_variances(large: ModelFrame, small: ModelFrame) -> bool:
+    """Whether the larger model has the smaller's random terms, and its structure of the errors."""
+
+    def carry_over(frame: ModelFrame) -> tuple[object, ...]:
+        return frame.spec.correlation, frame.spec.order_by, frame.units and frame.units.columns
+
+    if small.spec.variance_by not in (None, large.spec.variance_by):
+        return False
+    if small.spec.correlation is not None and carry_over(small) != carry_over(large):
+        return False
+
     def terms(frame: ModelFrame) -> list[tuple[frozenset[str], set[str]]]:
         return [(grouping.groups.columns, set(plan.names)) for grouping in frame.random for plan in grouping.plans]
 

@@ -61,6 +61,8 @@ SETTINGS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "rows_in_time_order": ("In order of", lambda _: "the rows as they stand"),
     "period": ("Season", lambda rows: count(rows, "row")),
     "cluster_by": ("Clustered by", _names),
+    "variance_by": ("A variance for each", str),
+    "correlation": ("Errors carry over", lambda _: "AR(1)"),
     "absorb": ("An intercept for each", _names),
     "coordinates": ("Places", _each(lambda axis, column: f"{axis} in {column}")),
     "one_per": ("One row for each", str),
@@ -78,6 +80,13 @@ def settings(model: ModelSpec | PredictionSpec) -> list[tuple[str, str]]:
         heading, say = SETTINGS.get(name, (sentence(_code_in_words(name)), str))
         found.append((heading, say(value)))
     return found
+
+
+def error_structure(model: ModelSpec) -> str:
+    """Returns a phrase such as "AR(1) errors", which is empty for errors without a structure."""
+    parts = ["AR(1) errors"] if model.correlation else []
+    parts += [f"a residual variance for each level of {model.variance_by}"] if model.variance_by else []
+    return " and ".join(parts)
 
 
 def why_left_out(dropped: Dropped) -> str:

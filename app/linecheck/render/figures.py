@@ -37,7 +37,7 @@ READING_NOTES = frozenset(
     }
 )
 IN_THE_LEGEND = frozenset({"conclusion_changes"})
-MOST_ROWS_NAMED, MOST_RATIOS = 5, 30
+MOST_ROWS_NAMED, MOST_SDS, MOST_RATIOS = 5, 12, 30
 DIGITS, MOST_RATIO_DIGITS = 4, 12
 
 
@@ -91,12 +91,25 @@ def fit_line(report: Report) -> str:
         parts.append(f"within R² {number(fit.within_r_squared, 3)}")
     if fit.marginal_r_squared is not None and fit.conditional_r_squared is not None:
         shares = f"R² {number(fit.marginal_r_squared, 3)} ({number(fit.conditional_r_squared, 3)} with the groups)"
-        return "; ".join([", ".join([*parts, shares, f"residual SD {figure(fit.sigma)}"]), *_random_effects(fit)])
+        return "; ".join(
+            [", ".join([*parts, shares, f"residual SD {figure(fit.sigma)}"]), *_random_effects(fit), *_errors(fit)]
+        )
     parts += [f"{count(absorbed.levels, 'level')} of {absorbed.name} absorbed" for absorbed in fit.absorbed]
     if report.model.weight_type == "sampling":
         # R's sigma grows with the weights' scale, so here it is no SD of anything.
         return ", ".join([*parts, f"{fit.df_residual:,} residual df"])
-    return ", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"])
+    return "; ".join([", ".join([*parts, f"residual SD {figure(fit.sigma)} on {fit.df_residual:,} df"]), *_errors(fit)])
+
+
+def _errors(fit: FitSummary) -> list[str]:
+    """Gives the SD of each level and the carry-over, as a clause each."""
+    sds = [f"{figure(line.sd)} for {quote(line.level)}" for line in fit.residual_sds]
+    clauses = [f"SD {listing(sds, MOST_SDS)}"] if sds else []
+    if rho := fit.autocorrelation:
+        within = f" within each {shorten(rho.within)}" if rho.within else ""
+        bounds = f"{rho.ci_low:.2f} to {rho.ci_high:.2f}"
+        clauses.append(f"autocorrelation {rho.estimate:.2f} ({bounds}) for a step of {rho.step}{within}")
+    return clauses
 
 
 def _random_effects(fit: FitSummary) -> list[str]:
@@ -104,7 +117,8 @@ def _random_effects(fit: FitSummary) -> list[str]:
     by_group: dict[str, list[str]] = {}
     for effect in fit.random_effects:
         pairs = [f"{pair.correlation:.2f}" for pair in effect.correlations if pair.correlation is not None]
-        words = f"{figure(effect.sd)} in {'level' if effect.term == '(Intercept)' else shorten(effect.term)}"
+        bounds = "" if effect.ci_low is None else f" ({figure(effect.ci_low, 3)} to {figure(effect.ci_high, 3)})"
+        words = f"{figure(effect.sd)}{bounds} in {'level' if effect.term == '(Intercept)' else shorten(effect.term)}"
         between = f"SD between {count(effect.levels, 'group')} of {shorten(effect.group)}"
         by_group.setdefault(between, []).append(words + f" (correlation {', '.join(pairs)})" * bool(pairs))
     return [f"{between}: {listing(sds, 6)}" for between, sds in by_group.items()]

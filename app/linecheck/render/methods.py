@@ -1,7 +1,7 @@
 """A paragraph for the methods section of a paper. It says what was done and what the checks found, good or bad."""
 
 from linecheck.prose import count, listing, number, sentence
-from linecheck.render.definition import why_left_out
+from linecheck.render.definition import error_structure, why_left_out
 from linecheck.schemas.base import check_title
 from linecheck.schemas.report import Report
 from linecheck.schemas.requests import StandardErrorMethod
@@ -46,13 +46,16 @@ def _fitting(report: Report) -> str:
     kind, estimator = _kind_and_estimator(report)
     levels = [f"each of the {count(absorbed.levels, 'level')} of {absorbed.name}" for absorbed in fit.absorbed]
     fixed_effects = f", with a fixed effect for {listing(levels, MOST_LISTED)}" * bool(levels)
-    return f"We fitted the {kind} {fit.formula} by {estimator}{fixed_effects}."
+    errors = f", with {structure}" if (structure := error_structure(report.model)) else ""
+    return f"We fitted the {kind} {fit.formula} by {estimator}{fixed_effects}{errors}."
 
 
 def _kind_and_estimator(report: Report) -> tuple[str, str]:
     fit, model = report.fit, report.model
     if fit.random_effects:
         return "linear mixed model", "restricted maximum likelihood (REML)"
+    if fit.autocorrelation or fit.residual_sds:
+        return "generalized least-squares model", "restricted maximum likelihood (REML)"
     if fit.family == "gaussian":
         is_weighted = model.weights is not None and model.weight_type != "frequency"
         return "linear regression", f"{'weighted' if is_weighted else 'ordinary'} least squares"

@@ -15,7 +15,8 @@ class Remedy(AnswerPart):
 
     kind: str
     """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `family`, `link`,
-    `estimator`, `weights`, `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may appear."""
+    `estimator`, `weights`, `error_structure`, `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may
+    appear."""
     summary: str
     """What changes, what that repairs, and what is left."""
     model: ModelSpec

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.checks.equal_variance.own_level import along_own_level, scores_from_other_rows
 from linecheck.checks.equal_variance.replicates import among_replicates
 from linecheck.checks.equal_variance.spread import (
@@ -21,8 +21,10 @@ from linecheck.inference.errors import MISLEADING_RATIO, Inference
 from linecheck.models.context import Context
 from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
+from linecheck.prose import shorten
 from linecheck.stats.added import sequential_gains
 from linecheck.stats.groups import one_way_anova
+from linecheck.stats.multiway import is_nested
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
 from linecheck.stats.sandwich import Covariance, weighted_gram
@@ -95,6 +97,9 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
     if probe := among_replicates(context, working):
         tried.append(_Tried([probe], probe.outcome.p, context.fitted))
+    if not tried and (modelled := context.frame.variance_groups):
+        own = f"Each level of {shorten(modelled.name)} has its own variance"
+        return Evidence(obstacle=f"{own}, and the model has nothing else along which the spread could differ.")
     # Spread most often follows the mean, so the fitted values get a larger share in a wide model.
     shares = [max(len(tried) / 3, 1) if found.against is context.fitted else 1 for found in tried]
     total = sum(shares)
@@ -170,8 +175,16 @@ def _along_axes(context: Context, working: WorkingModel, sizes: Floats, centred:
         yield _Tried(probes, min(slope.p / TREND_SHARE, both.p / SHAPE_SHARE), axis, bend**2 * df > 4 * total)
 
 
+def _has_own_variances(context: Context, codes: Ints) -> bool:
+    """Whether the model already gives each of these groups its variance, so that no probe of them could alarm."""
+    modelled = context.frame.variance_groups
+    return modelled is not None and is_nested(modelled.codes, codes)
+
+
 def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterator[_Tried]:
     for grouping in context.groupings + context.large_levels:
+        if _has_own_variances(context, grouping.category.codes):
+            continue
         codes = working.take(grouping.category.codes)
         counts = np.bincount(codes)
         is_large = counts >= SMALLEST_GROUP

@@ -1,13 +1,13 @@
-"""Steps for unequal spread: logs, then weights, other scales and other standard errors."""
+"""Steps for unequal spread: logs, a variance for each level, weights, other scales and other standard errors."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from linecheck.checks.check import Case
 from linecheck.checks.equal_variance.probes import UnequalSpread
-from linecheck.checks.equal_variance.spread import Spread, SpreadAlong
+from linecheck.checks.equal_variance.spread import Spread, SpreadAlong, SpreadByGroup
 from linecheck.checks.equal_variance.weights import LONGEST_WEIGHTS, spellings
-from linecheck.edits import errors, scales
+from linecheck.edits import errors, scales, structures
 from linecheck.edits.step import Cost, Premise, Step
 from linecheck.formula.parser import parse_expression
 from linecheck.formula.syntax import Name
@@ -23,6 +23,10 @@ def propose(case: Case) -> Iterator[Step]:
     context = case.context
     spreads = [finding.spread for finding in case.judgement.causes if isinstance(finding, UnequalSpread)]
     yield from scales.logs(context)
+    runners_up = [finding.spread for finding in case.runners_up if isinstance(finding, UnequalSpread)]
+    for spread in (*spreads, *runners_up):
+        if isinstance(spread, SpreadByGroup):
+            yield from structures.variance_by_level(context, spread.grouping)
     # Sampling and frequency weights say whom the rows stand for, so any other weights would change the population.
     may_reweight = case.context.frame.spec.weight_type == "precision" or case.context.frame.spec.weights is None
     # The spread of a yes-or-no or piled response comes with its mean, and calls for another family of model.

@@ -22,8 +22,10 @@ from linecheck.checks.phrases import (
     name,
     place,
 )
+from linecheck.edits.structures import variance_by_level
 from linecheck.inference.errors import HARMLESS_RATIO
-from linecheck.prose import count, listing, number, quote
+from linecheck.prose import count, listing, number, quote, sentence
+from linecheck.schemas.base import Action
 
 
 def alarm(case: Case, finding: Finding) -> Words:
@@ -54,7 +56,10 @@ def alarm(case: Case, finding: Finding) -> Words:
         advice += log_advice(frame) if _grows_with_mean(case, finding) else []
     if frame.weights.precisions is not None:
         advice.append("Check the weights: they should be 1/variance, and they do not even out the spread.")
-    if frame.spec.weight_type == "precision":
+    if isinstance(spread, SpreadByGroup) and (step := next(variance_by_level(case.context, spread.grouping), None)):
+        advice.append(f"{sentence(step.action)}, for more precise estimates and intervals that follow the spread.")
+        actions.append(Action(sentence(step.action), "/model/variance_by", step.changes["variance_by"]))
+    elif frame.spec.weight_type == "precision":
         advice.append("Weights that follow the spread would give more precise estimates; the remedies work them out.")
     return Words(seen, f"{meaning} too narrow in some places and too wide in others.", advice, actions)
 
@@ -101,7 +106,8 @@ def passing(case: Case, nearest: Finding) -> Words:
     # The log of |e| has an SD of about 0.75, and the middle 90% of an axis spans about 3 of its SDs.
     unseen = math.exp(SEEN_RELIABLY * 0.75 * 3 / math.sqrt(case.context.model.working.df))
     limit = f"With {frame.n:,} rows, a change of less than about {fold(round(unseen, 1))} could have gone unseen."
-    weighted = "the weighted residuals" if frame.weights.precisions is not None else "the residuals"
+    is_weighted = frame.weights.precisions is not None or frame.variance_groups is not None
+    weighted = "the weighted residuals" if is_weighted else "the residuals"
     return Words(
         f"The spread of {weighted} shows no clear change with {against}",
         limit * (unseen > SD_RATIO.warn_at * 1.4),

@@ -48,7 +48,11 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
             if is_repaired and not working.is_exhausted:
                 working, repairs = level.repair(working), (*repairs, level)
         if not working.is_exhausted:
-            in_time = serial.lags(context, working, share) if frame.has_usable_order else []
+            # A fitted correlation has taken up a part of what was repaired, which would now show as its opposite.
+            is_misfitted = frame.spec.correlation is not None and any(
+                isinstance(f, clusters.SharedLevel) for f in repairs
+            )
+            in_time = serial.lags(context, working, share) if frame.has_usable_order and not is_misfitted else []
             near = places.nearby(working, share)
             found += _measured_after(repairs, in_time + near)
             for _, likeness in near[:1]:

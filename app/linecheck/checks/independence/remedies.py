@@ -14,7 +14,7 @@ from linecheck.checks.independence.serial import AUTOCORRELATION, Autocorrelatio
 from linecheck.checks.independence.trend import SharedTrend
 from linecheck.checks.independence.undeclared import FEWEST_CLUSTERS, likely_cluster
 from linecheck.data.column import Category
-from linecheck.edits import dynamics, errors, scales, seasons
+from linecheck.edits import dynamics, errors, scales, seasons, structures
 from linecheck.edits.absorbing import absorbing
 from linecheck.edits.random_terms import random_intercepts, random_slopes
 from linecheck.edits.step import Cost, Step
@@ -36,9 +36,11 @@ def propose(case: Case) -> Iterator[Step]:
     yield from _random_slopes(case)
     if any(isinstance(finding, SharedTrend) for finding in case.judgement.causes):
         yield from seasons.trend(context)
-    lags = [f.lag for f in case.judgement.causes if isinstance(f, Autocorrelation) and f.lag > 1 and f.rho > 0]
+    lags = [f.lag for f in _lags(case) if f.lag > 1 and f.rho > 0]
     yield from _differences(case)
     yield from seasons.terms(context, frame.period or next(iter(lags), None))
+    if any(f.lag == 1 and f.is_declared and not is_alarm(f.drift) for f in _lags(case)):
+        yield from structures.carried_errors(context)
     yield from seasons.trend(context)
     shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
     for clusters in (way for way in frame.cluster_ways if way.name in shared):
@@ -84,9 +86,12 @@ def _undeclared_design(case: Case) -> Iterator[Step]:
         )
 
 
+def _lags(case: Case) -> list[Autocorrelation]:
+    return [finding for finding in case.judgement.causes if isinstance(finding, Autocorrelation)]
+
+
 def _first_lag(case: Case) -> Autocorrelation | None:
-    serial = (f for f in case.judgement.causes if isinstance(f, Autocorrelation))
-    return next((f for f in serial if f.lag == 1 and f.rho > 0 and f.is_declared), None)
+    return next((f for f in _lags(case) if f.lag == 1 and f.rho > 0 and f.is_declared), None)
 
 
 def _differences(case: Case) -> Iterator[Step]:

@@ -27,11 +27,12 @@ from linecheck.checks.phrases import (
     response,
     share_of_variance,
 )
+from linecheck.edits.structures import carried_errors
 from linecheck.formula.syntax import Name
 from linecheck.formula.terms import term_label
 from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.models.predictors import Predictor
-from linecheck.prose import count, from_to, listing, number
+from linecheck.prose import count, from_to, listing, number, sentence
 from linecheck.schemas.base import Action
 from linecheck.schemas.checks import Check, Clustering, IndependenceCheck, SpatialCorrelation
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
@@ -206,10 +207,16 @@ def _serial(case: Case, finding: Autocorrelation) -> Words:
     else:
         follows = "resembles" if finding.rho > 0 else "tends to reverse"
         seen = f"Each residual {follows} the one before it{within} (autocorrelation {rho})"
-        if finding.rho > 0 and frame.units is None:
+        if finding.rho > 0 and frame.units is None and frame.spec.correlation is None:
             worth = frame.n * (1 - finding.rho) / (1 + finding.rho)
             seen += f": for a mean or a trend, the {frame.n:,} rows are worth about {_independent(worth)}"
-    advice.append("A time-series model (GLS or ARIMA errors) would use the data more fully. linecheck does not fit it.")
+    if frame.spec.correlation is not None:
+        seen += ", beyond the carry-over that the model fits"
+        if finding.lag == 1:
+            advice.append(f"The errors remember more than one step: try lag({response(frame)}) as a predictor.")
+    elif finding.lag == 1 and (step := next(carried_errors(case.context), None)):
+        advice.append(f"{sentence(step.action)}, to use the data more fully.")
+        actions = [*actions, Action("Let the errors carry over", "/model/correlation", "ar1")]
     return Words(seen, _cost(case, finding), advice, actions)
 
 
@@ -294,4 +301,5 @@ def passing(case: Case, nearest: Finding) -> Words:
         limits.append(f"With {frame.n:,} rows, {size} could have gone unseen.")
     if frame.is_ordered and not frame.has_usable_order:
         limits.append(f"Many rows share a value of {name(str(frame.spec.order_by))}, so that order shows nothing.")
-    return Words(f"The residuals show no dependence {listing(ways, last='or')}", " ".join(limits))
+    residuals = "The residuals" if frame.spec.correlation is None else "Beyond their carry-over, the errors"
+    return Words(f"{residuals} show no dependence {listing(ways, last='or')}", " ".join(limits))

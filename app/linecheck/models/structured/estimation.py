@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Uncertainty:
     """What estimating the variances adds to the covariance of the projections, over σ² (Kenward and Roger 1997)."""
 
     @classmethod
-    def at(cls, minimum: Minimum[StructuredProfile]) -> "Uncertainty":
+    def at(cls, minimum: Minimum[Any]) -> "Uncertainty":
         profile, (*variances, by_level, coefficients) = minimum.profile, minimum.slopes
         satterthwaite = Satterthwaite.at(replace(minimum, slopes=variances))
         level_moves = minimum.errors.T @ by_level

@@ -35,7 +35,8 @@ class StructuredProfile:
     """The generalised least-squares fit at one value of the parameters: those of the random effects, then the rest."""
 
     def __init__(self, problem: Problem, parameters: Floats) -> None:
-        self.problem, self.parameters, self.is_restricted = problem, parameters, problem.is_restricted
+        self.problem, self.is_restricted = problem, problem.is_restricted
+        self.parameters: Floats = parameters
         structure, rank = problem.structure, problem.ordinary.width
         of_groups, self.own_parameters = np.split(parameters, [len(parameters) - structure.size])
         self.sds = structure.sds(self.own_parameters)

@@ -7,6 +7,7 @@ from linecheck.inference.errors import Inference
 from linecheck.inference.nested import Nesting
 from linecheck.models.protocol import Likelihood
 from linecheck.prose import listing, number, ordinal, shorten
+from linecheck.render.definition import error_structure
 from linecheck.schemas.base import check_title
 from linecheck.schemas.compare import ComparedModel
 from linecheck.schemas.report import Report
@@ -36,13 +37,15 @@ class Field:
     def is_aic_honest(self, i: int) -> bool:
         """An AIC takes the rows to be independent, and a weight to be worth what it says."""
         frame = self.inferences[i].context.frame
-        is_dependent = (frame.clusters is not None and not frame.random) or frame.is_ordered or frame.places is not None
+        is_in_time = frame.is_ordered and frame.spec.correlation is None
+        is_dependent = (frame.clusters is not None and not frame.random) or is_in_time or frame.places is not None
         return not (is_dependent or frame.weights.are_sampling or self.likelihoods[i].weight_unit != 1)
 
     def named(self, i: int) -> str:
         fit = self.reports[i].fit
         family = "" if fit.family == "gaussian" else f", {fit.family.replace('_', ' ')} with the {fit.link} link"
-        return f"the {ordinal(i + 1)} model ({shorten(fit.formula, 80)}{family})"
+        errors = f", with {structure}" if (structure := error_structure(self.reports[i].model)) else ""
+        return f"the {ordinal(i + 1)} model ({shorten(fit.formula, 80)}{family}{errors})"
 
 
 def preference(field: Field) -> tuple[int | None, str]:
@@ -68,12 +71,12 @@ def _by_aic(field: Field, aics: dict[int, float]) -> tuple[int, str]:
     severity = {i: SEVERITY[lines[i].status] if lines[i].status != "not_assessed" else 1 for i in gaps}
     soundest = [i for i in gaps if severity[i] == min(severity.values())]
     close = [i for i in soundest if gaps[i] <= min(gaps[j] for j in soundest) + CLOSE_AIC]
-    best = min(close, key=lambda i: (lines[i].rank, gaps[i]))
+    best = min(close, key=lambda i: (field.likelihoods[i].parameters, gaps[i]))
     scaled = "" if field.likelihoods[best].weight_unit == 1 else ", with the weights scaled to average 1"
     if best == lowest:
         return best, f"its AIC is the lowest, by {number(sorted(gaps.values())[1], 2)}{scaled}"
     if lowest in soundest:
-        return best, f"its AIC is within {CLOSE_AIC} of the lowest{scaled}, with fewer coefficients"
+        return best, f"its AIC is within {CLOSE_AIC} of the lowest{scaled}, with fewer parameters"
     lead = number(gaps[best], 2)
     return best, f"it does best in the checks, although the AIC of {field.named(lowest)} is lower by {lead}{scaled}"
 

@@ -7,9 +7,11 @@ from linecheck.arrays import Floats
 from linecheck.data.shapes import table_from_json
 from linecheck.data.table import Table
 from linecheck.formula.syntax import Name, Node
+from linecheck.models.predictors import Grouping
 from linecheck.models.protocol import Capability
 from linecheck.models.response_scale import back_transform
-from linecheck.prose import count
+from linecheck.models.structured.summary import relative_sds
+from linecheck.prose import count, shorten
 from linecheck.schemas.base import Note
 from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predictions
 from linecheck.schemas.requests import PredictRequest
@@ -38,7 +40,8 @@ def predict(table: Table, request: PredictRequest) -> Prediction:
 def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     working, tail = assessment.model.working, (1 + assessment.context.options.confidence) / 2
     estimates, out = new.predicted.linear_predictor, new.spread_out
-    weight_scale = _weight_scale(assessment, new)
+    by_weight, (by_level, about_errors) = _weight_scale(assessment, new), _structure_ahead(assessment, new)
+    weight_scale = by_weight * by_level
     sd, forecast = working.unit * working.sigma, new.forecast
     to_mean = special.stdtrit(forecast.mean_df, tail) * sd * np.sqrt(new.leverage)
     to_row = (
@@ -61,7 +64,7 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
     of_mean = np.array([estimates - margin, estimates + margin])
     bounds = np.vstack([of_mean, reaching(estimates + np.copysign(np.hypot(sides, to_group), sides), of_mean)])
     original = _original_scale(assessment, new, bounds, errors)
-    notes = [*forecast.notes, *_notes_on_weights(int(np.isnan(weight_scale).sum())), *errors.notes]
+    notes = [*forecast.notes, *_notes_on_weights(int(np.isnan(by_weight).sum())), *about_errors, *errors.notes]
     return Prediction(
         verdict=verdict_on(assessment),
         predictions=classical,
@@ -81,6 +84,24 @@ def _weight_scale(assessment: Assessment, new: NewData) -> Floats:
     if (weights := new.numbers(node)) is None:
         return np.full(len(new.rows), np.nan)
     return np.sqrt(frame.weights.average / np.where(np.isfinite(weights) & (weights > 1e-150), weights, np.nan))
+
+
+def _structure_ahead(assessment: Assessment, new: NewData) -> tuple[Floats, list[Note]]:
+    """Returns the SD of each new row's level over the pooled one, or NaN where that is unknown."""
+    frame, scale, notes = assessment.frame, np.ones(len(new.rows)), []
+    if frame.spec.correlation is not None:
+        message = "As in nlme, no error is carried over from the fitted rows. To forecast, add a lag of the response."
+        notes.append(Note(code="no_carry_over", message=message))
+    if (groups := frame.variance_groups) is not None:
+        codes = new.codes(Grouping(groups.name, Name(groups.name), groups))
+        scale = scale * np.nan if codes is None else np.append(relative_sds(assessment.model), np.nan)[codes]
+        if unknown := int(np.isnan(scale).sum()):
+            message = (
+                f"The spread depends on {shorten(groups.name)}, so prediction bounds are null for "
+                f"{count(unknown, 'new row')} without one of its fitted levels."
+            )
+            notes.append(Note(code="level_unknown", message=message))
+    return scale, notes
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:

@@ -114,6 +114,7 @@ def _is_outdone(trial: Trial, trials: list[Trial]) -> bool:
     """Whether a simpler change to the same thing fits better, as a log does where a cubic must turn to pass."""
     return not trial.has("weights") and any(
         other.subjects == trial.subjects
+        and other.models_errors == trial.models_errors
         and other.span == trial.span
         and other.cost < trial.cost
         and other.aic < trial.aic

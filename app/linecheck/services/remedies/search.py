@@ -78,9 +78,9 @@ class Search:
             trial = trial_of(assessment, start, step)
             if assessment.model.working.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
                 continue
-            if step.kind == "weights" and (move := _move_beyond_chance(start.slopes, trial.slopes)):
+            if step.reweights and (move := _move_beyond_chance(start.slopes, trial.slopes)):
                 self.moves += [move] if start is self.original else []
-            elif not _only_hides(trial, start) and not (step.kind == "weights" and _is_unfit_for_weights(trial, start)):
+            elif not _only_hides(trial, start) and not _is_premature(step, trial, start):
                 self.trials.append(trial)
                 if start is self.original and trial.alarms and _can_build_on(trial):
                     ranked = sorted([*self._best, (trial, assessment)], key=lambda pair: score(pair[0], start))
@@ -88,7 +88,16 @@ class Search:
 
 
 def _can_build_on(trial: Trial) -> bool:
-    return all(step.kind not in LAST_STEPS and step.premise is Premise.NONE for step in trial.steps)
+    return all(
+        step.kind not in LAST_STEPS and not step.reweights and step.premise is Premise.NONE for step in trial.steps
+    )
+
+
+def _is_premature(step: Step, trial: Trial, start: Trial) -> bool:
+    if step.reweights:
+        return _is_unfit_for_weights(trial, start)
+    # A missed curve passes for errors that carry over, which would hide it.
+    return step.kind == "error_structure" and CheckName.LINEARITY in start.alarms.keys() - trial.alarms.keys()
 
 
 def _is_unfit_for_weights(trial: Trial, start: Trial) -> bool:

@@ -15,9 +15,11 @@ def notes_on_search(search: Search, found: list[Trial]) -> list[Note]:
     if allowed := _allowed_for(search.original):
         message = f"The recommended standard errors already allow for {_named('problem', 'with', allowed)}."
         notes.append(Note(code="already_allowed_for", message=message))
-    if search.moves and not any(trial.steps[0].kind == "weights" for trial in found):
+    if search.moves and not any(trial.steps[0].reweights for trial in found):
         move = search.moves[0]
-        upshot = "offered only after another change" if any(trial.has("weights") for trial in found) else "not offered"
+        upshot = (
+            "offered only after another change" if any(s.reweights for t in found for s in t.steps) else "not offered"
+        )
         message = (
             f"Weights for the spread would move the coefficient of {shorten(move.term)} "
             f"{from_to(move.before, move.after)}, which is more than precision can explain. "

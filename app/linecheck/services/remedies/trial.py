@@ -79,6 +79,11 @@ class Trial:
     def has(self, kind: Kind) -> bool:
         return any(step.kind == kind for step in self.steps)
 
+    @property
+    def models_errors(self) -> bool:
+        """Whether a part of its likelihood comes from fitting the errors, and not the mean."""
+        return self.has("weights") or self.has("error_structure")
+
     def assumes(self, premise: Premise) -> bool:
         return any(step.premise is premise for step in self.steps)
 
@@ -95,10 +100,10 @@ class Trial:
         return [problem for problem in self.repairs(other) if problem not in self.symptoms]
 
     def gain_over(self, other: "Trial") -> float:
-        """Returns the fall in AIC for each row, or 0 if it is slight. Weights fit the spread, so theirs is no gain."""
+        """Returns the fall in AIC for each row, or 0 if it is slight. Only a better mean is a gain."""
         fall = other.aic - self.aic
         is_much = fall > max(MUCH_BETTER_AIC, MUCH_BETTER_A_ROW * self.rows)
-        return fall / self.rows if is_much and self.is_comparable(other) and not self.has("weights") else 0.0
+        return fall / self.rows if is_much and self.is_comparable(other) and not self.models_errors else 0.0
 
 
 def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | None = None) -> Trial:
