@@ -41,7 +41,7 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
 def _validation(report: Validation) -> list[str]:
     return [
         *_heading(report, validation.title(report), validation.size(report)),
-        *_table(validation.scores(report)),
+        *aligned(validation.scores(report)),
         "",
         *_checks(report, with_advice=True),
     ]
