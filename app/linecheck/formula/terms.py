@@ -11,7 +11,7 @@ from linecheck.formula.syntax import Call, Chain, Constant, FormulaError, Name, 
 from linecheck.memo import cached_property
 from linecheck.prose import quote
 
-__all__ = ["Formula", "RandomTerm", "Term", "plain_formula", "read_formula", "term_label"]
+__all__ = ["Formula", "RandomTerm", "Term", "plain_formula", "read_formula", "term_label", "with_zero_part"]
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,16 @@ class Formula:
     bars: tuple[Chain, ...] = ()
     """The random terms as the caller wrote them. `random` is their expansion."""
     absorbed: tuple[Grouping, ...] = ()
+    zero_part: "Formula | None" = None
+    """That of a two-part model, where the caller gave it terms of its own. They count among the `variables`."""
 
     @cached_property
     def variables(self) -> list[Node]:
-        return _variables(self.terms)
+        return _variables((*self.terms, *(self.zero_part.terms if self.zero_part else ())))
+
+    @property
+    def every_offset(self) -> tuple[Node, ...]:
+        return (*self.offsets, *(self.zero_part.offsets if self.zero_part else ()))
 
     @cached_property
     def random(self) -> tuple[RandomTerm, ...]:
@@ -64,7 +70,7 @@ class Formula:
     def nodes(self) -> list[Node]:
         """Everything that a row needs a value of to be fitted."""
         slopes = [variable for term in self.random for variable in term.variables]
-        return _variables([(self.response, *self.variables, *self.offsets, *slopes, *self.grouping_nodes)])
+        return _variables([(self.response, *self.variables, *self.every_offset, *slopes, *self.grouping_nodes)])
 
     @property
     def successes_and_failures(self) -> tuple[Node, Node] | None:
@@ -113,6 +119,21 @@ def read_formula(text: str, columns: Sequence[str], column_name: ColumnName = st
     terms, offsets = expander.terms_and_offsets(fixed or Constant(1.0))
     written = None if expander.used_dot or fixed is None else fixed.text
     return _checked(replace(formula, terms=terms, intercept=expander.intercept, offsets=offsets, written=written))
+
+
+def with_zero_part(formula: Formula, text: str, columns: Sequence[str], column_name: ColumnName = str) -> Formula:
+    """`text` is a formula with no left side."""
+    left, tilde, right = text.rpartition("~")
+    if left.strip():
+        raise ModelError('The zero part has no response of its own. Write only its terms, such as "~ age".')
+    # Spaces in place of the tilde keep the positions in error messages true.
+    terms_given = parse_expression(" " * len(left + tilde) + right, column_name)
+    if split_absorbed(terms_given)[1] or split_random(terms_given)[1]:
+        raise ModelError("The zero part takes ordinary terms only, and nothing after a |.")
+    expander = Expander([name for name in columns if name not in formula.response.columns])
+    terms, offsets = expander.terms_and_offsets(terms_given)
+    written = None if expander.used_dot else terms_given.text
+    return replace(formula, zero_part=_checked(Formula(formula.response, terms, expander.intercept, offsets, written)))
 
 
 def _random_terms(bar: Chain) -> list[RandomTerm]:

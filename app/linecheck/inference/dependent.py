@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from linecheck.arrays import Floats, Ints
+from linecheck.models.estimating import Scored
 from linecheck.models.frame import ModelFrame
-from linecheck.models.protocol import FittedModel
 from linecheck.models.working import WorkingModel
 from linecheck.stats import multiway, sandwich
 from linecheck.stats.absorbed_errors import beside_dummies
@@ -29,17 +29,17 @@ def spatial_ways(frame: ModelFrame) -> list[Ints]:
     return [regions, *(codes for codes in declared_ways(frame) if not multiway.is_nested(codes, regions))][:2]
 
 
-def cr1(model: FittedModel) -> Covariance:
+def cr1(model: Scored) -> Covariance:
     working = model.working
     return multiway.cr1(working.basis, working.residuals * working.unit, declared_ways(model.frame), working.df)
 
 
-def cr2(model: FittedModel) -> Covariance:
+def cr2(model: Scored) -> Covariance:
     first, *others = declared_ways(model.frame)
     return _crossed(model, first, _by_clusters(model, first), others)
 
 
-def spatial(model: FittedModel) -> Covariance:
+def spatial(model: Scored) -> Covariance:
     places, working = model.frame.places, model.working
     assert places is not None
     regions, *others = spatial_ways(model.frame)
@@ -49,14 +49,14 @@ def spatial(model: FittedModel) -> Covariance:
     return _crossed(model, regions, by_region, others)
 
 
-def _by_clusters(model: FittedModel, codes: Ints) -> Covariance:
+def _by_clusters(model: Scored, codes: Ints) -> Covariance:
     working = model.working
     return working.solver.clustered(
         working.residuals * working.unit, codes, working.cr2_weights, model.frame.spec.standard_errors == "auto"
     )
 
 
-def _crossed(model: FittedModel, first: Ints, by_first: Covariance, others: list[Ints]) -> Covariance:
+def _crossed(model: Scored, first: Ints, by_first: Covariance, others: list[Ints]) -> Covariance:
     """Adds a second way, if there is one. Clusters that lie within the other way's add nothing to them."""
     if not others or multiway.is_nested(second := others[0], first):
         return by_first

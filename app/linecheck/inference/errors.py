@@ -11,6 +11,7 @@ from linecheck.inference.lone_cluster import LoneCluster, lone_clusters, with_pl
 from linecheck.inference.methods import METHODS, Method, choose_method
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
+from linecheck.models.estimating import equations_of
 from linecheck.models.terms import TermSpace
 from linecheck.schemas.base import Status
 from linecheck.schemas.fit import StandardErrorChoice
@@ -81,6 +82,10 @@ class Inference:
     def recommended(self) -> Intervals:
         return self._intervals(self.covariance)
 
+    def of_block(self, block: int) -> tuple[Intervals, Intervals]:
+        """Returns the classical and the recommended intervals of a further block of coefficients."""
+        return self._intervals(self.context.model.classical, block), self._intervals(self.covariance, block)
+
     def term_test(self, term: TermSpace) -> Outcome | None:
         """Returns the joint test of a term's coefficients under the recommended covariance."""
         if len(term.coefficients) == 1 and not term.containing:
@@ -93,7 +98,8 @@ class Inference:
     def misstatement(self) -> Status:
         """How far the classical standard errors are from those that allow for unequal spread."""
         directions = self.context.comparisons.directions
-        ratios = np.maximum(self.spread_proof.standard_errors(directions) / self.context.model.working.unit, 1e-3)
+        classical = self.context.model.classical.standard_errors(directions)
+        ratios = np.maximum(self.spread_proof.standard_errors(directions) / classical, 1e-3)
         off = np.fmax.reduce(np.maximum(ratios, 1 / ratios))
         return "fail" if off >= MISLEADING_RATIO else "warn" if off > HARMLESS_RATIO else "pass"
 
@@ -126,6 +132,8 @@ class Inference:
         model = self.context.model
         return model.classical if model.is_perfect else model.working.qualified(method.covariance(model))
 
-    def _intervals(self, covariance: Covariance) -> Intervals:
-        coefficients = self.context.model.coefficients
-        return t_intervals(coefficients.estimates, coefficients.contrasts, covariance, self.context.options.confidence)
+    def _intervals(self, covariance: Covariance, block: int = 0) -> Intervals:
+        equations = equations_of(self.context.model)
+        coefficients = equations.blocks[block].coefficients
+        contrasts = equations.placed(block, coefficients.contrasts) if block else coefficients.contrasts
+        return t_intervals(coefficients.estimates, contrasts, covariance, self.context.options.confidence)

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category
 from linecheck.inference import dependent
 from linecheck.inference.dependent import declared_ways, with_levels
+from linecheck.models.estimating import Scored, SeveralBlocks
 from linecheck.models.frame import ModelFrame
 from linecheck.models.groups import Groups
 from linecheck.models.protocol import FittedModel
 from linecheck.prose import count, shorten
 from linecheck.schemas.requests import StandardErrorMethod
 from linecheck.stats import autoregressive, sandwich
-from linecheck.stats.groups import group_order
+from linecheck.stats.blocks import joint_covariance, with_cross_terms
+from linecheck.stats.groups import group_order, group_sums
 from linecheck.stats.sandwich import Covariance
 
 # Fewer series than this, each at least this long, are better judged by their lags than as clusters.
@@ -23,7 +27,8 @@ FEW_SERIES, LONG_SERIES = 5, 20
 
 @dataclass(frozen=True)
 class Method:
-    covariance: Callable[[FittedModel], Covariance]
+    of_block: Callable[[Scored], Covariance] | None
+    """The sandwich for one block of coefficients, or None for the model's own covariance."""
     description: str
     """Says what it is and what it allows for, as a clause."""
     allows_for_spread: bool = True
@@ -35,26 +40,50 @@ class Method:
     uses_leverage: bool = False
     may_have_few_df: bool = False
     """Whether it rests on clusters or stretches of time, of which there may be only a handful."""
+    is_floored: bool = False
+    """Whether it is never below what the model's own account of the variance gives."""
+
+    def covariance(self, model: FittedModel) -> Covariance:
+        if self.of_block is None:
+            return model.classical
+        if not isinstance(model, SeveralBlocks):
+            covariance = self.of_block(model)
+            return covariance.at_least(model.working.least_variance or 0) if self.is_floored else covariance
+        equations = model.equations
+        blocks = [self.of_block(block) for block in equations.blocks]
+        meat = with_cross_terms(blocks, self._plain_meat(model.frame, equations.scores))
+        joint = joint_covariance(equations.bread, meat, blocks)
+        return joint.no_less_than(model.classical.meat) if self.is_floored else joint
+
+    def _plain_meat(self, frame: ModelFrame, scores: Floats) -> Floats:
+        """It allows for the same dependence as the method, with no correction for a small sample."""
+        ones = np.ones(frame.n)
+        if ways := self.ways(frame):
+            scores = group_sums(scores, min(ways, key=np.max), ones)
+        elif self.allows_for_autocorrelation_below:
+            order = slice(None) if frame.units is None else group_order(frame.units.codes)
+            return autoregressive.newey_west(scores[order], ones).meat
+        return scores.T @ scores
 
 
-def _scores(model: FittedModel) -> tuple[Floats, Floats]:
+def _scores(model: Scored) -> tuple[Floats, Floats]:
     """Returns the basis and the residuals, whose products are each row's score."""
     return model.working.basis, model.working.residuals * model.working.unit
 
 
-def _heteroskedastic(variant: int, model: FittedModel) -> Covariance:
+def _heteroskedastic(variant: int, model: Scored) -> Covariance:
     working, residuals = model.working, _scores(model)[1]
     return sandwich.heteroskedastic(working.basis, residuals, working.leverage, working.df, variant)
 
 
-def _bell_mccaffrey(model: FittedModel) -> Covariance:
+def _bell_mccaffrey(model: Scored) -> Covariance:
     working, residuals = model.working, _scores(model)[1]
     return with_levels(
         working, lambda basis: sandwich.hc2_bell_mccaffrey(basis, residuals, working.leverage, working.df)
     )
 
 
-def _survey(model: FittedModel) -> Covariance:
+def _survey(model: Scored) -> Covariance:
     """As in `svyglm`, units that a subset or a gap takes away were still drawn, and count."""
     clusters, table = model.frame.clusters, model.frame.table
     if clusters is None:
@@ -63,7 +92,7 @@ def _survey(model: FittedModel) -> Covariance:
     return sandwich.linearised(*_scores(model), clusters.codes, drawn)
 
 
-def _autoregressive(model: FittedModel) -> Covariance:
+def _autoregressive(model: Scored) -> Covariance:
     frame, working = model.frame, model.working
     order = slice(None) if frame.units is None else group_order(frame.units.codes)
     residuals, leverage = _scores(model)[1][order], working.leverage[order]
@@ -74,7 +103,7 @@ def _autoregressive(model: FittedModel) -> Covariance:
 
 METHODS: dict[StandardErrorMethod, Method] = {
     "classical": Method(
-        lambda model: model.classical,
+        None,
         "classical standard errors assume independent rows that vary as the model says",
         allows_for_spread=False,
     ),
@@ -90,9 +119,10 @@ METHODS: dict[StandardErrorMethod, Method] = {
         uses_leverage=True,
     ),
     "hc2_floored": Method(
-        lambda model: _bell_mccaffrey(model).at_least(model.working.least_variance or 0),
+        _bell_mccaffrey,
         "HC2 errors with Bell-McCaffrey degrees of freedom, never below what the overall dispersion implies, allow for "
         "any variance",
+        is_floored=True,
         uses_leverage=True,
     ),
     "cr1": Method(

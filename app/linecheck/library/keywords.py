@@ -37,6 +37,8 @@ class ModelKeywords(TypedDict, total=False):
     family: FamilyName
     link: LinkName | None
     estimator: Literal["maximum_likelihood", "firth"]
+    zeros: Literal["hurdle", "inflated"] | None
+    zero_formula: str | None
     weights: str | None
     weight_type: WeightType
     where: dict[str, list[Cell]] | None

@@ -14,6 +14,7 @@ from linecheck.models.mixed.model import fit_mixed
 from linecheck.models.protocol import FittedModel
 from linecheck.models.specification import blaming, read_specification
 from linecheck.models.structured.model import fit_structured
+from linecheck.models.zeros.fitting import fit_two_parts
 from linecheck.prose import quote
 from linecheck.schemas.requests import ModelSpec
 from linecheck.schemas.ways_out import NAME_CLUSTER
@@ -35,6 +36,8 @@ def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
                 "nothing to explain."
             )
+        if spec.zeros is not None:
+            return fit_two_parts(frame, seed)
         if spec.has_error_structure:
             return fit_structured(frame)
         if spec.family != "gaussian" and frame.random:

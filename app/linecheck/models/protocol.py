@@ -97,6 +97,8 @@ class Predicted:
     linear_predictor: Floats
     further_variance: Floats | float = 0.0
     """What each row's own absorbed intercepts or random effects add to its leverage, beyond `coordinates`."""
+    blocks: tuple["Predicted", ...] = ()
+    """Each block's own, where the linear predictor is made from several."""
 
 
 class FittedModel(Protocol):

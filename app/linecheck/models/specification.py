@@ -11,10 +11,10 @@ from linecheck.formula.evaluate import BUILT_IN
 from linecheck.formula.groups import Grouping
 from linecheck.formula.parser import ColumnName, parse_expression
 from linecheck.formula.syntax import ROW_NUMBER, Call, FormulaError, Name, Node
-from linecheck.formula.terms import Formula, plain_formula, read_formula
+from linecheck.formula.terms import Formula, plain_formula, read_formula, with_zero_part
 from linecheck.prose import quote, suggestion
 from linecheck.schemas.requests import Coordinates, ModelSpec
-from linecheck.schemas.ways_out import NAME_TIME, NAME_WEIGHTS, ROWS_IN_ORDER
+from linecheck.schemas.ways_out import CHOOSE_ZEROS, NAME_TIME, NAME_WEIGHTS, ROWS_IN_ORDER
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,13 @@ def _with_column_names(spec: ModelSpec, column_name: ColumnName) -> ModelSpec:
 
 def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
     formula = _formula_as_given(table, spec, column_name)
+    if spec.zero_formula is not None:
+        with blaming("/model/zero_formula"):
+            if spec.zeros is None:
+                raise ModelError("Say whether the zero part is a hurdle or inflated.", actions=[CHOOSE_ZEROS])
+            formula = with_zero_part(formula, spec.zero_formula, table.names, column_name)
+            own = formula.zero_part.nodes[1:] if formula.zero_part else []
+            Specification(spec, formula, None, None, None, {}).columns(table, own)  # Unknown names are blamed here.
     named = (Grouping((node,), node.text) for node in map(Name, spec.absorb or ()))
     if not (absorbed := tuple({grouping.label: grouping for grouping in (*formula.absorbed, *named)}.values())):
         return formula

@@ -53,6 +53,11 @@ class WorkingModel(ABC):
         """A mixed model's variances and group effects, as they are with these repairs."""
         return self.solver.part if isinstance(self.solver, MixedSolver) else None
 
+    @property
+    def zero_part(self) -> Self | None:
+        """A two-part model's other part, as it is with these repairs."""
+        return None
+
     # What the family says of the residuals.
 
     @property

@@ -308,6 +308,9 @@ class FitSummary(FitStatistics):
     """The method behind each coefficient's `recommended`."""
     coefficients: list[Coefficient]
     """In R's order."""
+    zero_coefficients: list[Coefficient]
+    """With `zeros`: the log odds of being above zero in a hurdle, and otherwise of an extra zero. Each `ratio` is an
+    odds ratio."""
     terms: list[TermTest]
     """A test of each term."""
 

@@ -91,6 +91,11 @@ class ModelSpec(RequestPart):
     for `gamma`."""
     estimator: Literal["maximum_likelihood", "firth"] = "maximum_likelihood"
     """`firth` reduces the bias of a binomial or Poisson fit, and keeps its estimates finite under separation."""
+    zeros: Literal["hurdle", "inflated"] | None = None
+    """Gives the zeros a part of their own. In a `hurdle` that part decides whether a count or a gamma amount is above
+    zero. With `inflated` it adds extra zeros to those that a count has by chance."""
+    zero_formula: str | None = None
+    """With `zeros`: the zero part's terms, such as `~ age`. Otherwise the formula's, without its offset."""
     weights: str | None = None
     """A column or an expression, read as `weight_type` says. Zero drops the row."""
     weight_type: WeightType = "precision"

@@ -6,12 +6,15 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.table import type_of
+from linecheck.inference.intervals import Intervals
 from linecheck.limits import check_answer_size
 from linecheck.models.absorbed.notes import absorbed_levels
+from linecheck.models.coefficients import Coefficients
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.structured.summary import notes_on_structure, with_variance_parameters
+from linecheck.models.estimating import equations_of, rank_of
 from linecheck.models.terms import TermSpace
 from linecheck.prose import listing, shorten
 from linecheck.schemas import fit as schema
@@ -52,23 +55,24 @@ def data_summary(context: Context | Holdout) -> schema.DataSummary:
 
 
 def fit_summary(assessment: Assessment) -> schema.FitSummary:
-    model = assessment.model
+    model, inference = assessment.model, assessment.inference
     low, q1, median, q3, high = sorted_quantiles(model.residuals.ordered, FIVE_NUMBERS)
-    statistics = with_variance_parameters(model, assessment.context.options.confidence)
+    statistics, rank = with_variance_parameters(model, assessment.context.options.confidence), rank_of(model)
     mean = float(model.residuals.plotted.sum() / model.frame.n)
     return schema.FitSummary(
         **vars(statistics),
         formula=model.frame.formula.text,
         n=model.frame.n,
-        rank=model.working.rank,
+        rank=rank,
         absorbed=absorbed_levels(model.frame),
-        df_residual=model.working.df,
+        df_residual=model.working.df - (rank - model.working.rank),
         log_likelihood=model.likelihood.log,
         aic=model.likelihood.aic,
         bic=model.likelihood.bic,
         residual_summary=schema.ResidualSummary(min=low, q1=q1, median=median, q3=q3, max=high, mean=mean),
         standard_errors=assessment.inference.choice,
         coefficients=coefficient_table(assessment, statistics),
+        zero_coefficients=coefficient_table(assessment, statistics, block=1) if model.working.zero_part else [],
         terms=[_term_test(assessment, space) for space in assessment.context.terms],
     )
 
@@ -90,15 +94,14 @@ def recommended_test(test: Outcome | None) -> schema.RecommendedTest:
     return schema.RecommendedTest(statistic=test.statistic, df=[*map(float, test.df)], p_value=test.p)
 
 
-def coefficient_table(assessment: Assessment, statistics: schema.FitStatistics) -> list[schema.Coefficient]:
-    coefficients, plain, robust = (
-        assessment.model.coefficients,
-        assessment.inference.classical,
-        assessment.inference.recommended,
-    )
-    names, has_ratios = coefficients.design.names, statistics.ratio_name is not None
+def coefficient_table(assessment: Assessment, statistics: schema.FitStatistics, block: int = 0) -> list[schema.Coefficient]:
+    """The second block is a zero part, whose coefficients are log odds."""
+    own, inference = equations_of(assessment.model).blocks[block], assessment.inference
+    coefficients = own.coefficients
+    plain, robust = inference.of_block(block) if block else (inference.classical, inference.recommended)
+    names, has_ratios = coefficients.design.names, block > 0 or statistics.ratio_name is not None
     # A model with no residual SD has its coefficients on a scale other than the response's.
-    scales = _standardizing_factors(assessment.frame, by_response=statistics.sigma is not None)
+    scales = _standardizing_factors(own.frame, by_response=statistics.sigma is not None)
     plain_rows = np.array(
         [coefficients.estimates, plain.standard_errors, plain.df, plain.p_values, plain.low, plain.high]
     ).T.tolist()

@@ -18,8 +18,8 @@ def wald_test(
     An estimated covariance is itself noisy, the more so the more rows `basis` has. Where its df say how noisy, the
     statistic is taken as Hotelling's T² (Tipton and Pustejovsky 2015). None when the data hold too little for that.
     """
-    width = len(basis)
-    variances, rotation = np.linalg.eigh(basis @ covariance.meat @ basis.T)
+    width, reach = basis.shape
+    variances, rotation = np.linalg.eigh(basis @ covariance.meat[:reach, :reach] @ basis.T)
     if variances[0] <= 1e-10 * variances[-1] or np.isnan(covariance.standard_errors(basis)).any():
         return None
     statistic = float(np.sum((scores @ rotation) ** 2 / variances))

@@ -32,7 +32,7 @@ def likelier_zeros_beat_overdispersion(examiner: Examiner, found: Resolution) ->
         return found
     base, wider = examiner.base, examiner.repaired([wide])
     assert isinstance(base, GlmWorking) and isinstance(wider, GlmWorking)
-    if zero_inflated_fit(base).log_likelihood < wider.log_likelihood + ZEROS_LEAD:
+    if base.zero_part or zero_inflated_fit(base).log_likelihood < wider.log_likelihood + ZEROS_LEAD:
         return found
     return found.with_causes(CheckName.DISPERSION, []).with_causes(
         CheckName.DISTRIBUTION, [zeros], examiner.evidence(CheckName.DISTRIBUTION)

@@ -73,7 +73,8 @@ def _are_a_tail(examiner: Examiner, found: Resolution, rows: Outliers, rest: Evi
         return True
     # A missed curve skews residuals too, so the other repairs come first.
     working = examiner.repaired(found.repairs(but=CheckName.INFLUENCE))
-    residuals = working.on_normal_scale.residuals
+    working = working.on_normal_scale
+    residuals = working.residuals
     suspects = np.flatnonzero(np.isin(working.solver.positions(np.arange(working.n)), rows.positions))
     sides = set(np.sign(residuals[suspects]).tolist())
     if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), suspects) > SKEW_LEAD:

@@ -52,7 +52,7 @@ def masked_group_beats_curve(examiner: Examiner, found: Resolution) -> Resolutio
     hinted = [f for evidence in found.evidence.values() for f in evidence.findings if f.p < context.options.alpha]
     if not hinted or context.frame.response_kind.is_lumpy or base.is_exhausted:
         return found
-    positions = base.solver.positions(masked_rows(base.on_normal_scale))
+    positions = base.on_normal_scale.solver.positions(masked_rows(base.on_normal_scale))
     flagged = [f.positions for f in examiner.alarms(CheckName.INFLUENCE) if isinstance(f, Outliers)]
     if len(positions) < 2 or any(np.isin(positions, rows).all() for rows in flagged):
         return found

@@ -75,12 +75,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     # A negative binomial that found no extra variation is a Poisson, and may have too little.
     if not (family.has_fixed_variance or family.theta == math.inf):
         return on_quantile_residuals(equal_variance.examine, context, working)
-    point, weights = working.point, working.point.problem.weights
-    skewness = (1 + 2 * family.quadratic_variance * point.mean) / np.sqrt(weights * family.variance(point.mean))
-    # What neighbours or clusters share is no part of a row's own variation.
-    pearson = point.pearson * math.sqrt(working.own_rss / (point.pearson @ point.pearson))
     try:
-        found = dispersion_test(pearson, working.own_leverage, skewness, -family.quadratic_variance / weights)
+        found = dispersion_test(*working.variation)
     except CannotRun as obstacle:
         return Evidence(obstacle=f"The dispersion cannot be checked: {obstacle}.")
     is_over = found.ratio > 1

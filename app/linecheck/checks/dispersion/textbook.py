@@ -11,6 +11,8 @@ def _with_fixed_scale(given: ModelAsGiven) -> GlmWorking:
     working = distribution_of(working)
     if working.family.estimates_dispersion:
         raise CannotRun("this family estimates its dispersion")
+    if working.zero_part:
+        raise CannotRun("it does not hold for a model with a zero part")
     return working
 
 

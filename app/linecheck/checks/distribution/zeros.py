@@ -1,17 +1,15 @@
 """Too many or too few zeros."""
 
-import math
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Probe, Threshold
-from linecheck.models.glm.irls import irls
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
+from linecheck.models.zeros.estimation import ConstantInflation, constant_inflation
 from linecheck.stats.counts import zeros_test
 
 # The share of the rows expected to be above zero that are zero instead.
@@ -23,8 +21,6 @@ MISSING_ZEROS = Threshold("missing_zeros", 0.05, 0.15)
 LEAST_VARIANCE_LEFT = 0.1
 # The step by which the derivatives in the extra variance are taken.
 NUDGE = 0.01
-# The zero-inflated fit ends when the share of extra zeros moves by less than this, or after so many rounds.
-SETTLED, MOST_ROUNDS = 1e-3, 40
 METHOD = "Score test of the number of zeros against the number that the family expects"
 
 
@@ -40,7 +36,7 @@ class WrongZeros(Finding):
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""
         working = distribution_of(working)
-        if self.observed <= self.expected:
+        if self.observed <= self.expected or working.zero_part:
             return working
         order = np.argsort(working.point.mean, kind="stable")
         is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
@@ -84,23 +80,5 @@ def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -
     return taken
 
 
-class ZeroInflated(NamedTuple):
-    extra: Floats
-    """Each row's chance of being an extra zero."""
-    log_likelihood: float
-
-
-def zero_inflated_fit(working: GlmWorking) -> ZeroInflated:
-    """Fits Poisson or binomial counts with a constant share of extra zeros, by the EM algorithm (Lambert 1992)."""
-    problem, is_zero, project = working.point.problem, working.observed == 0, working.solver.projection(working.columns)
-    scatter, linear, share = working.scatter.with_excess_times(0), working.point.linear, float(is_zero.mean())
-    for _ in range(MOST_ROUNDS):
-        extra = is_zero * share / (share + (1 - share) * _chances_of_zero(scatter))
-        weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
-        point = irls(weighted, project, linear, tolerance=1).point
-        scatter, linear = replace(scatter, mean=point.mean, variance=0 * point.mean), point.linear
-        share, before = max(float(extra.mean()), SETTLED), share
-        if abs(share - before) < SETTLED:
-            break
-    counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(working.observed)
-    return ZeroInflated(extra, float(np.where(is_zero, np.logaddexp(math.log(share), counted), counted).sum()))
+def zero_inflated_fit(working: GlmWorking) -> ConstantInflation:
+    return constant_inflation(working.point, working.scatter, working.solver.projection(working.columns))

@@ -41,7 +41,7 @@ class Distribution(ABC):
     def moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance."""
 
-    def quantile(self, probability: float) -> Floats:
+    def quantile(self, probability: Floats | float) -> Floats:
         """The least whole number with this much probability at or below it, by bisection."""
         mean, variance = self.moments()
         # By Cantelli's inequality, no distribution has its quantile farther out.
@@ -188,7 +188,7 @@ class Gamma(Distribution):
     def above(self, totals: Floats) -> Floats:
         return special.gammaincc(self.shape, totals * self.shape / self.mean)
 
-    def quantile(self, probability: float) -> Floats:
+    def quantile(self, probability: Floats | float) -> Floats:
         return special.gammaincinv(self.shape, probability) * self.mean / self.shape
 
     def log_density(self, totals: Floats) -> Floats:
@@ -216,7 +216,7 @@ class Beta(Distribution):
     def above(self, totals: Floats) -> Floats:
         return special.betainc(self.size * (1 - self.mean), self.size * self.mean, 1 - totals)
 
-    def quantile(self, probability: float) -> Floats:
+    def quantile(self, probability: Floats | float) -> Floats:
         return special.betaincinv(self.size * self.mean, self.size * (1 - self.mean), probability)
 
     def log_density(self, totals: Floats) -> Floats:

@@ -77,8 +77,11 @@ def _check_counts_or_amounts(frame: ModelFrame, family: Family) -> bool:
     """Returns whether the response is a count."""
     observed = frame.observed
     if family.measures == "amounts":
-        way_out = "For amounts that can be zero, use the quasipoisson family; for negative ones, gaussian."
-        _refuse(frame, observed <= 0, "The gamma family needs amounts above zero", way_out)
+        way_out = (
+            "For amounts that can be zero, add a hurdle for the zeros; for negative ones, use the gaussian family."
+        )
+        is_wrong = observed < 0 if frame.spec.zeros else observed <= 0
+        _refuse(frame, is_wrong, "The gamma family needs amounts above zero", way_out)
         return False
     way_out = "Correct that row or leave it out; or, if it can be negative, use the gaussian family."
     _refuse(frame, observed < 0, "A count cannot be negative", way_out)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -31,6 +31,15 @@ ASTRAY = 2
 WILD_PEARSON = 30
 # The variance that a family fixes is believed as much as an estimate with this many df would be.
 DF_OF_FAMILY = 20
+
+
+class RowVariation(NamedTuple):
+    """What the score test of a Poisson's or a binomial's variance needs of each row."""
+
+    pearson: Floats
+    leverage: Floats
+    skewness: Floats
+    inverse_trials: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,9 +126,25 @@ class GlmWorking(WorkingModel):
         # It is measured on the mean, and absorbed levels leave no mean to measure it on.
         if not self.solver.whiteners or self.frame.absorbed:
             return 1.0
-        whitened, pearson = self.solver.treated(np.ones(self.n)), self.point.pearson
-        share_left = self.rss * self.claimed_dispersion / float(pearson @ pearson)
-        return max(share_left * self.n / max(float(whitened @ whitened), 1e-9), 1.0)
+        whitened = self.solver.treated(np.ones(self.n))
+        return max(self.share_left * self.n / max(float(whitened @ whitened), 1e-9), 1.0)
+
+    @property
+    def own_residuals(self) -> Floats:
+        """The residuals before any dependence was whitened away."""
+        return self.point.pearson / math.sqrt(self.claimed_dispersion)
+
+    @property
+    def share_left(self) -> float:
+        """The share of the residuals' variance that is the rows' own, and not shared with neighbours or clusters."""
+        return self.rss / float(self.own_residuals @ self.own_residuals)
+
+    @property
+    def variation(self) -> RowVariation:
+        family, point, weights = self.family, self.point, self.point.problem.weights
+        skewness = (1 + 2 * family.quadratic_variance * point.mean) / np.sqrt(weights * family.variance(point.mean))
+        pearson = point.pearson * math.sqrt(self.own_rss / (point.pearson @ point.pearson))
+        return RowVariation(pearson, self.own_leverage, skewness, -family.quadratic_variance / weights)
 
     # What any working model answers.
 

@@ -1,0 +1,137 @@
+"""Maximum likelihood for both parts at once, by Newton's method, and the simpler fit that it starts from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linecheck.arrays import Floats
+from linecheck.memo import cached_property
+from linecheck.models.glm.irls import TOLERANCE, Iterate, Projection, irls
+from linecheck.models.glm.scatter import Scatter
+from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, Derivatives, TwoParts
+
+MOST_ITERATIONS, MOST_HALVINGS = 200, 30
+# No step moves a log mean or log odds by more than this, as the likelihood is far from quadratic over such a range.
+LONGEST_STEP = 5.0
+# At a maximum the steps vanish with the gains. Steps that stay this long are on their way to infinity.
+RUNAWAY_STEP = 0.05
+# When theta is this many times the largest mean, the counts are Poisson to within the rounding of its score.
+LARGEST_THETA_OVER_MEAN = 1e4
+# The fit with a constant share ends when that moves by less than this, or after so many rounds.
+SETTLED, MOST_ROUNDS = 1e-3, 40
+
+
+@dataclass(frozen=True)
+class TwoPartFit:
+    parts: TwoParts
+    observed: Floats
+    weights: Floats
+    columns: tuple[Floats, Floats]
+    """Orthonormal bases of the two designs, without any weights."""
+
+    @cached_property
+    @np.errstate(all="ignore")  # A step that overflows is halved.
+    def derivatives(self) -> Derivatives:
+        return self.parts.derivatives(self.observed)
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        """A gamma's lacks the terms that depend on its shape alone."""
+        return float(self.weights @ self.derivatives.value)
+
+    @property
+    def designs(self) -> list[Floats]:
+        """One for each predictor that is estimated."""
+        constant = np.full((len(self.observed), 1), len(self.observed) ** -0.5)
+        return [*self.columns, constant] if self.parts.has_theta else list(self.columns)
+
+    def observed_information(self, designs: Sequence[Floats]) -> Floats:
+        curvature, blocks = -self.weights * self.derivatives.second, dict[tuple[int, int], Floats]()
+        for i, left in enumerate(designs):
+            for j, right in enumerate(designs):
+                blocks[i, j] = blocks[j, i].T if j < i else (left.T * curvature[i, j]) @ right
+        return np.block([[blocks[i, j] for j in range(len(designs))] for i in range(len(designs))])
+
+
+class Maximum(NamedTuple):
+    fit: TwoPartFit
+    last_steps: list[Floats]
+    """For each predictor that is estimated."""
+    has_stopped_rising: bool
+
+    @property
+    def runaway(self) -> int | None:
+        """The predictor whose estimates have no finite limit, if one has none. Theta takes the others with it."""
+        scales = {MAIN: float(self.fit.parts.is_count), ZERO: 1.0, SHAPE: 1.0}
+        steps = [scales[part] * np.abs(step).max() for part, step in enumerate(self.last_steps)]
+        return next((part for part in reversed(range(len(steps))) if steps[part] > RUNAWAY_STEP), None)
+
+
+def maximise(fit: TwoPartFit, tolerance: float = TOLERANCE) -> Maximum:
+    """Moves the predictors within the spans of their designs, so that offsets stay as they are."""
+    steps = list[Floats]()
+    for _ in range(MOST_ITERATIONS):
+        steps, gain = _newton_step(fit)
+        parts, is_last = fit.parts, gain <= tolerance
+        is_poisson = is_last or parts.shape.min() > LARGEST_THETA_OVER_MEAN * max(parts.base_mean.max(), 1)
+        if parts.has_theta and steps[SHAPE][0] > RUNAWAY_STEP and is_poisson:
+            fit = replace(fit, parts=parts.with_shape(math.inf))
+            continue
+        if is_last or (ahead := _uphill(fit, steps)) is None:
+            return Maximum(fit, steps, is_last)
+        fit = ahead
+    return Maximum(fit, steps, False)
+
+
+def _newton_step(fit: TwoPartFit) -> tuple[list[Floats], float]:
+    """Where a mixture's likelihood bends the wrong way, the bend is reversed, so that the step still goes uphill."""
+    designs, scores = fit.designs, fit.weights * fit.derivatives.first
+    information = fit.observed_information(designs)
+    scales = np.sqrt(np.abs(np.diagonal(information))) + 1e-150
+    gradient = np.concatenate([score @ design for score, design in zip(scores, designs, strict=False)]) / scales
+    bends, axes = np.linalg.eigh(information / scales / scales[:, None])
+    step = axes @ (gradient @ axes / np.maximum(np.abs(bends), 1e-14))
+    pieces = np.split(step / scales, np.cumsum([design.shape[1] for design in designs[:-1]]))
+    return [design @ piece for design, piece in zip(designs, pieces, strict=True)], float(gradient @ step)
+
+
+def _uphill(fit: TwoPartFit, steps: list[Floats]) -> TwoPartFit | None:
+    on_log_scale = steps if fit.parts.link.name == "log" else steps[ZERO:]
+    length = LONGEST_STEP / max(LONGEST_STEP, *(np.abs(step).max() for step in on_log_scale))
+    rounding = 1e-14 * float(fit.weights @ (1 + np.abs(fit.derivatives.value) + fit.observed * fit.parts.is_count))
+    for halvings in range(MOST_HALVINGS):
+        ahead = replace(fit, parts=fit.parts.moved([step * length / 2**halvings for step in steps]))
+        if ahead.log_likelihood >= fit.log_likelihood - rounding and np.isfinite(ahead.derivatives.second).all():
+            return ahead
+    return None
+
+
+class ConstantInflation(NamedTuple):
+    linear: Floats
+    extra: Floats
+    """Each row's chance of being an extra zero."""
+    log_likelihood: float
+
+
+def constant_inflation(start: Iterate, scatter: Scatter, project: Projection) -> ConstantInflation:
+    """Fits Poisson or binomial counts with a constant share of extra zeros, by the EM algorithm (Lambert 1992).
+
+    It asks only for a projection, so it serves with absorbed levels too. `scatter` is that of the rows at `start`.
+    """
+    problem, linear = start.problem, start.linear
+    is_zero, scatter = problem.observed == 0, scatter.with_excess_times(0)
+    share = float(is_zero.mean())
+    for _ in range(MOST_ROUNDS):
+        extra = is_zero * share / (share + (1 - share) * np.exp(scatter.log_densities(np.zeros(len(linear)))))
+        weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
+        point = irls(weighted, project, linear, tolerance=1).point
+        scatter, linear = replace(scatter, mean=point.mean, variance=0 * point.mean), point.linear
+        share, before = max(float(extra.mean()), SETTLED), share
+        if abs(share - before) < SETTLED:
+            break
+    counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(problem.observed)
+    log_likelihood = float(np.where(is_zero, np.logaddexp(math.log(share), counted), counted).sum())
+    return ConstantInflation(linear, extra, log_likelihood)
