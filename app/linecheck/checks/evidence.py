@@ -53,6 +53,8 @@ class Finding:
     sizes: dict[Threshold, float]
     after: tuple["Finding", ...] = ()
     """The repairs that were in place when this was measured."""
+    in_zero_part: bool = False
+    """Whether it was found in that part of a two-part model."""
 
     @property
     def pattern(self) -> tuple[object, ...]:

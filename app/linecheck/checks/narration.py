@@ -51,7 +51,9 @@ class Narrator(Generic[AnyCase]):
             return schema.Check(status="not_assessed", summary=judgement.evidence.obstacle)
         is_pass, shown = judgement.status == "pass", judgement.as_reported[0]
         words = (self.passing if is_pass else self.alarm)(case, shown)
-        sentences, advice = [f"{sentence(_seen(shown, words))}.", words.meaning], words.advice
+        is_of_both_parts = is_pass and shown.p >= case.standard.level
+        seen = _seen(replace(shown, in_zero_part=False) if is_of_both_parts else shown, words)
+        sentences, advice = [f"{sentence(seen)}.", words.meaning], words.advice
         actions = [] if judgement.explanation else words.actions
         if causes := judgement.explanation:
             once = listing([cause.once_repaired for cause in causes])
@@ -96,6 +98,7 @@ def one_for_each_field(actions: list[Action]) -> list[Action]:
 def _seen(finding: Finding, words: Words) -> str:
     """Says what was allowed for first, wherever the figures are not those of the plotted residuals."""
     clause = words.seen[0].lower() + words.seen[1:]
+    clause = f"in the zero part, {clause}" if finding.in_zero_part else clause
     allowed_for = "" if finding.is_measured_as_given else allowances(finding.after)
     return f"after allowing for {allowed_for}, {clause}" if allowed_for else clause
 

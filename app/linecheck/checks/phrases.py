@@ -6,11 +6,13 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.checks.check import Case
+from linecheck.checks.evidence import Finding
 from linecheck.edits.changes import without_rows
 from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Predictor
+from linecheck.models.working import WorkingModel
 from linecheck.prose import count, number, percent, shorten
 from linecheck.schemas.base import Action
 
@@ -34,13 +36,23 @@ def response(frame: ModelFrame) -> str:
     return name((frame.formula.successes_and_failures or [frame.formula.response])[0].title)
 
 
-def on_link_scale(context: Context) -> str:
-    """Names what the terms add up to, such as "the log odds of y"."""
-    return context.model.working.scale.format(response(context.frame))
+def varying(frame: ModelFrame) -> str:
+    """Names the values whose spread and shape a family is held to."""
+    return f"{response(frame)} above zero" if frame.spec.zeros else response(frame)
 
 
-def in_units(context: Context, sds: float) -> str:
-    return f"{number(sds * context.model.working.effect_scale, 2)} in {on_link_scale(context)}"
+def _part(context: Context, finding: Finding | None) -> WorkingModel:
+    working = context.model.working
+    return working.zero_part if finding and finding.in_zero_part and working.zero_part else working
+
+
+def on_link_scale(context: Context, finding: Finding | None = None) -> str:
+    """Names what the terms add up to, such as "the log odds of y", in the part where the finding lies."""
+    return _part(context, finding).scale.format(response(context.frame))
+
+
+def in_units(context: Context, sds: float, finding: Finding | None = None) -> str:
+    return f"{number(sds * _part(context, finding).effect_scale, 2)} in {on_link_scale(context, finding)}"
 
 
 def share_of_variance(sds: float) -> str:
@@ -94,7 +106,7 @@ def kind_of_response(frame: ModelFrame) -> str | None:
         "binary": f"Logistic regression suits a yes-or-no response such as {y}.",
         "count": f"If {y} is a count, Poisson or negative binomial regression suits it.",
         "share": f"If {y} is a share, quasi-binomial or beta regression suits it.",
-        "mostly_zeros": f"A two-part model suits {y}: one part for whether it is zero, one for the amount.",
+        "mostly_zeros": f"A two-part model suits {y}: the gamma family for the amount, with a hurdle for the zeros.",
         "piled": f"If {y} is cut off at that bound, a censored (Tobit) regression suits it.",
     }.get(frame.response_kind.name)
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from linecheck.edits import zeros
 from linecheck.edits.changes import with_formula
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
@@ -63,6 +64,9 @@ def for_response(context: Context) -> Iterator[Step]:
         yield _family(frame, "poisson", "log", Cost.FAMILY)
         yield _family(frame, "negative_binomial", "log", Cost.FAMILY + 1)
         yield _family(frame, "quasipoisson", "log", Cost.FAMILY + 2)
+    elif (pile := frame.response_kind.pile) and pile.value == 0 and not pile.is_ceiling:
+        yield from zeros.for_amounts(frame)
+        yield _family(frame, "quasipoisson", "log", Cost.FAMILY_FOR_AMOUNTS)
     elif observed.min() >= 0 and skewness_and_kurtosis(observed - observed.mean())[0] >= SKEWED:
         yield _family(frame, "gamma" if observed.min() > 0 else "quasipoisson", "log", Cost.FAMILY_FOR_AMOUNTS)
 
@@ -103,7 +107,8 @@ def with_another_variance(frame: ModelFrame) -> Iterator[Step]:
         "counts": ["negative_binomial", "quasipoisson"],
         "amounts": ["quasipoisson"] if link.name != "inverse" else [],
     }
-    names = others[family.measures]
+    # A zero part needs a family that gives a zero its probability.
+    names = [name for name in others[family.measures] if not (frame.spec.zeros and name.startswith("quasi"))]
     if family.measures == "counts" and frame.observed.min() > 0 and link.name != "sqrt" and family.is_quasi:
         names = [*names, "gamma"]
     for place, name in enumerate(name for name in names if name != family.name):
@@ -117,7 +122,7 @@ def with_another_variance(frame: ModelFrame) -> Iterator[Step]:
 
 def other_links(frame: ModelFrame) -> Iterator[Step]:
     """A wrong link bends every predictor's effect at once."""
-    if frame.spec.family == "gaussian":
+    if frame.spec.family == "gaussian" or (frame.spec.zeros and frame.spec.family != "gamma"):
         return
     family, link = family_and_link(frame.spec)
     # An offset means an exposure only on the scale that it was written for.

@@ -31,6 +31,7 @@ class Cost(IntEnum):
     FAMILY = 3
     FURTHER_STEP = 4
     LOG = 5
+    ZERO_PART = 7
     LOG_LOG = 8
     NEW_VARIABLE = 9
     SEASON = TREND = 10

@@ -1,6 +1,7 @@
 """The tests between two models, one of which contains the other."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import linalg
 
 from linecheck.arrays import Floats
 from linecheck.inference.errors import Inference
+from linecheck.models.estimating import SeveralBlocks, equations_of
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 from linecheck.stats.outcome import Outcome, chi_square_test, f_test
@@ -26,6 +28,9 @@ class Nesting:
         small, large = pair.small, pair.large
         if not (pair.added and _are_alike(small, large) and _has_variances(large.frame, small.frame)):
             return None
+        if isinstance(large, SeveralBlocks):
+            by_parts = NestingByParts(small, large)
+            return by_parts if by_parts.holds else None
         # A model that can fit one arbitrary member of another's span can fit them all, absorbed levels included.
         arbitrary = np.random.default_rng(0).standard_normal(small.frame.n)
         member = small.working.solver.fitted_to(arbitrary)
@@ -87,10 +92,41 @@ class Nesting:
         return bool(left @ left <= 1e-10 * (values @ values + rounding))
 
 
+class NestingByParts(Nesting):
+    """Each part of the larger model contains that of the smaller."""
+
+    @property
+    def holds(self) -> bool:
+        return all(is_inside for _, _, is_inside in self._parts())
+
+    def classical_test(self) -> Outcome | None:
+        gain = 2 * (self.large.likelihood.log - self.small.likelihood.log)
+        return None if self.large.frame.weights.are_sampling else chi_square_test(max(gain, 0), self.added)
+
+    def recommended_test(self, inference: Inference) -> Outcome | None:
+        equations, parts = equations_of(self.large), list(self._parts())
+        added = np.vstack([equations.placed(place, own) for place, (own, _, _) in enumerate(parts)])
+        scores = np.concatenate([own @ projections for own, projections, _ in parts])
+        basis = np.hstack([block.working.basis for block in equations.blocks])
+        return wald_test(added, scores, inference.covariance, basis, inference.coarsest_way)
+
+    def _parts(self) -> Iterator[tuple[Floats, Floats, bool]]:
+        """Yields the directions that the larger part adds, its projections, and whether it contains the smaller."""
+        for small, large in zip(*(equations_of(model).blocks[:2] for model in (self.small, self.large)), strict=True):
+            offset = 0 if large.frame.offset is None else large.frame.offset
+            span = self._in_large_order(small.coefficients.fitted_coordinates(small.frame).T)
+            fits = np.array([self._in_large_order(small.linear_predictor), large.linear_predictor]) - offset
+            rows, targets = large.coefficients.fitted_coordinates(large.frame), np.vstack([span, fits]).T
+            inside = np.linalg.lstsq(rows, targets)[0]
+            is_inside = np.allclose(rows @ inside, targets, rtol=0, atol=1e-7 * np.abs(targets).max())
+            yield linalg.null_space(inside[:, : len(span)].T, rcond=1e-9).T, inside[:, -1], is_inside
+
+
 def _are_alike(one: FittedModel, other: FittedModel) -> bool:
     def described(model: FittedModel) -> tuple[object, ...]:
         frame = model.frame
-        return frame.formula.response.text, frame.spec.family, model.link.name, np.sort(frame.rows).tobytes()
+        kind = frame.spec.family, frame.spec.zeros, model.working.scale
+        return frame.formula.response.text, kind, np.sort(frame.rows).tobytes()
 
     def weights(frame: ModelFrame) -> Floats:
         return np.ones(frame.n) if frame.weights.roots is None else frame.weights.roots[np.argsort(frame.rows)]

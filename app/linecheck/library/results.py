@@ -101,6 +101,13 @@ class Report(Tabular, Plotted, report.Report):
         return self.to_frame().set_index("term")
 
     @property
+    def zero_coefficients(self) -> "pd.DataFrame":
+        """The same for the zero part of a hurdle or zero-inflated model."""
+        if not self.fit.zero_coefficients:
+            raise InputError('This model has no zero part. Ask for one with zeros="hurdle" or zeros="inflated".')
+        return _records(self.fit.zero_coefficients).set_index("term")
+
+    @property
     def observations(self) -> "pd.DataFrame":  # type: ignore[override]
         """One row for every fitted row, never a sample, under the index of the frame that was given."""
         if self._every_row is None:

@@ -96,7 +96,7 @@ class Context:
     @property
     def fitted_label(self) -> str:
         """What an axis calls the fitted values, which lie on the scale of the link."""
-        link = self.model.working.scale.format(self.frame.formula.response.short)
+        link = self.model.link.scale.format(self.frame.formula.response.short)
         label = "fitted value for an average group" if self.frame.random else "fitted value"
         return label + (f": {link}" if link != self.frame.formula.response.short else "")
 

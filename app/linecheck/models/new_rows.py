@@ -36,7 +36,7 @@ def design_rows(frame: ModelFrame, scope: Scope, rows: Ints) -> Floats:
 
 def is_unlike_fitted_rows(model: FittedModel, new: Predicted) -> Bools:
     """Whether each row has more leverage than any fitted one, or is not estimable at all."""
-    working = model.working
+    working, new = model.working, new.blocks[0] if new.blocks else new
     is_unlike = np.vecdot(new.coordinates, new.coordinates) + new.further_variance > working.solver.farthest_row * (
         1 + 1e-9
     )

@@ -51,6 +51,7 @@ SETTINGS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "simulated": ("Draws", lambda names: count(len(names), "column")),
     "features": ("Features", lambda names: listing(names, 12)),
     "estimator": ("Estimator", sentence),
+    "zero_formula": ("Zero part", str),
     "weight_type": ("Kind of weights", str),
     "where": (
         "Only rows where",

@@ -82,7 +82,7 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 def fit_line(report: Report) -> str:
     fit, data = report.fit, report.data
     parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
-    if fit.deviance is not None:
+    if fit.family != "gaussian":
         return ", ".join([*parts, *_family_figures(fit)])
     # R² has no value when nothing is left to explain.
     if fit.r_squared is not None and math.isfinite(fit.r_squared):
@@ -127,7 +127,9 @@ def _random_effects(fit: FitSummary) -> list[str]:
 def _family_figures(fit: FitSummary) -> list[str]:
     return [
         f"{fit.family.replace('_', ' ')} with the {fit.link} link",
-        f"deviance {figure(fit.deviance)} on {fit.df_residual:,} df (null {figure(fit.null_deviance)})",
+        f"deviance {figure(fit.deviance)} on {fit.df_residual:,} df (null {figure(fit.null_deviance)})"
+        if fit.deviance is not None
+        else f"log-likelihood {figure(fit.log_likelihood)} on {fit.df_residual:,} df",
         *[f"dispersion {figure(fit.dispersion)}"] * (fit.dispersion != 1),
         *[f"theta {figure(fit.theta)}"] * (fit.theta is not None),
     ]
@@ -139,7 +141,13 @@ def ratios(report: Report) -> str:
     if not found:
         return ""
     level = number(100 * report.options.confidence, 6)
-    return f"{sentence(str(report.fit.ratio_name))}: {listing(found, MOST_RATIOS)}, with {level}% intervals."
+    part = " in the main part" if report.fit.zero_coefficients else ""
+    return f"{sentence(str(report.fit.ratio_name))}{part}: {listing(found, MOST_RATIOS)}, with {level}% intervals."
+
+
+def zero_part_heading(report: Report) -> str:
+    what = "being above zero" if report.model.zeros == "hurdle" else "an extra zero"
+    return f"Zero part: the log odds of {what}"
 
 
 def _ratio(ratio: Ratio) -> str:

@@ -44,6 +44,9 @@ def html_report(report: Report | Effects | Validation) -> str:
         return template.render(
             report=report, formula=validation.title(report), sections=sections, validation=validation
         )
-    coefficients = [figures.coefficient_cells(coefficient) for coefficient in report.fit.coefficients]
+    tables = {
+        name: list(map(figures.coefficient_cells, getattr(report.fit, name)))
+        for name in ("coefficients", "zero_coefficients")
+    }
     template = TEMPLATES.get_template("report.html")
-    return template.render(report=report, formula=report.fit.formula, coefficients=coefficients, sections=sections)
+    return template.render(report=report, formula=report.fit.formula, sections=sections, **tables)

@@ -60,6 +60,10 @@ def _kind_and_estimator(report: Report) -> tuple[str, str]:
         is_weighted = model.weights is not None and model.weight_type != "frequency"
         return "linear regression", f"{'weighted' if is_weighted else 'ordinary'} least squares"
     kind = f"generalized linear model ({FAMILIES.get(fit.family, fit.family)} family, {fit.link} link)"
+    if model.zeros:
+        terms = f"on {model.zero_formula.strip('~ ')}" if model.zero_formula else "on the same terms"
+        name = "hurdle model" if model.zeros == "hurdle" else "zero-inflated model"
+        kind = f"{name} ({FAMILIES.get(fit.family, fit.family)} family, {fit.link} link; logistic zero part {terms})"
     if model.estimator == "firth":
         return kind, "Firth's bias-reduced likelihood"
     return kind, "quasi-likelihood" if fit.family in ("quasibinomial", "quasipoisson") else "maximum likelihood"

@@ -30,7 +30,8 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
     lines = [
         *_opening(report, report.fit.formula, figures.fit_line(report)),
         *aligned([headings, *([shorten(term), *cells] for term, *cells in coefficients)]),
-        *_wrapped("", figures.mark_legend(report.fit.coefficients)),
+        *_zero_part(report),
+        *_wrapped("", figures.mark_legend(report.fit.coefficients + report.fit.zero_coefficients)),
         *_wrapped("", figures.ratios(report)),
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
@@ -56,6 +57,12 @@ def _checks(report: Report | Validation, with_advice: bool) -> list[str]:
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
     extras = (advice(report) if with_advice else []) + _remarks(report)
     return [*lines, *[""] * bool(extras), *extras]
+
+
+def _zero_part(report: Report) -> list[str]:
+    cells = [[shorten(term), *rest] for term, *rest in map(figures.coefficient_cells, report.fit.zero_coefficients)]
+    headings = figures.coefficient_headings(report.options.confidence)
+    return ["", figures.zero_part_heading(report), *aligned([headings, *cells])] if cells else []
 
 
 def _effects(report: Effects) -> list[str]:

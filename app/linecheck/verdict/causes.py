@@ -23,6 +23,7 @@ def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) ->
     if found.causes or any(map(examiner.alarms, examiner.probed)):
         found = _examine_in_turn(examiner, found)
     found = extra_variation.likelier_zeros_beat_overdispersion(examiner, found)
+    found = extra_variation.zeros_must_yield_to_the_remedy(examiner, found)
     found = tails.long_tail_subsumes_outliers(examiner, found, _examine_in_turn, _examine)
     found = tails.stray_rows_beat_their_shape(examiner, found)
     return found if known else tie_breaks.steering_rows_are_named(examiner, found)

@@ -1,12 +1,22 @@
 """The tie-breaks for counts that vary too much. Extra zeros and outliers make overdispersion, and it makes both."""
 
+import math
+from dataclasses import replace
+
+from linecheck.checks.dispersion import probes as dispersion
 from linecheck.checks.dispersion.probes import WrongDispersion
-from linecheck.checks.distribution.zeros import WrongZeros, zero_inflated_fit
+from linecheck.checks.distribution.probes import ZEROS_SHARE
+from linecheck.checks.distribution.zeros import WrongZeros, probe_zeros, zero_inflated_fit
+from linecheck.checks.evidence import Evidence
 from linecheck.checks.influence.findings import Outliers
-from linecheck.models.glm.working import GlmWorking
+from linecheck.edits.zeros import for_counts
+from linecheck.errors import InputError
+from linecheck.models.fitting import fit_frame
+from linecheck.models.glm.families import POISSON, negative_binomial, quasi
+from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.schemas.base import CheckName
 from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution
+from linecheck.verdict.resolution import Resolution, Symptom
 
 # Plain overdispersion is the commoner, so extra zeros must have a log-likelihood this much higher.
 ZEROS_LEAD = 1.5
@@ -37,6 +47,47 @@ def likelier_zeros_beat_overdispersion(examiner: Examiner, found: Resolution) ->
     return found.with_causes(CheckName.DISPERSION, []).with_causes(
         CheckName.DISTRIBUTION, [zeros], examiner.evidence(CheckName.DISTRIBUTION)
     )
+
+
+def zeros_must_yield_to_the_remedy(examiner: Examiner, found: Resolution) -> Resolution:
+    """Extra zeros are a symptom of the spread only if a model that can be fitted for it then accounts for them.
+
+    That is the negative binomial, or else the quasi-Poisson, if that is likelier than a hurdle.
+    """
+    frame, spreads = examiner.context.frame, found.causes.get(CheckName.DISPERSION)
+    if not spreads or CheckName.DISTRIBUTION in found.causes or frame.spec.zeros or not any(for_counts(frame)):
+        return found
+    if not any(isinstance(f, WrongZeros) and f.observed > f.expected for f in examiner.alarms(CheckName.DISTRIBUTION)):
+        return found
+    base, spread = distribution_of(examiner.base), spreads[0]
+    wider = base.refitted(replace(base.point.problem, family=negative_binomial(base.family.theta or math.inf)))
+    probe, zeros = probe_zeros(wider, ZEROS_SHARE)
+    if zeros.observed < zeros.expected or examiner.standards[CheckName.DISTRIBUTION].grade(zeros) == "pass":
+        return found
+    hurdle, rival = _hurdle(examiner), base.refitted(replace(base.point.problem, family=quasi(POISSON)))
+    if hurdle and hurdle.log_likelihood - hurdle.rank < rival.log_likelihood:
+        if isinstance(spread, WrongDispersion):
+            return found.with_causes(CheckName.DISPERSION, [replace(spread, needs_quasi_family=True)])
+        return found
+    if isinstance(spread, WrongDispersion):
+        zeros = replace(zeros, after=(spread,))
+        return found.with_causes(CheckName.DISTRIBUTION, [zeros], Evidence([probe], [zeros]))
+    found = found.with_causes(CheckName.DISTRIBUTION, [zeros], examiner.evidence(CheckName.DISTRIBUTION))
+    if not hurdle or examiner.standards[CheckName.DISPERSION].alarms(dispersion.examine(examiner.context, hurdle)):
+        return found
+    explained = {**found.explained, CheckName.DISPERSION: Symptom(spreads, CheckName.DISTRIBUTION)}
+    return replace(found.with_causes(CheckName.DISPERSION, []), explained=explained)
+
+
+def _hurdle(examiner: Examiner) -> GlmWorking | None:
+    """Returns the negative binomial hurdle on the same terms, unless it has no finite estimates."""
+    frame = examiner.context.frame
+    spec = frame.spec.model_copy(update={"family": "negative_binomial", "zeros": "hurdle"})
+    try:
+        model = fit_frame(replace(frame, specification=replace(frame.specification, spec=spec)))
+    except InputError:
+        return None
+    return distribution_of(model.working).without_sampling_weights()
 
 
 def _overdispersion(examiner: Examiner) -> WrongDispersion | None:

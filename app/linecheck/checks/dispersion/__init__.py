@@ -1,11 +1,15 @@
 """Do a GLM's rows vary as much as its family says?"""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.dispersion import probes, sentences, textbook
 from linecheck.checks.equal_variance.probes import SD_RATIO, STANDARD_ERROR_RATIO
 from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
-from linecheck.edits import errors, families
+from linecheck.edits import errors, families, zeros
+from linecheck.edits.step import Step
 from linecheck.models.glm.working import distribution_of
 from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName, Status
@@ -24,6 +28,15 @@ def _harm(case: Case) -> Harm:
     )
 
 
+def _remedies(case: Case) -> Iterator[Step]:
+    """Zeros that have a cause of their own make the spread uneven, even where there are not too many of them."""
+    frame = case.context.frame
+    yield from families.with_another_variance(frame)
+    if frame.spec.family == "negative_binomial" and not isinstance(case.judgement.causes[0], probes.WrongDispersion):
+        yield from islice(zeros.for_counts(frame), 1)
+    yield from errors.for_design(case.context)
+
+
 CHECK = Check(
     name=CheckName.DISPERSION,
     question="In a GLM, unless each row is one yes or no: do the rows vary as much as the family says?",
@@ -38,6 +51,6 @@ CHECK = Check(
     describe=Narrator(sentences.alarm, sentences.passing),
     harm=_harm,
     priority=4,
-    remedies=lambda case: [*families.with_another_variance(case.context.frame), *errors.for_design(case.context)],
+    remedies=_remedies,
     remedy_weight=20,
 )

@@ -32,6 +32,12 @@ class WrongDispersion(Finding):
     ratio: float
     """The variance seen, over the family's."""
     standard_error: float
+    needs_quasi_family: bool = False
+    """Whether only a variance in proportion to the mean, and no negative binomial, accounts for the zeros."""
+
+    @property
+    def pattern(self) -> tuple[object, ...]:
+        return *self.key, self.needs_quasi_family
 
     @property
     def allowance(self) -> str:

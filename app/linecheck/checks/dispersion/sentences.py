@@ -18,7 +18,7 @@ from linecheck.checks.phrases import (
     misstated,
     most_misstated,
     name,
-    response,
+    varying,
 )
 from linecheck.edits import families
 from linecheck.inference.errors import HARMLESS_RATIO
@@ -32,9 +32,10 @@ def alarm(case: Case, finding: Finding) -> Words:
     family = family_and_link(frame.spec)[0]
     steps = list(families.with_another_variance(frame))
     if isinstance(finding, WrongDispersion):
-        seen = f"The variance of {response(frame)} is {_multiple(finding.ratio)} what the {family.title} family allows"
+        seen = f"The variance of {varying(frame)} is {_multiple(finding.ratio)} what the {family.title} family allows"
         meaning = _cost_of_size(case, finding)
-        steps = steps if finding.ratio > 1 else steps[-1:]
+        if finding.ratio < 1 or finding.needs_quasi_family:
+            steps = [step for step in steps if step.changes["family"].startswith("quasi")]
     else:
         assert isinstance(finding, UnequalSpread)
         seen, meaning = _pattern(case, finding, family.title), _cost_of_pattern(case)
@@ -102,7 +103,7 @@ def passing(case: Case, nearest: Finding) -> Words:
         along = listing(list(dict.fromkeys(name(p.variables[0]) for p in case.judgement.evidence.probes)))
         return Words(f"The dispersion is estimated from the data, and the spread follows the family along {along}")
     assert isinstance(nearest, WrongDispersion)
-    seen = f"The variance of {response(frame)} is {number(nearest.ratio, 3)} times what the {family} family allows"
+    seen = f"The variance of {varying(frame)} is {number(nearest.ratio, 3)} times what the {family} family allows"
     unseen = 1 + SEEN_RELIABLY * nearest.standard_error
     limit = f"With these {frame.n:,} rows, up to about {number(unseen, 2)} times could have gone unseen."
     if is_detected:

@@ -1,11 +1,15 @@
 """Does a GLM's response have the zeros and the shape that its family gives it?"""
 
+from collections.abc import Iterator
+
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.distribution import probes, sentences, zeros
 from linecheck.checks.grading import at_most
 from linecheck.checks.narration import Narrator
 from linecheck.checks.normality.probes import QUANTILE_GAP
 from linecheck.edits import families
+from linecheck.edits.step import Step
+from linecheck.edits.zeros import for_counts
 from linecheck.models.protocol import Capability
 from linecheck.schemas.base import CheckName
 
@@ -25,18 +29,24 @@ def _harm(case: Case) -> Harm:
     )
 
 
+def _remedies(case: Case) -> Iterator[Step]:
+    if any(isinstance(finding, zeros.WrongZeros) for finding in case.judgement.causes + case.runners_up):
+        yield from for_counts(case.context.frame, is_overdispersed=case.judgements[CheckName.DISPERSION].is_cause)
+    yield from families.with_another_variance(case.context.frame)
+
+
 CHECK = Check(
     name=CheckName.DISTRIBUTION,
     question="In a GLM: does the response have the zeros and the shape that the family gives it?",
     place=6,
     needs=Capability.DISTRIBUTION,
     procedure=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
-    thresholds=(zeros.EXCESS_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
+    thresholds=(zeros.EXCESS_ZEROS, zeros.UNEXPECTED_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
     repair=Repair(Stage.ROWS),
     once_repaired="the response's real distribution is allowed for",
     describe=Narrator(sentences.alarm, sentences.passing),
     harm=_harm,
     priority=5,
-    remedies=lambda case: families.with_another_variance(case.context.frame),
+    remedies=_remedies,
     remedy_weight=9,
 )

@@ -34,7 +34,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     working = distribution_of(working)
     if not has_a_shape(working):
         return Evidence(findings=[NO_CLAIM])
-    is_count = working.outcomes.is_whole
+    # A hurdle fits the number of zeros, whatever it is.
+    is_count = working.outcomes.is_whole and context.frame.spec.zeros != "hurdle"
     zeros = [probe_zeros(working, ZEROS_SHARE)] if is_count else []
     if is_count and working.family.is_quasi and working.pearson_dispersion < UNDERDISPERSED:
         # Only a complete lack of zeros says more than that the counts vary little.

@@ -14,6 +14,9 @@ from linecheck.stats.counts import zeros_test
 
 # The share of the rows expected to be above zero that are zero instead.
 EXCESS_ZEROS = Threshold("excess_zeros", 0.05, 0.1)
+# The share of the zeros that the model does not expect. Zeros are counted as a tenth of the rows at least, as a handful
+# matter little however unexpected they are.
+UNEXPECTED_ZEROS, FEWEST_ZEROS = Threshold("unexpected_zeros", 0.1, None), 0.1
 # The share of all rows that were expected to be zero and are not.
 MISSING_ZEROS = Threshold("missing_zeros", 0.05, 0.15)
 
@@ -53,6 +56,7 @@ def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
     test, is_excess = zeros_test(observed - expected, left * working.design_effect), observed > expected
     if is_excess:
         sizes = {EXCESS_ZEROS: (observed - expected) / (working.n - expected)}
+        sizes[UNEXPECTED_ZEROS] = (observed - expected) / max(observed, FEWEST_ZEROS * working.n)
     else:
         sizes = {MISSING_ZEROS: (expected - observed) / working.n}
     p = min(test.p / share, 1.0)

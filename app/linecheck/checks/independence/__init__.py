@@ -6,6 +6,7 @@ from linecheck.checks.independence import candidates, clusters, places, probes, 
 from linecheck.checks.independence.lagged_response import LAG_BIAS, LaggedResponse
 from linecheck.checks.independence.trend import SHARE_IN_TREND, TREND_SHIFT, SharedTrend
 from linecheck.checks.narration import Narrator
+from linecheck.checks.parts import in_each_part
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import IndependenceCheck
 
@@ -30,7 +31,7 @@ CHECK = Check(
     place=2,
     answer=IndependenceCheck,
     # Declared clusters or times more often than not bring dependence. Bare row order seldom means anything.
-    procedure=Probing(probes.examine, budget=lambda context: 48 if probes.is_declared(context) else 2),
+    procedure=Probing(in_each_part(probes.examine), budget=lambda context: 48 if probes.is_declared(context) else 2),
     thresholds=(
         serial.AUTOCORRELATION,
         serial.ROW_ORDER_AUTOCORRELATION,

@@ -4,13 +4,14 @@ from linecheck.checks.check import Check, Harm, Probing, Repair, Stage
 from linecheck.checks.linearity import probes, remedies, sentences, textbook
 from linecheck.checks.linearity.findings import MISSED_CURVE
 from linecheck.checks.narration import Narrator
+from linecheck.checks.parts import in_each_part
 from linecheck.schemas.base import CheckName
 
 CHECK = Check(
     name=CheckName.LINEARITY,
     question="Does the model follow the mean of the response?",
     place=1,
-    procedure=Probing(probes.examine, budget=lambda _: 26),
+    procedure=Probing(in_each_part(probes.examine), budget=lambda _: 26),
     thresholds=(MISSED_CURVE,),
     textbook=textbook.TESTS,
     repair=Repair(Stage.COLUMNS, most=3),

@@ -15,7 +15,7 @@ from linecheck.models.working import WorkingModel
 # The root mean square of what the model misses, in residual SDs.
 MISSED_CURVE = Threshold("missed_curve", 0.1, 0.25)
 
-Kind = Literal["curve", "interaction", "intercept"]
+Kind = Literal["curve", "interaction", "intercept", "term"]
 Part = Predictor | Grouping
 
 
@@ -37,12 +37,12 @@ class LackOfFit(Finding):
 
     @property
     def pattern(self) -> tuple[object, ...]:
-        return self.kind, frozenset(part.name for part in self.parts)
+        return self.kind, frozenset(part.name for part in self.parts), self.in_zero_part
 
     @property
     def allowance(self) -> str:
         names = " and ".join(part.name for part in self.parts)
-        phrases = {"curve": f"the curve along {names}", "interaction": f"the interaction of {names}"}
+        phrases = {"curve": f"the curve along {names}", "interaction": f"the interaction of {names}", "term": names}
         return phrases.get(self.kind, "an intercept")
 
     @property
@@ -54,6 +54,8 @@ class LackOfFit(Finding):
 
     def shift_of(self, context: Context, directions: Floats, columns: frozenset[str]) -> Floats | None:
         """A term that has the columns in it, as a curve along the fitted values has, adds an effect of its own."""
+        if context.model.working.zero_part:
+            return None  # The repair adds to both parts.
         if not self.parts or any(part.node is None or part.node.columns & columns for part in self.parts):
             return None
         lacking = self.columns()
@@ -65,6 +67,7 @@ class LackOfFit(Finding):
         if self.kind != "curve" or not isinstance(axis := self.parts[0], Predictor):
             return self
         working = before()
+        working = working.zero_part if self.in_zero_part and working.zero_part else working
         missed = working.missed_without(self.columns())
         values, (low, high) = working.take(axis.column.values), axis.quantiles(0.05, 0.95)
         row = int(np.argmax(np.abs(missed) * ((values >= low) & (values <= high))))

@@ -37,8 +37,9 @@ BATCH_CELLS = 2_000_000
 def examine(context: Context, working: WorkingModel) -> Evidence:
     # A bend along fitted values that hold absorbed levels is a slope that differs between them, which is dependence.
     axes = [axis for axis in (context.predictors if context.frame.absorbed else context.axes) if axis.distinct > 2]
+    axes = [axis for axis in axes if _is_in(working, axis)]
     curves, pairs = list(_curves(context, working, axes)), list(_interactions(context, working))
-    curves += _intercept(context, working)
+    curves += [*_intercept(context, working), *_terms_of_other_part(context, working)]
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
     ranked.sort(key=_support)
@@ -175,7 +176,7 @@ def _spline_columns(axis: Predictor, knots: Floats, has_constant: bool, wanted: 
 
 
 def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
-    parts = _interacting(context)
+    parts = [part for part in _interacting(context) if _is_in(working, part)]
     if len(parts) < 2:
         return
     columns = [working.take(column) for part in parts for column in _columns(part)]
@@ -239,13 +240,37 @@ def _crossed(first: Part, second: Part) -> Floats:
     return (left[:, None] * _columns(second)).reshape(-1, left.shape[1])
 
 
+def _is_in(working: WorkingModel, part: Part) -> bool:
+    """Whether this part of the model uses the variable. The fitted values belong to the main part."""
+    if part.node is None:
+        return working.zero_part is not None or working.frame.spec.zeros is None
+    return any(variable.columns & part.node.columns for term in working.frame.formula.terms for variable in term)
+
+
+def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+    parts: list[Part] = [*context.predictors, *context.factors]
+    for part in (part for part in parts if not _is_in(working, part) and _width(part) <= MAX_INTERACTION_WIDTH):
+        lacking = partial(_columns, part)
+        gain, added = _gain(working, lacking())
+        if 0 < added < working.df:
+            test = _test(working, gain, added, working.df)
+            probe = Probe("term", "F test of adding a variable that only the other part has", test, (part.name,))
+            yield _Tried(probe, test.p, working.size_of(test), "term", (part,), lacking)
+
+
+def _gain(working: WorkingModel, columns: Floats) -> tuple[float, int]:
+    """Returns what these columns add, and how many of them are new."""
+    gains = working.solver.gains(lambda rows: working.take(columns)[None, :, rows], (1, len(columns)))
+    return float(np.sum(gains.scores**2)), int(gains.is_new.sum())
+
+
 def _intercept(context: Context, working: WorkingModel) -> list[_Tried]:
     if context.model.spans_constant:
         return []
     ones = partial(np.ones, (1, context.frame.n))
-    gains = working.solver.gains(lambda rows: working.take(ones())[None, :, rows], (1, 1))
-    if not gains.is_new[0, 0]:
+    gain, added = _gain(working, ones())
+    if not added:
         return []
-    test = _test(working, float(gains.scores[0, 0]) ** 2, 1, working.df)
+    test = _test(working, gain, 1, working.df)
     probe = Probe("intercept", "F test of adding an intercept", test)
     return [_Tried(probe, test.p, working.size_of(test), "intercept", (), ones)]

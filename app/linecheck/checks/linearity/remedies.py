@@ -8,13 +8,14 @@ from itertools import chain, islice, zip_longest
 from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
 from linecheck.checks.linearity.probes import examine
-from linecheck.edits import curves, families, scales, seasons
+from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.functions import curve_of
 from linecheck.formula.syntax import Call, Name, call
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
+from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.prose import listing, shorten
@@ -32,6 +33,10 @@ def propose(case: Case) -> Iterator[Step]:
     context = case.context
     # A bend along the fitted values names no term, so the runners-up are tried too.
     findings = {f.key: f for f in case.judgement.causes + case.runners_up if isinstance(f, LackOfFit)}
+    if context.frame.formula.zero_part:
+        # A zero part with terms of its own does not follow the changes to the formula.
+        yield from (step for f in findings.values() if f.in_zero_part for step in _for_zero_part(context.frame, f))
+        findings = {key: finding for key, finding in findings.items() if not finding.in_zero_part}
     queues = [list(_for_finding(context, finding)) for finding in findings.values()]
     shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
     splines = list(islice(_splines(case, findings.values()), MOST_SPLINES))
@@ -54,6 +59,12 @@ def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
         changes = with_formula(replace(formula, intercept=True, written=None))
         reading = "The line is no longer forced through the origin."
         yield Step("add_term", "add an intercept", reading, Cost.TIDY, changes, ("intercept",))
+    elif finding.kind == "term":
+        for node in (part.node for part in finding.parts if part.node):
+            reading, changes = "The other coefficients are read as before.", with_terms(formula, node.text)
+            yield Step(
+                "add_term", f"add {node.short} to the main part", reading, Cost.TIDY, changes, ("term", node.text)
+            )
     elif finding.kind == "interaction":
         if not _can_cross(context, finding):
             return
@@ -69,6 +80,15 @@ def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
     elif isinstance(axis := finding.parts[0], Predictor):
         steps = [*scales.of_predictor(context, axis), *_as_category(context, axis), *_polynomials(context, axis)]
         yield from sorted(steps, key=lambda step: step.cost)
+
+
+def _for_zero_part(frame: ModelFrame, finding: LackOfFit) -> Iterator[Step]:
+    texts = [part.node.text for part in finding.parts if part.node]
+    if finding.kind == "curve":
+        yield zeros.with_zero_terms(frame, f"I({texts[0]}^2)", Cost.SQUARE)
+        yield zeros.with_zero_terms(frame, f"ns({texts[0]}, df = 4)", Cost.SPLINE, in_place_of=texts[0])
+    elif texts:
+        yield zeros.with_zero_terms(frame, ":".join(texts), Cost.TIDY if finding.kind == "term" else Cost.INTERACTION)
 
 
 def _freed_offsets(formula: Formula) -> Iterator[Step]:

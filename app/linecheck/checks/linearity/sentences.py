@@ -19,7 +19,7 @@ from linecheck.checks.phrases import (
     share_of_variance,
 )
 from linecheck.models.predictors import Grouping, Predictor
-from linecheck.prose import listing, number
+from linecheck.prose import listing, number, sentence
 
 BENDS = {1: "curves upward", -1: "curves downward", 0: "is not straight"}
 
@@ -33,12 +33,20 @@ def alarm(case: Case, finding: Finding) -> Words:
             "The slopes are bent to make up for it.",
             ["Put the intercept back, unless theory rules it out."],
         )
+    scale = on_link_scale(case.context, finding)
+    if finding.kind == "term":
+        variable, part = name(finding.parts[0].name), "zero" if finding.in_zero_part else "main"
+        return Words(
+            f"{sentence(scale)} depends on {variable}, which only the other part has ({size})",
+            "The other part stands in for it, so estimates and predictions are biased.",
+            [f"Add {variable} to the {part} part."],
+        )
     if finding.kind == "interaction":
         first, second = sorted(finding.parts, key=lambda part: isinstance(part, Grouping))
         assert first.node and second.node
         depends = "differs by" if isinstance(second, Grouping) else "depends on"
         return Words(
-            f"The effect of {name(first.name)} on {on_link_scale(case.context)} {depends} "
+            f"The effect of {name(first.name)} on {scale} {depends} "
             f"{name(second.name)}, which the model leaves out ({size})",
             "Its coefficient is an average of effects that differ.",
             [f"Add the interaction {first.node.short}:{second.node.short}.", *log_advice(frame)],
@@ -49,7 +57,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     # A log of the response straightens only a curve that opens upward.
     rescale = log_advice(frame) if finding.bend > 0 or kind_of_response(frame) else []
     if axis.node is None:
-        rescale += ["Try another link."] if frame.spec.family != "gaussian" else []
+        rescale += ["Try another link."] if frame.spec.family != "gaussian" and not frame.spec.zeros else []
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
@@ -64,7 +72,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     )
     can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
     return Words(
-        f"The relation of {on_link_scale(case.context)} to {name(axis.name)} {shape}: {miss}",
+        f"The relation of {scale} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
         [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
     )
@@ -84,15 +92,17 @@ def passing(case: Case, nearest: Finding) -> Words:
     along = " and ".join(name(part.name) for part in nearest.parts)
     if nearest.p < case.standard.level:
         what = {"curve": f"curve along {along}", "interaction": f"interaction of {along}", "intercept": "intercept"}
+        what["term"] = f"effect of {along}"
         return Words(
             f"A slight {what[nearest.kind]} can be detected, but at {number(size, 2)} residual SDs "
-            f"({in_units(case.context, size)}) it is too small to matter"
+            f"({in_units(case.context, size, nearest)}) it is too small to matter"
         )
     probes = case.judgement.evidence.probes
-    curves = [name(probe.variables[0]) for probe in probes if probe.name == "curve"]
+    curves = list(dict.fromkeys(name(probe.variables[0]) for probe in probes if probe.name == "curve"))
     clauses = [f"no curve shows along {listing(curves, last='or')}"] if curves else []
     clauses += ["no interaction is missing"] if any(probe.name == "interaction" for probe in probes) else []
-    seen = ", and ".join(clauses) or "no intercept is missing"
+    seen = ", and ".join(clauses) or f"no {'term' if nearest.kind == 'term' else 'intercept'} is missing"
+    seen += ", in either part" if frame.spec.zeros else ""
     unseen = SEEN_RELIABLY / math.sqrt(case.context.model.working.df)
     limit = (
         f"With {frame.n:,} rows, a miss of less than about {number(unseen, 1 + (unseen > 1))} residual SDs "

@@ -99,6 +99,10 @@ class Scatter:
     def log_densities(self, observed: Floats) -> Floats:
         return self.distribution.log_density(self.totals(observed))
 
+    def widened(self, variance: Floats) -> "Scatter":
+        """Adds the variance of a mean that is itself uncertain."""
+        return replace(self, variance=self.variance + variance)
+
     def with_excess_times(self, factor: float) -> "Scatter":
         excess = np.maximum(self.variance - self.least_variance, 0)
         return replace(self, variance=self.least_variance + factor * excess)

@@ -15,6 +15,7 @@ from linecheck.models.glm.irls import Iterate, Problem, Solved, irls
 from linecheck.models.glm.outcomes import Outcomes
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.theta import irls_with_theta
+from linecheck.models.protocol import Predicted
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
@@ -97,6 +98,13 @@ class GlmWorking(WorkingModel):
         weights = outcomes.trials if self.has_survey_weights else self.point.problem.weights
         variance = self.dispersion * family.variance(mean) / weights
         return Scatter(family.measures, outcomes.is_whole, outcomes.trials, mean, variance)
+
+    def scatter_at(self, new: Predicted, weights: Floats) -> Scatter:
+        """What it claims of new rows that have these trials or precisions."""
+        family, mean = self.family, self.point.problem.mean_at(new.linear_predictor)
+        variance = self.dispersion * family.variance(np.minimum(mean, 1e100)) / weights
+        trials = weights if family.measures == "successes" else np.ones(len(mean))
+        return Scatter(family.measures, self.outcomes.is_whole, trials, mean, variance)
 
     @cached_property
     def fitted_scatter(self) -> Scatter:

@@ -71,7 +71,8 @@ def fit_two_parts(frame: ModelFrame, seed: int) -> TwoPartModel:
         claimed_dispersion=1.0,
         has_survey_weights=frame.weights.are_sampling,
         fit=fit,
-        zero_frame=frames[ZERO],
+        blocks=blocks,
+        precisions=np.ones(frame.n),
     )
     equations = Equations(blocks, inverse @ linalg.block_diag(*to_projections))
     return TwoPartModel(frame, blocks[MAIN].coefficients, working, None, seed, equations, inverse)

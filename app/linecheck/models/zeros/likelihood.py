@@ -44,7 +44,14 @@ class TwoParts:
 
     @cached_property
     def has_theta(self) -> bool:
-        return self.is_count and bool(np.isfinite(self.predictors[SHAPE, 0]))
+        return self.is_count and bool(np.isfinite(self.predictors[SHAPE]).any())
+
+    def at(self, predictors: Floats) -> "TwoParts":
+        """Returns the model at other rows. If the shape is left out, it is that of the first fitted row."""
+        shape = np.full((3 - len(predictors), predictors.shape[1]), self.predictors[SHAPE, 0])
+        if self.link.must_be_positive:
+            predictors = np.where(predictors[MAIN] > 0, predictors, np.nan)
+        return replace(self, predictors=np.vstack([predictors, shape]))
 
     def take(self, rows: Ints) -> "TwoParts":
         return replace(self, predictors=self.predictors[:, rows])

@@ -1,7 +1,7 @@
 """A fitted two-part model, equal to pscl's `hurdle` and `zeroinfl`, or to a logistic and a gamma `glm`."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -120,15 +120,9 @@ class TwoPartModel(GlmModel):
             term.basis, term.basis @ self.coefficients.projections, self.classical, self.working.basis, None
         )
 
-    def parts_at(self, predictors: Floats) -> TwoParts:
-        """`predictors` have a row for each part. Theta may be left out, and is then as fitted."""
-        shape = np.full((3 - len(predictors), predictors.shape[1]), self.parts.predictors[SHAPE, 0])
-        if self.parts.link.must_be_positive:
-            predictors = np.where(predictors[MAIN] > 0, predictors, np.nan)
-        return replace(self.parts, predictors=np.vstack([predictors, shape]))
-
+    @np.errstate(all="ignore")
     def combined(self, predictors: Floats) -> tuple[Floats, Floats]:
-        parts = self.parts_at(predictors)
+        parts = self.parts.at(predictors)
         return np.log(parts.mean), parts.log_mean_slopes[: len(predictors)]
 
     def predict(self, scope: Scope, rows: Ints) -> Predicted:

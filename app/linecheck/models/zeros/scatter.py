@@ -46,7 +46,7 @@ class ZeroModified(Distribution):
 
     def quantile(self, probability: Floats | float) -> Floats:
         within = np.clip(1 - (1 - probability) / self.factor, 0, NEARLY_ONE)
-        return self.base.quantile(within) * (probability > 1 - self.positive)
+        return np.where(probability > 1 - self.positive, self.base.quantile(within), 0.0)
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,9 @@ class TwoPartScatter(Scatter):
             np.where(is_zero, 1 - self.positive, factor * own.equal),
             np.where(is_zero, self.positive, factor * own.above),
         )
+
+    def widened(self, variance: Floats) -> "TwoPartScatter":
+        return self.of(self.base.widened(variance / self.distribution.factor**2), self.positive)
 
     def with_excess_times(self, factor: float) -> "TwoPartScatter":
         return self.of(self.base.with_excess_times(factor), self.positive)

@@ -9,14 +9,15 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
-from linecheck.models.frame import ModelFrame
+from linecheck.models.estimating import Block
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.irls import Iterate, Problem
-from linecheck.models.glm.links import LOGIT
+from linecheck.models.glm.links import LOG, LOGIT
 from linecheck.models.glm.working import ONE_STEP_SUFFICES, GlmWorking, RowVariation
+from linecheck.models.protocol import Predicted
 from linecheck.models.solver import Solver
 from linecheck.models.zeros.estimation import TwoPartFit, maximise
-from linecheck.models.zeros.likelihood import MAIN, ZERO
+from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO
 from linecheck.models.zeros.scatter import TwoPartScatter
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
@@ -25,7 +26,7 @@ from linecheck.stats.outcome import Outcome, f_test
 
 def as_glm(problem: Problem, fit: TwoPartFit) -> Iterate:
     """Returns the mean of both parts together, which is what plots set beside the response."""
-    problem = replace(problem, observed=fit.observed, weights=fit.weights, offset=0.0)
+    problem = replace(problem, link=LOG, observed=fit.observed, weights=fit.weights, offset=0.0)
     return Iterate(problem, np.log(fit.parts.mean), fit.parts.mean)
 
 
@@ -41,19 +42,24 @@ class TwoPartWorking(GlmWorking):
     """The residuals are the part's scores. Every row has one, weighted by what it was expected to tell of that part."""
 
     fit: TwoPartFit
-    zero_frame: ModelFrame
+    blocks: tuple[Block, ...]
+    """Those of the model as given."""
+    precisions: Floats
+    """What a repair has multiplied each row's shape by."""
     part: int = MAIN
 
     @cached_property
     def zero_part(self) -> Self | None:
         if self.part == ZERO:
             return None
-        return replace(self, solver=replace(self.solver, frame=self.zero_frame), part=ZERO)._at(self.fit)
+        return replace(self, solver=replace(self.solver, frame=self.blocks[ZERO].frame), part=ZERO)._at(self.fit)
 
     @property
     def scale(self) -> str:
         if self.part == MAIN:
-            return self.fit.parts.link.scale
+            return self.fit.parts.link.scale + (
+                " above zero" if self.fit.parts.is_hurdle else " without its extra zeros"
+            )
         return "the log odds that {} is " + ("above zero" if self.fit.parts.is_hurdle else "an extra zero")
 
     @property
@@ -76,6 +82,15 @@ class TwoPartWorking(GlmWorking):
     @cached_property
     def fitted_scatter(self) -> TwoPartScatter:
         return self.scatter.fitted_to(self.observed)
+
+    @np.errstate(all="ignore")  # A row far outside the data may have no finite mean.
+    def scatter_at(self, new: Predicted, weights: Floats) -> TwoPartScatter:
+        """A repair that changes the family moves both parts, and new rows follow."""
+        parts, predictors = self.fit.parts, []
+        for block, own, now in zip(self.blocks[:SHAPE], new.blocks, parts.predictors, strict=False):
+            moves = np.linalg.lstsq(block.coefficients.fitted_coordinates(block.frame), now - block.linear_predictor)[0]
+            predictors.append(own.linear_predictor + own.coordinates @ moves)
+        return parts.at(np.array([*predictors, np.log(parts.shape[0] / self.precisions[0] * weights)])).scatter
 
     @cached_property
     def own_residuals(self) -> Floats:
@@ -151,7 +166,8 @@ class TwoPartWorking(GlmWorking):
         if np.count_nonzero(fit.observed[rows]) <= fit.columns[MAIN].shape[1]:
             return self.with_residuals(np.zeros(self.n))  # Nothing is left to fit.
         main, zero = (orthonormal(columns[rows]) for columns in fit.columns)
-        fewer = replace(self, solver=self.solver.without(positions), outcomes=self.outcomes.take(rows))
+        solver, outcomes = self.solver.without(positions), self.outcomes.take(rows)
+        fewer = replace(self, solver=solver, outcomes=outcomes, precisions=self.precisions[rows])
         return fewer._refit(TwoPartFit(fit.parts.take(rows), fit.observed[rows], fit.weights[rows], (main, zero)))
 
     def adding(self, columns: Floats) -> Self:
@@ -159,7 +175,9 @@ class TwoPartWorking(GlmWorking):
         return self._refit(self._widened(columns, MAIN, ZERO))
 
     def rescaled(self, spread: Floats) -> Self:
-        return self._refit(replace(self.fit, parts=self.fit.parts.moved([0, 0, -2 * np.log(self.take(spread))])))
+        factor = self.take(spread) ** -2.0
+        fit = replace(self.fit, parts=self.fit.parts.moved([0, 0, np.log(factor)]))
+        return replace(self, precisions=self.precisions * factor)._refit(fit)
 
     def without_sampling_weights(self) -> Self:
         if not self.has_survey_weights:
@@ -171,7 +189,7 @@ class TwoPartWorking(GlmWorking):
         if problem.family.theta is None:
             return self
         fit = replace(self.fit, parts=self.fit.parts.with_shape(1.0))
-        return replace(self, point=replace(self.point, problem=problem))._refit(fit)
+        return replace(self, point=replace(self.point, problem=problem), precisions=np.ones(self.n))._refit(fit)
 
     @property
     def _tolerance(self) -> float:

@@ -14,6 +14,7 @@ from linecheck.errors import InputError
 from linecheck.formula.design import check_cells
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
+from linecheck.models.estimating import rank_of
 from linecheck.models.fitting import fit_frame
 from linecheck.models.protocol import FittedModel, Likelihood
 from linecheck.models.response_scale import response_column, untransformed_likelihood
@@ -124,7 +125,7 @@ def _line(model: FittedModel, report: Report, likelihood: Likelihood, obstacle: 
     return ComparedModel(
         formula=report.fit.formula,
         n=model.frame.n,
-        rank=model.working.rank,
+        rank=rank_of(model),
         status=report.verdict.status,
         primary_issue=report.verdict.primary_issue,
         adj_r_squared=(report.fit if is_as_given else model.statistics()).adj_r_squared,
@@ -195,7 +196,7 @@ def _keep_to_one_measure(lines: list[ComparedModel], measures: list[int | None])
 
 def _paths(reports: list[Report], models: list[FittedModel]) -> list[CoefficientPath]:
     by_term = [{c.term: c for c in report.fit.coefficients if c.estimate is not None} for report in reports]
-    scales, paths = [model.link.scale.format(model.frame.formula.response.text) for model in models], []
+    scales, paths = [model.working.scale.format(model.frame.formula.response.text) for model in models], []
     for term in dict.fromkeys(term for coefficients in by_term for term in coefficients):
         found = [coefficients.get(term) for coefficients in by_term]
         estimates = [c.estimate if c else None for c in found]

@@ -45,7 +45,8 @@ class Field:
         fit = self.reports[i].fit
         family = "" if fit.family == "gaussian" else f", {fit.family.replace('_', ' ')} with the {fit.link} link"
         errors = f", with {structure}" if (structure := error_structure(self.reports[i].model)) else ""
-        return f"the {ordinal(i + 1)} model ({shorten(fit.formula, 80)}{family}{errors})"
+        zeros = {None: "", "hurdle": " and a hurdle", "inflated": " and extra zeros"}[self.reports[i].model.zeros]
+        return f"the {ordinal(i + 1)} model ({shorten(fit.formula, 80)}{family}{zeros}{errors})"
 
 
 def preference(field: Field) -> tuple[int | None, str]:

@@ -33,14 +33,14 @@ def predict_from_family(assessment: Assessment, new: NewData) -> Prediction:
     working = distribution_of(working)
     weights, df = _weights_ahead(working, new), working.df if working.family.estimates_dispersion else np.inf
     score = float(special.stdtrit(df, (1 + confidence) / 2))
-    claimed, margin = _scatter_ahead(working, new, weights), confidence_margin(assessment, new, model.classical)
+    claimed, margin = working.scatter_at(new.predicted, weights), confidence_margin(assessment, new, model.classical)
     classical = _bounds(working, new, margin, score, claimed, (-score, score))
     scatter, scores, notes = _as_the_checks_found(assessment, working, new, weights, score)
     with np.errstate(all="ignore"):
         inflation = np.fmax(scatter.variance / claimed.variance, 1)
     margin = confidence_margin(assessment, new, assessment.inference.covariance, inflation)
     recommended = _bounds(working, new, margin, score, scatter, scores)
-    estimate, extrapolated = new.spread_out(scatter.mean), new.spread_out(new.is_extrapolated().astype(float)) == 1
+    estimate, extrapolated = new.spread_out(claimed.mean), new.spread_out(new.is_extrapolated().astype(float)) == 1
     return Prediction(
         verdict=verdict_on(assessment),
         predictions=Predictions(**vars(classical), estimate=estimate, extrapolated=extrapolated),
@@ -74,14 +74,6 @@ def _weights_ahead(working: GlmWorking, new: NewData) -> Floats:
     return np.where(is_usable, weights, np.nan)
 
 
-def _scatter_ahead(working: GlmWorking, new: NewData, weights: Floats) -> Scatter:
-    family, outcomes = working.family, working.outcomes
-    mean = working.point.problem.mean_at(new.predicted.linear_predictor)
-    variance = working.dispersion * family.variance(np.minimum(mean, 1e100)) / weights
-    trials = weights if family.measures == "successes" else np.ones(len(mean))
-    return Scatter(family.measures, outcomes.is_whole, trials, mean, variance)
-
-
 def _as_the_checks_found(
     assessment: Assessment, working: GlmWorking, new: NewData, weights: Floats, score: float
 ) -> tuple[Scatter, tuple[float, float], list[Note]]:
@@ -106,7 +98,7 @@ def _as_the_checks_found(
         residuals = np.sort(working.scatter.even_residuals(working.observed))
         scores = own_quantiles(residuals, assessment.context.options.confidence, score)
         notes.append(Note(code="shape_followed", message="The recommended bounds use the residuals' own quantiles."))
-    scatter = _scatter_ahead(working, new, weights / inflation)
+    scatter = working.scatter_at(new.predicted, weights / inflation)
     return replace(scatter, trials=weights if scatter.measures == "successes" else scatter.trials), scores, notes
 
 
@@ -122,7 +114,7 @@ def _bounds(
     )
     # A new row misses the estimate by its own scatter, and by the estimate's error.
     errors = margin[rows] / score * problem.link.slope(linear[rows], mean[rows])
-    wider = replace(scatter.take(rows), variance=scatter.variance[rows] + errors**2)
+    wider = scatter.take(rows).widened(errors**2)
     for limit, at in zip(limits, np.clip(scores, -FARTHEST_SCORE, FARTHEST_SCORE), strict=True):
         limit[rows] = wider.response(wider.distribution.quantile(float(special.ndtr(at)))) if len(rows) else ()
     limits, out = reaching(limits, _outward(of_mean, scatter)), new.spread_out

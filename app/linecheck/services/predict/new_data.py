@@ -39,7 +39,7 @@ class NewData:
         self._lacking: dict[Reading, Bools] = {}
         nodes = [
             *frame.formula.variables,
-            *frame.formula.offsets,
+            *frame.formula.every_offset,
             *(variable for term in frame.formula.random for variable in term.variables),
             *(n for g in frame.formula.absorbed for n in g.nodes),
         ]
