@@ -6,15 +6,13 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.table import type_of
-from linecheck.inference.intervals import Intervals
 from linecheck.limits import check_answer_size
 from linecheck.models.absorbed.notes import absorbed_levels
-from linecheck.models.coefficients import Coefficients
 from linecheck.models.context import Context
+from linecheck.models.estimating import equations_of, rank_of
 from linecheck.models.frame import ModelFrame
 from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.structured.summary import notes_on_structure, with_variance_parameters
-from linecheck.models.estimating import equations_of, rank_of
 from linecheck.models.terms import TermSpace
 from linecheck.prose import listing, shorten
 from linecheck.schemas import fit as schema
@@ -55,7 +53,7 @@ def data_summary(context: Context | Holdout) -> schema.DataSummary:
 
 
 def fit_summary(assessment: Assessment) -> schema.FitSummary:
-    model, inference = assessment.model, assessment.inference
+    model = assessment.model
     low, q1, median, q3, high = sorted_quantiles(model.residuals.ordered, FIVE_NUMBERS)
     statistics, rank = with_variance_parameters(model, assessment.context.options.confidence), rank_of(model)
     mean = float(model.residuals.plotted.sum() / model.frame.n)
@@ -94,7 +92,9 @@ def recommended_test(test: Outcome | None) -> schema.RecommendedTest:
     return schema.RecommendedTest(statistic=test.statistic, df=[*map(float, test.df)], p_value=test.p)
 
 
-def coefficient_table(assessment: Assessment, statistics: schema.FitStatistics, block: int = 0) -> list[schema.Coefficient]:
+def coefficient_table(
+    assessment: Assessment, statistics: schema.FitStatistics, block: int = 0
+) -> list[schema.Coefficient]:
     """The second block is a zero part, whose coefficients are log odds."""
     own, inference = equations_of(assessment.model).blocks[block], assessment.inference
     coefficients = own.coefficients

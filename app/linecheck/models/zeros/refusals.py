@@ -36,7 +36,9 @@ def check_request(frame: ModelFrame) -> None:
     if spec.estimator == "firth":
         raise ModelError("A model with a zero part is fitted by maximum likelihood only.", "/model/estimator")
     if spec.has_error_structure:
-        raise ModelError("A model with a zero part takes no variance for each group, nor correlated errors.", "/model/zeros")
+        raise ModelError(
+            "A model with a zero part takes no variance for each group, nor correlated errors.", "/model/zeros"
+        )
     if frame.absorbed:
         raise ModelError(
             "A model with a zero part cannot absorb levels. If what follows | is the zero part's terms, give them as "
