@@ -2,7 +2,7 @@ FROM python:3.11-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY app app
-RUN python -m venv /opt/linecheck && /opt/linecheck/bin/pip install --no-cache-dir -c constraints.txt .
+RUN python -m venv /opt/linecheck && /opt/linecheck/bin/pip install --no-cache-dir -c constraints.txt '.[images]'
 
 FROM python:3.11-slim
 COPY --from=build /opt/linecheck /opt/linecheck

@@ -2,9 +2,9 @@
 
 import argparse
 
-from benchmarks.speed import glm, least_squares, mixed, panels, uses
+from benchmarks.speed import batches, glm, least_squares, mixed, panels, uses
 
-PARTS = {"least_squares": least_squares, "uses": uses, "glm": glm, "panels": panels, "mixed": mixed}
+PARTS = {"batches": batches, "least_squares": least_squares, "uses": uses, "glm": glm, "panels": panels, "mixed": mixed}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -35,7 +35,8 @@ async def run_batch(
                 while len(running) < SHARES_A_CORE * workers.cores and plan.file.tell() < plan.size:
                     share = replace(job, stage="share", body=pickle.load(plan.file))
                     running.append(asyncio.create_task(workers.run_share(share)))
-                if isinstance(reply := await running.popleft(), Refusal):
+                await asyncio.wait([running[0]])
+                if isinstance(reply := running.popleft().result(), Refusal):
                     return reply
                 with reply.file:
                     rows, lines = pickle.load(reply.file)
@@ -49,7 +50,8 @@ async def run_batch(
     finally:
         workers.held_bytes -= plan.size
         plan.file.close()
-        for task in running:
+        # The last first, so that none that waits takes the place of one that is stopped.
+        for task in reversed(running):
             task.cancel()
             task.add_done_callback(_discard)
 
