@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 QUOTE_LENGTH = 40
+MOST_WORDS = 60
 # Unprintable to Python but part of ordinary writing: wide and no-break spaces, and the joiners of Persian and emoji.
 HARMLESS = frozenset("\u00a0\u2009\u202f\u3000\u200c\u200d")
 
@@ -65,6 +66,16 @@ def row_name(row: int) -> str:
 def sentence(text: str) -> str:
     """Capitalise a clause that opens with our own words; never use it on one that opens with a caller's name."""
     return text[:1].upper() + text[1:]
+
+
+def within_words(sentences: Sequence[tuple[int, str]]) -> str:
+    """Joins those that a summary has room for. Each comes with its turn to be kept, and those of turn 0 always are."""
+    room, kept = MOST_WORDS, set()
+    for place, (turn, text) in sorted(enumerate(sentences), key=lambda item: item[1][0]):
+        if text and (turn == 0 or len(text.split()) <= room):
+            room -= len(text.split())
+            kept.add(place)
+    return " ".join(sentences[place][1] for place in sorted(kept))
 
 
 def suggestion(word: str, known: Iterable[str], noun: str = "choices") -> str:

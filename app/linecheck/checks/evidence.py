@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
-from linecheck.arrays import Floats
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
@@ -87,10 +86,6 @@ class Finding:
     def is_allowed_for(self, inference: Inference) -> bool:
         """Whether the recommended standard errors allow for this."""
         return False
-
-    def shift_of(self, context: Context, directions: Floats, columns: frozenset[str]) -> Floats | None:
-        """Returns how the repair would move these estimates of the columns' effect, or None if it takes a refit."""
-        return None
 
     def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
         """Adds the figures that only its sentence needs. `before()` has the repairs that change its size."""

@@ -28,7 +28,8 @@ def run(arguments: argparse.Namespace) -> int:
     with status_line("checking the model"):
         report = diagnose(file, arguments.formula, **keywords)
     is_read_now = wanted(arguments).format == "text" and not arguments.output
-    if is_read_now and report.verdict.primary_issue and not arguments.no_remedy:
+    # A focus has already said what to report.
+    if is_read_now and report.verdict.primary_issue and not (report.focus or arguments.no_remedy):
         print_text(report.to_text(with_advice=False) + "\n")
         print_text(_first_remedy(file, arguments, keywords_of(arguments)) or "\n".join(advice(report)))
     else:
@@ -45,5 +46,4 @@ def _first_remedy(file: File, arguments: argparse.Namespace, keywords: dict[str,
     formula = [model.pop("formula")] if "formula" in model else []
     others = {name: value for name, value in keywords.items() if name not in FIELDS["model"]}
     command = shlex.join(["linecheck", "check", arguments.file, *formula, *as_flags(model | others)])
-    summary = " ".join([found[0].summary, *(effect.summary for effect in (found[0].effects or [])[:3])])
-    return f"{wrapped(summary, 'Remedy: ')}\nTry:    {printable(command)}"
+    return f"{wrapped(found[0].summary, 'Remedy: ')}\nTry:    {printable(command)}"

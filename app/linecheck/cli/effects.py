@@ -3,7 +3,8 @@
 import argparse
 
 from linecheck.cli.answering import add_arguments, exit_code, inputs_of, write
-from linecheck.cli.flags import add_flags, names_in
+from linecheck.cli.flags import add_flags, names_in, read_flag
+from linecheck.schemas.requests import EffectsRequest
 from linecheck.library.functions import effects
 from linecheck.library.status_line import status_line
 from linecheck.schemas.effects import Effects
@@ -13,7 +14,14 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.description = "Fit a model to a file, and say what each predictor does to the response."
     add_arguments(parser, Effects)
     parser.add_argument(
-        "--variables", metavar="A,B", type=names_in, action="extend", help="the predictors to report (default: all)"
+        "--variables",
+        metavar="A,B",
+        type=names_in,
+        action="extend",
+        help="the predictors or interactions to report (default: all)",
+    )
+    parser.add_argument(
+        "--at", metavar="NAME=A,B", action="append", help="give the effects with a predictor held at each value"
     )
     parser.add_argument("--by", metavar="COLUMN", help="give the effects within each group of this column")
     parser.add_argument(
@@ -27,7 +35,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     file, keywords = inputs_of(arguments)
+    at = read_flag(arguments.at, EffectsRequest.model_fields["at"].annotation, "at") if arguments.at else None
     with status_line("averaging the effects"):
-        answer = effects(file, arguments.formula, arguments.variables, arguments.by, arguments.pairs, **keywords)
+        answer = effects(file, arguments.formula, arguments.variables, arguments.by, arguments.pairs, at, **keywords)
     write(answer, arguments)
     return exit_code(answer.verdict)

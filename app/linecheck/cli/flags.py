@@ -36,7 +36,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def keywords_of(arguments: argparse.Namespace) -> dict[str, Any]:
     given = {name: texts for name, texts in vars(arguments).items() if name in EVERY_FIELD}
     return {
-        name: texts if _is_switch(EVERY_FIELD[name]) else _value(texts, EVERY_FIELD[name].annotation, name)
+        name: texts if _is_switch(EVERY_FIELD[name]) else read_flag(texts, EVERY_FIELD[name].annotation, name)
         for name, texts in given.items()
     }
 
@@ -48,7 +48,7 @@ def as_flags(keywords: Mapping[str, Any]) -> Iterator[str]:
             yield flag(name if value else f"no_{name}")
             continue
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-        if isinstance(value, dict) or _value([text], EVERY_FIELD[name].annotation, name) != value:
+        if isinstance(value, dict) or read_flag([text], EVERY_FIELD[name].annotation, name) != value:
             text = json.dumps(value, ensure_ascii=False)
         yield from [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
 
@@ -72,7 +72,7 @@ def _words(annotation: Any) -> list[str]:
 
 def _placeholder(annotation: Any) -> str:
     kinds = alternatives(annotation)
-    if any(map(is_object, kinds)):
+    if any(map(is_object, kinds)) and str not in kinds:
         return "NAME=VALUE"
     if any(map(is_list, kinds)):
         return "A,B"
@@ -88,7 +88,7 @@ def _help(about: FieldInfo) -> str:
     return " ".join(sentences).replace("%", "%%")
 
 
-def _value(texts: list[str], annotation: Any, name: str) -> Any:
+def read_flag(texts: list[str], annotation: Any, name: str) -> Any:
     """A flag that is repeated adds to its list or object. Text that fits no type is left for validation to refuse."""
     kinds, text = alternatives(annotation), texts[-1]
     if is_structured(annotation) and text.lstrip().startswith(("[", "{")):
@@ -96,13 +96,15 @@ def _value(texts: list[str], annotation: Any, name: str) -> Any:
             return json.loads(text)
         except ValueError as error:
             raise InputError(f"{flag(name)} starts as JSON does, but is not JSON: {error}.") from None
-    is_one_word = len(texts) == 1 and (text in _words(annotation) or (str in kinds and "," not in text))
+    # A focus such as lag(x, 2) has a comma, and one such as I(x == 1) has an equals sign, yet each is one name.
+    is_several = "," in text and (any(map(is_list, kinds)) or all("=" in piece for piece in text.split(",")))
+    is_one_word = len(texts) == 1 and (text in _words(annotation) or (str in kinds and not is_several))
     for kind in [] if is_one_word else kinds:
         if is_object(kind):
             return _object(texts, kind, name)
         if is_list(kind):
             items = [item.strip() for text in texts for item in text.split(",") if item.strip()]
-            return [_value([item], get_args(kind)[0], name) for item in items]
+            return [read_flag([item], get_args(kind)[0], name) for item in items]
     for number in () if str in kinds else (int, float):
         with suppress(ValueError):
             if number in kinds:
@@ -119,7 +121,7 @@ def _object(texts: list[str], kind: Any, name: str) -> dict[str, Any]:
             if not equals:
                 raise InputError(f"{flag(name)} takes NAME=VALUE or JSON, not {quote(text)}.")
             found.setdefault(key.strip(), []).append(value)
-    return {key: _value(values, _type_at(kind, key), name) for key, values in found.items()}
+    return {key: read_flag(values, _type_at(kind, key), name) for key, values in found.items()}
 
 
 def _type_at(kind: Any, key: str) -> Any:

@@ -16,6 +16,7 @@ from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import Capability
 from linecheck.prose import listing, shorten
+from linecheck.schemas.requests import Change
 
 SUBJECT = ("dynamics",)
 # A lag of every predictor doubles the coefficients, which is too many to read beyond this.
@@ -37,7 +38,9 @@ def differences(context: Context) -> Iterator[Step]:
     """Yield the same model for the changes from step to step. A trend becomes the intercept, and seasons stay."""
     frame, formula = context.frame, context.frame.formula
     # The effect of time itself is no longer a slope once the changes are modelled.
-    if not _is_static_series(context) or (frame.spec.order_by and context.options.focus == frame.spec.order_by):
+    focus = context.options.focus
+    asked = focus.variable if isinstance(focus, Change) else focus
+    if not _is_static_series(context) or (frame.spec.order_by and asked == frame.spec.order_by):
         return
     terms: list[Term] = []
     for term in formula.terms:

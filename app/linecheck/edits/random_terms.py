@@ -64,10 +64,10 @@ def group_means(
     frame: ModelFrame, grouping: RandomGrouping, variables: Sequence[Predictor | Grouping]
 ) -> Iterator[Step]:
     """Mundlak's model has the slopes of fixed intercepts, and keeps predictors that differ only between groups."""
-    nodes, name = grouping.terms[0].grouping.nodes, shorten(grouping.groups.name)
+    name = shorten(grouping.groups.name)
     chosen = [variable for variable in variables if variable.node is not None][:MOST_MEANS]
-    means = [call("ave", column, *nodes).text for variable in chosen for column in _numbers(variable)]
-    if means and len(nodes) <= 3:
+    means = [node.text for node in mean_nodes(grouping, chosen)]
+    if means:
         names = listing([shorten(variable.name) for variable in chosen])
         yield Step(
             "add_term",
@@ -78,6 +78,13 @@ def group_means(
             with_terms(frame.formula, *means),
             ("group means", grouping.groups.name),
         )
+
+
+def mean_nodes(grouping: RandomGrouping, variables: Sequence[Predictor | Grouping]) -> list[Node]:
+    """Returns each group's means of these variables, as a formula names them."""
+    if len(nodes := grouping.terms[0].grouping.nodes) > 3:
+        return []
+    return [call("ave", column, *nodes) for variable in variables if variable.node for column in _numbers(variable)]
 
 
 def fixed_in_place_of_random(context: Context, grouping: RandomGrouping) -> Iterator[Step]:

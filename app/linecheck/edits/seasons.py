@@ -43,7 +43,7 @@ class Season(NamedTuple):
 
 
 def trend(context: Context) -> Iterator[Step]:
-    formula, (time, declaring) = context.frame.formula, _time(context)
+    formula, (time, declaring) = context.frame.formula, nameable_time(context)
     used = (*formula.variables, *formula.grouping_nodes)
     if time and time.node and not any(time.node.columns & node.columns and not _is_season(node) for node in used):
         reading = "The other coefficients now compare departures from a straight trend in time."
@@ -55,7 +55,7 @@ def _is_season(node: Node) -> bool:
     return isinstance(node, Call) and (node.function in (*CALENDARS, "sin", "cos") or "%%" in node.text)
 
 
-def _time(context: Context) -> tuple[Predictor | None, dict[str, Any]]:
+def nameable_time(context: Context) -> tuple[Predictor | None, dict[str, Any]]:
     """Return the time as a formula can name it, and what else the model must declare for that."""
     frame, time = context.frame, context.timeline
     if time is None or time.node is not None:
@@ -71,7 +71,7 @@ def _time(context: Context) -> tuple[Predictor | None, dict[str, Any]]:
 
 def terms(context: Context, period: int | None) -> Iterator[Step]:
     """Yield the calendar's own seasons first, which are the easiest to read. `period` is in rows."""
-    time, declaring = _time(context)
+    time, declaring = nameable_time(context)
     if time is not None and context.frame.has_usable_order:
         yield from (replace(step, changes=step.changes | declaring) for step in _seasons(context, time, period))
 

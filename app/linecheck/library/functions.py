@@ -1,6 +1,6 @@
 """The library's functions. Each answers as the endpoint of its name does."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, Literal, Unpack
@@ -25,7 +25,7 @@ from linecheck.library.results import (
 from linecheck.library.status_line import status_line
 from linecheck.limits import limited_to
 from linecheck.progress import announce
-from linecheck.schemas.requests import DiagnoseRequest
+from linecheck.schemas.requests import Cell, DiagnoseRequest
 from linecheck.services.batch.answer import batch as run_batch
 from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
@@ -137,13 +137,19 @@ def effects(
     variables: Sequence[str] | None = None,
     by: str | None = None,
     pairs: Literal["reference", "all"] = "reference",
+    at: Mapping[str, Sequence[Cell]] | None = None,
     **keywords: Unpack[Keywords],
 ) -> Effects:
-    """Give each predictor's average slope or contrasts in the response's own units, overall or by group."""
+    """Give each predictor's average slope or contrasts in the response's own units, overall or by group.
+
+    `variables` may hold interactions, such as "treat:post". `at={"age": [30, 60]}` gives each effect at those ages.
+    """
     call = Call.of(keywords)
     names = _names(variables)
     return Effects(
-        call.answer("effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs})
+        call.answer(
+            "effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs, "at": at}
+        )
     )
 
 

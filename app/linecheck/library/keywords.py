@@ -63,7 +63,7 @@ class OptionKeywords(TypedDict, total=False):
     alpha: float
     fail_on: Literal["warn", "fail"]
     purpose: Purpose
-    focus: str | None
+    focus: str | dict[str, Cell] | None
     thresholds: dict[str, dict[str, float | None]]
     confidence: float
     tests: Literal["default", "all"]

@@ -212,15 +212,6 @@ class Solver(ABC):
         """Returns the root mean square of what added columns fit beyond chance, in SDs of what they leave."""
         return math.sqrt(max(test.statistic - 1, 0) * test.df[0] / self.n)
 
-    def change_from_adding(self, columns: Floats) -> Floats:
-        """Returns how the model's own projections change if these columns, shape (k, n), are added."""
-        treated = self.treated(columns)
-        inside = treated @ self.basis
-        outside = treated - inside @ self.basis.T
-        lengths = np.linalg.norm(treated, axis=1) + 1e-300
-        coefficients = np.linalg.lstsq(outside.T / lengths, self.residuals * self.unit, rcond=1e-9)[0] / lengths
-        return -coefficients @ inside
-
     def deletion(self, rows: Ints) -> Deletion:
         return Deletion.of(self.basis, self.residuals, rows)
 

@@ -11,6 +11,7 @@ from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Drawing
 from linecheck.plots.estimates import intervals, upright_line
+from linecheck.prose import sentence
 from linecheck.schemas.effects import AverageEffect
 from linecheck.schemas.plots import Band, Layer, Line, Points
 
@@ -20,6 +21,8 @@ HOW_TO_READ = {
     "interval as a band. Its steepness is the effect.",
     "effect_means": "The mean prediction if every row had this level and kept its other columns, with the recommended "
     "interval. Intervals can overlap although the levels differ, so judge a difference by its contrast.",
+    "effect_by_stress": "The effect and its recommended interval in the model as given, and under each stress. If the "
+    "lines tell one story, the conclusion does not hang on these choices.",
     "effect_by_remedy": "The effect and its recommended interval in the model as given, and under each remedy. If the "
     "lines tell one story, the choice of remedy does not matter to your question.",
 }
@@ -60,12 +63,12 @@ def means(found: Sequence[AverageEffect], title: str, response: str, within: str
     return drawings
 
 
-def by_remedy(found: dict[str, AverageEffect], subject: str, response: str, level: str | None) -> Drawing:
+def by_model(found: dict[str, AverageEffect], title: str, level: str | None) -> Drawing:
     """`found` has one effect under each model, by the model's name and with the model as given first."""
     effects, y = list(found.values())[::-1], layers.category_axis("model", list(found)[::-1])
-    x = layers.axis_for(f"effect on {response}", np.append(_bounds(effects), 0))
+    x = layers.axis_for("effect, in the response's own units", np.append(_bounds(effects), 0))
     drawn = [upright_line(y, 0, "no effect"), *_dots_and_lines(effects, y.categories)]
-    return Drawing(f"The effect of {subject} under each remedy", x, y, drawn, effects[0].variable, level)
+    return Drawing(sentence(title), x, y, drawn, effects[0].variable, level)
 
 
 def _where(within: str, group: str | None) -> str:

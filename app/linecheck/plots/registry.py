@@ -7,6 +7,7 @@ from linecheck.errors import InputError
 from linecheck.models.context import Context
 from linecheck.plots import (
     binned,
+    effects,
     estimates,
     influence,
     judged,
@@ -226,11 +227,11 @@ def wanted_kinds(context: Context) -> list[str]:
 
 def known_kinds(asked: list[str], kinds: Collection[str]) -> list[str]:
     for name in asked:
-        if name not in kinds:
+        if name not in kinds and name not in effects.HOW_TO_READ:
             raise InputError(
                 f"There is no plot kind {quote(name)}. {suggestion(name, kinds, 'kinds')}", "/options/plots"
             )
-    return list(dict.fromkeys(asked))
+    return [name for name in dict.fromkeys(asked) if name in KINDS]
 
 
 def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:

@@ -165,6 +165,11 @@ def titled_checks(report: Report | Validation) -> list[tuple[str, Check]]:
     return [(check_title(name), check) for name, check in checks]
 
 
+def question(report: Report | Effects, formula: str) -> str:
+    """What the headline is about."""
+    return f"the effect of {shorten(report.focus.variable)} in {formula}" if report.focus else formula
+
+
 def next_steps(report: Report | Validation) -> list[str]:
     primary = report.verdict.primary_issue
     return report.checks[primary].advice if primary else []

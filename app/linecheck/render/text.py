@@ -51,10 +51,7 @@ def _validation(report: Validation) -> list[str]:
 def _checks(report: Report | Validation, with_advice: bool) -> list[str]:
     verdict, lines = report.verdict, []
     for title, check in figures.titled_checks(report):
-        summary = check.summary
-        if summary in verdict.summary:
-            summary = "Repair this first: see above." if verdict.primary_issue else "See above."
-        lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", summary)
+        lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", check.summary)
     extras = (advice(report) if with_advice else []) + _remarks(report)
     return [*lines, *[""] * bool(extras), *extras]
 
@@ -84,10 +81,10 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
     ]
     return [
         *_heading(report, formula, size),
+        *(_focus(report.focus, report.options.confidence) if report.focus else []),
         f"Trust: {trust[0]}{trust[1]}".rstrip(),
         f"       {trust[3]}{trust[2]}".rstrip(),
         "",
-        *(_focus(report.focus, report.options.confidence) if report.focus else []),
     ]
 
 
@@ -105,17 +102,14 @@ def _heading(report: Report | Effects | Validation, title: str, size: str) -> li
 
 
 def _focus(focus: Focus, confidence: float) -> list[str]:
-    """Its words are in the verdict's summary."""
-    lines = [
-        printable(f"Focus: {STATUS_WORDS[focus.status]} {shorten(focus.variable)}"),
-        *aligned(effects.table(focus.effects, confidence)),
+    """Its own summary is in the verdict's."""
+    return [
+        *map(printable, aligned(effects.stress_table(focus, confidence))),
+        *(_wrapped("Repaired: ", effects.model_line(focus.repaired_model)) if focus.repaired_model else []),
+        *_wrapped("Fragility: ", focus.fragility.summary or ""),
+        "",
+        "For other uses of the model:",
     ]
-    if focus.repaired and focus.repaired_model:
-        lines += [
-            *_wrapped("Repaired: ", effects.model_line(focus.repaired_model)),
-            *aligned(effects.table(focus.repaired, confidence)),
-        ]
-    return [*lines, ""]
 
 
 def _remarks(report: Report | Effects | Validation) -> list[str]:

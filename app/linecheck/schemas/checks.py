@@ -187,7 +187,9 @@ class Verdict(AnswerPart):
     """The answer in brief."""
 
     ok: bool
-    """The field to gate on: false from `options.fail_on` up, and when not assessed. See also `options.purpose`."""
+    """The field to gate on: false where `headline` reaches `options.fail_on`, or is not assessed."""
+    headline: Status
+    """The status of what was asked: the worse of the focus's and the purpose's or, with neither, the model's."""
     status: Status
     """The worst of the assessed checks, collinearity aside."""
     unassessed: list[CheckName]
@@ -195,6 +197,6 @@ class Verdict(AnswerPart):
     primary_issue: CheckName | None
     """The check to repair first; null unless the status is `warn` or `fail`."""
     summary: str
-    """The verdict in a few sentences."""
+    """What can be used, what is wrong and what to do, in at most 60 words. It leads with any focus."""
     trust: Trust
     """A status for each use of the model."""

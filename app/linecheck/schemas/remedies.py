@@ -17,10 +17,12 @@ class Remedy(AnswerPart):
     """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `family`, `link`,
     `estimator`, `weights`, `error_structure`, `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may
     appear."""
+    change: str
+    """What changes, short enough to label a row of a table."""
     summary: str
     """What changes, what that repairs, and what is left."""
     model: ModelSpec
-    """Post this with the same data and options to get `verdict`, whose summary here does not lead with a focus."""
+    """Post this with the same data and options to get `verdict`, which here leaves any focus aside."""
     verdict: Verdict
     """The verdict on the changed model."""
     interpretation: str
@@ -29,6 +31,8 @@ class Remedy(AnswerPart):
     """The problems it ends."""
     remaining: list[CheckName]
     """The problems left, or newly made."""
+    delta_aic: float | None
+    """Its AIC less the original's, on the scale of the untransformed response; null where they cannot be compared."""
     rows_lost: int
     """How many fewer rows it uses than the original model."""
     effects: list[AverageEffect] | None = None
@@ -49,6 +53,6 @@ class Remedies(AnswerPart):
     """Best first: those that keep the question and the rows, by problems left and ease of reading. Empty for a sound
     model, and where nothing helps or the recommended standard errors already do."""
     plots: list[Plot] = field(default_factory=list)
-    """With `options.focus`: the effect under each remedy, side by side."""
+    """With `options.focus`: the effect under each remedy and each stress, side by side."""
     notes: list[Note]
     """Anything else worth knowing."""

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, WithJsonSchema
+from pydantic import ConfigDict, Field, WithJsonSchema
 
 from linecheck.schemas.base import RequestPart
 
@@ -162,6 +162,19 @@ class Sizes(RequestPart):
     """The size from which strong evidence gives `fail`; null never to fail."""
 
 
+class Change(RequestPart):
+    """A predictor's change from one value to another."""
+
+    model_config = ConfigDict(serialize_by_alias=True)
+
+    variable: str
+    """The predictor."""
+    start: bool | int | float | str = Field(alias="from")
+    """The value to measure from: a number, a date or a level."""
+    to: bool | int | float | str
+    """The value to measure to."""
+
+
 class Options(RequestPart):
     """What to report and how strictly to judge. No option changes the fit."""
 
@@ -172,8 +185,9 @@ class Options(RequestPart):
     purpose: Purpose = "any"
     """What the model is for. With `explain`, `verdict.ok` follows only the estimates and recommended intervals; with
     `predict`, only the estimates and prediction intervals. No status changes."""
-    focus: str | None = None
-    """The predictor whose effect matters. The answer's `focus` then says whether that effect can be used."""
+    focus: str | Change | None = None
+    """The effect that matters: a predictor, an interaction such as `treat:post`, or a change between two values. The
+    answer's `focus` says whether it survives a list of stresses, and `verdict.ok` follows that."""
     thresholds: Annotated[dict[str, Sizes], Field(max_length=100)] = {}  # noqa: RUF012
     """Other sizes from which a departure matters, by the name that a check's `effect` gives its measure."""
     confidence: Annotated[float, Field(ge=0.01, le=0.999999)] = 0.95
@@ -238,7 +252,11 @@ class EffectsRequest(DiagnoseRequest):
     """Data, a model, and which of its effects to give."""
 
     variables: Annotated[list[str], Field(min_length=1, max_length=2_000)] | None = None
-    """The predictors to report, by column name. Otherwise all of them."""
+    """The predictors to report, by column name, or interactions such as `treat:post`. Otherwise every predictor."""
+    at: (
+        Annotated[dict[str, Annotated[list[Cell], Field(min_length=1, max_length=100)]], Field(max_length=10)] | None
+    ) = None
+    """Predictors to hold at chosen values: each effect is given at every combination of them."""
     by: str | None = None
     """A column: each effect is averaged over the rows of each of its values."""
     pairs: Literal["reference", "all"] = "reference"

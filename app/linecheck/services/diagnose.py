@@ -17,6 +17,7 @@ from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.check_plots import attach_plots, canvas_for
 from linecheck.services.fit_summary import data_summary, fit_notes, fit_summary, observations
 from linecheck.services.focus.answer import focus_on
+from linecheck.services.focus.pictures import stress_plots
 from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
 from linecheck.verdict.reporting import reported
@@ -51,7 +52,7 @@ def report_on(assessment: Assessment) -> Report:
         fit=summary,
         checks=checks,
         observations=rows,
-        plots=plots,
+        plots=[*stress_plots(focus, options, context.frame.n), *plots],
         notes=[*reading_notes(context.frame), *_notes(assessment, summary), *canvas.notes_on(plots)],
     )
 

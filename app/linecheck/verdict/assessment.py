@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from linecheck.checks.check import Case, Check, Inspection, Judgement, Probing
-from linecheck.checks.evidence import Evidence
+from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.grading import Standard, worst
 from linecheck.checks.registry import CHECKS
 from linecheck.data.table import Table
@@ -14,6 +14,7 @@ from linecheck.models.fitting import fit_model
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
 from linecheck.prose import count
+from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName, Status
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.verdict.causes import resolve_causes
@@ -113,6 +114,20 @@ class Assessment:
         examiner = Examiner(self.context, checks, self.standards)
         known = {name: judgement.causes for name, judgement in inspected.items() if judgement.causes}
         return judge(examiner, resolve_causes(examiner, known), inspected) | inspected
+
+    @property
+    def causes(self) -> list[Finding]:
+        """The findings behind every problem."""
+        return [finding for name in self.problems for finding in self.judgements[name].causes]
+
+    def described(self, name: CheckName) -> schema.Check:
+        if name not in self._described:
+            self._described[name] = self.checks[name].describe(self.case(name))
+        return self._described[name]
+
+    @cached_property
+    def _described(self) -> dict[CheckName, schema.Check]:
+        return {}
 
     def case(self, name: CheckName) -> Case:
         judgement = self.judgements.get(name) or self._inspect(name)

@@ -1,87 +1,153 @@
-"""Sums an assessment up as the verdict."""
+"""Sums an assessment up as the verdict: what can be used, what is wrong, and the one thing to do."""
 
-from linecheck.checks.grading import SEVERITY, is_alarm
-from linecheck.checks.narration import further_problems
+import re
+
+from linecheck.checks.check import Harm
+from linecheck.checks.grading import SEVERITY, is_alarm, worst
 from linecheck.checks.phrases import SMALL_SAMPLE_DF
-from linecheck.prose import listing, quote, shorten
-from linecheck.schemas.base import CheckName, check_title
+from linecheck.prose import listing, quote, shorten, within_words
+from linecheck.schemas.base import CheckName, Status, check_title
 from linecheck.schemas.checks import Trust, Verdict
 from linecheck.schemas.effects import Focus
 from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.purpose import NEEDS
+from linecheck.verdict.faults import fault_of, instruction_for
+from linecheck.verdict.purpose import NEEDS, Need
 from linecheck.verdict.trust import trust_in
+
+MOST_FURTHER = 2
+Sentences = list[tuple[int, str]]
+"""Each with its turn to be kept where there are too many words. Those of turn 0 are always kept."""
 
 
 def verdict_on(assessment: Assessment, focus: Focus | None = None) -> Verdict:
     status, trust = assessment.status, trust_in(assessment)
     options = assessment.context.options
     need = NEEDS.get(options.purpose)
-    primary = next(iter(assessment.problems), None)
     statuses = {name: judgement.status for name, judgement in assessment.judgements.items()}
     unassessed = [name for name in assessment.reported if statuses.get(name) == "not_assessed"]
-    if assessment.obstacle:
-        sentences = ["The assumptions cannot be checked.", assessment.obstacle]
-    elif primary is None:
-        sentences = _sound(assessment, unassessed)
+    if focus:
+        sentences = [(0, focus.summary), *_beyond_focus(assessment, focus, trust, need)]
+    elif assessment.obstacle:
+        sentences = [(0, f"The assumptions cannot be checked. {assessment.obstacle}")]
+    elif assessment.problems:
+        sentences = _faulty(assessment, trust, need)
     else:
-        check = assessment.checks[primary].describe(assessment.case(primary))
-        sentences = [check.summary, *_others(assessment)]
-    if not assessment.obstacle:
-        sentences += _on_lone_cluster(assessment)
-        sentences = [need.lead(trust, focus), *sentences] if need else [*sentences, _what_to_use(trust, focus)]
+        sentences = _sound(assessment, trust, need, unassessed)
     if changed := list(options.thresholds):
-        sentences.append(f"Thresholds were changed on request ({listing(changed)}).")
-    gated = need.status(trust) if need else status
+        sentences.append((1 if focus else 0, f"Thresholds were changed on request ({listing(changed)})."))
+    asked: list[Status] = [*([focus.status] if focus else []), *([need.status(trust)] if need else [])]
+    headline = (
+        "not_assessed" if "not_assessed" in (status, *asked) and "fail" not in asked else worst(asked or [status])
+    )
     return Verdict(
-        ok=status != "not_assessed" and SEVERITY[gated] < SEVERITY[options.fail_on],
+        ok=headline != "not_assessed" and SEVERITY[headline] < SEVERITY[options.fail_on],
+        headline=headline,
         status=status,
         unassessed=unassessed,
-        primary_issue=primary,
-        summary=" ".join(filter(None, [focus.summary if focus else "", *sentences])),
+        primary_issue=next(iter(assessment.problems), None),
+        summary=within_words(sentences),
         trust=trust,
     )
 
 
-def _sound(assessment: Assessment, unassessed: list[CheckName]) -> list[str]:
-    frame = assessment.frame
-    caveats = [f"{listing([check_title(name) for name in unassessed])} could not be checked"] * bool(unassessed)
+def _beyond_focus(assessment: Assessment, focus: Focus, trust: Trust, need: Need | None) -> Sentences:
+    """Gives no second instruction."""
+    if assessment.obstacle:
+        return []
+    if need and is_alarm(need.status(trust)):
+        return [(1, f"Beyond that effect, the model {need.use(trust)}.")]
+    if not assessment.problems or not (use := _least_usable(trust)):
+        return []
+    return [(2, f"For other uses, {fault_of(assessment, _most_harmful(assessment))}, so {use}.")]
+
+
+def _most_harmful(assessment: Assessment) -> CheckName:
+    """Returns the problem behind what the summary leads with. Among equals, that is the one to repair first."""
+
+    def cost(name: CheckName) -> tuple[int, int]:
+        harm = harm_of(assessment.case(name)) if (harm_of := assessment.checks[name].harm) else Harm()
+        return SEVERITY[harm.estimates], 0 if is_alarm(harm.estimates) else SEVERITY[harm.recommended_intervals]
+
+    return max(assessment.problems, key=cost)
+
+
+def _least_usable(trust: Trust) -> str | None:
+    uses = {
+        "other estimates": trust.estimates,
+        "other intervals": trust.recommended_intervals,
+        "prediction intervals": trust.prediction_intervals,
+        "classical intervals": trust.confidence_intervals,
+    }
+    use = next((use for use, status in uses.items() if is_alarm(status)), None)
+    return use and f"{use} {'mislead' if uses[use] == 'fail' else 'need caution'}"
+
+
+def _sound(assessment: Assessment, trust: Trust, need: Need | None, unassessed: list[CheckName]) -> Sentences:
+    frame, caveats = assessment.frame, []
+    if unassessed:
+        caveats.append(f"{listing([check_title(name) for name in unassessed])} could not be checked")
     if assessment.model.working.df < SMALL_SAMPLE_DF:
         caveats.append(f"with {frame.n:,} rows only a large problem would show")
-    sentences = [f"No problem that matters was found{', but ' * bool(caveats)}{', and '.join(caveats)}."]
+    sentences = [(0, f"The model {need.use(trust)}.")] if need else []
+    sentences.append((0, f"No problem that matters was found{', but ' if caveats else ''}{', and '.join(caveats)}."))
     if not frame.is_ordered and frame.clusters is None and frame.places is None:
-        sentences.append("This takes the rows to be independent, which only the way they were collected can show.")
+        sentences.append((3, "This takes the rows to be independent, which only the way they were collected can show."))
+    sentences += _on_lone_cluster(assessment)
+    if is_alarm(trust.recommended_intervals):
+        sentences.append((2, "Treat the intervals and p-values with some caution."))
+    elif is_alarm(trust.confidence_intervals):
+        sentences.append((2, "Report the recommended intervals, not the classical ones."))
     return sentences
 
 
-def _on_lone_cluster(assessment: Assessment) -> list[str]:
-    clusters = assessment.frame.clusters
+def _faulty(assessment: Assessment, trust: Trust, need: Need | None) -> Sentences:
+    primary = _most_harmful(assessment)
+    further = [name for name in assessment.problems if name != primary]
+    fault, instruction = fault_of(assessment, primary), instruction_for(assessment, primary)
+    is_usable = trust.estimates == trust.recommended_intervals == "pass"
+    if need:
+        lead = f"The model {need.use(trust)}{', although' if need.status(trust) == 'pass' else ':'} {fault}."
+    else:
+        lead = _what_stands(trust, fault)
+    if is_usable and (need is None or need.status(trust) == "pass") and is_alarm(trust.confidence_intervals):
+        instruction = "Report the recommended intervals."
+    seen = re.split(r"(?<=\.) (?=[A-Z])", assessment.described(primary).summary)[0]
+    others = listing([fault_of(assessment, name) for name in further[:MOST_FURTHER]])
+    asides = (finding.aside(assessment.frame) for name in further for finding in assessment.judgements[name].findings)
     return [
-        f"The effect of {shorten(lone.term)} rests on one {shorten(clusters.name)}, "
-        f"{quote(clusters.levels[lone.cluster])}, so it cannot be told from anything else that happened there."
-        for lone in assessment.inference.lone_clusters[:1]
-        if clusters
+        (0, lead),
+        (4, seen),
+        (3, f"Also, {others}." if others else ""),
+        *_on_lone_cluster(assessment),
+        (2, next(filter(None, asides), "")),
+        (0, instruction),
     ]
 
 
-def _others(assessment: Assessment) -> list[str]:
-    primary, *further = assessment.problems
-    symptoms = [name for name, judgement in assessment.judgements.items() if judgement.explained_by == primary]
-    asides = (finding.aside(assessment.frame) for name in further for finding in assessment.judgements[name].findings)
-    return [*further_problems(symptoms, further), *filter(None, asides)]
-
-
-def _what_to_use(trust: Trust, focus: Focus | None) -> str:
-    other = "other " * (focus is not None and focus.status == "pass")
+def _what_stands(trust: Trust, fault: str) -> str:
     if trust.estimates == "fail":
-        return f"Do not rely on the {other}estimates until this is dealt with."
+        return f"The estimates cannot be relied on: {fault}."
     if trust.estimates == "warn":
-        return f"Treat the {other}estimates with some caution."
-    # A fault too slight for the model as a whole can still move the one effect in focus.
-    standing = "Apart from that effect, the estimates" if focus and focus.status == "fail" else "The estimates"
+        return f"The estimates can be used with some caution: {fault}."
     if trust.recommended_intervals == "fail":
-        return f"{standing} stand, but none of the {other}intervals do."
+        return f"The estimates stand, but none of the intervals do: {fault}."
     if trust.recommended_intervals == "warn":
-        return f"{standing} stand; treat all {other}intervals and p-values with some caution."
-    if is_alarm(trust.confidence_intervals):
-        return f"{standing} stand; report them with the recommended intervals, not the classical ones."
-    return f"{standing} and their intervals stand." * is_alarm(trust.prediction_intervals)
+        return f"The estimates stand, but their intervals and p-values need caution: {fault}."
+    kinds = {"classical": trust.confidence_intervals, "prediction": trust.prediction_intervals}
+    if not (spoilt := [kind for kind, status in kinds.items() if is_alarm(status)]):
+        return f"The estimates and their intervals can be used, although {fault}."
+    harm = "mislead" if "fail" in kinds.values() else "need caution"
+    return f"The estimates and recommended intervals can be used. The {listing(spoilt)} intervals {harm}: {fault}."
+
+
+def _on_lone_cluster(assessment: Assessment) -> Sentences:
+    clusters = assessment.frame.clusters
+    return [
+        (
+            1,
+            f"The effect of {shorten(lone.term)} rests on one {shorten(clusters.name)}, "
+            f"{quote(clusters.levels[lone.cluster])}, so it cannot be told from anything else that happened there.",
+        )
+        for lone in assessment.inference.lone_clusters[:1]
+        if clusters
+    ]

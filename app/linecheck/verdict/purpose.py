@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from linecheck.checks.grading import worst
 from linecheck.schemas.base import Status
 from linecheck.schemas.checks import Trust
-from linecheck.schemas.effects import Focus
 from linecheck.schemas.requests import Purpose
 
 
@@ -21,16 +20,15 @@ class Need:
     def status(self, trust: Trust) -> Status:
         return worst([trust.estimates, getattr(trust, self.intervals)])
 
-    def lead(self, trust: Trust, focus: Focus | None) -> str:
+    def use(self, trust: Trust) -> str:
+        """Returns what follows "The model"."""
         status = self.status(trust)
         if status == "pass":
-            intervals = f" and {self.intervals_title}" * (getattr(trust, self.intervals) == "pass")
-            return f"The model can be used for {self.task}: its estimates{intervals} stand."
+            return f"can be used for {self.task}"
         weakest = "estimates" if trust.estimates == status else self.intervals_title
-        model = "Beyond that effect, the model" if focus and focus.status == "pass" else "The model"
         if status == "warn":
-            return f"{model} can be used for {self.task}, with some caution about its {weakest}."
-        return f"{model} should not be used for {self.task}, as its {weakest} would mislead."
+            return f"can be used for {self.task}, with some caution about its {weakest}"
+        return f"should not be used for {self.task}, as its {weakest} would mislead"
 
 
 NEEDS: dict[Purpose, Need] = {

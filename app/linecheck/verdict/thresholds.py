@@ -15,7 +15,7 @@ Name = TypeVar("Name")
 
 # One unlucky sample often trips two checks, and an alarm needs size too, so the levels can add to more than `alpha`.
 OVERLAP = 1.1
-# How far a repair moves the effect in focus, in standard errors. At 1, a 95% interval holds the truth 83 times in 100.
+# How far a stress moves the effect in focus, in standard errors. At 1, a 95% interval holds the truth 83 times in 100.
 EFFECT_SHIFT = Threshold("effect_shift", 1.0, 2.0)
 DEFAULTS = {
     threshold.name: threshold

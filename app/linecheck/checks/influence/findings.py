@@ -38,9 +38,6 @@ class Outliers(Finding):
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.without(self.positions)
 
-    def shift_of(self, context: Context, directions: Floats, columns: frozenset[str]) -> Floats:
-        return directions @ self.change
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SoleSupport(Finding):
@@ -49,11 +46,6 @@ class SoleSupport(Finding):
     is_measured_as_given = True
     positions: Ints
     terms: list[str]
-
-    def shift_of(self, context: Context, directions: Floats, columns: frozenset[str]) -> Floats | None:
-        """An estimate on which these rows have no pull is as it would be without them."""
-        pulls = np.abs(context.model.working.basis[self.positions] @ directions.T)
-        return None if (pulls > 1e-6 * np.linalg.norm(directions, axis=1)).any() else np.zeros(len(directions))
 
 
 def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gross: bool = False) -> Outliers:

@@ -52,16 +52,6 @@ class LackOfFit(Finding):
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())
 
-    def shift_of(self, context: Context, directions: Floats, columns: frozenset[str]) -> Floats | None:
-        """A term that has the columns in it, as a curve along the fitted values has, adds an effect of its own."""
-        if context.model.working.zero_part:
-            return None  # The repair adds to both parts.
-        if not self.parts or any(part.node is None or part.node.columns & columns for part in self.parts):
-            return None
-        lacking = self.columns()
-        centre = lacking.mean(axis=1, keepdims=True) * context.model.spans_constant
-        return directions @ context.model.working.solver.change_from_adding(lacking - centre)
-
     def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
         """Finds a curve's largest miss within the middle nine tenths of its axis, where the curve is well known."""
         if self.kind != "curve" or not isinstance(axis := self.parts[0], Predictor):

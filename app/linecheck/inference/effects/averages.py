@@ -10,14 +10,19 @@ from linecheck.data.column import Column, Numeric
 from linecheck.inference.effects.confounding import Confounding
 from linecheck.inference.effects.derivatives import derivatives, step_for
 from linecheck.inference.effects.estimates import Estimates, column_gradients
+from linecheck.inference.effects.holding import with_values
+from linecheck.inference.effects.interactions import Cell, cross_difference
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.smearing import Means
 from linecheck.inference.effects.terms import AffectedTerms, scope_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
+from linecheck.models.frame import ModelFrame
 from linecheck.models.population import Population
 from linecheck.models.protocol import FittedModel
 from linecheck.stats.chunks import row_chunks
+
+NOT_CONFOUNDED = np.zeros((1, 0))
 
 
 class Slope(NamedTuple):
@@ -32,6 +37,8 @@ class Averages:
     """Over all the fitted rows, or some of them."""
 
     model: FittedModel
+    frame: ModelFrame
+    """The model's, with any variables that are held at a value."""
     population: Population
     scale: ResponseScale
     gradients: Floats
@@ -41,7 +48,7 @@ class Averages:
     """How much each row counts. They add up to 1."""
     linear: Floats
     coordinates: Floats
-    """The direction of each row's linear predictor in the working model's basis."""
+    """The direction of each row's linear predictor in the working model's basis, and its lean once one is held."""
     zero_share: float
     """The share of the cases that lie in rows whose prediction is always zero, which are not among `positions`."""
     is_sample: bool = False
@@ -59,7 +66,16 @@ class Averages:
             coordinates += (scale.smearing.level_noise - 1) * (shares @ coordinates)
         gradients, positions = column_gradients(model), np.arange(frame.n)
         return cls(
-            model, population, scale, gradients, positions, shares, model.linear_predictor, coordinates, zero_share
+            model,
+            frame,
+            population,
+            scale,
+            gradients,
+            positions,
+            shares,
+            model.linear_predictor,
+            coordinates,
+            zero_share,
         )
 
     def within(self, is_member: Bools) -> "Averages":
@@ -71,13 +87,23 @@ class Averages:
         )
         return replace(self._over(rows), zero_share=_shares(counts, zero_counts)[1])
 
+    @np.errstate(all="ignore")
+    def holding(self, variable: Variable, place: int) -> "Averages":
+        """Returns the same with every row given one of the variable's levels."""
+        terms, values = self.terms(variable), variable.in_every_row(place)
+        change = terms.columns_at(values.take(self.positions)) - terms.as_fitted()
+        coordinates = change @ terms.gradients
+        coordinates[:, : self.coordinates.shape[1]] += self.coordinates
+        frame, linear = with_values(self.frame, variable, values), self.linear + change @ terms.coefficients
+        return replace(self, frame=frame, linear=linear, coordinates=coordinates)
+
     def _over(self, rows: Ints) -> "Averages":
         shares = self.shares[rows] / self.shares[rows].sum()
         linear, coordinates = self.linear[rows], self.coordinates[rows]
         return replace(self, positions=self.positions[rows], shares=shares, linear=linear, coordinates=coordinates)
 
     def terms(self, variable: Variable) -> AffectedTerms:
-        return AffectedTerms.of(self.model, self.gradients, variable, self.positions)
+        return AffectedTerms.of(self.model, self.frame, self.gradients, variable, self.positions)
 
     @np.errstate(all="ignore")
     def sample(self, variable: Variable, setting: Column, size: int) -> "Averages":
@@ -125,7 +151,9 @@ class Averages:
         """Returns how the prediction changes with a number, by the chain rule."""
         terms, column, means = self.terms(variable), variable.fitted, self._as_fitted
         assert isinstance(column, Numeric)
-        x = column.values[self.positions]
+        current = terms.current
+        assert isinstance(current, Numeric)
+        x = current.values
         columns = derivatives(lambda moved: terms.columns_at(replace(column, values=moved)), x, column.values)
         linear = columns @ terms.coefficients
         slopes, by_linear = means.slope * linear, means.curvature * linear
@@ -142,6 +170,31 @@ class Averages:
             return Slope(average, slopes, self.shares)
         return Slope(average, np.append(slopes, 0), np.append(self.shares * (1 - self.zero_share), self.zero_share))
 
+    @np.errstate(all="ignore")
+    def mean(self) -> Estimates:
+        """Returns the mean prediction."""
+        means = self._as_fitted
+        gradient = self._gradients((self.shares * means.slope)[None])
+        return self._estimates(np.array([self.shares @ means.value]), gradient, NOT_CONFOUNDED)
+
+    @np.errstate(all="ignore")
+    def interaction(self, cell: Cell) -> tuple[Estimates, Estimates]:
+        """Returns what an interaction adds to the mean at these levels, and the mean without it."""
+        terms, there = self.terms(cell[0][0]), self
+        own = len(terms.design.names)
+        columns = cross_difference(self.frame, terms.design, cell)[self.positions]
+        added, gradients = columns @ terms.coefficients[:own], terms.gradients[:own]
+        for part, place in cell:
+            there = there if place is None else there.holding(part, place)
+        if any(place is None for _, place in cell):
+            means, shares = there._as_fitted, self.shares
+            gradient = (shares * means.slope) @ columns @ gradients
+            gradient = gradient + there._gradients((shares * means.curvature * added)[None])
+            return self._estimates(np.array([shares @ (means.slope * added)]), gradient, NOT_CONFOUNDED), there.mean()
+        coordinates = there.coordinates - columns @ gradients
+        baseline = replace(there, linear=there.linear - added, coordinates=coordinates).mean()
+        return there.mean() - baseline, baseline
+
     def _confounding_of(self, variable: Variable) -> Confounding:
         if variable not in self._confounding:
             self._confounding[variable] = Confounding.of(self.model, variable)
@@ -149,7 +202,7 @@ class Averages:
 
     @cached_property
     def _as_fitted(self) -> Means:
-        frame = self.model.frame
+        frame = self.frame
         return self.scale.at(self.linear, scope_of(frame, [frame.formula.response], self.positions))
 
     @cached_property
@@ -158,11 +211,11 @@ class Averages:
         return self._gradients(self.shares[None])
 
     def _gradients(self, weights: Floats) -> Floats:
-        """Returns those of weighted sums of the rows' linear predictors, which lean on no aliased column."""
+        """Returns those of weighted sums of the rows' linear predictors."""
         directions = weights @ self.coordinates
         if not self.is_sample:
             directions[:, 0] *= [self.model.working.solver.levels.noise(self.positions, each) for each in weights]
-        return np.hstack([directions, np.zeros((len(weights), len(self.model.coefficients.aliased)))])
+        return np.hstack([directions, np.zeros((len(weights), len(self.gradients) - directions.shape[1]))])
 
     def _estimates(self, values: Floats, gradients: Floats, confounded: Floats) -> Estimates:
         """Takes averages over the fitted rows, and adds the rows that are always zero."""

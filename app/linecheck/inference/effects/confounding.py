@@ -75,7 +75,7 @@ def _has_main_effect(frame: ModelFrame, variable: Variable) -> bool:
 
 def _main_effect(variable: Variable, values: Column) -> Floats:
     """Returns a dummy for each level but the first, or a number in SDs from its mean. A gap is given the mean."""
-    if variable.settings is not None:
+    if variable.settings is not None and not variable.is_continuous:
         return (_as_numbers(values)[:, None] == _as_numbers(variable.settings)[1:]).astype(float)
     fitted = _as_numbers(variable.fitted)
     return np.nan_to_num((_as_numbers(values) - np.nanmean(fitted)) / (np.nanstd(fitted) or 1))[:, None]

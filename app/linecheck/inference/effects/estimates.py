@@ -41,6 +41,11 @@ class Estimates:
         is_confounded = (np.abs(self.confounded) > ONLY_ROUNDING).any(axis=1)
         return np.asarray(self.is_defined & (lean <= ONLY_ROUNDING * sizes.max(axis=1)) & ~is_confounded)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
+        values, gradients = np.concatenate([p.values for p in parts]), np.vstack([p.gradients for p in parts])
+        return cls(values, gradients, parts[0].rank, np.vstack([p.confounded for p in parts]))
+
     def take(self, chosen: Sequence[int]) -> "Estimates":
         rows = list(chosen)
         return Estimates(self.values[rows], self.gradients[rows], self.rank, self.confounded[rows])

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.data.column import Numeric
 from linecheck.inference.effects.smearing import Means
 from linecheck.models.protocol import FittedModel
-from linecheck.models.response_scale import response_column
 from linecheck.stats.sandwich import Covariance, weighted_gram
 
 # A bias counts from this many of its own standard errors, which chance reaches about once in 200 times.
@@ -26,13 +24,11 @@ class SpreadBias:
     covariance: Covariance
 
     @classmethod
-    def of(cls, model: FittedModel, means: Means) -> "SpreadBias":
-        """`means` are the smeared ones of the fitted rows."""
+    def of(cls, model: FittedModel, observed: Floats, means: Means) -> "SpreadBias":
+        """`observed` is the untransformed response, and `means` are the smeared ones of the fitted rows."""
         frame, working = model.frame, model.working
-        column = frame.scope.columns[response_column(frame)]
-        assert isinstance(column, Numeric)
         with np.errstate(all="ignore"):
-            beyond_residual = (column.values - means.value) / means.slope - (frame.observed - model.linear_predictor)
+            beyond_residual = (observed - means.value) / means.slope - (frame.observed - model.linear_predictor)
         misses = working.solver.treated(np.where(np.abs(beyond_residual) < 1e100, beyond_residual, 0))
         return cls(misses @ working.basis, Covariance.with_df(weighted_gram(working.basis, misses**2), working.df))
 

@@ -32,9 +32,11 @@ class AffectedTerms:
     positions: Ints
 
     @classmethod
-    def of(cls, model: FittedModel, gradients: Floats, variable: Variable, positions: Ints) -> "AffectedTerms":
-        """`gradients` are those of all the design's columns."""
-        frame, blocks, columns = model.frame, [], list[int]()
+    def of(
+        cls, model: FittedModel, frame: ModelFrame, gradients: Floats, variable: Variable, positions: Ints
+    ) -> "AffectedTerms":
+        """`frame` is the model's, with any variables held. `gradients` are those of all the design's columns."""
+        blocks, columns = [], list[int]()
         for block in frame.design.blocks:
             if any(node in variable.nodes for node in block.term):
                 blocks.append(replace(block, columns=range(len(columns), len(columns) + len(block.columns))))
@@ -84,8 +86,16 @@ class AffectedTerms:
             return Scope({**columns, source: values}, values.size, learned)
         return Substituted(columns, values.size, learned, expression=source, values=values)
 
+    @property
+    def current(self) -> Column:
+        """The variable's values in these rows, as they were fitted or are held."""
+        source = self.variable.source
+        return (self.frame.scope.columns[source] if isinstance(source, str) else self.variable.fitted).take(
+            self.positions
+        )
+
     def as_fitted(self) -> Floats:
-        return self.columns_at(self.variable.fitted.take(self.positions))
+        return self.columns_at(self.current)
 
     def columns_at(self, values: Column) -> Floats:
         """Returns shape (rows, columns), with NaN in the rows where the formula has no value."""

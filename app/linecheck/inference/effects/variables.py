@@ -33,6 +33,13 @@ class Variable:
     """With the reference level first. A number that has a slope has none."""
     settings: Column | None = None
     """A value for each level."""
+    is_continuous: bool = False
+    """Whether the levels are only chosen values of a number."""
+
+    def in_every_row(self, place: int) -> Column:
+        """Returns one level's value for each fitted row."""
+        assert self.settings is not None
+        return self.settings.take(np.full(self.fitted.size, place))
 
     @property
     def columns(self) -> frozenset[str]:

@@ -1,13 +1,15 @@
 """What the reader must know to take effects at face value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from linecheck.checks.phrases import name
 from linecheck.edits.means import without_log
 from linecheck.formula.syntax import Name
 from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.comparisons import VariableEffects
+from linecheck.inference.effects.holding import is_outside_data
 from linecheck.inference.effects.scale import ResponseScale
+from linecheck.inference.effects.variables import Variable
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import count, listing
 from linecheck.schemas.base import Action, Note
@@ -28,6 +30,8 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
     if scale.smearing.is_typical:
         message = f"Effects are on the typical {title}, as undoing {response.short} gives it no finite mean."
         return [Note(code="typical_values", message=message)]
+    if scale.smearing.is_straight and scale.is_rate:
+        return []
     if scale.smearing.is_straight:
         message = f"Effects are on {title} itself. For those on {response.short}, read the coefficients."
         return [Note(code="transform_undone", message=message)]
@@ -45,7 +49,7 @@ def on_exposure(frame: ModelFrame) -> list[Note]:
     offsets = listing([offset.short for offset in frame.formula.offsets])
     message = (
         f"Effects are counts of {name(frame.formula.response.title)} in an average row, each at its own exposure, "
-        f"{offsets}. They are not rates: for the change in the rate, read the coefficients."
+        f"{offsets}. Their percentages are the changes in the rate."
     )
     return [Note(code="at_own_exposure", message=message)]
 
@@ -107,7 +111,8 @@ def on_groups(averages: Averages, plan: Plan, by: str | None) -> list[Note]:
     apart = [
         variable
         for variable in plan.variables
-        if not any({*term} & {*variable.nodes} and any(by in node.columns for node in term) for term in terms)
+        if isinstance(variable, Variable)
+        and not any({*term} & {*variable.nodes} and any(by in node.columns for node in term) for term in terms)
     ]
     if not apart:
         return []
@@ -117,6 +122,13 @@ def on_groups(averages: Averages, plan: Plan, by: str | None) -> list[Note]:
         f"{apart[0].nodes[0].short} * {Name(by).short} to the formula."
     )
     return [Note(code="no_interaction", message=message)]
+
+
+def on_chosen_values(variables: Iterable[Variable]) -> list[Note]:
+    if not (names := [name(variable.name) for variable in variables if is_outside_data(variable)]):
+        return []
+    message = f"A chosen value of {listing(names)} lies beyond the data, where only the formula's shape decides."
+    return [Note(code="extrapolated", message=message)]
 
 
 def on_left_out(plan: Plan) -> list[Note]:

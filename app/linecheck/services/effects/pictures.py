@@ -17,7 +17,7 @@ from linecheck.schemas.base import Note
 from linecheck.schemas.effects import AverageEffect
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.requests import Options
-from linecheck.services.effects.sentences import Units
+from linecheck.services.effects.sentences import response_in_words
 
 MOST_VARIABLES, MOST_GROUPS = 10, 8
 # When variables and groups are both named, there could otherwise be thousands.
@@ -56,7 +56,7 @@ def draw(
     drawn = []
     for variable in shown:
         scale = groups[levels[0]].scale
-        response = Units.of(scale, variable).response
+        response = response_in_words(scale)
         if variable.levels:
             own = [m for m in means if m.variable == variable.name and m.group in levels and m.estimate is not None]
             drawings = plots.means(own, variable.title, response, by or "") if own else []

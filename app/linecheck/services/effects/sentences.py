@@ -7,16 +7,20 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.phrases import name
+from linecheck.data.cells import cell_text
 from linecheck.data.column import Numeric
 from linecheck.inference.effects.comparisons import Pattern, VariableEffects
+from linecheck.inference.effects.interactions import Cell, Interaction, parts_of
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
 from linecheck.models.variables import two_valued_response
-from linecheck.prose import number, percent, sentence
-from linecheck.schemas.effects import AverageEffect
+from linecheck.prose import listing, number, percent, sentence
+from linecheck.schemas.effects import AverageEffect, Relative
 
 # A slope is told for one unit of its variable unless the SD is outside this range, where one unit means little.
 ORDINARY_SD = (0.3, 200)
+# A slope holds only over a step that changes the mean by less than this share.
+STEEPEST_SHARE = 0.5
 DAYS_A_YEAR = 365.25
 MOST_FIGURES = 8
 PATTERNS: dict[Pattern, str] = {
@@ -36,44 +40,95 @@ class Units:
     per: str = ""
     """That change in words, where it is not one unit."""
 
-    @classmethod
-    def of(cls, scale: ResponseScale, variable: Variable) -> "Units":
-        chance = _chance(scale)
-        return cls(chance or name(scale.title), chance is not None, *_step(variable, scale.shares))
+    is_relative: bool = False
+    """Whether effects are told as percentages, as those on a log or a rate are thought of."""
+    compounds: bool = False
+    """Whether a slope's percentage grows with the step as interest does."""
 
-    def figures(self, *values: float) -> list[str]:
-        """Writes an estimate and its bounds, all to the place that gives the margin of error two figures."""
-        shown = [value * self.step * (100 if self.is_probability else 1) for value in values]
+    @classmethod
+    def of(cls, found: VariableEffects) -> "Units":
+        scale, chance = found.scale, _chance(found.scale)
+        shares = found.ratios.values[found.estimates.is_known]
+        is_relative = chance is None and (scale.is_log or scale.is_rate) and bool(np.isfinite(shares).all())
+        numbers = [part for part in parts_of(found.variable) if not part.levels]
+        steepest = float(np.abs(shares).max(initial=0)) if is_relative else 0.0
+        step, per = _step(numbers[0], scale.shares, steepest) if len(numbers) == 1 else (1.0, "")
+        compounds = scale.is_log and bool(numbers)
+        return cls(response_in_words(scale), chance is not None, step, per, is_relative, compounds)
+
+    def figures(self, effect: AverageEffect) -> list[str]:
+        """Writes an estimate and any bounds, all to the place that gives the margin of error two figures."""
+        shown = self.values(effect)
         width = max(shown) - min(shown) or abs(shown[0]) or 1.0
         place = max(_magnitude(width / 2) - 1, _magnitude(max(map(abs, shown)) or 1) - MOST_FIGURES + 1)
-        return [_rounded(value, place) for value in shown]
+        sign = "%" if self._share(effect) or (self.is_probability and effect.kind == "mean") else ""
+        return [_rounded(value, place) + sign for value in shown]
+
+    def values(self, effect: AverageEffect) -> list[float]:
+        """Returns the estimate and any recommended bounds, as they are told."""
+        if share := self._share(effect):
+            steps = [value * self.step for value in _known(share.estimate, share.ci_low, share.ci_high)]
+            return [100 * (math.expm1(min(value, 100)) if self.compounds else value) for value in steps]
+        known = _known(effect.estimate, effect.recommended.ci_low, effect.recommended.ci_high)
+        return [value * self.step * (100 if self.is_probability else 1) for value in known]
 
     @property
     def points(self) -> str:
-        return " percentage points" * self.is_probability
+        return " percentage points" if self.is_probability else ""
+
+    def _share(self, effect: AverageEffect) -> Relative | None:
+        return effect.relative if self.is_relative and effect.relative and effect.relative.ci_low is not None else None
+
+
+def response_in_words(scale: ResponseScale) -> str:
+    return _chance(scale) or name(scale.title)
 
 
 def describe(effect: AverageEffect, found: VariableEffects, units: Units, by: str | None, confidence: float) -> str:
-    title, level = name(found.variable.title), name(effect.level or "")
-    where = "" if effect.group is None else f"among the rows where {name(by or '')} is {name(effect.group)}, "
+    title, level, where = name(found.variable.title), name(effect.level or ""), _where(effect, by)
     if effect.estimate is None:
-        what = (
-            f"the mean where {title} is {level}" if effect.kind == "mean" else f"the effect of {subject(effect, title)}"
-        )
+        what = f"the mean where {title} is {level}" if effect.kind == "mean" else subject(effect, title)
         return sentence(f"{where}{what} cannot be estimated, {why_unknown(found)}.")
     interval = f"{number(100 * confidence, 6)}% interval"
     if effect.kind == "mean":
-        value, *bounds = (figure + "%" * units.is_probability for figure in units.figures(*numbers_of(effect)))
+        value, *bounds = units.figures(effect)
         within = f" ({interval} {bounds[0]} to {bounds[1]})" if bounds else ""
         mean = f"{units.response} averages {value}{within}{_bias(effect)}"
         return sentence(f"{where}with {title} set to {level}, {mean}.{whose_average(found)}")
-    if effect.kind == "slope":
+    what = units.response
+    if isinstance(found.variable, Interaction):
+        cell = found.variable.cells[found.pairs.index((effect.level, effect.against))]
+        what, change = _interaction(cell, units)
+    elif effect.kind == "slope":
         change = f"for each {units.per or 'unit'} more of {title}"
     else:
         change = f"when {title} is {level} than when it is {name(effect.against or '')}"
     size, within = _difference(effect, units, interval)
-    lead, caveat = where or "on average, ", _caveat(effect, found, confidence)
-    return sentence(f"{lead}{units.response} is {size} {change}{within}{caveat}.{whose_average(found)}")
+    lead, caveat = where or "on average, ", _caveat(effect, found, units, confidence)
+    return sentence(f"{lead}{what} is {size} {change}{within}{caveat}.{whose_average(found)}")
+
+
+def _where(effect: AverageEffect, by: str | None) -> str:
+    where = "" if effect.group is None else f"among the rows where {name(by or '')} is {name(effect.group)}, "
+    held = [f"{name(variable)} at {name(cell_text(value))}" for variable, value in (effect.at or {}).items()]
+    return f"{where}with {listing(held)}, " if held else where
+
+
+def _interaction(cell: Cell, units: Units) -> tuple[str, str]:
+    """Returns the effect that changes, and what it changes with. Numbers go first, as "the slope of x" reads best."""
+    *inner, (last, last_place) = sorted(cell, key=lambda pair: pair[1] is not None)
+    names = [
+        name(part.title) if place is None else _contrast(name(part.title), part.levels[place], part.levels[0])
+        for part, place in inner
+    ]
+    what = f"the {'effect' if len(inner) == 1 else 'interaction'} of {listing(names)} on {units.response}"
+    if last_place is None:
+        return what, f"for each unit more of {name(last.title)}"
+    per = f", for each {units.per}," if units.per else ""
+    return (
+        what + per,
+        f"when {name(last.title)} is {name(last.levels[last_place])} than when it is {name(last.levels[0])}",
+    )
 
 
 def why_unknown(found: VariableEffects) -> str:
@@ -96,23 +151,27 @@ def whose_average(found: VariableEffects) -> str:
 
 
 def subject(effect: AverageEffect, title: str) -> str:
-    """Returns what follows "the effect of"."""
-    if effect.kind == "slope" or (effect.level, effect.against) in (("1", "0"), ("TRUE", "FALSE")):
+    """Returns a phrase such as "the effect of arm (b against a)"."""
+    noun = "the interaction" if effect.kind == "interaction" else "the effect of"
+    return f"{noun} {_contrast(title, effect.level, effect.against)}"
+
+
+def _contrast(title: str, level: str | None, against: str | None) -> str:
+    if level is None or against is None:
         return title
-    return f"{title} ({name(effect.level or '')} against {name(effect.against or '')})"
+    is_switch = {*level.split(":")} <= {"1", "TRUE"} and {*against.split(":")} <= {"0", "FALSE"}
+    return title if is_switch else f"{title} ({name(level)} against {name(against)})"
 
 
-def numbers_of(effect: AverageEffect) -> list[float]:
-    """Returns the estimate and, if it has them, its recommended bounds."""
-    found = (effect.estimate, effect.recommended.ci_low, effect.recommended.ci_high)
-    known = [value for value in found if value is not None]
-    return known if len(known) == len(found) else known[:1]
+def _known(estimate: float | None, low: float | None, high: float | None) -> list[float]:
+    assert estimate is not None
+    return [estimate] if low is None or high is None else [estimate, low, high]
 
 
 def _difference(effect: AverageEffect, units: Units, interval: str) -> tuple[str, str]:
     """Returns the size in words and then its interval, each with "higher" or "lower" in place of a sign."""
-    values = numbers_of(effect)
-    sizes = [figure.removeprefix("-") for figure in units.figures(*values)]
+    values = units.values(effect)
+    sizes = [figure.removeprefix("-") for figure in units.figures(effect)]
     ways = ["lower" if value < 0 else "higher" for value in values]
     size = f"{sizes[0]}{units.points} {ways[0]}" if values[0] else "no higher"
     if len(values) == 1:
@@ -123,15 +182,15 @@ def _difference(effect: AverageEffect, units: Units, interval: str) -> tuple[str
     return size, f" ({interval} {nearer} to {further})"
 
 
-def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) -> str:
-    p, adjusted = effect.recommended.p_value, effect.recommended.adjusted_p_value
+def _caveat(effect: AverageEffect, found: VariableEffects, units: Units, confidence: float) -> str:
+    adjusted = effect.recommended.adjusted_p_value
     if effect.recommended.ci_low is None:
         return ", but the fit gives that no interval"
     if effect.smearing_bias:
         return _bias(effect)
     if found.pattern != "even":
         return f", though the fitted slope {PATTERNS[found.pattern]}"
-    if p is not None and p >= 1 - confidence:
+    if min(told := units.values(effect)) <= 0 <= max(told):
         return ", so the direction is uncertain"
     if adjusted is not None and adjusted >= 1 - confidence:
         return f", but among {len(found.pairs):,} pairs that could be chance (Tukey's p is {number(adjusted, 2)})"
@@ -139,7 +198,7 @@ def _caveat(effect: AverageEffect, found: VariableEffects, confidence: float) ->
 
 
 def _bias(effect: AverageEffect) -> str:
-    return ", but unequal spread makes that figure misleading" * bool(effect.smearing_bias)
+    return ", but unequal spread makes that figure misleading" if effect.smearing_bias else ""
 
 
 def _chance(scale: ResponseScale) -> str | None:
@@ -151,13 +210,16 @@ def _chance(scale: ResponseScale) -> str | None:
     if scale.smearing:
         return None
     if outcomes := two_valued_response(response, frame.scope, frame.spec):
-        return f"the chance of {name(response.title)}" + f" = {name(outcomes.levels[1])}" * (not outcomes.is_boolean)
+        return f"the chance of {name(response.title)}" + (
+            "" if outcomes.is_boolean else f" = {name(outcomes.levels[1])}"
+        )
     if ((frame.observed == 0) | (frame.observed == 1)).all():
         return f"the chance of {name(response.title)} = 1"
     return name(response.title) if scale.model.link.limits == (0, 1) else None
 
 
-def _step(variable: Variable, shares: Floats) -> tuple[float, str]:
+def _step(variable: Variable, shares: Floats, steepest: float) -> tuple[float, str]:
+    """`steepest` is the slope as a share, where it is told as one."""
     column = variable.fitted
     if variable.levels or not isinstance(column, Numeric):
         return 1.0, ""
@@ -165,9 +227,13 @@ def _step(variable: Variable, shares: Floats) -> tuple[float, str]:
     sd = math.sqrt(np.cov(column.values[is_given], aweights=shares[is_given], bias=True))
     if column.is_date:
         return (DAYS_A_YEAR, "year") if sd > ORDINARY_SD[1] else (1.0, "day")
-    if ORDINARY_SD[0] <= sd <= ORDINARY_SD[1] or not np.ptp(column.values[is_given]):
+    values = column.values[is_given]
+    step = 1.0 if ORDINARY_SD[0] <= sd <= ORDINARY_SD[1] or not np.ptp(values) else 10.0 ** _magnitude(sd)
+    least = 1 if (values == values.round()).all() else 0
+    while step * steepest > STEEPEST_SHARE and step > least:
+        step = 10.0 ** (round(math.log10(step)) - 1)
+    if step == 1:
         return 1.0, ""
-    step = 10.0 ** _magnitude(sd)
     return step, f"{step:,.0f}" if 1 < step < 1e12 else number(step)
 
 

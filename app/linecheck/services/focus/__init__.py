@@ -1,1 +1,1 @@
-"""Whether the one effect that the caller cares about survives what is wrong with the model."""
+"""Whether the one effect that the caller cares about survives a fixed list of stresses."""

@@ -1,63 +1,146 @@
-"""The effect in focus, as one model gives it."""
+"""The effect in focus, as one fit gives it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.inference.effects.averages import Averages
 from linecheck.inference.effects.comparisons import VariableEffects, effects_of
+from linecheck.inference.effects.estimates import Estimates
+from linecheck.inference.effects.holding import at_values
+from linecheck.inference.effects.interactions import Subject, find_subject
 from linecheck.inference.effects.variables import find_variable, variables_of
+from linecheck.inference.errors import Inference
+from linecheck.inference.intervals import Intervals
 from linecheck.memo import cached_property
-from linecheck.schemas.base import CheckName
+from linecheck.models.context import Context
+from linecheck.models.fitting import fit_frame, fit_model
+from linecheck.models.frame import ModelFrame
+from linecheck.models.protocol import FittedModel
 from linecheck.schemas.effects import AverageEffect
+from linecheck.schemas.requests import Change, ModelSpec
 from linecheck.services.effects.plan import check_reach, estimates_for
 from linecheck.services.effects.records import Records
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.threats import Target, Threat, threats_to
-from linecheck.verdict.thresholds import EFFECT_SHIFT
+from linecheck.services.effects.sentences import Units
+from linecheck.stats.outcome import Outcome
+from linecheck.stats.wald import wald_test
 
 POINTER = "/options/focus"
 
 
 @dataclass(frozen=True)
-class Measured:
-    assessment: Assessment
-    found: VariableEffects
+class Figures:
+    """What is kept of a fit, which is the size of the design."""
+
     effects: list[AverageEffect]
-
-    @classmethod
-    def of(cls, assessment: Assessment, name: str) -> "Measured":
-        """Raises `InputError` if the model has no such predictor."""
-        frame = assessment.frame
-        variable = find_variable(frame, variables_of(frame), name, POINTER)
-        check_reach(frame, estimates_for(variable), POINTER, "Focus on a variable with fewer levels.")
-        found = effects_of(Averages.of(assessment.model), variable)
-        return cls(assessment, found, Records(found, assessment.inference).effects())
-
-    @cached_property
-    def usable(self) -> list[int]:
-        """The places of the effects that have an interval."""
-        return [
-            i
-            for i, effect in enumerate(self.effects)
-            if effect.recommended.std_error and effect.recommended.ci_low is not None
-        ]
-
-    @cached_property
-    def threats(self) -> list[Threat]:
-        errors = np.array([self.effects[i].recommended.std_error for i in self.usable])
-        target = Target(self.found.variable.columns, self.found.estimates.directions[self.usable], errors)
-        found = threats_to(self.assessment, target)
-        if self.smearing_bias:
-            status = self.assessment.standards[CheckName.EQUAL_VARIANCE].size_status(EFFECT_SHIFT, self.smearing_bias)
-            found.append(Threat(CheckName.EQUAL_VARIANCE, status, [], biases=True, is_measured=True))
-        return found
+    values: Floats
+    """On the scale on which they are judged: that of the log where the given model's effects multiply."""
+    intervals: Intervals
+    """The recommended ones of `values`."""
+    joint_test: Outcome | None = None
 
     @property
-    def smearing_bias(self) -> float:
-        return max(effect.smearing_bias or 0 for effect in self.effects)
+    def usable(self) -> list[int]:
+        """The places of the effects that have an interval."""
+        return np.flatnonzero((self.intervals.standard_errors > 0) & np.isfinite(self.intervals.low)).tolist()
+
+    def conclusion(self, i: int) -> int:
+        """Returns the effect's sign, or 0 if its interval holds zero."""
+        return int(self.intervals.low[i] > 0) - int(self.intervals.high[i] < 0)
+
+    def p_value(self) -> float:
+        """Tests that there is no effect at all. Where contrasts have no joint test, this is Bonferroni's."""
+        if self.joint_test:
+            return self.joint_test.p
+        return min(len(self.usable) * float(self.intervals.p_values[self.usable].min()), 1.0)
+
+
+@dataclass(frozen=True)
+class Measured:
+    inference: Inference
+    averages: Averages
+    found: VariableEffects
+    is_log: bool
+    """Whether it is judged on the log scale."""
+
+    @classmethod
+    def of(cls, inference: Inference, is_log: bool | None = None) -> "Measured":
+        """Raises `InputError` if the model has no such predictor."""
+        context = inference.context
+        assert context.options.focus is not None
+        subject = _subject(context.frame, context.options.focus)
+        check_reach(context.frame, estimates_for(subject), POINTER, "Focus on a variable with fewer levels.")
+        averages = Averages.of(context.model)
+        found = effects_of(averages, subject)
+        if is_log is None:
+            is_log = found.scale.is_log and Units.of(found).is_relative
+        return cls(inference, averages, found, is_log)
+
+    def under(self, changed: ModelSpec | ModelFrame) -> "Measured":
+        """Returns the same effect in another model, or on other rows."""
+        options = self.context.options
+        if isinstance(changed, ModelFrame):
+            model = fit_frame(changed, options.seed)
+        else:
+            model = fit_model(self.frame.table, changed, options.seed)
+        return Measured.of(Inference(Context(model, options)), self.is_log)
+
+    @property
+    def context(self) -> Context:
+        return self.inference.context
+
+    @property
+    def model(self) -> FittedModel:
+        return self.context.model
+
+    @property
+    def frame(self) -> ModelFrame:
+        return self.context.frame
+
+    @cached_property
+    def units(self) -> Units:
+        return Units.of(self.found)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        return self.found.ratios.on_log_scale() if self.is_log else self.found.estimates
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        return self.estimates.intervals(self.inference.covariance, self.context.options.confidence)
+
+    @cached_property
+    def figures(self) -> Figures:
+        effects = Records(self.found, self.inference).effects()
+        return Figures(effects, self.estimates.values, self.intervals, self._joint_test())
+
+    def reach(self, i: int) -> Floats:
+        """Returns how far an effect moves with each row's working residual."""
+        return self.model.working.basis @ self.estimates.directions[i]
+
+    def pulls(self, i: int) -> Floats:
+        """Returns each row's share of an effect's error."""
+        working = self.model.working
+        return self.reach(i) * working.residuals * working.unit
 
     def is_comparable_with(self, other: "Measured") -> bool:
-        """Whether both give the same effects in the same units. A slope that has become contrasts is not the same."""
-        own, others = ((each.found.pairs, each.usable, each.found.scale.title) for each in (self, other))
-        return own == others
+        """Whether both give the same effects in the same units."""
+        return (self.found.pairs, self.found.scale.title) == (other.found.pairs, other.found.scale.title)
+
+    def _joint_test(self) -> Outcome | None:
+        if len(usable := np.flatnonzero(self.intervals.standard_errors > 0)) < 2:
+            return None
+        mixes, sizes, basis = np.linalg.svd(self.estimates.directions[usable], full_matrices=False)
+        is_new = sizes > 1e-8 * sizes[0]
+        scores = (self.estimates.values[usable] @ mixes)[is_new] / sizes[is_new]
+        inference = self.inference
+        return wald_test(basis[is_new], scores, inference.covariance, self.model.working.basis, inference.coarsest_way)
+
+
+def _subject(frame: ModelFrame, focus: str | Change) -> Subject:
+    variables = variables_of(frame)
+    if isinstance(focus, str):
+        return find_subject(frame, variables, focus, POINTER)
+    variable = find_variable(frame, variables, focus.variable, f"{POINTER}/variable")
+    return at_values(frame, variable, [focus.start, focus.to], POINTER)

@@ -1,114 +1,126 @@
-"""The words for an effect, what a repair does to it, and what is left in doubt."""
+"""The words for an effect, what a stress does to it, and what to report."""
 
-import numpy as np
-
-from linecheck.arrays import Ints
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.phrases import name
-from linecheck.models.frame import ModelFrame
-from linecheck.prose import listing, quote, sentence, shorten
-from linecheck.schemas.base import CheckName, check_title
-from linecheck.schemas.effects import AverageEffect
-from linecheck.services.effects.sentences import PATTERNS, Units, numbers_of, subject, whose_average, why_unknown
-from linecheck.services.focus.measured import Measured
-from linecheck.services.focus.moves import Move, conclusion
-from linecheck.services.focus.repair import Repaired
-from linecheck.verdict.threats import Threat
+from linecheck.prose import count, number, sentence, within_words
+from linecheck.schemas.effects import AverageEffect, Fragility
+from linecheck.services.effects.sentences import PATTERNS, subject
+from linecheck.services.focus.doubts import Doubt
+from linecheck.services.focus.measured import Figures, Measured
+from linecheck.services.focus.stress import Graded, conclusion
 from linecheck.verdict.thresholds import EFFECT_SHIFT
 
-MOST_ALLOWANCES = 2
-FAULTS: dict[CheckName, str] = {
-    CheckName.LINEARITY: "a curve or interaction that the model misses",
-    CheckName.INDEPENDENCE: "dependence between rows",
-    CheckName.EQUAL_VARIANCE: "unequal spread",
-    CheckName.INFLUENCE: "a few rows",
-    CheckName.NORMALITY: "the shape of the residuals",
-    CheckName.DATA_QUALITY: "the gaps in the data",
-}
+# A result is only just clear if so few rows, or so small a share of them, undo it.
+FEW_ROWS, FEW_SHARE = 3, 0.002
 
 
-def as_fitted(given: Measured, effect: AverageEffect, why_this_one: str) -> str:
-    variable, units = given.found.variable, _units(given)
-    lead = f"The effect of {subject(effect, name(variable.title))} on {units.response}"
-    if effect.estimate is None:
-        return f"{lead} cannot be estimated, {why_unknown(given.found)}."
-    per = f" for each {units.per or 'unit'}" * (effect.kind == "slope")
-    chosen = f", {why_this_one} of its {len(given.effects):,} contrasts" * (len(given.effects) > 1)
-    return f"{lead} is {_figures(effect, units, per)}{chosen}.{whose_average(given.found)}"
+def of_stress(given: Measured, graded: Graded) -> str:
+    stress, change = graded.stress, graded.stress.in_full or graded.stress.change
+    if not stress.moves:
+        return sentence(f"{change}, it cannot be estimated.")
+    return sentence(f"{change}, {_it_is(given, stress.figures, graded.place)}, {_upshot(graded)}.")
 
 
-def as_repaired(given: Measured, repair: Repaired, move: Move, is_settled: bool) -> list[str]:
-    """`is_settled` says that no fault is left to move the repaired effect."""
-    figures = _figures(move.after, _units(given))
-    sentences = [sentence(f"{_changes(given, repair)}, it is {figures}, {_upshot(move)}.")]
-    if (pattern := repair.measured.found.pattern) != "even":
-        sentences.append(f"The repaired slope {PATTERNS[pattern]}, which one figure cannot show.")
-    if is_alarm(move.status) and any(step.kind == "exclude_rows" for step in repair.steps):
-        sentences.append("Look into what was left out, and report both.")
-    elif is_alarm(move.status) and is_settled:
-        sentences.append("Report the repaired effect.")
-    return sentences
+def without_interval(given: Measured, why: str) -> str:
+    return f"{_as_fitted(given, given.figures)}, but {why}. Do not report it."
 
 
-def in_doubt(threats: list[Threat], is_repaired: bool) -> list[str]:
-    sentences, still = [], "still " * is_repaired
-    for biases, harm in ((True, f"could {still}move it"), (False, f"could {still}make its interval mislead")):
-        if own := [_fault(threat) for threat in threats if threat.biases == biases and not threat.is_hint]:
-            sentences.append(sentence(f"{listing(own)} {harm}."))
-    if any(threat.is_hint for threat in threats):
-        sentences.append("Neighbouring rows are alike, so if their order means something its interval is too narrow.")
-    return sentences
+def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doubt | None) -> str:
+    """Where a stress raises an alarm."""
+    stress, advice, further = worst.stress, worst.stress.advice, ""
+    if not advice and doubt:
+        further, advice = f"Even then {doubt.clause}.", "Report the second, with caution."
+    elif not advice and repaired is not None and repaired is not stress.figures:
+        figure = "the repaired contrasts" if _is_joint(given) else _figure(given, repaired.effects[0])
+        advice = f"Report {figure}, which allows for the other stresses too."
+    elif not advice:
+        advice = "Check what was left out, and report the second." if stress.kind == "rows" else "Report the second."
+    return within_words(
+        [(0, f"{_as_fitted(given, given.figures)}. {of_stress(given, worst)}"), (1, further), (0, advice)]
+    )
 
 
-def _fault(threat: Threat) -> str:
-    return FAULTS.get(threat.check, f"the problem with {check_title(threat.check)}")
+def doubted(given: Measured, figures: Figures, doubt: Doubt) -> str:
+    return f"{_as_fitted(given, figures)}, but {doubt.clause}. {doubt.advice}"
 
 
-def _units(given: Measured) -> Units:
-    return Units.of(given.found.scale, given.found.variable)
+def steady(given: Measured, graded: list[Graded], reported: Graded | None, fragility: Fragility) -> str:
+    """`reported` is the stress whose figures are the better ones, though it raises no alarm."""
+    figures = reported.stress.figures if reported else given.figures
+    lead = _as_fitted(given, figures)
+    if reported:
+        lead = sentence(f"{reported.stress.change}, {lead[0].lower()}{lead[1:]}") if not _is_joint(given) else lead
+    tried = {0: "", 1: "the stress tried", 2: "both stresses"}.get(len(graded), f"all {len(graded)} stresses")
+    if not conclusion(given, figures, 0):
+        stays = f", and stays so under {tried}" if tried and not any(each.becomes for each in graded) else ""
+        if _is_joint(given):
+            return f"{lead}{stays}. Report the contrasts' intervals, and not that there is no difference."
+        return f"{lead}, so it is not clear of zero{stays}. Report that interval, and not that there is no effect."
+    advice = "Report that test, then the contrasts." if _is_joint(given) else "Report that figure and its interval."
+    if reported and _is_joint(given):
+        advice = "Report that test, then the repaired contrasts."
+    rows = fragility.rows_to_overturn
+    if lost := next((each for each in graded if not each.becomes), None):
+        return f"{lead}, but {lost.stress.change} it is no longer clear. Report it as borderline."
+    if rows is not None and rows <= max(FEW_ROWS, FEW_SHARE * given.frame.n) and not reported:
+        return f"{lead}. No stress moves it, though the loss of {count(rows, 'row')} could undo it. {advice}"
+    hidden = f"The slope {PATTERNS['changes_sign']}." if given.found.pattern == "changes_sign" else ""
+    return within_words([(0, f"{lead}, and holds under {tried}." if tried else f"{lead}."), (1, hidden), (0, advice)])
 
 
-def _figures(effect: AverageEffect, units: Units, per: str = "") -> str:
-    value, *bounds = units.figures(*numbers_of(effect))
-    return f"{value}{units.points}{per}" + (f" ({bounds[0]} to {bounds[1]})" if bounds else "")
+def _is_joint(given: Measured) -> bool:
+    return len(given.figures.effects) > 1
 
 
-def _changes(given: Measured, repair: Repaired) -> str:
-    """Returns a phrase such as "if you add I(age^2), which allows for the curve along age"."""
-    actions = [step.action for step in repair.steps if step.kind != "exclude_rows"]
-    spec, frame = repair.measured.assessment.frame.spec, given.assessment.frame
-    if len(left_out := np.flatnonzero(np.isin(frame.rows, spec.exclude_rows or []))):
-        rows = _whole_groups(frame, left_out) or given.assessment.context.rows_in_words(left_out)
-        return f"if you {', then '.join([*actions, f'leave out {rows}'])}" if actions else f"without {rows}"
-    allowances = [shorten(allowance, 80) for allowance in dict.fromkeys(repair.allowances)]
-    is_brief = len(actions) == 1 and 0 < len(allowances) <= MOST_ALLOWANCES
-    return f"if you {', then '.join(actions)}" + f", which allows for {listing(allowances)}" * is_brief
+def _as_fitted(given: Measured, figures: Figures) -> str:
+    title, units, effect = name(given.found.variable.title), given.units, figures.effects[0]
+    if _is_joint(given) and figures.usable:
+        is_clear = conclusion(given, figures, 0)
+        what = f"The interaction {title}" if effect.kind == "interaction" else f"The effect of {title}"
+        test = f"{len(figures.effects):,} contrasts tested together, {_p(figures.p_value())}"
+        return f"{what} on {units.response} is {'clear' if is_clear else 'not clear'} ({test})"
+    effect = next((each for each in figures.effects if each.estimate is not None), effect)
+    per = ""
+    if number_in_focus := given.found.number:
+        of = f" of {name(number_in_focus.title)}" if effect.kind == "interaction" else ""
+        per = f" for each {units.per or 'unit'}{of}"
+    return f"{sentence(subject(effect, title))} on {units.response} is {_figure(given, effect, per)}"
 
 
-def _whole_groups(frame: ModelFrame, positions: Ints) -> str | None:
-    """Names the groups of a random term that these rows make up, if they do."""
-    for groups in (grouping.groups for grouping in frame.random):
-        codes = np.unique(groups.codes[positions])
-        if np.count_nonzero(np.isin(groups.codes, codes)) == len(positions):
-            return f"{shorten(groups.name)} {listing([quote(groups.levels[code]) for code in codes.tolist()])}"
-    return None
+def _it_is(given: Measured, figures: Figures, i: int) -> str:
+    effect = figures.effects[i]
+    if not _is_joint(given):
+        return f"it is {_figure(given, effect, is_first=False)}"
+    before, after = (given.units.figures(each)[0] for each in (given.figures.effects[i], effect))
+    return f"{name(str(effect.level))} against {name(str(effect.against))} goes from {before} to {after}"
 
 
-def _upshot(move: Move) -> str:
-    before, after = conclusion(move.before), conclusion(move.after)
-    if not is_alarm(move.status):
-        is_small = move.size < EFFECT_SHIFT.warn_at
-        if before == after:
-            upshot = "so the conclusion holds" if before else "so the direction stays uncertain"
-            return upshot if is_small else f"a change that chance could explain, {upshot}"
-        alike = "which is much the same" if is_small else "which differs by no more than chance"
-        return f"{alike}, but " + ("now clear of zero" if after else "now reaches zero, so the evidence is borderline")
-    if before != after:
+def _figure(given: Measured, effect: AverageEffect, per: str = "", is_first: bool = True) -> str:
+    value, *bounds = given.units.figures(effect)
+    points = given.units.points if is_first else " points" if given.units.is_probability else ""
+    return f"{value}{points}{per}" + (f" ({bounds[0]} to {bounds[1]})" if bounds else "")
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 2)}"
+
+
+def _upshot(graded: Graded) -> str:
+    was, becomes = graded.was, graded.becomes
+    is_small = graded.size < EFFECT_SHIFT.warn_at
+    if graded.stress.remark and (is_alarm(graded.status) or not is_small):
+        return graded.stress.remark
+    if not is_alarm(graded.status):
+        if not is_small and not (was or becomes):
+            return "which is no clearer"
+        alike = "which is much the same" if is_small else "a move that chance could explain"
+        return alike if was == becomes else f"{alike}, but {'now clear' if becomes else 'no longer clear'}"
+    if was != becomes:
         return "so the conclusion changes"
-    if not is_alarm(move.of_estimate):
-        return "so the interval as fitted is too narrow" + ", though the direction holds" * bool(before)
-    if not before:
-        return "so the estimate moves, though its direction stays uncertain"
-    if move.is_slight:
-        return "so the conclusion holds, though the interval as fitted is slightly off"
-    return "so the direction holds but the size does not"
+    if not was:
+        return "so it moves, though its direction stays uncertain"
+    return (
+        "so the conclusion holds, but the first interval is off"
+        if graded.is_slight
+        else "so the direction holds but the size does not"
+    )

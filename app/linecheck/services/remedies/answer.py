@@ -10,6 +10,7 @@ from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.focus.answer import focus_on
 from linecheck.services.focus.by_remedy import SideBySide
+from linecheck.services.focus.pictures import stress_plots
 from linecheck.services.remedies.ranking import best
 from linecheck.services.remedies.search import Search, proposals
 from linecheck.services.remedies.sentences import notes_on_search, remedy_of
@@ -23,11 +24,14 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     assessment = assess(table, spec, options)
     original, focus, notes = trial_of(assessment), focus_on(assessment), threshold_notes(options)
     verdict = verdict_on(assessment, focus=focus) if focus else original.verdict
+    plots = stress_plots(focus, options, assessment.frame.n)
     if CheckName.INDEPENDENCE not in original.alarms and (suspect := likely_cluster(assessment.context)):
         question, action = about_likely_cluster(suspect)
         notes.append(Note(code="likely_cluster", message=question, actions=[action]))
     if not original.alarms:
-        return Remedies(verdict=verdict, focus=focus, remedies=[], notes=_notes_on_sound(assessment) + notes)
+        return Remedies(
+            verdict=verdict, focus=focus, remedies=[], plots=plots, notes=_notes_on_sound(assessment) + notes
+        )
     side_by_side = SideBySide.of(assessment, focus) if focus else None
     steps = proposals(assessment)
     new_columns = list(additions(assessment.context)) if original.remaining != [CheckName.DATA_QUALITY] else []
@@ -36,8 +40,10 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     search.run(steps, new_columns)
     found = best(search.trials, original)
     offered = [remedy_of(trial, original) for trial in found]
-    answer = Remedies(verdict=verdict, focus=focus, remedies=offered, notes=notes_on_search(search, found) + notes)
-    return side_by_side.added_to(answer, found) if side_by_side else answer
+    answer = Remedies(
+        verdict=verdict, focus=focus, remedies=offered, plots=plots, notes=notes_on_search(search, found) + notes
+    )
+    return side_by_side.added_to(answer) if side_by_side else answer
 
 
 def _notes_on_sound(assessment: Assessment) -> list[Note]:

@@ -1,5 +1,7 @@
 """The words for a remedy: what it changes, which alarms it ends, and what the search found."""
 
+import math
+
 from linecheck.prose import count, from_to, listing, sentence, shorten
 from linecheck.schemas.base import CheckName, Note, check_title
 from linecheck.schemas.remedies import Remedy
@@ -46,12 +48,16 @@ def remedy_of(trial: Trial, original: Trial) -> Remedy:
         sentences.append(f"It loses {lost:,} of the {count(original.rows, 'row')}.")
     return Remedy(
         kind=trial.steps[0].kind if len(trial.steps) == 1 else "combined",
+        change=actions,
         summary=" ".join(sentences),
         model=trial.spec,
         verdict=trial.verdict,
         interpretation=" ".join([*dict.fromkeys(step.reading for step in trial.steps), CHOSEN_AFTER]),
         repairs=trial.ends(original),
         remaining=trial.remaining,
+        delta_aic=change
+        if trial.is_comparable(original) and math.isfinite(change := trial.aic - original.aic)
+        else None,
         rows_lost=lost,
     )
 
