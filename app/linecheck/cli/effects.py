@@ -4,10 +4,10 @@ import argparse
 
 from linecheck.cli.answering import add_arguments, exit_code, inputs_of, write
 from linecheck.cli.flags import add_flags, names_in, read_flag
-from linecheck.schemas.requests import EffectsRequest
 from linecheck.library.functions import effects
 from linecheck.library.status_line import status_line
 from linecheck.schemas.effects import Effects
+from linecheck.schemas.requests import EffectsRequest
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

@@ -222,16 +222,17 @@ def wanted_kinds(context: Context) -> list[str]:
             for name, kind in KINDS.items()
         }
         return [name for name, kind in KINDS.items() if (kind.is_default and not is_idle[name]) or asked == "all"]
-    return known_kinds(asked, KINDS)
+    # The plots of effects are drawn elsewhere.
+    return [name for name in known_kinds(asked, [*KINDS, *effects.HOW_TO_READ]) if name in KINDS]
 
 
 def known_kinds(asked: list[str], kinds: Collection[str]) -> list[str]:
     for name in asked:
-        if name not in kinds and name not in effects.HOW_TO_READ:
+        if name not in kinds:
             raise InputError(
                 f"There is no plot kind {quote(name)}. {suggestion(name, kinds, 'kinds')}", "/options/plots"
             )
-    return [name for name in dict.fromkeys(asked) if name in KINDS]
+    return list(dict.fromkeys(asked))
 
 
 def draw(canvas: Canvas, kinds: list[str]) -> list[Plot]:

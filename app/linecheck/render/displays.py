@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from linecheck.prose import count
+from linecheck.prose import count, shorten
 from linecheck.render import figures
 from linecheck.render.batch import overview_of_rows
 from linecheck.render.display import Display
@@ -20,13 +20,14 @@ from linecheck.schemas.report import CheckReport
 
 BRIEF_HEADINGS = ["term", "estimate", "std. error", "p", "rec. error", "rec. p", "recommended interval"]
 COMPARED = ["formula", "n", "status", "primary_issue", "aic", "delta_aic", "cross_validated_error"]
+REMEDIED = ["effect", "effect_low", "effect_high", "delta_aic", "remaining"]
 
 
 def display_of(answer: Any) -> Display | None:
     notes = [note.message for note in answer.notes]
     match answer:
         case Brief():
-            lead = f"{figures.STATUS_WORDS[answer.verdict.status].upper()}, on {count(answer.n, 'row')}."
+            lead = f"{figures.STATUS_WORDS[answer.verdict.headline].upper()}, on {count(answer.n, 'row')}."
             cells = zip(*map(figures.coefficient_cells, answer.coefficients), strict=True)
             table = dict(zip(BRIEF_HEADINGS, cells, strict=False))
             return Display("Verdict", [f"{lead} {answer.verdict.summary}"], table, notes=notes)
@@ -37,7 +38,9 @@ def display_of(answer: Any) -> Display | None:
             return Display("Check", [lead, *answer.check.advice], None, titled_plots(answer), notes)
         case Remedies():
             found = [_remedy(place, remedy) for place, remedy in enumerate(answer.remedies, 1)]
-            return Display("Remedies", [answer.verdict.summary, *found], None, titled_plots(answer), notes)
+            return Display(
+                "Remedies", [answer.verdict.summary, *found], _remedy_table(answer), titled_plots(answer), notes
+            )
         case Comparison():
             held_out = [answer.cross_validation.summary] if answer.cross_validation else []
             # The summary counts the models from 1.
@@ -54,8 +57,16 @@ def display_of(answer: Any) -> Display | None:
 
 
 def _remedy(place: int, remedy: Remedy) -> str:
-    effects = [effect.summary for effect in (remedy.effects or [])[:3]]
-    return " ".join([f"{place}.", remedy.summary, *effects, f"Model: {model_line(remedy.model)}"])
+    return f"{place}. {remedy.summary} Model: {model_line(remedy.model)}"
+
+
+def _remedy_table(answer: Remedies) -> Columns | None:
+    if not answer.remedies:
+        return None
+    columns = tidy(answer)
+    table: Columns = {"remedy": range(1, len(answer.remedies) + 1)}
+    table["change"] = [shorten(remedy.change, 44) for remedy in answer.remedies]
+    return table | {name: columns[name] for name in REMEDIED if name in columns}
 
 
 def of_prediction(answer: Prediction, row_names: Sequence[Any]) -> Display:

@@ -8,12 +8,12 @@ import orjson
 from linecheck.prose import count, listing, number, quote, sentence, shorten
 from linecheck.render.definition import rows_left_out, why_left_out
 from linecheck.schemas.base import Status, check_title
-from linecheck.schemas.checks import Check
+from linecheck.schemas.checks import Check, Verdict
 from linecheck.schemas.effects import Effects
 from linecheck.schemas.files import FileReading
 from linecheck.schemas.fit import Coefficient, Dropped, FitSummary, Ratio
 from linecheck.schemas.report import Report
-from linecheck.schemas.validate import Validation
+from linecheck.schemas.validate import Validation, ValidationVerdict
 
 STATUS_WORDS: dict[Status, str] = {"pass": "pass", "warn": "warn", "fail": "fail", "not_assessed": "not assessed"}
 USES = {
@@ -163,6 +163,10 @@ def titled_checks(report: Report | Validation) -> list[tuple[str, Check]]:
     """The one to repair first comes first."""
     checks = sorted(report.checks.items(), key=lambda pair: pair[0] != report.verdict.primary_issue)
     return [(check_title(name), check) for name, check in checks]
+
+
+def headline(verdict: Verdict | ValidationVerdict) -> Status:
+    return verdict.headline if isinstance(verdict, Verdict) else verdict.status
 
 
 def question(report: Report | Effects, formula: str) -> str:

@@ -14,7 +14,7 @@ PLOT_NOTES = frozenset({"levels_left_out", "plot_not_drawn", "plots_left_out", "
 
 
 def text_report(report: Report | Effects | Validation, with_advice: bool = True) -> str:
-    """Advice is left out where a remedy that was tried will follow."""
+    """Advice is left out where a remedy that was tried will follow, or a focus has said what to do."""
     if isinstance(report, Validation):
         return "\n".join([*_validation(report), ""])
     return "\n".join([*(_diagnosis(report, with_advice) if isinstance(report, Report) else _effects(report)), ""])
@@ -36,7 +36,7 @@ def _diagnosis(report: Report, with_advice: bool) -> list[str]:
         *_wrapped("rec.: ", report.fit.standard_errors.reason),
         "",
     ]
-    return [*lines, *_checks(report, with_advice)]
+    return [*lines, *_checks(report, with_advice and not report.focus)]
 
 
 def _validation(report: Validation) -> list[str]:
@@ -49,7 +49,7 @@ def _validation(report: Validation) -> list[str]:
 
 
 def _checks(report: Report | Validation, with_advice: bool) -> list[str]:
-    verdict, lines = report.verdict, []
+    lines = []
     for title, check in figures.titled_checks(report):
         lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", check.summary)
     extras = (advice(report) if with_advice else []) + _remarks(report)
@@ -80,7 +80,7 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
         f"{getattr(verdict.trust, key).replace('not_assessed', 'n/a'):5}{use:25}" for key, use in figures.USES.items()
     ]
     return [
-        *_heading(report, formula, size),
+        *_heading(report, figures.question(report, formula), size),
         *(_focus(report.focus, report.options.confidence) if report.focus else []),
         f"Trust: {trust[0]}{trust[1]}".rstrip(),
         f"       {trust[3]}{trust[2]}".rstrip(),
@@ -91,7 +91,7 @@ def _opening(report: Report | Effects, formula: str, size: str) -> list[str]:
 def _heading(report: Report | Effects | Validation, title: str, size: str) -> list[str]:
     verdict, spec = report.verdict, report.predictions if isinstance(report, Validation) else report.model
     return [
-        *_wrapped(f"{STATUS_WORDS[verdict.status].upper()}  ", title),
+        *_wrapped(f"{STATUS_WORDS[figures.headline(verdict)].upper()}  ", title),
         *_wrapped("", size),
         *(line for heading, phrase in definition.settings(spec) for line in _wrapped(f"{heading}: ", phrase)),
         *(line for reading in figures.readings(report) for line in _wrapped("Data: ", reading)),

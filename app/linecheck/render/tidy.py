@@ -16,7 +16,7 @@ from linecheck.render.effects import model_line
 from linecheck.schemas.batch import Batch, BatchCoefficient, BatchRow, Brief
 from linecheck.schemas.compare import Comparison
 from linecheck.schemas.coverage import Coverage
-from linecheck.schemas.effects import Effects
+from linecheck.schemas.effects import AverageEffect, Effects
 from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.predict import Prediction
 from linecheck.schemas.remedies import Remedies
@@ -130,11 +130,20 @@ def _checks(report: Report) -> Columns:
 
 def _remedies(answer: Remedies) -> Columns:
     return records_as_columns(
-        {"kind": remedy.kind, "model": model_line(remedy.model), "status": remedy.verdict.status}
+        {"kind": remedy.kind, "change": remedy.change, "model": model_line(remedy.model)}
+        | _first_effect(remedy.effects)
+        | {"delta_aic": remedy.delta_aic, "status": remedy.verdict.status}
         | {"repairs": ", ".join(remedy.repairs) or None, "remaining": ", ".join(remedy.remaining) or None}
         | {"rows_lost": remedy.rows_lost, "summary": remedy.summary}
         for remedy in answer.remedies
     )
+
+
+def _first_effect(effects: list[AverageEffect] | None) -> dict[str, Any]:
+    if not effects:
+        return {}
+    bounds = effects[0].recommended
+    return {"effect": effects[0].estimate, "effect_low": bounds.ci_low, "effect_high": bounds.ci_high}
 
 
 def _predictions(answer: Prediction) -> Columns:

@@ -53,6 +53,7 @@ def _row(share: Share, run: Run, member: Member) -> BatchRow:
         if brief.focus:
             row.focus = BatchFocus(**vars(brief.focus))
             _address_whole_table(row.focus, member, excerpt)
+            row.focus.fragility.rows = excerpt.positions[row.focus.fragility.rows].tolist()
     return row
 
 
