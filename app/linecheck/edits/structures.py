@@ -37,14 +37,15 @@ def variance_by_level(context: Context, grouping: Grouping) -> Iterator[Step]:
                 )
 
 
-def carried_errors(context: Context) -> Iterator[Step]:
+def carried_errors(context: Context, may_drift: bool = False) -> Iterator[Step]:
+    """For errors that may never return, it comes after differences, which assume less."""
     frame = context.frame
     if _may_have_structure(context) and frame.has_usable_order and frame.spec.correlation is None:
         yield Step(
             "error_structure",
             "let each error carry over to the next row, as an AR(1)",
             "The coefficients are read as before, but rest more on the changes between neighbouring rows.",
-            Cost.CARRIED_ERRORS,
+            Cost.CARRIED_DRIFT if may_drift else Cost.CARRIED_ERRORS,
             {"correlation": "ar1"},
-            ("dynamics",),
+            ("correlation",),
         )

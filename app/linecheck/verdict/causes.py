@@ -17,6 +17,8 @@ def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) ->
     if not found.causes:
         found = tie_breaks.masked_group_beats_curve(examiner, found)
     if not found.causes:
+        found = tie_breaks.noisy_level_beats_its_outliers(examiner, found)
+    if not found.causes:
         found = tie_breaks.outlier_may_hide_curve(examiner, found)
         found = tie_breaks.curve_beats_its_far_end(examiner, found)
         found = extra_variation.overdispersion_beats_modest_outliers(examiner, found)

@@ -82,6 +82,20 @@ def outlier_may_hide_curve(examiner: Examiner, found: Resolution) -> Resolution:
     return found.with_causes(CheckName.LINEARITY, curves[:1], without) if curves else found
 
 
+def noisy_level_beats_its_outliers(examiner: Examiner, found: Resolution) -> Resolution:
+    """The ends of a noisy level pass for outliers. The level wins if no row stands out against its own spread."""
+    alarmed = {name for name in examiner.probed if examiner.alarms(name)}.difference(SHAPE_CHECKS)
+    if alarmed != {CheckName.INFLUENCE} or CheckName.EQUAL_VARIANCE not in examiner.probed:
+        return found
+    suspects = (
+        examiner.standards[CheckName.EQUAL_VARIANCE].at(SUSPECT_P).alarms(examiner.evidence(CheckName.EQUAL_VARIANCE))
+    )
+    levels = [f for f in suspects[:1] if isinstance(f, UnequalSpread) and f.group_sds is not None]
+    if not levels or examiner.alarms(CheckName.INFLUENCE, [*levels]):
+        return found
+    return found.with_causes(CheckName.EQUAL_VARIANCE, [*levels]).settling(CheckName.EQUAL_VARIANCE)
+
+
 def curve_beats_its_far_end(examiner: Examiner, found: Resolution) -> Resolution:
     """A curve's far end looks like outliers. It wins if it fits all rows better than a line fits the rest."""
     curves, rows = examiner.alarms(CheckName.LINEARITY), examiner.alarms(CheckName.INFLUENCE)

@@ -52,7 +52,7 @@ SUGGESTIVE_P, FEW_ROWS = 0.1, 1000
 class UnequalSpread(Finding):
     spread: Spread
     group_sds: Floats | None = None
-    """The residual SD in each group, where the spread is by group and beyond chance."""
+    """The residual SD in each group, where the spread is by group."""
 
     @property
     def pattern(self) -> tuple[object, ...]:
@@ -85,14 +85,11 @@ class _Tried:
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    standardized = working.solver.standardized
-    sizes = np.abs(standardized)
-    # Im's (2000) correction, without which skewed errors would pass for unequal ones.
-    corrected = sizes - np.sign(standardized).sum() / working.n * standardized
+    corrected = _corrected_sizes(working.solver.standardized)
     centred = corrected - corrected.sum() / working.n
     if centred @ centred < 1e-12:
         return Evidence(obstacle="The residuals are all the same size.")
-    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, corrected)]
+    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working)]
     if (probe := along_own_level(context, working)) and context.own_fitted:
         tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
     if probe := among_replicates(context, working):
@@ -111,9 +108,26 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     ]
     return Evidence(
         [probe for _, found in ranked for probe in found.probes],
-        [_measure(context, working, sizes, min(p, 1.0), found) for p, found in measured],
+        [_measure(context, working, min(p, 1.0), found) for p, found in measured],
         "The model has no predictor, and no group large enough, along which the spread could differ.",
     )
+
+
+def _corrected_sizes(residuals: Floats) -> Floats:
+    """With Im's (2000) correction, without which skewed errors would pass for unequal ones."""
+    return np.abs(residuals) - float(np.sign(residuals).sum()) / len(residuals) * residuals
+
+
+def _own_errors(working: WorkingModel) -> tuple[Floats, float]:
+    """Returns standardized residuals of the rows' errors alone, and how far their likeness inflates a variance.
+
+    A whitened row also holds a part of its group's effect, which is no larger in a noisy level, and so hides it.
+    """
+    if (part := working.random_part) is None:
+        return working.solver.standardized, working.solver.levels.size_factor
+    variances = part.precisions * np.maximum(1 - working.leverage, 1e-9)
+    errors = part.profile.rows.finish_solving(working.residuals) / (working.sigma * np.sqrt(variances))
+    return errors, float(1 / part.precisions.mean())
 
 
 def _support(item: tuple[float, _Tried]) -> tuple[float, float]:
@@ -181,7 +195,9 @@ def _has_own_variances(context: Context, codes: Ints) -> bool:
     return modelled is not None and is_nested(modelled.codes, codes)
 
 
-def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterator[_Tried]:
+def _by_groups(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+    errors, likeness = _own_errors(working)
+    sizes = _corrected_sizes(errors)
     for grouping in context.groupings + context.large_levels:
         if _has_own_variances(context, grouping.category.codes):
             continue
@@ -193,7 +209,7 @@ def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterat
         rows = slice(None) if is_large.all() else is_large[codes]
         plain = one_way_anova(sizes[rows], codes[rows])
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.
-        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), working.solver.levels.size_factor)
+        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), likeness)
         between, within = plain.df
         gain = plain.statistic * between / alike
         test = f_test(gain, between, within, within)
@@ -207,8 +223,8 @@ def _by_groups(context: Context, working: WorkingModel, sizes: Floats) -> Iterat
         yield _Tried(probes, min(test.p, ratios.p) / BY_GROUP_SHARE, grouping)
 
 
-def _measure(context: Context, working: WorkingModel, sizes: Floats, p: float, found: _Tried) -> UnequalSpread:
-    against = found.against
+def _measure(context: Context, working: WorkingModel, p: float, found: _Tried) -> UnequalSpread:
+    against, sizes = found.against, np.abs(working.solver.standardized)
     is_real = p < context.options.alpha
     # Where most rows share one value, a typical residual says little about the SD; only its square does.
     power = 2 if context.frame.response_kind.is_lumpy else 1
@@ -216,10 +232,11 @@ def _measure(context: Context, working: WorkingModel, sizes: Floats, p: float, f
     group_sds = None
     if isinstance(against, Grouping):
         codes, levels = working.take(against.category.codes), len(against.category.levels)
-        spread = spread_by_group(against, codes, sizes**power).root(power)
-        if is_real:
-            df = np.maximum(np.bincount(codes, 1 - working.leverage, levels), 1e-9)
-            group_sds = np.sqrt(np.bincount(codes, working.residuals**2, levels) / df) * working.reported_unit
+        errors = _own_errors(working)[0]
+        spread = spread_by_group(against, codes, np.abs(errors) ** power).root(power)
+        df, sd = 1 - working.leverage, working.sigma * working.reported_unit
+        squares = np.bincount(codes, errors**2 * df, levels)
+        group_sds = np.sqrt(squares / np.maximum(np.bincount(codes, df, levels), 1e-9)) * sd
     elif is_real:
         spread = spread_along(against, working, sizes**power, found.may_be_bow_tie).root(power)
     else:

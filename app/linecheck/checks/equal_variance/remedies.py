@@ -12,9 +12,10 @@ from linecheck.edits.step import Cost, Premise, Step
 from linecheck.formula.parser import parse_expression
 from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
+from linecheck.models.predictors import Grouping
 
 READING = "The coefficients are read as before. Noisy rows count for less, so the estimates are more precise."
-MOST_WEIGHTINGS = 3
+MOST_WEIGHTINGS, MOST_GROUPINGS = 3, 2
 # The SD is about proportional to a predictor when it grows at least as this power of it.
 NEARLY_PROPORTIONAL = 0.6
 
@@ -23,10 +24,8 @@ def propose(case: Case) -> Iterator[Step]:
     context = case.context
     spreads = [finding.spread for finding in case.judgement.causes if isinstance(finding, UnequalSpread)]
     yield from scales.logs(context)
-    runners_up = [finding.spread for finding in case.runners_up if isinstance(finding, UnequalSpread)]
-    for spread in (*spreads, *runners_up):
-        if isinstance(spread, SpreadByGroup):
-            yield from structures.variance_by_level(context, spread.grouping)
+    for grouping in _unequal_groupings(case, spreads)[:MOST_GROUPINGS]:
+        yield from structures.variance_by_level(context, grouping)
     # Sampling and frequency weights say whom the rows stand for, so any other weights would change the population.
     may_reweight = case.context.frame.spec.weight_type == "precision" or case.context.frame.spec.weights is None
     # The spread of a yes-or-no or piled response comes with its mean, and calls for another family of model.
@@ -36,6 +35,13 @@ def propose(case: Case) -> Iterator[Step]:
     yield from scales.powers_of_response(context)
     for spread in spreads:
         yield from _ratio(context, spread)
+
+
+def _unequal_groupings(case: Case, spreads: list[Spread]) -> list[Grouping]:
+    """Returns those held to be a cause, and then any category that shows a spread that was put down to an axis."""
+    causes = [spread.grouping for spread in spreads if isinstance(spread, SpreadByGroup)]
+    clear = {probe.label for probe in case.judgement.evidence.probes if probe.outcome.p < case.standard.level}
+    return causes + [f for f in case.context.factors if f.name in clear - {cause.name for cause in causes}]
 
 
 def _weights(case: Case, spreads: list[Spread]) -> Iterator[Step]:

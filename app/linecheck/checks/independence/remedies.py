@@ -34,13 +34,13 @@ def propose(case: Case) -> Iterator[Step]:
     is_declared = frame.clusters is not None or frame.has_usable_order or frame.places is not None
     yield from errors.for_design(context) if is_declared else _undeclared_design(case)
     yield from _random_slopes(case)
+    if runs := next((f for f in _lags(case) if f.lag == 1 and f.is_declared), None):
+        yield from structures.carried_errors(context, may_drift=is_alarm(runs.drift))
     if any(isinstance(finding, SharedTrend) for finding in case.judgement.causes):
         yield from seasons.trend(context)
     lags = [f.lag for f in _lags(case) if f.lag > 1 and f.rho > 0]
     yield from _differences(case)
     yield from seasons.terms(context, frame.period or next(iter(lags), None))
-    if any(f.lag == 1 and f.is_declared and not is_alarm(f.drift) for f in _lags(case)):
-        yield from structures.carried_errors(context)
     yield from seasons.trend(context)
     shared = {finding.name for finding in case.judgement.causes if isinstance(finding, SharedLevel)}
     for clusters in (way for way in frame.cluster_ways if way.name in shared):
