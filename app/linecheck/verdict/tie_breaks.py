@@ -87,13 +87,14 @@ def noisy_level_beats_its_outliers(examiner: Examiner, found: Resolution) -> Res
     alarmed = {name for name in examiner.probed if examiner.alarms(name)}.difference(SHAPE_CHECKS)
     if alarmed != {CheckName.INFLUENCE} or CheckName.EQUAL_VARIANCE not in examiner.probed:
         return found
-    suspects = (
-        examiner.standards[CheckName.EQUAL_VARIANCE].at(SUSPECT_P).alarms(examiner.evidence(CheckName.EQUAL_VARIANCE))
-    )
-    levels = [f for f in suspects[:1] if isinstance(f, UnequalSpread) and f.group_sds is not None]
-    if not levels or examiner.alarms(CheckName.INFLUENCE, [*levels]):
+    lenient = examiner.standards[CheckName.EQUAL_VARIANCE].at(SUSPECT_P)
+    suspect = next(iter(lenient.alarms(examiner.evidence(CheckName.EQUAL_VARIANCE))), None)
+    if not isinstance(suspect, UnequalSpread) or (level := suspect.with_own_sds()) is None:
         return found
-    return found.with_causes(CheckName.EQUAL_VARIANCE, [*levels]).settling(CheckName.EQUAL_VARIANCE)
+    if examiner.alarms(CheckName.INFLUENCE, [level]):
+        return found
+    found = found.with_causes(CheckName.EQUAL_VARIANCE, [level])
+    return found.settling(CheckName.EQUAL_VARIANCE).settling(CheckName.INFLUENCE)
 
 
 def curve_beats_its_far_end(examiner: Examiner, found: Resolution) -> Resolution:

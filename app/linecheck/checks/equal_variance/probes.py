@@ -1,7 +1,7 @@
 """Probes absolute residuals along each axis, from its centre, and by group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -71,6 +71,13 @@ class UnequalSpread(Finding):
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.rescaled(self.spread.relative)
+
+    def with_own_sds(self) -> "UnequalSpread | None":
+        """Returns it with each group's SD taken at face value, or None if it is not by group or some group has none."""
+        spread, sds = self.spread, self.group_sds
+        if not isinstance(spread, SpreadByGroup) or sds is None or sds.min() <= 1e-3 * sds.max():
+            return None
+        return replace(self, spread=replace(spread, by_level=sds / sds.mean()))
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread

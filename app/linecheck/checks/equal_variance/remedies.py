@@ -40,7 +40,7 @@ def propose(case: Case) -> Iterator[Step]:
 def _unequal_groupings(case: Case, spreads: list[Spread]) -> list[Grouping]:
     """Returns those held to be a cause, and then any category that shows a spread that was put down to an axis."""
     causes = [spread.grouping for spread in spreads if isinstance(spread, SpreadByGroup)]
-    clear = {probe.label for probe in case.judgement.evidence.probes if probe.outcome.p < case.standard.level}
+    clear = {probe.label for probe in case.judgement.evidence.probes if probe.outcome.p < case.context.options.alpha}
     return causes + [f for f in case.context.factors if f.name in clear - {cause.name for cause in causes}]
 
 

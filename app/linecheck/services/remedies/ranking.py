@@ -138,4 +138,10 @@ def _improves_on(trial: Trial, other: Trial) -> bool:
     repairs = [check for check in trial.repairs(other) if not (other.alarms[check].is_hint and trial.alarms)]
     # Almost any further column fits better, so another question must end a problem to be worth asking.
     gain = 0 if trial.assumes(Premise.ANOTHER_QUESTION) else trial.gain_over(other)
-    return bool(repairs or gain) and harm(other) > max(harm(trial) - _worth_of_fit(trial, other) * min(gain, 1), 0)
+    # Real errors seldom follow a structure exactly, so one that takes up most of a problem is worth having.
+    eases = trial.has("error_structure") and any(
+        alarm.size < other.alarms[check].size / 2 for check, alarm in trial.alarms.items() if check in other.alarms
+    )
+    return bool(repairs or gain or eases) and harm(other) > max(
+        harm(trial) - _worth_of_fit(trial, other) * min(gain, 1), 0
+    )
