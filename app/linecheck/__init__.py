@@ -15,6 +15,7 @@ from linecheck.library.functions import (
     predict,
     regression_table,
     remedies,
+    validate,
     verdict,
 )
 from linecheck.library.images import Panel, Plot
@@ -29,6 +30,7 @@ from linecheck.library.results import (
     RegressionTable,
     Remedies,
     Report,
+    Validation,
 )
 from linecheck.version import __version__
 
@@ -47,6 +49,7 @@ __all__ = [
     "RegressionTable",
     "Remedies",
     "Report",
+    "Validation",
     "__version__",
     "batch",
     "compare",
@@ -57,5 +60,6 @@ __all__ = [
     "predict",
     "regression_table",
     "remedies",
+    "validate",
     "verdict",
 ]

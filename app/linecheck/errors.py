@@ -1,5 +1,6 @@
 """What is raised when the data, the model or the options cannot be used, or the service cannot answer."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -32,7 +33,7 @@ class InputError(ValueError):
     @property
     def settings(self) -> list[str]:
         """The names of the fields that the actions set."""
-        paths = [action.field.removeprefix("/model").removeprefix("/options") for action in self.actions]
+        paths = [re.sub("^/(model|options|predictions)", "", action.field) for action in self.actions]
         return list(dict.fromkeys(path.split("/")[1] for path in paths))
 
     def __str__(self) -> str:

@@ -41,7 +41,13 @@ def test_the_typed_keywords_are_the_schemas_fields(part):
     assert typed == {name: outline(about.annotation) for name, about in keywords.FIELDS[part].items()}
 
 
-@pytest.mark.parametrize("name", USE_CASES)
+def test_the_typed_keywords_of_predictions_are_the_schemas_fields():
+    typed = {name: outline(annotation) for name, annotation in get_type_hints(keywords.PredictionKeywords).items()}
+    fields = keywords.VALIDATION_FIELDS["predictions"]
+    assert typed == {name: outline(about.annotation) for name, about in fields.items()}
+
+
+@pytest.mark.parametrize("name", [name for name in USE_CASES if name != "validate"])
 def test_each_use_case_is_a_function_that_takes_its_fields(name):
     assert name in linecheck.__all__
     own = USE_CASES[name].schema.model_fields.keys() - {"options"}

@@ -6,7 +6,7 @@ import sys
 
 from pydantic import ValidationError
 
-from linecheck.cli import answering, batch, check, compare, effects, predict
+from linecheck.cli import answering, batch, check, compare, effects, predict, validate
 from linecheck.version import __version__
 
 COMMANDS = {
@@ -14,6 +14,7 @@ COMMANDS = {
     "effects": ("give the effects in a model of a file", effects.describe, effects.run),
     "compare": ("say which of several models to prefer", compare.describe, compare.run),
     "predict": ("predict new rows", predict.describe, predict.run),
+    "validate": ("judge predictions that were made elsewhere", validate.describe, validate.run),
     "batch": ("check one model for each group or response", batch.describe, batch.run),
     "table": ("print a regression table", compare.describe_table, compare.run_table),
 }

@@ -18,11 +18,14 @@ from linecheck.prose import printable, quote
 from linecheck.render.formats import Wanted, format_of_file, formats_of, wanted_of
 from linecheck.render.tidy import TABLES
 from linecheck.schemas.checks import Verdict
+from linecheck.schemas.validate import ValidationVerdict
 
 OK, NOT_OK, BAD_INPUT, FAILED, INTERRUPTED = 0, 1, 2, 3, 130
 
 
-def add_arguments(parser: argparse.ArgumentParser, answer: type, has_several_models: bool = False) -> None:
+def add_arguments(
+    parser: argparse.ArgumentParser, answer: type, has_several_models: bool = False, has_model: bool = True
+) -> None:
     offered = formats_of(answer)
     parser.set_defaults(answer=answer, part=None, plot=None)
     parser.usage = f"%(prog)s FILE FORMULA{' [FORMULA ...]' if has_several_models else ''} [flags]"
@@ -30,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser, answer: type, has_several_mod
     parser.add_argument("file", metavar="FILE", help="CSV, a workbook, Parquet, SPSS or Stata; - for standard input")
     if has_several_models:
         parser.add_argument("models", metavar="FORMULA", nargs="+", help="in R's syntax, or a whole model as JSON")
-    else:
+    elif has_model:
         parser.add_argument("formula", metavar="FORMULA", nargs="?", help="in R's syntax, such as 'growth ~ dose'")
     parser.add_argument("--format", choices=offered, help="what to write (default: by the ending of --output, or text)")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="write to this file")
@@ -85,7 +88,7 @@ def wanted(arguments: argparse.Namespace) -> Wanted:
     return wanted_of(arguments.answer, name, arguments.part, arguments.plot)
 
 
-def exit_code(verdict: Verdict) -> int:
+def exit_code(verdict: Verdict | ValidationVerdict) -> int:
     return OK if verdict.ok else NOT_OK
 
 

@@ -10,21 +10,24 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from linecheck.errors import InputError
-from linecheck.library.keywords import FIELDS, Part
+from linecheck.library.keywords import FIELDS, VALIDATION_FIELDS, Part
 from linecheck.prose import quote
 from linecheck.schemas.shapes import alternatives, is_list, is_object, is_structured
 
 HEADINGS: dict[Part, str] = {
     "model": "the model",
+    "predictions": "the predictions",
     "options": "what to report, and how strictly to judge",
     "reading": "how to read the file",
     "limits": "limits",
 }
-EVERY_FIELD = {name: about for fields in FIELDS.values() for name, about in fields.items()}
+EVERY_FIELD = {
+    name: about for fields in (VALIDATION_FIELDS["predictions"], *FIELDS.values()) for name, about in fields.items()
+}
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
-    for part, fields in FIELDS.items():
+def add_flags(parser: argparse.ArgumentParser, taken: Mapping[Part, Mapping[str, FieldInfo]] = FIELDS) -> None:
+    for part, fields in taken.items():
         group = parser.add_argument_group(HEADINGS[part])
         for name, about in fields.items():
             how: dict[str, Any] = {"action": "append", "metavar": _placeholder(about.annotation)}
@@ -83,7 +86,7 @@ def _help(about: FieldInfo) -> str:
     sentences = [(about.description or "").replace("`", "")]
     if words := _words(about.annotation):
         sentences.append(f"Takes {', '.join(map(repr, words))}.")
-    if about.default:
+    if about.default and not about.is_required():
         sentences.append(f"Default: {about.default}.")
     return " ".join(sentences).replace("%", "%%")
 

@@ -26,4 +26,5 @@ def run(arguments: argparse.Namespace) -> int:
     with status_line("predicting"):
         answer = predict(file, arguments.formula, new_data, **keywords)
     write(answer, arguments)
-    return exit_code(answer.verdict)
+    judged = answer.validation
+    return max(exit_code(answer.verdict), exit_code(judged.verdict) if judged and judged.verdict.primary_issue else 0)

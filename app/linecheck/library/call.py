@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from linecheck.data.table import Table
-from linecheck.errors import DataError, InputError
+from linecheck.errors import DataError, InputError, ModelError
 from linecheck.library.keywords import FIELDS, Part
+from linecheck.library.statsmodels_results import is_result, refit_of
 from linecheck.limits import Limits, check_limit, limited_to
 from linecheck.prose import listing, quote, shorten, suggestion
 from linecheck.schemas.files import Upload
@@ -29,9 +30,15 @@ class Frame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
+class Fitted(Protocol):
+    """A statsmodels result, which brings its data and its model. For `validate`, any estimator."""
+
+    def predict(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
 File = str | os.PathLike[str] | bytes
 """A path, or a file's content."""
-Data = Frame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | File
+Data = Frame | Mapping[str, Any] | Sequence[Mapping[str, Any]] | File | Fitted
 Model = str | Mapping[str, Any] | ModelSpec
 """A formula, or a whole model such as a remedy's."""
 
@@ -41,13 +48,13 @@ class Call:
     parts: dict[Part, dict[str, Any]]
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> "Call":
-        known = [name for fields in FIELDS.values() for name in fields]
+    def of(cls, keywords: Mapping[str, Any], taken: Mapping[Part, Mapping[str, Any]] = FIELDS) -> "Call":
+        known = [name for fields in taken.values() for name in fields]
         for name in keywords:
             if name not in known:
                 raise InputError(f"There is no keyword {quote(name)}. {suggestion(name, known, 'keywords')}")
         given = _plain(keywords)
-        return cls({part: {name: given[name] for name in given if name in fields} for part, fields in FIELDS.items()})
+        return cls({part: {name: given[name] for name in given if name in fields} for part, fields in taken.items()})
 
     def model(self, model: Model | None) -> dict[str, Any]:
         return model_fields(model) | self.parts["model"]
@@ -56,6 +63,8 @@ class Call:
         self, use_case: str, data: Data, fields: dict[str, Any], serve: Callable[[Table, Any], Any] | None = None
     ) -> Any:
         """`fields` is the request without its data and options. `serve` stands in for the use case's own."""
+        if is_result(data):
+            return self._answer_for_result(use_case, data, fields, serve)
         request = validated(USE_CASES[use_case].schema, {"data": None, "options": self.parts["options"], **fields})
         respond = serve or USE_CASES[use_case].serve
         with limited_to(self.limits):
@@ -64,6 +73,24 @@ class Call:
             if reading := [name for name, value in self.parts["reading"].items() if value is not None]:
                 raise InputError(f"The data are not a file, so {listing(reading)} cannot apply.")
             return respond(table_of(data), request)
+
+    def _answer_for_result(
+        self, use_case: str, result: Any, fields: dict[str, Any], serve: Callable[[Table, Any], Any] | None
+    ) -> Any:
+        """The keywords are applied once the result's own fit has been reproduced."""
+        if "model" not in fields or fields["model"].get("formula") is not None:
+            raise InputError("A statsmodels result brings its own model. To try another, give the data instead.")
+        with limited_to(self.limits):
+            refit = refit_of(result)
+        if refit.lost_formula and use_case in ("effects", "predict"):
+            raise ModelError(
+                f"The result's formula does not give the same fit here, and {use_case} needs to know how its terms "
+                "hang together. Give the frame, and the formula in R's syntax."
+            )
+        model = refit.fields | {name: value for name, value in fields["model"].items() if name != "formula"}
+        answer = self.answer(use_case, refit.frame, fields | {"model": model}, serve)
+        answer.notes[:0] = refit.notes
+        return answer
 
     @property
     def limits(self) -> Limits:
@@ -80,6 +107,11 @@ def model_fields(model: Model | None) -> dict[str, Any]:
 
 def is_file(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | bytes)
+
+
+def is_estimator(data: Any) -> bool:
+    """A frame's column called predict is no method."""
+    return any(callable(getattr(data, method, None)) for method in ("predict", "predict_proba"))
 
 
 def upload_of(file: Any, reading: dict[str, Any]) -> Upload:

@@ -8,8 +8,8 @@ from typing import Any, Literal, Unpack
 from linecheck.data.files.reading import read_file
 from linecheck.data.table import Table
 from linecheck.errors import InputError
-from linecheck.library.call import Call, Data, Model, is_file, model_fields, table_of, upload_of
-from linecheck.library.keywords import Keywords
+from linecheck.library.call import Call, Data, Model, is_estimator, is_file, model_fields, table_of, upload_of
+from linecheck.library.keywords import VALIDATION_FIELDS, Keywords, ValidationKeywords
 from linecheck.library.results import (
     Batch,
     Brief,
@@ -21,11 +21,15 @@ from linecheck.library.results import (
     RegressionTable,
     Remedies,
     Report,
+    Validation,
 )
 from linecheck.library.status_line import status_line
 from linecheck.limits import limited_to
 from linecheck.progress import announce
+from linecheck.schemas.base import Note
 from linecheck.schemas.requests import Cell, DiagnoseRequest
+from linecheck.schemas.validate import ValidateRequest
+from linecheck.services import validate as validation
 from linecheck.services.batch.answer import batch as run_batch
 from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
@@ -39,8 +43,9 @@ def diagnose(data: Data, formula: Model | None = None, **keywords: Unpack[Keywor
     """Fit a model, check its assumptions, and say what can be trusted.
 
     `data` is a pandas or polars frame, anything else that exports Arrow, a dict of columns, or a path. `formula` is in
-    R's syntax, or is a whole model such as a remedy's. The keywords are the model's other fields (`cluster_by`), the
-    options (`alpha`), how to read a file (`sheet`) and the limits (`max_rows`). Bad input raises `InputError`.
+    R's syntax, or is a whole model such as a remedy's. A statsmodels result can stand in for both. The keywords are the
+    model's other fields (`cluster_by`), the options (`alpha`), how to read a file (`sheet`) and the limits
+    (`max_rows`). Bad input raises `InputError`.
     """
     call, every_row = Call.of(keywords), None
 
@@ -151,6 +156,43 @@ def effects(
             "effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs, "at": at}
         )
     )
+
+
+def validate(
+    data: Data,
+    X: Any = None,
+    y: Any = None,
+    **keywords: Unpack[ValidationKeywords],
+) -> Validation:
+    """Judge predictions that were made elsewhere, and refit nothing.
+
+    Give a table and name its `observed` and `predicted` columns. Or give anything with `predict` or `predict_proba`,
+    such as a scikit-learn estimator or a statsmodels result, with rows `X` that it has not seen and their outcomes `y`.
+    The other keywords are the fields of `predictions` (`lower`, `order_by`), and as for `diagnose`.
+    """
+    call, every_row = Call.of(keywords, VALIDATION_FIELDS), None
+    fields, notes = call.parts["predictions"], list[Note]()
+    if is_estimator(data):
+        from linecheck.library.estimators import predictions_of
+
+        if named := fields.keys() & {"observed", "predicted"}:
+            raise InputError(f"An estimator makes its own predictions, so {min(named)} cannot apply. Give X and y.")
+        data, own, notes = predictions_of(data, X, y)
+        unset = dict.fromkeys(("kind", "quantile")) if fields.keys() & {"kind", "quantile"} else {}
+        fields = own | unset | fields
+    elif X is not None or y is not None:
+        raise InputError('X and y go with an estimator. For a table, name columns: observed="y", predicted="p".')
+
+    def serve(table: Table, request: ValidateRequest) -> Any:
+        nonlocal every_row
+        canvas, own_notes = validation.examine(table, request.predictions, request.options)
+        report = validation.report_on(canvas, [*notes, *own_notes])
+        is_sample = report.observations is not None and report.observations.sampled
+        every_row = validation.observations(canvas, is_sample=False) if is_sample else report.observations
+        return report
+
+    report = call.answer("validate", data, {"predictions": fields}, serve)
+    return Validation(report, data, every_row)
 
 
 def coverage(

@@ -20,13 +20,21 @@ from linecheck.schemas.requests import (
     StandardErrorMethod,
     WeightType,
 )
+from linecheck.schemas.validate import PredictionKind, PredictionSpec
+from linecheck.services.validate import FOR_FITS
 
-Part = Literal["model", "options", "reading", "limits"]
+Part = Literal["model", "predictions", "options", "reading", "limits"]
 FIELDS: dict[Part, dict[str, FieldInfo]] = {
     "model": {name: about for name, about in ModelSpec.model_fields.items() if name != "formula"},
     "options": dict(Options.model_fields),
     "reading": {name: about for name, about in Upload.model_fields.items() if name != "file"},
     "limits": dict(Limits.model_fields),
+}
+VALIDATION_FIELDS: dict[Part, dict[str, FieldInfo]] = {
+    "predictions": dict(PredictionSpec.model_fields),
+    "options": {name: about for name, about in FIELDS["options"].items() if name not in FOR_FITS},
+    "reading": FIELDS["reading"],
+    "limits": FIELDS["limits"],
 }
 
 
@@ -57,6 +65,28 @@ class ModelKeywords(TypedDict, total=False):
     reference_levels: dict[str, bool | int | float | str] | None
     column_types: dict[str, Literal["category", "number", "date"]] | None
     standard_errors: Literal["auto", StandardErrorMethod]
+
+
+class PredictionKeywords(TypedDict, total=False):
+    observed: str
+    predicted: str
+    kind: PredictionKind | None
+    quantile: float | None
+    lower: str | None
+    upper: str | None
+    level: float
+    simulated: list[str] | None
+    features: list[str] | None
+    order_by: str | None
+    rows_in_time_order: bool
+    cluster_by: str | list[str] | None
+    weights: str | None
+    weight_type: WeightType
+    where: dict[str, list[Cell]] | None
+    subset: str | None
+    exclude_rows: list[int] | None
+    reference_levels: dict[str, bool | int | float | str] | None
+    column_types: dict[str, Literal["category", "number", "date"]] | None
 
 
 class OptionKeywords(TypedDict, total=False):
@@ -108,3 +138,7 @@ class LimitKeywords(TypedDict, total=False):
 
 class Keywords(ModelKeywords, OptionKeywords, ReadingKeywords, LimitKeywords):
     """Every keyword that the functions share."""
+
+
+class ValidationKeywords(PredictionKeywords, OptionKeywords, ReadingKeywords, LimitKeywords):
+    """Every keyword of `validate`."""

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import orjson
 
 from linecheck.errors import InputError
 from linecheck.library.images import Panel, Plot
+from linecheck.library.statsmodels_results import is_result, rows_of
 from linecheck.render import formats
 from linecheck.render.display import framed
 from linecheck.render.displays import display_of, of_prediction
@@ -17,11 +18,14 @@ from linecheck.render.regression_table import TabledModel, table_of_models
 from linecheck.render.text import text_report
 from linecheck.render.tidy import Columns, arrays_as_columns, key_name, tidy
 from linecheck.schemas import batch, compare, coverage, effects, lineup, predict, regression_table, remedies, report
+from linecheck.schemas import validate as validation
 from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.fit import Observations
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Rows = TypeVar("Rows", Observations, validation.PredictedRows)
 
 
 class Result:
@@ -183,12 +187,34 @@ class Comparison(Tabular, compare.Comparison):
         self.reports = [Report(each, _unless_sampled(each.observations), data) for each in answer.reports]
 
 
+class Validation(Tabular, Plotted, validation.Validation):
+    """The judgement on predictions that were made elsewhere. Its frames are `checks`, `scores` and `segments`."""
+
+    plots: list[Plot]  # type: ignore[assignment]
+
+    def __init__(self, answer: validation.Validation, data: Any, every_row: validation.PredictedRows | None) -> None:
+        super().__init__(answer)
+        self._every_row = every_row
+        self._labels = None if every_row is None else _row_labels(data, answer.data.rows_received)[every_row.row]
+
+    @property
+    def observations(self) -> "pd.DataFrame":  # type: ignore[override]
+        """One row for every row judged, never a sample, under the index of the frame that was given."""
+        if self._every_row is None:
+            raise InputError('This report does not hold every row. Ask for them with observations="all".')
+        return _frame(arrays_as_columns(vars(self._every_row)), self._labels)
+
+
 class Prediction(Tabular, predict.Prediction):
     """Predictions for new rows."""
+
+    validation: Validation | None
 
     def __init__(self, answer: predict.Prediction, new_data: Any) -> None:
         super().__init__(answer)
         self._labels = _row_labels(new_data, len(answer.predictions.estimate))
+        if judged := answer.validation:
+            self.validation = Validation(judged, new_data, _unless_sampled(judged.observations))
 
     def to_frame(self, part: str | None = None) -> "pd.DataFrame":
         """One row for each of `new_data`, under its index: R's figures, then `recommended_…` and `original_scale_…`."""
@@ -217,7 +243,7 @@ class Lineup(Plotted, lineup.Lineup):
     panels: list[Plot]  # type: ignore[assignment]
 
 
-def _unless_sampled(rows: Observations | None) -> Observations | None:
+def _unless_sampled(rows: Rows | None) -> Rows | None:
     return None if rows is None or rows.sampled else rows
 
 
@@ -241,4 +267,4 @@ def _values_by_level(data: Any, name: str) -> dict[str, Any]:
 def _row_labels(data: Any, n_rows: int) -> Any:
     from linecheck.data.frames import row_labels
 
-    return row_labels(data, n_rows)
+    return row_labels(rows_of(data, n_rows) if is_result(data) else data, n_rows)

@@ -78,4 +78,6 @@ def of_prediction(answer: Prediction, row_names: Sequence[Any]) -> Display:
         best, lead, table["estimate"] = "recommended_", "The recommended intervals:", estimates
     table |= {name.removeprefix(best): cells for name, cells in columns.items() if name.startswith(best)}
     table["extrapolated"] = answer.predictions.extrapolated
-    return Display("Predictions", [answer.verdict.summary, lead], table, notes=[note.message for note in answer.notes])
+    held_out = [f"On the new rows: {answer.validation.verdict.summary}"] if answer.validation else []
+    notes = [note.message for note in answer.notes if note.code != "validation_alarm"]
+    return Display("Predictions", [answer.verdict.summary, *held_out, lead], table, notes=notes)

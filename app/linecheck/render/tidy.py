@@ -21,6 +21,7 @@ from linecheck.schemas.encoding import json_bytes
 from linecheck.schemas.predict import Prediction
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.report import Report
+from linecheck.schemas.validate import Validation
 
 Columns = dict[str, Any]
 """Lists or arrays of one length, by name."""
@@ -121,7 +122,7 @@ def _batch_models(batch: Batch) -> Columns:
     return records_as_columns(lines, ALWAYS_IN_A_BATCH)
 
 
-def _checks(report: Report) -> Columns:
+def _checks(report: Report | Validation) -> Columns:
     return records_as_columns(
         {"check": name, **{field: getattr(check, field) for field in ("status", "explained_by", "effect", "summary")}}
         for name, check in report.checks.items()
@@ -175,5 +176,12 @@ TABLES: dict[type, dict[str, Callable[[Any], Columns]]] = {
     Remedies: {"remedies": _remedies},
     Comparison: {"models": lambda answer: records_as_columns(answer.table)},
     Prediction: {"predictions": _predictions},
+    Validation: {
+        "checks": _checks,
+        "scores": lambda answer: records_as_columns([answer.scores]),
+        "segments": lambda answer: records_as_columns(
+            {"check": name, **vars(segment)} for name, check in answer.checks.items() for segment in check.segments
+        ),
+    },
     Coverage: {"groups": lambda answer: records_as_columns(answer.groups)},
 }

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from linecheck.schemas.base import AnswerPart, Flags, Meta, Note, NumbersWithGaps
 from linecheck.schemas.checks import Verdict
+from linecheck.schemas.validate import Validation
 
 
 @dataclass(kw_only=True)
@@ -54,5 +55,7 @@ class Prediction(AnswerPart):
     """Intervals that follow the spread, skew and dependence that were found."""
     original_scale: OriginalScale | None
     """For a log, root or power of the response."""
+    validation: Validation | None = None
+    """Where `new_data` holds the response: the judgement on `estimate` and the recommended prediction intervals."""
     notes: list[Note]
     """Anything else worth knowing."""

@@ -24,10 +24,17 @@ FEW_ROWS = 5
 
 
 def validate(table: Table, predictions: PredictionSpec, options: Options) -> Validation:
+    return report_on(*examine(table, predictions, options))
+
+
+def examine(table: Table, predictions: PredictionSpec, options: Options) -> tuple[plots.Canvas, list[Note]]:
     announce("checking the predictions")
     holdout, notes = read_holdout(table, predictions, options)
-    assessment = Assessment(holdout)
-    canvas = plots.Canvas(assessment)
+    return plots.Canvas(Assessment(holdout)), notes
+
+
+def report_on(canvas: plots.Canvas, notes: list[Note]) -> Validation:
+    assessment, holdout, options = canvas.assessment, canvas.holdout, canvas.options
     drawn = with_specs(plots.draw(canvas), options)
     for name, check in assessment.reported.items():
         check.plots = [plot.id for plot in drawn if name in plots.KINDS[plot.kind].checks]
@@ -40,15 +47,14 @@ def validate(table: Table, predictions: PredictionSpec, options: Options) -> Val
         options=options,
         data=data_summary(holdout),
         checks={str(name): check for name, check in assessment.reported.items()},
-        observations=None if options.observations == "none" else _observations(canvas),
+        observations=None if options.observations == "none" else observations(canvas, options.observations == "sample"),
         plots=drawn,
         notes=[*notes, *threshold_notes(options, THRESHOLDS), *canvas.notes_on(drawn)],
     )
 
 
-def _observations(canvas: plots.Canvas) -> PredictedRows:
+def observations(canvas: plots.Canvas, is_sample: bool) -> PredictedRows:
     holdout, frame = canvas.holdout, canvas.frame
-    is_sample = canvas.options.observations == "sample"
     positions = canvas.shown if is_sample else frame.selection.without_repeats(np.argsort(frame.rows))
     rows, label = frame.rows[positions], canvas.options.label
     return PredictedRows(

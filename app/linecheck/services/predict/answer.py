@@ -17,6 +17,7 @@ from linecheck.schemas.predict import Bounds, OriginalScale, Prediction, Predict
 from linecheck.schemas.requests import PredictRequest
 from linecheck.services.predict.errors_ahead import ErrorsAhead, errors_ahead
 from linecheck.services.predict.from_family import predict_from_family
+from linecheck.services.predict.held_out import add_validation
 from linecheck.services.predict.margins import confidence_margin, reaching
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.chunks import row_chunks
@@ -34,6 +35,7 @@ def predict(table: Table, request: PredictRequest) -> Prediction:
     has_family = Capability.DISTRIBUTION in assessment.model.capabilities
     answer = (predict_from_family if has_family else _with_added_errors)(assessment, new)
     answer.notes[:0] = _notes_on_rows(new, int(answer.predictions.extrapolated.sum()))
+    add_validation(answer, new)
     return answer
 
 
