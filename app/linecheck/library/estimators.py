@@ -26,8 +26,10 @@ def predictions_of(estimator: Any, rows: Any, outcomes: Any) -> tuple[pd.DataFra
         outcomes, title = model.endog, model.endog_names
         notes.append(Note(code="own_rows", message=OWN_ROWS))
     else:
-        if outcomes is None and is_result(estimator):
-            outcomes = estimator.model.endog_names
+        if is_result(estimator):
+            _check_no_offset(estimator.model)
+            if outcomes is None and isinstance(estimator.model.endog_names, str):
+                outcomes = estimator.model.endog_names
         if rows is None or outcomes is None:
             raise InputError("Give the rows to predict and what happened in them, as in validate(model, X, y).")
         table, title = _as_frame(rows), outcomes if isinstance(outcomes, str) else getattr(outcomes, "name", None)
@@ -51,6 +53,14 @@ def predictions_of(estimator: Any, rows: Any, outcomes: Any) -> tuple[pd.DataFra
             name += "_"
         table[name], fields[field] = values, name
     return table, fields, notes
+
+
+def _check_no_offset(model: Any) -> None:
+    if any(np.any(getattr(model, name, None)) for name in ("offset", "exposure")):
+        raise InputError(
+            "This result has an offset or exposure, which its predictions of new rows would leave out. Put "
+            "result.predict(X, exposure=…) in a column of X, and validate that frame."
+        )
 
 
 def _as_frame(rows: Any) -> pd.DataFrame:

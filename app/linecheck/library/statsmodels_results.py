@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 VALIDATE_IT = "To judge its predictions instead, call linecheck.validate(result, X, y) on rows that it has not seen."
+DIFFERS = " Its coefficients come out differently, as they would under a penalty, a constraint or a fixed alpha."
 # The family and link of each class of model. A GLM names its own.
 CLASSES: dict[str, dict[str, str]] = {
     "OLS": {},
@@ -45,7 +46,7 @@ def is_result(value: Any) -> bool:
 def rows_of(result: Any, n_rows: int) -> Any:
     """Returns a frame with the labels of the rows that were refitted, if they have any."""
     data = result.model.data
-    frames = (getattr(data, "frame", None), data.orig_exog)
+    frames: tuple[Any, ...] = (getattr(data, "frame", None), data.orig_exog)
     return next((frame for frame in frames if hasattr(frame, "index") and len(frame) == n_rows), None)
 
 
@@ -81,7 +82,7 @@ def refit_of(result: Any) -> Refit:
     from linecheck.data.frames import table_from_python
 
     model, kind = result.model, type(result.model).__name__
-    if kind not in CLASSES or getattr(model, "k_vc", 0) or getattr(model, "loglike_method", "nb2") != "nb2":
+    if kind not in CLASSES or getattr(model, "k_vc", None) or getattr(model, "loglike_method", "nb2") != "nb2":
         form = "this form of " if kind in CLASSES else ""
         raise ModelError(f"linecheck cannot refit {form}statsmodels' {kind}. {VALIDATE_IT}")
     if model.exog is None:
@@ -97,8 +98,7 @@ def refit_of(result: Any) -> Refit:
         if _is_same_fit(fitted, result):
             _note_differences(refit, fitted, result)
             return refit
-        obstacle = " Its coefficients come out differently, as they would under a penalty, a constraint, a fixed "
-        obstacle += "variance or a fit that has not converged."
+        obstacle = DIFFERS if getattr(result, "converged", True) else " statsmodels says that it did not converge."
     raise ModelError(f"This {kind} result cannot be reproduced, so it is not diagnosed.{obstacle} {VALIDATE_IT}")
 
 
@@ -113,7 +113,7 @@ def _candidates(result: Any) -> Iterator[Refit]:
         if len(used) != len(model.endog) and given.index.is_unique:
             used = given.index.get_indexer(labels)
         if len(used) == len(model.endog):
-            yield Refit(given.copy(deep=False), used, _translated(formula, is_paired=_trials(model) is not None))
+            yield Refit(given.copy(deep=False), used, _translated(formula, model))
     refit = Refit(
         pd.DataFrame(index=pd.RangeIndex(len(model.endog)) if labels is None else labels), np.arange(len(model.endog))
     )
@@ -137,7 +137,7 @@ def _candidates(result: Any) -> Iterator[Refit]:
     yield refit
 
 
-def _translated(formula: str, is_paired: bool) -> dict[str, Any]:
+def _translated(formula: str, model: Any) -> dict[str, Any]:
     """Most of patsy's syntax is R's, or is read as it stands."""
     references: dict[str, Any] = {}
 
@@ -148,7 +148,12 @@ def _translated(formula: str, is_paired: bool) -> dict[str, Any]:
         return f"C({found[1]})"
 
     response, _, terms = TREATMENT.sub(without_treatment, " ".join(formula.split())).partition("~")
-    response = f"cbind({response.strip().replace(' + ', ', ', 1)})" if is_paired else response.strip()
+    response, outcomes = response.strip(), model.endog_names
+    if _trials(model) is not None:
+        response = f"cbind({response.replace('+', ',', 1)})"
+    elif not isinstance(outcomes, str):
+        # Of a response with two text values, statsmodels counts the first as the success.
+        references[response] = outcomes[-1].removeprefix(f"{response}[").removesuffix("]")
     return {"formula": f"{response} ~ {terms.strip()}", "reference_levels": references or None}
 
 
@@ -203,7 +208,7 @@ def _is_same_fit(fitted: FittedModel, result: Any) -> bool:
         return False
     if is_mixed := hasattr(model, "exog_re"):
         ours, theirs = fitted.linear_predictor, model.exog @ _fixed_coefficients(result)
-        if model.reml and abs(fitted.statistics().sigma ** 2 / result.scale - 1) > SAME_SCALE:
+        if model.reml and abs((fitted.statistics().sigma or 0) ** 2 / result.scale - 1) > SAME_SCALE:
             return False
     else:
         ours, theirs = fitted.fitted, model.predict(np.asarray(result.params))

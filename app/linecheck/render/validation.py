@@ -22,7 +22,7 @@ SCORE_TITLES = {
 def title(report: Validation) -> str:
     spec = report.predictions
     kind = f"{spec.quantile:g} quantile" if spec.quantile else spec.kind
-    return f"{shorten(spec.predicted)} as the {kind} of {shorten(spec.observed)}"
+    return f"{shorten(spec.observed)} against its predicted {kind} ({shorten(spec.predicted)})"
 
 
 def size(report: Validation) -> str:

@@ -86,8 +86,8 @@ def _as_request(
     observed, estimates, bounds = new.spread_out(observed), answer.predictions.estimate, answer.recommended
     is_known = np.isfinite(observed) & np.isfinite(estimates)
     has_bounds = bool(np.isfinite(bounds.pi_low + bounds.pi_high)[is_known].all())
-    is_chance = frame.response_kind.is_binary and frame.trials is None and np.isnan(bounds.pi_low).all()
-    is_chance &= bool(np.isin(observed[is_known], (0, 1)).all())
+    is_binary = frame.response_kind.is_binary and frame.trials is None and np.isin(observed[is_known], (0, 1)).all()
+    is_chance = is_binary and np.isnan(bounds.pi_low).all()
     weights = new.numbers(weight_node) if trials is None else trials
     named = (table.find(name) for groups in frame.cluster_ways for name in groups.columns if len(groups.columns) == 1)
     clusters = [name for name in named if name and len(np.unique(table.category(name).codes[is_known])) > 1]
