@@ -8,12 +8,14 @@ import numpy as np
 
 from linecheck.edits import zeros
 from linecheck.edits.changes import with_formula
+from linecheck.edits.random_terms import effect_for_each_row
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
 from linecheck.formula.syntax import Name
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.outcomes import family_and_link
+from linecheck.models.glmm.fitting import LINKS
 from linecheck.models.protocol import Capability
 from linecheck.prose import sentence
 from linecheck.schemas.base import Action
@@ -50,10 +52,17 @@ READINGS: dict[LinkName, str] = {
 
 def for_response(context: Context) -> Iterator[Step]:
     """Yields the families that suit a response which least squares was given."""
-    frame, kind = context.frame, context.frame.response_kind.name
-    response, observed = frame.formula.response, frame.observed
-    if Capability.ONE_VARIANCE not in context.model.capabilities or frame.offset is not None:
-        return
+    frame = context.frame
+    if frame.random and Capability.ADDED_ERRORS in context.model.capabilities and frame.offset is None:
+        yield from (
+            step for step in _for_kind(frame) if step.changes["family"] in LINKS and not frame.spec.has_error_structure
+        )
+    elif Capability.ONE_VARIANCE in context.model.capabilities and frame.offset is None:
+        yield from _for_kind(frame)
+
+
+def _for_kind(frame: ModelFrame) -> Iterator[Step]:
+    kind, response, observed = frame.response_kind.name, frame.formula.response, frame.observed
     if kind == "binary":
         yield _logistic(frame)
     elif kind == "share":
@@ -107,8 +116,10 @@ def with_another_variance(frame: ModelFrame) -> Iterator[Step]:
         "counts": ["negative_binomial", "quasipoisson"],
         "amounts": ["quasipoisson"] if link.name != "inverse" else [],
     }
-    # A zero part needs a family that gives a zero its probability.
-    names = [name for name in others[family.measures] if not (frame.spec.zeros and name.startswith("quasi"))]
+    # A zero part and random terms each need a family that has a likelihood.
+    needs_likelihood = bool(frame.spec.zeros or frame.random)
+    names = [name for name in others[family.measures] if not (needs_likelihood and name.startswith("quasi"))]
+    yield from effect_for_each_row(frame)
     if family.measures == "counts" and frame.observed.min() > 0 and link.name != "sqrt" and family.is_quasi:
         names = [*names, "gamma"]
     for place, name in enumerate(name for name in names if name != family.name):
@@ -127,6 +138,6 @@ def other_links(frame: ModelFrame) -> Iterator[Step]:
     family, link = family_and_link(frame.spec)
     # An offset means an exposure only on the scale that it was written for.
     for name, cost in LINKS_TO_TRY[family.measures].items() if frame.offset is None else ():
-        if name != link.name:
+        if name != link.name and (not frame.random or name in LINKS[family.name]):
             reading = READINGS[name].format(frame.formula.response.short)
             yield Step("link", f"use the {name} link in place of {link.name}", reading, cost, {"link": name}, SUBJECT)

@@ -7,16 +7,18 @@ from linecheck.edits.absorbing import absorbing
 from linecheck.edits.changes import with_formula, with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.groups import Grouping as FormulaGrouping
-from linecheck.formula.syntax import Chain, Constant, Name, Node, call
+from linecheck.formula.syntax import ROW_NUMBER, Chain, Constant, Name, Node, call
 from linecheck.formula.terms import RandomTerm
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glmm.fitting import LINKS
 from linecheck.models.groups import Groups
 from linecheck.models.mixed.groupings import FEWEST_CLUSTERS, RandomGrouping
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.prose import listing, shorten
 
 MOST_MEANS = 5
+WITHIN_A_GROUP = " The odds ratios are now those within a group, which lie farther from 1 than the population's."
 
 
 def random_intercepts(frame: ModelFrame, groups: Groups) -> Iterator[Step]:
@@ -28,11 +30,28 @@ def random_intercepts(frame: ModelFrame, groups: Groups) -> Iterator[Step]:
         f"add a random intercept for {name}, {shorten(term.text, 80)}",
         f"Each {name} gets a level of its own, drawn from a population. Coefficients still use comparisons both within "
         f"and between them, which assumes that those levels are unrelated to the predictors. A new {name} can be "
-        "predicted.",
+        "predicted." + (WITHIN_A_GROUP if frame.spec.family == "binomial" and not frame.random else ""),
         Cost.RANDOM_INTERCEPT,
         with_formula(frame.formula.with_random([*frame.formula.random, term])),
         ("random intercept", groups.name),
     )
+
+
+def effect_for_each_row(frame: ModelFrame) -> Iterator[Step]:
+    """A mixed model's way with trials that vary too much, as it can have no quasi family."""
+    is_open = frame.random and len(frame.random[0].groups.levels) < frame.n and not frame.selection.has_repeats
+    if is_open and frame.spec.family == "binomial":
+        # Rows in time order are counted within each series.
+        nodes = (*(frame.random[0].terms[0].grouping.nodes if frame.spec.rows_in_time_order else ()), ROW_NUMBER)
+        term = RandomTerm(FormulaGrouping(nodes, ":".join(node.text for node in nodes)), (), True)
+        yield Step(
+            "add_term",
+            f"give each row a random effect of its own, {term.text}",
+            "The coefficients are read as before, and their intervals now allow for how much the rows really vary.",
+            Cost.FAMILY,
+            with_formula(frame.formula.with_random([*frame.formula.random, term])),
+            ("random intercept", ROW_NUMBER.text),
+        )
 
 
 def random_slopes(frame: ModelFrame, groups: Groups, variable: Predictor | Grouping) -> Iterator[Step]:
@@ -101,11 +120,16 @@ def _numbers(variable: Predictor | Grouping) -> list[Node]:
     return [Chain(variable.node, (("==", Constant(level)),)) for level in variable.category.levels[1:]]
 
 
+def can_have_random_terms(frame: ModelFrame) -> bool:
+    spec = frame.spec
+    is_mixable = spec.family == "gaussian" or (spec.family in LINKS and spec.link in (None, *LINKS[spec.family]))
+    return is_mixable and not (frame.absorbed or frame.weights.are_sampling or spec.zeros or spec.estimator == "firth")
+
+
 def _usable_grouping(frame: ModelFrame, groups: Groups) -> FormulaGrouping | None:
     """Return how a formula names these groups, or None if the model cannot give them a random term."""
     if known := next((g for g in frame.random if g.groups.columns == groups.columns), None):
         return known.terms[0].grouping
-    is_plain = frame.spec.family == "gaussian" and not frame.absorbed and not frame.weights.are_sampling
-    if not is_plain or groups.name not in frame.table or len(groups.levels) < FEWEST_CLUSTERS:
+    if not can_have_random_terms(frame) or groups.name not in frame.table or len(groups.levels) < FEWEST_CLUSTERS:
         return None
     return FormulaGrouping((Name(groups.name),), Name(groups.name).text)

@@ -88,6 +88,15 @@ class Likelihood:
 
 
 @dataclass(frozen=True)
+class UnseenGroups:
+    """How the linear predictor of each new row varies between the groups that it might be in."""
+
+    typical: Floats
+    variance: Floats
+    df: float
+
+
+@dataclass(frozen=True)
 class Predicted:
     """The model at rows that need not have been fitted."""
 
@@ -99,6 +108,8 @@ class Predicted:
     """What each row's own absorbed intercepts or random effects add to its leverage, beyond `coordinates`."""
     blocks: tuple["Predicted", ...] = ()
     """Each block's own, where the linear predictor is made from several."""
+    unseen: UnseenGroups | None = None
+    """Where the linear predictor is the link of a mean over groups that the fit has not seen."""
 
 
 class FittedModel(Protocol):

@@ -15,6 +15,12 @@ def row_numbers(table: Table, specification: Specification, nodes: list[Node]) -
     """Return it as a column of the table, if these expressions use it. It counts from 1 in each series."""
     if ROW_NUMBER.name in table or not any(ROW_NUMBER in node.names() for node in nodes):
         return {}
+    formula = specification.formula
+    only_groups = nodes.count(ROW_NUMBER) == sum(ROW_NUMBER in node.names() for node in nodes) and (
+        ROW_NUMBER in formula.grouping_nodes and ROW_NUMBER not in formula.variables
+    )
+    if only_groups and not specification.spec.rows_in_time_order:
+        return {ROW_NUMBER.name: Numeric(np.arange(table.n_rows) + 1.0)}  # (1 | row_number()) needs only names.
     history, numbers = rows_in_order(table, specification), np.zeros(table.n_rows)
     numbers[history.rows] = history.timeline.times + 1
     return {ROW_NUMBER.name: Numeric(numbers)}

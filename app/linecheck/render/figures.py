@@ -83,7 +83,7 @@ def fit_line(report: Report) -> str:
     fit, data = report.fit, report.data
     parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
     if fit.family != "gaussian":
-        return ", ".join([*parts, *_family_figures(fit)])
+        return "; ".join([", ".join([*parts, *_family_figures(fit)]), *_random_effects(fit)])
     # R² has no value when nothing is left to explain.
     if fit.r_squared is not None and math.isfinite(fit.r_squared):
         parts.append(f"R² {number(fit.r_squared, 3)}")
@@ -142,6 +142,7 @@ def ratios(report: Report) -> str:
         return ""
     level = number(100 * report.options.confidence, 6)
     part = " in the main part" if report.fit.zero_coefficients else ""
+    part = " within a group" if report.fit.random_effects else part
     return f"{sentence(str(report.fit.ratio_name))}{part}: {listing(found, MOST_RATIOS)}, with {level}% intervals."
 
 

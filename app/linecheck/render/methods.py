@@ -52,6 +52,9 @@ def _fitting(report: Report) -> str:
 
 def _kind_and_estimator(report: Report) -> tuple[str, str]:
     fit, model = report.fit, report.model
+    if fit.random_effects and fit.family != "gaussian":
+        kind = f"generalized linear mixed model ({FAMILIES.get(fit.family, fit.family)} family, {fit.link} link)"
+        return kind, "maximum likelihood with Laplace's approximation"
     if fit.random_effects:
         return "linear mixed model", "restricted maximum likelihood (REML)"
     if fit.autocorrelation or fit.residual_sds:

@@ -35,12 +35,13 @@ def alarm(case: Case, finding: Finding) -> Words:
         seen = f"The variance of {varying(frame)} is {_multiple(finding.ratio)} what the {family.title} family allows"
         meaning = _cost_of_size(case, finding)
         if finding.ratio < 1 or finding.needs_quasi_family:
-            steps = [step for step in steps if step.changes["family"].startswith("quasi")]
+            steps = [step for step in steps if step.changes.get("family", "").startswith("quasi")]
     else:
         assert isinstance(finding, UnequalSpread)
         seen, meaning = _pattern(case, finding, family.title), _cost_of_pattern(case)
     advice = [f"{sentence(step.action)}." for step in steps[:1]]
-    actions = [Action(sentence(step.action), "/model/family", step.changes["family"]) for step in steps[:1]]
+    fields = [(step, "family" if "family" in step.changes else "formula") for step in steps[:1]]
+    actions = [Action(sentence(step.action), f"/model/{field}", step.changes[field]) for step, field in fields]
     is_robust = finding.is_allowed_for(inference)
     if rests_on_few_counts(case.context, finding):
         meaning += " A few large counts hold most of the events, so the recommended intervals are rather narrow too."

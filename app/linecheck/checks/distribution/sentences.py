@@ -52,6 +52,10 @@ def alarm(case: Case, finding: Finding) -> Words:
             ["If the count starts at 1, model it less 1, or use a zero-truncated model."],
         )
     hurdle = f"Use a hurdle model, in which a logistic part decides whether {response(frame)} is above zero."
+    if frame.random:
+        hurdle = (
+            f"Fit two mixed models: a logistic one of whether {response(frame)} is above zero, and one of the rest."
+        )
     steps = [step for step in for_counts(frame) if step.changes == {"family": frame.spec.family, "zeros": "hurdle"}]
     actions = [Action("Use a hurdle", "/model/zeros", "hurdle")] if steps else []
     meaning = "Something besides the count's own chance decides which rows are zero, so prediction intervals are wrong."

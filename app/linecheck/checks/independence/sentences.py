@@ -27,6 +27,7 @@ from linecheck.checks.phrases import (
     response,
     share_of_variance,
 )
+from linecheck.edits.random_terms import can_have_random_terms
 from linecheck.edits.structures import carried_errors
 from linecheck.formula.syntax import Name
 from linecheck.formula.terms import term_label
@@ -120,7 +121,9 @@ def alarm(case: Case, finding: Finding) -> Words:
         seen = f"The {noun} of {variable} differs from one {group} to another"
         random = f"a random {noun} of {variable} by {group}"
     errors, actions = _about_errors(case, finding)
-    advice = [errors, f"A mixed model with {random} would use the data more fully."]
+    advice = [errors]
+    if can_have_random_terms(frame) or frame.absorbed:
+        advice.append(f"A mixed model with {random} would use the data more fully.")
     if frame.random:
         advice = [f"Add {random} to the model.", errors]
     return Words(seen, _cost(case, finding), advice, actions)

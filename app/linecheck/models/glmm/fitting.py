@@ -1,6 +1,7 @@
 """Fits a generalized mixed model to a frame, or says why it cannot."""
 
 import math
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.fitting import fit_glm
 from linecheck.models.glm.model import GlmModel
 from linecheck.models.glm.outcomes import family_and_link
+from linecheck.models.glmm.averaging import VarianceErrors
 from linecheck.models.glmm.estimation import Errors, estimate
 from linecheck.models.glmm.laplace import Laplace, RandomPrior
 from linecheck.models.glmm.model import GlmmModel
@@ -19,6 +21,7 @@ from linecheck.models.glmm.working import Curvature, GlmmWorking, Linearised, at
 from linecheck.models.mixed.estimation import STARTING_SD, profile_at, refuse_effects_in_fixed_part
 from linecheck.models.mixed.model import generalised, refuse_what_does_not_mix
 from linecheck.models.mixed.optimiser import NotConverged
+from linecheck.models.mixed.satterthwaite import Satterthwaite
 from linecheck.models.mixed.solver import MixedSolver
 from linecheck.models.solver import PlainSolver
 from linecheck.prose import count, listing, quote
@@ -43,6 +46,7 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
     refuse_what_does_not_mix(frame)
     start = fit_glm(frame, seed)
     _refuse_separation(start)
+    _refuse_constant_groups(start)
     laplace, errors = _estimated(start)
     step, problem = Linearised(laplace), start.working.point.problem
     roots, unit = step.roots, step.unit
@@ -51,8 +55,9 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
     if len(solution.kept) < start.coefficients.rank:
         raise _not_converged(frame)
     solver = step.solver(PlainSolver(frame, solution.q, solution.residuals / unit, roots, unit), frame.random)
-    solver = replace(solver, part=replace(solver.part, is_identified=errors.is_identified))
+    solver = replace(solver, part=replace(solver.part, satterthwaite=_as_satterthwaite(errors, solver)))
     curvature = _curvature(solver, start.working.columns, errors)
+    classical = curvature.applied_to(np.linalg.inv(curvature.bread) * unit**2)
     working = GlmmWorking(
         solver,
         columns=start.working.columns,
@@ -61,12 +66,13 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
         claimed_dispersion=1.0,
         laplace=laplace,
         curvature=curvature,
-        classical=Covariance.with_df(curvature.applied_to(np.linalg.inv(curvature.bread) * unit**2), math.inf),
+        classical=Covariance.with_df(classical, math.inf),
     )
     coefficients = Coefficients(
         frame.design, generalised(solution, solver, solver.part.profile, unit), solver.treated(np.ones(frame.n))
     )
-    return GlmmModel(frame, coefficients, working, None, seed, errors)
+    in_variances = VarianceErrors(errors.of_covariances, curvature.from_variances, classical)
+    return GlmmModel(frame, coefficients, working, None, seed, in_variances)
 
 
 def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
@@ -79,9 +85,7 @@ def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
     try:
         laplace, errors = estimate(Laplace.at(working.point.problem, prior, working.point.linear), working.columns)
     except (NotConverged, np.linalg.LinAlgError):
-        _refuse_constant_groups(start)
         raise _not_converged(frame) from None
-    _refuse_constant_groups(start)
     if laplace.prior.row_variances.mean() > LARGEST_SD**2:
         raise ModelError(
             "The fit did not converge: the groups all but decide the response, so their variance grows without limit. "
@@ -89,6 +93,13 @@ def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
             actions=[NAME_CLUSTER],
         )
     return laplace, errors
+
+
+def _as_satterthwaite(errors: Errors, solver: MixedSolver) -> Satterthwaite:
+    """The variances' own errors, in a linear model's units. The family leaves no residual variance to be in error."""
+    count, moves = len(errors.with_variances), [m / (math.sqrt(2) * solver.unit**2) for m in errors.of_covariances]
+    no_moves = np.broadcast_to(0.0, (count, solver.width, solver.width))
+    return Satterthwaite(no_moves, np.zeros(count), moves, sys.maxsize, errors.is_identified)
 
 
 def _curvature(solver: MixedSolver, columns: Floats, errors: Errors) -> Curvature:

@@ -10,6 +10,7 @@ from scipy import special
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.distributions import Distribution
+from linecheck.models.glm.families import Family
 from linecheck.models.glm.links import LOG, Link
 from linecheck.models.glm.scatter import Scatter
 
@@ -82,11 +83,11 @@ class MixedScatter(Scatter):
     quadratic: float
 
     @classmethod
-    def around(cls, known: Scatter, link: Link, linear: Floats, variance: Floats, quadratic: float) -> "MixedScatter":
-        """`known` is how the rows would scatter if their linear predictors were `linear`."""
-        factors = known.variance / (known.mean * (1 + quadratic * known.mean))
-        moments = _moments(link, linear, variance, factors, quadratic)
-        return cls(known.measures, known.is_whole, known.trials, *moments, link, linear, variance, factors, quadratic)
+    def around(
+        cls, family: Family, link: Link, linear: Floats, variance: Floats, factors: Floats, trials: Floats
+    ) -> "MixedScatter":
+        moments = _moments(link, linear, variance, factors, family.quadratic_variance)
+        return cls(family.measures, True, trials, *moments, link, linear, variance, factors, family.quadratic_variance)
 
     @cached_property
     def distribution(self) -> Distribution:
@@ -106,6 +107,12 @@ class MixedScatter(Scatter):
             linear=self.linear[rows],
             linear_variance=self.linear_variance[rows],
             factors=self.factors[rows],
+        )
+
+    def widened(self, variance: Floats) -> Scatter:
+        slopes = self.link.slope(self.link.of_mean(self.mean), self.mean)
+        return replace(
+            self, variance=self.variance + variance, linear_variance=self.linear_variance + variance / slopes**2
         )
 
     def with_excess_times(self, factor: float) -> Scatter:

@@ -10,7 +10,7 @@ from linecheck.arrays import Floats
 from linecheck.memo import cached_property
 from linecheck.models.glm.model import RATIOS, GlmModel, residuals_of
 from linecheck.models.glm.row_measures import GlmRowMeasures
-from linecheck.models.glmm.estimation import Errors
+from linecheck.models.glmm.averaging import VarianceErrors
 from linecheck.models.glmm.laplace import Laplace
 from linecheck.models.glmm.working import GlmmWorking, at_modes
 from linecheck.models.mixed.row_measures import MixedRowMeasures
@@ -67,7 +67,7 @@ class GlmmRowMeasures(GlmRowMeasures):
 class GlmmModel(GlmModel):
     capabilities: ClassVar[Capability] = Capability.DISTRIBUTION | Capability.RANDOM_EFFECTS
     working: GlmmWorking
-    errors: Errors
+    errors: VarianceErrors
 
     @cached_property
     def classical(self) -> Covariance:

@@ -28,6 +28,7 @@ from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.solver import FEW_DF_SHARE, MixedSolver, with_effect
+from linecheck.models.protocol import Predicted
 from linecheck.models.solver import Solver
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
@@ -36,6 +37,8 @@ from linecheck.stats.sandwich import Covariance
 
 # A row this many SDs from what the others predict is kept from spoiling what is predicted for them.
 WILD_SCORE = 4.0
+# No shape shows in the effects if over this share of the groups each say less than so many events would.
+MANY_GROUPS, LITTLE_INFORMATION = 0.1, 1.5
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,13 @@ class Linearised:
         # The family has fixed the rows' variance, and the modes are the fit's own and not the linear model's.
         profile.variance = 1.0
         profile.modes = [effects / unit for effects in prior.effects(self.laplace.spherical)]
-        return MixedSolver.of(plain, RandomPart(groupings, profile, unit), unit)
+        totals = (np.bincount(design.codes, self.weights) for design in prior.designs)
+        coarse = frozenset(
+            design.name
+            for design, total in zip(prior.designs, totals, strict=True)
+            if np.mean(total[total > 0] < LITTLE_INFORMATION) > MANY_GROUPS
+        )
+        return MixedSolver.of(plain, RandomPart(groupings, profile, unit, coarse=coarse), unit)
 
 
 @dataclass(frozen=True)
@@ -153,12 +162,19 @@ class GlmmWorking(GlmWorking):
         linear, variance = point.linear + shift / left, np.minimum(variances / left, laplace.prior.row_variances)
         return self.scatter_around(linear, variance, self.point.problem.weights, self.outcomes.trials)
 
-    def scatter_around(self, linear: Floats, variance: Floats, weights: Floats, trials: Floats) -> Scatter:
+    def scatter_around(self, linear: Floats, variance: Floats, weights: Floats, trials: Floats) -> MixedScatter:
         """Returns how rows scatter whose linear predictors are normal, with this mean and variance."""
-        family, link = self.family, self.point.problem.link
-        mean = link.inverse(linear)
-        known = Scatter(family.measures, True, trials, mean, self.dispersion * family.variance(mean) / weights)
-        return MixedScatter.around(known, link, linear, variance, family.quadratic_variance)
+        link = self.point.problem.link
+        return MixedScatter.around(self.family, link, linear, variance, self.dispersion / weights, trials)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def scatter_at(self, new: Predicted, weights: Floats) -> Scatter:
+        if new.unseen is None:
+            return super().scatter_at(new, weights)
+        trials = weights if self.family.measures == "successes" else np.ones(len(weights))
+        scatter = self.scatter_around(new.unseen.typical, new.unseen.variance, weights, trials)
+        # A variance from few groups is too small on average, and uncertain. This is about what Student's t would add.
+        return replace(scatter, linear_variance=scatter.linear_variance * (1 + 4 / max(new.unseen.df, 2)))
 
     @cached_property
     def design_effect(self) -> float:

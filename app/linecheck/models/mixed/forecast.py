@@ -12,6 +12,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glmm.model import GlmmModel
 from linecheck.models.mixed.groupings import RandomGrouping
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.new_rows import as_fitted
@@ -64,17 +65,17 @@ def within_groups(model: FittedModel, average: Predicted, scope: Scope, rows: In
     # What is unknown of a known group's effects is taken to scale with the residual variance.
     mean_variance = np.vecdot(coordinates, coordinates) + conditional
     mean_moves = errors.moves(coordinates) + np.outer(errors.residual_moves, conditional)
+    linear, df = average.linear_predictor + shift, max(min(regression.df for regression in part.regressions), 1)
+    predicted = replace(average, coordinates=coordinates, linear_predictor=linear, further_variance=conditional)
+    if isinstance(model, GlmmModel):
+        variance = part.sigma**2
+        predicted = model.errors.averaged(model.link, predicted, unseen * variance, moves * variance * math.sqrt(2), df)
     return Forecast(
-        replace(
-            average,
-            coordinates=coordinates,
-            linear_predictor=average.linear_predictor + shift,
-            further_variance=conditional,
-        ),
+        predicted,
         errors.df_of(mean_variance, mean_moves),
         errors.df_of(mean_variance + unseen + 1, mean_moves + moves + errors.residual_moves[:, None]),
         unseen,
-        max(min(regression.df for regression in part.regressions), 1),
+        df,
         tuple(notes),
     )
 
@@ -103,5 +104,7 @@ def _notes(grouping: RandomGrouping, is_new: Bools, is_absent: bool) -> list[Not
     name, rows = shorten(grouping.groups.name), count(int(is_new.sum()), "new row")
     lacking = listing(sorted(map(shorten, grouping.groups.columns)), last="or")
     why = f"The new rows do not give {lacking}" if is_absent else f"The fit has not seen the {name} of {rows}"
-    message = f"{why}, so the estimate is for an average {name}, and the prediction bounds allow for how they differ."
+    message = (
+        f"{why}, so the estimate is averaged over every {name}, and the prediction bounds allow for how they differ."
+    )
     return [Note(code="new_groups", message=message)] if is_new.any() else []

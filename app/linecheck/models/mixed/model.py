@@ -46,7 +46,7 @@ def fit_mixed(frame: ModelFrame) -> "MixedModel":
     profile, errors = estimate(
         [design.weighted(plain.root_weights) for design in designs], plain.basis, plain.residuals
     )
-    part = RandomPart(frame.random, profile, plain.unit, errors, errors.is_identified)
+    part = RandomPart(frame.random, profile, plain.unit, errors)
     solver = MixedSolver.of(plain, part, part.sigma)
     solution = generalised(start.coefficients.solution, solver, profile, plain.unit)
     return MixedModel(

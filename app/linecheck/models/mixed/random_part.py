@@ -73,9 +73,9 @@ class RandomPart:
     scale: float
     """What the response was divided by for the profile."""
     satterthwaite: Satterthwaite | None = None
-    """For a linear model as given only."""
-    is_identified: bool = True
-    """False when other variances between groups would fit exactly as well."""
+    """For the model as given only."""
+    coarse: frozenset[str] = frozenset()
+    """The groupings whose groups often hold so few events that their estimated effects can take only a few values."""
 
     @property
     def designs(self) -> tuple[RandomDesign, ...]:

@@ -91,7 +91,7 @@ def _correlations(effects: GroupEffects) -> Floats:
 
 def notes_on_variances(part: RandomPart) -> list[Note]:
     found = [Note(code="singular_fit", message=message) for effects in part.effects for message in _singular(effects)]
-    if not part.is_identified:
+    if part.satterthwaite and not part.satterthwaite.is_identified:
         message = (
             "Some random terms overlap, so other values of their variances would fit exactly as well. "
             "The coefficients and their errors do not depend on the choice."
