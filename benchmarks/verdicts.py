@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import glmm_scenarios, held_out, mixed_scenarios, panel_scenarios, structured_scenarios
+from benchmarks import glmm_scenarios, held_out, mixed_scenarios, panel_scenarios, structured_scenarios, zero_scenarios
 from benchmarks.direct import call
 from benchmarks.glm_scenarios import GLM_SCENARIOS
 from benchmarks.scenarios import IND, INF, LIN, NORM, SCENARIOS, VAR, Scenario
@@ -21,6 +21,7 @@ TUNED = {
     "mixed": mixed_scenarios.SCENARIOS,
     "structured": structured_scenarios.SCENARIOS,
     "generalized_mixed": glmm_scenarios.SCENARIOS,
+    "zeros": zero_scenarios.SCENARIOS,
     "places": [scenario for scenario in panel_scenarios.SCENARIOS if "coordinates" in scenario.model],
 }
 HEADINGS = ["right", "`fail`", "covers", "recipe right", "recipe covers"]

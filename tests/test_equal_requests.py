@@ -30,6 +30,9 @@ MODELS = {
     "absorbed": {"formula": "y ~ x + g | id", "cluster_by": "id"},
     "absorbed_poisson": {"formula": "count ~ x + g | id", "family": "poisson", "cluster_by": "id"},
     "mixed": {"formula": "y ~ x + g + (1 | id)"},
+    "hurdle": {"formula": "visits ~ x + g", "family": "negative_binomial", "zeros": "hurdle", "cluster_by": "id"},
+    "inflated": {"formula": "visits ~ x + g", "family": "poisson", "zeros": "inflated", "zero_formula": "~ x"},
+    "two_part": {"formula": "spent ~ x + g", "family": "gamma", "link": "log", "zeros": "hurdle"},
 }
 UNITS, TIMES = 14, 8
 NEW_ROWS = [3, 40, 77]
@@ -56,6 +59,8 @@ def panel(seed):
             "rare": rng.binomial(1, 0.3 * np.exp(0.3 * np.tanh(x))),
             "tries": tries,
             "hits": rng.binomial(tries, expit(linear)),
+            "visits": rng.poisson(rng.gamma(4, np.exp(linear))) * rng.binomial(1, 0.7, n),
+            "spent": rng.gamma(4, np.exp(linear)).round(3) * rng.binomial(1, expit(0.5 + x)),
         }
     )
 
@@ -225,7 +230,7 @@ def order_by_and_rows_in_that_order(request):
 def weights_in_any_unit(request):
     # In a family that fixes its variance, a precision weight counts rows, and so has a unit of its own.
     has_free_variance = request.model.get("family", "gaussian") in ("gaussian", "quasipoisson", "gamma")
-    kinds = ["precision"] if has_free_variance and "weights" not in request.model else []
+    kinds = ["precision"] if has_free_variance and not {"weights", "zeros"} & request.model.keys() else []
     kinds += [] if "(1 | id)" in request.model["formula"] else ["sampling"]
     for kind in kinds:
         # As in R, precision weights multiply a GLM's log-likelihood. The model that is preferred must not follow that.

@@ -107,8 +107,7 @@ class NestingByParts(Nesting):
         equations, parts = equations_of(self.large), list(self._parts())
         added = np.vstack([equations.placed(place, own) for place, (own, _, _) in enumerate(parts)])
         scores = np.concatenate([own @ projections for own, projections, _ in parts])
-        basis = np.hstack([block.working.basis for block in equations.blocks])
-        return wald_test(added, scores, inference.covariance, basis, inference.coarsest_way)
+        return wald_test(added, scores, inference.covariance, equations.basis, inference.coarsest_way)
 
     def _parts(self) -> Iterator[tuple[Floats, Floats, bool]]:
         """Yields the directions that the larger part adds, its projections, and whether it contains the smaller."""

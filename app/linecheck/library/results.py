@@ -109,7 +109,7 @@ class Report(Tabular, Plotted, report.Report):
         """The same for the zero part of a hurdle or zero-inflated model."""
         if not self.fit.zero_coefficients:
             raise InputError('This model has no zero part. Ask for one with zeros="hurdle" or zeros="inflated".')
-        return (self.fit.zero_coefficients).set_index("term")
+        return self.to_frame("zero_coefficients").set_index("term")
 
     @property
     def observations(self) -> "pd.DataFrame":  # type: ignore[override]

@@ -50,9 +50,26 @@ class Equations:
         workings = (block.working for block in self.blocks)
         return np.hstack([working.basis * (working.residuals * working.unit)[:, None] for working in workings])
 
-    def pulls(self, direction: Floats) -> Floats:
-        """Returns each row's share of an estimate's error."""
-        return self.scores @ (direction @ self.bread)
+    @property
+    def basis(self) -> Floats:
+        """The blocks' bases, side by side."""
+        bases = [block.working.basis for block in self.blocks]
+        return np.hstack(bases) if len(bases) > 1 else bases[0]
+
+    def by_block(self, direction: Floats) -> list[tuple[WorkingModel, Floats]]:
+        """Returns each block's scores, with how much an estimate moves with their sum."""
+        workings = [block.working for block in self.blocks]
+        pieces = np.split(direction @ self.bread, np.cumsum([working.width for working in workings[:-1]], dtype=int))
+        return list(zip(workings, pieces, strict=True))
+
+    def along(self, direction: Floats) -> tuple[Floats, Floats]:
+        """Returns each row's reach on an estimate, and the residual that it is multiplied by to give the row's pull."""
+        found = [(working.basis @ own, working.residuals * working.unit) for working, own in self.by_block(direction)]
+        if len(found) == 1:
+            return found[0]
+        reaches, residuals = np.swapaxes(found, 0, 1)
+        reach = np.linalg.norm(reaches, axis=0)
+        return reach, (reaches * residuals).sum(axis=0) / (reach + 1e-300)
 
     def placed(self, place: int, contrasts: Floats) -> Floats:
         """Returns contrasts within one block as directions among all."""

@@ -28,7 +28,8 @@ def display_of(answer: Any) -> Display | None:
     match answer:
         case Brief():
             lead = f"{figures.STATUS_WORDS[answer.verdict.headline].upper()}, on {count(answer.n, 'row')}."
-            cells = zip(*map(figures.coefficient_cells, answer.coefficients), strict=True)
+            coefficients = figures.both_parts(answer.coefficients, answer.zero_coefficients)
+            cells = zip(*map(figures.coefficient_cells, coefficients), strict=True)
             table = dict(zip(BRIEF_HEADINGS, cells, strict=False))
             return Display("Verdict", [f"{lead} {answer.verdict.summary}"], table, notes=notes)
         case Batch():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import orjson
 
@@ -149,6 +150,11 @@ def ratios(report: Report) -> str:
 def zero_part_heading(report: Report) -> str:
     what = "being above zero" if report.model.zeros == "hurdle" else "an extra zero"
     return f"Zero part: the log odds of {what}"
+
+
+def both_parts(main: Sequence[Coefficient], zero: Sequence[Coefficient]) -> list[Coefficient]:
+    """For a table that has no room for a heading over the zero part."""
+    return [*main, *(replace(coefficient, term=f"zero part: {coefficient.term}") for coefficient in zero)]
 
 
 def _ratio(ratio: Ratio) -> str:

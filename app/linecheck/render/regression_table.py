@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from linecheck.errors import InputError
 from linecheck.prose import count, listing, number, sentence
 from linecheck.render import definition, markups
+from linecheck.render.figures import both_parts
 from linecheck.render.methods import ERRORS
 from linecheck.schemas.base import Note, check_title
 from linecheck.schemas.checks import Verdict
@@ -59,7 +60,7 @@ def table_of_models(
 
 
 def _coefficient_rows(models: Sequence[TabledModel], standardized: bool, digits: int) -> Iterator[TableRow]:
-    by_term = [{coefficient.term: coefficient for coefficient in model.fit.coefficients} for model in models]
+    by_term = [{c.term: c for c in both_parts(model.fit.coefficients, model.fit.zero_coefficients)} for model in models]
     for term in dict.fromkeys(term for coefficients in by_term for term in coefficients):
         pairs = [_cells(coefficients.get(term), standardized, digits) for coefficients in by_term]
         if any(estimate for estimate, _ in pairs):
@@ -112,6 +113,10 @@ def _fit_rows(models: Sequence[TabledModel], digits: int) -> Iterator[TableRow]:
 def _description(model: TabledModel, digits: int) -> dict[str, str]:
     fit = model.fit
     found = {"Response": model.response, "Family": f"{fit.family.replace('_', ' ')} ({fit.link})", "n": f"{fit.n:,}"}
+    if model.spec.zeros:
+        found["Zero part"] = (
+            "hurdle (odds of being above zero)" if model.spec.zeros == "hurdle" else "odds of an extra zero"
+        )
     found |= {f"Fixed effects: {absorbed.name}": f"{absorbed.levels:,}" for absorbed in fit.absorbed}
     for effect in fit.random_effects:
         found[f"Groups: {effect.group}"] = f"{effect.levels:,}"

@@ -99,12 +99,12 @@ def _judged(row: BatchRow) -> dict[str, Any]:
     return {**keys_of(row), "n": row.n, **judged}
 
 
-def _batch_coefficients(batch: Batch) -> Columns:
+def _batch_coefficients(batch: Batch, field: str = "coefficients") -> Columns:
     """A model that could not be fitted has one line, with its error."""
     lines = [
         _judged(row) | coefficient | {"error": row.error and row.error.detail}
         for row in batch.rows
-        for coefficient in [vars(each) for each in row.coefficients or ()] or [{}]
+        for coefficient in [vars(each) for each in getattr(row, field) or ()] or [{}]
     ]
     return records_as_columns(lines, ALWAYS_IN_A_BATCH)
 
@@ -166,9 +166,20 @@ _OWN_COLUMNS = {
 }
 # Each answer's tables, the main one first.
 TABLES: dict[type, dict[str, Callable[[Any], Columns]]] = {
-    Report: {"coefficients": lambda report: records_as_columns(report.fit.coefficients), "checks": _checks},
-    Brief: {"coefficients": lambda brief: records_as_columns(brief.coefficients)},
-    Batch: {"coefficients": _batch_coefficients, "models": _batch_models},
+    Report: {
+        "coefficients": lambda report: records_as_columns(report.fit.coefficients),
+        "zero_coefficients": lambda report: records_as_columns(report.fit.zero_coefficients),
+        "checks": _checks,
+    },
+    Brief: {
+        "coefficients": lambda brief: records_as_columns(brief.coefficients),
+        "zero_coefficients": lambda brief: records_as_columns(brief.zero_coefficients),
+    },
+    Batch: {
+        "coefficients": _batch_coefficients,
+        "zero_coefficients": lambda batch: _batch_coefficients(batch, "zero_coefficients"),
+        "models": _batch_models,
+    },
     Effects: {
         "effects": lambda answer: records_as_columns(answer.effects),
         "means": lambda answer: records_as_columns(answer.means),

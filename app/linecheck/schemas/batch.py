@@ -25,6 +25,8 @@ class Brief(AnswerPart):
     """Rows used."""
     coefficients: list[Coefficient]
     """In R's order."""
+    zero_coefficients: list[Coefficient]
+    """With `model.zeros`: those of the zero part."""
     notes: list[Note]
     """Anything else worth knowing."""
 
@@ -66,6 +68,8 @@ class BatchRow(AnswerPart):
     """Rows used."""
     coefficients: list[BatchCoefficient] | None = None
     """In R's order."""
+    zero_coefficients: list[Coefficient] | None = None
+    """With `model.zeros`: those of the zero part."""
     notes: list[Note] | None = None
     """Anything else worth knowing."""
 

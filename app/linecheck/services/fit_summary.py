@@ -70,7 +70,7 @@ def fit_summary(assessment: Assessment) -> schema.FitSummary:
         residual_summary=schema.ResidualSummary(min=low, q1=q1, median=median, q3=q3, max=high, mean=mean),
         standard_errors=assessment.inference.choice,
         coefficients=coefficient_table(assessment, statistics),
-        zero_coefficients=coefficient_table(assessment, statistics, block=1) if model.working.zero_part else [],
+        zero_coefficients=zero_part_table(assessment, statistics),
         terms=[_term_test(assessment, space) for space in assessment.context.terms],
     )
 
@@ -90,6 +90,10 @@ def recommended_test(test: Outcome | None) -> schema.RecommendedTest:
     if test is None:
         return schema.RecommendedTest()
     return schema.RecommendedTest(statistic=test.statistic, df=[*map(float, test.df)], p_value=test.p)
+
+
+def zero_part_table(assessment: Assessment, statistics: schema.FitStatistics) -> list[schema.Coefficient]:
+    return coefficient_table(assessment, statistics, block=1) if assessment.model.working.zero_part else []
 
 
 def coefficient_table(

@@ -5,7 +5,7 @@ from linecheck.models.notes import reading_notes
 from linecheck.models.structured.summary import with_variance_parameters
 from linecheck.schemas.batch import Brief
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.fit_summary import coefficient_table, fit_notes
+from linecheck.services.fit_summary import coefficient_table, fit_notes, zero_part_table
 from linecheck.services.focus.answer import focus_on
 from linecheck.verdict.assessment import Assessment, assess
 from linecheck.verdict.overall import verdict_on
@@ -25,5 +25,6 @@ def brief_on(assessment: Assessment) -> Brief:
         focus=focus,
         n=assessment.frame.n,
         coefficients=coefficients,
+        zero_coefficients=zero_part_table(assessment, statistics),
         notes=[*reading_notes(assessment.frame), *fit_notes(assessment, statistics, coefficients)],
     )

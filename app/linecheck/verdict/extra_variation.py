@@ -55,14 +55,15 @@ def zeros_must_yield_to_the_remedy(examiner: Examiner, found: Resolution) -> Res
     That is the negative binomial, or else the quasi-Poisson, if that is likelier than a hurdle.
     """
     frame, spreads = examiner.context.frame, found.causes.get(CheckName.DISPERSION)
-    if not spreads or CheckName.DISTRIBUTION in found.causes or frame.spec.zeros or not any(for_counts(frame)):
+    is_named = any(isinstance(f, WrongZeros) for f in found.causes.get(CheckName.DISTRIBUTION, ()))
+    if not spreads or is_named or frame.spec.zeros or not any(for_counts(frame)):
         return found
-    if not any(isinstance(f, WrongZeros) and f.observed > f.expected for f in examiner.alarms(CheckName.DISTRIBUTION)):
+    if not any(isinstance(f, WrongZeros) and f.is_excess for f in examiner.alarms(CheckName.DISTRIBUTION)):
         return found
     base, spread = distribution_of(examiner.base), spreads[0]
     wider = base.refitted(replace(base.point.problem, family=negative_binomial(base.family.theta or math.inf)))
     probe, zeros = probe_zeros(wider, ZEROS_SHARE)
-    if zeros.observed < zeros.expected or examiner.standards[CheckName.DISTRIBUTION].grade(zeros) == "pass":
+    if not zeros.is_excess or examiner.standards[CheckName.DISTRIBUTION].grade(zeros) == "pass":
         return found
     hurdle, rival = _hurdle(examiner), base.refitted(replace(base.point.problem, family=quasi(POISSON)))
     if hurdle and hurdle.log_likelihood - hurdle.rank < rival.log_likelihood:

@@ -41,7 +41,7 @@ CHECK = Check(
     place=6,
     needs=Capability.DISTRIBUTION,
     procedure=Probing(probes.examine, budget=lambda context: 16 * probes.has_a_shape(context.model.working)),
-    thresholds=(zeros.EXCESS_ZEROS, zeros.UNEXPECTED_ZEROS, zeros.MISSING_ZEROS, QUANTILE_GAP),
+    thresholds=(zeros.EXCESS_ZEROS, zeros.UNEXPECTED_ZEROS, zeros.MISSING_ZEROS, zeros.MISSING_ONES, QUANTILE_GAP),
     repair=Repair(Stage.ROWS),
     once_repaired="the response's real distribution is allowed for",
     describe=Narrator(sentences.alarm, sentences.passing),

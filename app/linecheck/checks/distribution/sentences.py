@@ -25,6 +25,9 @@ def _zeros(case: Case, finding: WrongZeros) -> str:
     frame, expected = case.context.frame, number(finding.expected, 2) if finding.expected < 100 else None
     expects = "almost none" if finding.expected < 0.1 else expected or f"{finding.expected:,.0f}"
     rows = count(finding.observed, "row") if finding.observed else "no row"
+    if finding.ones:
+        ones = f"{finding.ones[0]:,}, where the model expects {expects} and {finding.ones[1]:,.0f}"
+        return f"The response, {response(frame)}, is zero in {rows} and 1 in {ones}"
     return f"The response, {response(frame)}, is zero in {rows}, where the model expects {expects}"
 
 

@@ -1,6 +1,8 @@
 """Too many or too few zeros."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +21,9 @@ EXCESS_ZEROS = Threshold("excess_zeros", 0.05, 0.1)
 UNEXPECTED_ZEROS, FEWEST_ZEROS = Threshold("unexpected_zeros", 0.1, None), 0.1
 # The share of all rows that were expected to be zero and are not.
 MISSING_ZEROS = Threshold("missing_zeros", 0.05, 0.15)
+# The share of the rows above zero that were expected to be ones and are not.
+MISSING_ONES = Threshold("missing_ones", 0.05, 0.15)
+PLAINLY_P = 1e-4
 
 # However much of the zeros' variance the estimates seem to take up, this share is left, as the sums are only rough.
 LEAST_VARIANCE_LEFT = 0.1
@@ -31,15 +36,21 @@ METHOD = "Score test of the number of zeros against the number that the family e
 class WrongZeros(Finding):
     observed: int
     expected: float
+    ones: tuple[int, float] | None = None
+    """The observed and expected ones, where it is the lack of these that shows the zeros to be extra."""
+
+    @property
+    def is_excess(self) -> bool:
+        return self.observed > self.expected or self.ones is not None
 
     @property
     def allowance(self) -> str:
-        return "the extra zeros" if self.observed > self.expected else ""
+        return "the extra zeros" if self.is_excess else ""
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""
         working = distribution_of(working)
-        if self.observed <= self.expected or working.zero_part:
+        if not self.is_excess or working.zero_part:
             return working
         order = np.argsort(working.point.mean, kind="stable")
         is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
@@ -60,9 +71,31 @@ def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
     else:
         sizes = {MISSING_ZEROS: (expected - observed) / working.n}
     p = min(test.p / share, 1.0)
-    return Probe("zeros", METHOD, test), WrongZeros(
-        key=("zeros", is_excess), p=p, sizes=sizes, observed=observed, expected=expected
+    found = WrongZeros(key=("zeros", is_excess), p=p, sizes=sizes, observed=observed, expected=expected)
+    return min([(Probe("zeros", METHOD, test), found), *_ones(working, found, share)], key=_weakness)
+
+
+def _weakness(probed: tuple[Probe, WrongZeros]) -> tuple[float, float]:
+    """Among findings that are plainly beyond chance, the larger says more."""
+    found = probed[1]
+    return max(found.p, PLAINLY_P), -max(size / threshold.warn_at for threshold, size in found.sizes.items())
+
+
+def _ones(working: GlmWorking, zeros: WrongZeros, share: float) -> Iterator[tuple[Probe, WrongZeros]]:
+    """A small theta can match any number of zeros, but only with many ones beside them."""
+    frame, above = working.frame, working.n - zeros.observed
+    has_theta = working.family.theta not in (None, math.inf) and not (
+        working.zero_part or frame.absorbed or frame.random
     )
+    if not has_theta or zeros.observed < FEWEST_ZEROS * working.n or not above:
+        return
+    chances = np.exp(working.fitted_scatter.log_densities(np.ones(working.n)))
+    observed, expected = int(np.count_nonzero(working.observed == 1)), float(chances.sum())
+    if observed < expected:
+        test = zeros_test(observed - expected, float(chances @ (1 - chances)) * working.design_effect)
+        sizes, p = {MISSING_ONES: (expected - observed) / above}, min(test.p / 2 / share, 1.0)
+        probe = Probe("ones", "Test of the number of ones against the number that the family expects", test)
+        yield probe, replace(zeros, key=("zeros", True), p=p, sizes=sizes, ones=(observed, expected))
 
 
 def _chances_of_zero(scatter: Scatter) -> Floats:

@@ -103,7 +103,7 @@ class Averages:
         return replace(self, positions=self.positions[rows], shares=shares, linear=linear, coordinates=coordinates)
 
     def terms(self, variable: Variable) -> AffectedTerms:
-        return AffectedTerms.of(self.model, self.frame, self.gradients, variable, self.positions)
+        return AffectedTerms.of(self.model.coefficients, self.frame, self.gradients, variable, self.positions)
 
     @np.errstate(all="ignore")
     def sample(self, variable: Variable, setting: Column, size: int) -> "Averages":

@@ -8,6 +8,7 @@ import numpy as np
 from linecheck.arrays import Bools, Floats
 from linecheck.inference.intervals import Intervals, t_intervals
 from linecheck.memo import cached_property
+from linecheck.models.coefficients import Coefficients
 from linecheck.models.protocol import FittedModel
 from linecheck.stats.sandwich import Covariance
 
@@ -69,14 +70,21 @@ class Estimates:
 def column_gradients(model: FittedModel) -> Floats:
     """Returns a row for each design column: what one unit of it adds to the gradient of a linear predictor."""
     coefficients, working = model.coefficients, model.working
+    if not coefficients.aliased:
+        return coefficients.contrasts
+    columns = model.frame.design_matrix()[:, coefficients.aliased]
+    return gradients_of(coefficients, columns, (working.solver.treated(columns.T) @ working.basis).T)
+
+
+def gradients_of(coefficients: Coefficients, aliased_columns: Floats, their_coordinates: Floats) -> Floats:
+    """In the fitted rows an aliased column is a mix of the kept ones. A lean is a departure from that mix."""
     kept, aliased, rank = coefficients.columns, coefficients.aliased, coefficients.rank
     gradients = np.zeros((rank + len(aliased),) * 2)
     gradients[kept, :rank] = coefficients.contrasts
-    if aliased:
-        # In the fitted rows an aliased column is a mix of the kept ones. A lean is a departure from that mix.
-        columns = model.frame.design_matrix()[:, aliased]
-        mixes = coefficients.contrasts @ (working.solver.treated(columns.T) @ working.basis).T
-        gradients[kept, rank:], gradients[aliased, rank:] = -mixes, np.eye(len(aliased))
-        lengths = np.linalg.norm(columns, axis=0)
-        gradients[:, rank:] /= np.where(lengths, lengths, 1)
+    gradients[kept, rank:], gradients[aliased, rank:] = (
+        -coefficients.contrasts @ their_coordinates,
+        np.eye(len(aliased)),
+    )
+    lengths = np.linalg.norm(aliased_columns, axis=0)
+    gradients[:, rank:] /= np.where(lengths, lengths, 1)
     return gradients

@@ -14,8 +14,8 @@ from linecheck.formula.values import Value, as_category, is_missing, numbers
 from linecheck.inference.effects.expressions import Substituted, parts, reads_only_through
 from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
+from linecheck.models.coefficients import Coefficients
 from linecheck.models.frame import ModelFrame
-from linecheck.models.protocol import FittedModel
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class AffectedTerms:
 
     @classmethod
     def of(
-        cls, model: FittedModel, frame: ModelFrame, gradients: Floats, variable: Variable, positions: Ints
+        cls, fitted: Coefficients, frame: ModelFrame, gradients: Floats, variable: Variable, positions: Ints
     ) -> "AffectedTerms":
         """`frame` is the model's, with any variables held. `gradients` are those of all the design's columns."""
         blocks, columns = [], list[int]()
@@ -43,7 +43,7 @@ class AffectedTerms:
                 columns += block.columns
         offsets = [node for node in frame.formula.offsets if variable.source in (*node.columns, *parts(node))]
         coefficients = np.zeros(len(frame.design.names))
-        coefficients[model.coefficients.columns] = model.coefficients.estimates
+        coefficients[fitted.columns] = fitted.estimates
         return cls(
             frame,
             variable,

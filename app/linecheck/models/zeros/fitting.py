@@ -59,7 +59,7 @@ def fit_two_parts(frame: ModelFrame, seed: int) -> TwoPartModel:
         raise refusals.not_converged(frames, found)
     inverse: Floats = linalg.inv(information)
     to_projections = (
-        (design.T * _score_weights(fit, part) ** 0.5) @ block.working.basis
+        (design.T * _score_weights(frame, fit, part) ** 0.5) @ block.working.basis
         for part, (design, block) in enumerate(zip(designs, blocks, strict=True))
     )
     residuals, roots, unit = weighted_scores(fit, MAIN)
@@ -135,21 +135,19 @@ def _fit_amounts(problem: Problem, columns: Floats) -> tuple[Floats, float]:
     return linear, 1 / dispersion
 
 
-def _score_weights(fit: TwoPartFit, part: int) -> Floats:
-    """How much each row tells of a part. Beyond a hurdle that is known to be nothing for a zero."""
-    is_above = fit.observed > 0 if fit.parts.is_hurdle else True
-    if part == SHAPE:
-        return fit.weights * is_above
-    if part == MAIN and fit.parts.is_hurdle:
-        return fit.weights * is_above * fit.parts.information_above_zero
-    return fit.weights * fit.parts.information[part]
+def _score_weights(frame: ModelFrame, fit: TwoPartFit, part: int) -> Floats:
+    """How much each row tells of a part. Beyond a hurdle a zero tells nothing, but a series must keep every step."""
+    is_series = frame.has_usable_order and frame.clusters is None
+    if part == ZERO or is_series or not fit.parts.is_hurdle:
+        return fit.weights * (1.0 if part == SHAPE else fit.parts.information[part])
+    return fit.weights * (fit.observed > 0) * (1.0 if part == SHAPE else fit.parts.information_above_zero)
 
 
 def _block(frame: ModelFrame, fit: TwoPartFit, part: int) -> Block:
     linear, roots = fit.parts.predictors[part], None if part == SHAPE else weighted_scores(fit, part)[1]
     target = linear if frame.offset is None else linear - frame.offset
     solution = least_squares(frame.design_matrix(), target, roots, frame.design.intercept)
-    sds = np.sqrt(_score_weights(fit, part))
+    sds = np.sqrt(_score_weights(frame, fit, part))
     residuals = fit.weights * fit.derivatives.first[part] / np.where(sds > 0, sds, 1)
     sampling = frame.weights.roots if frame.weights.are_sampling else None
     scores = PlainSolver(frame, orthonormal(fit.designs[part] * sds[:, None]), residuals, sampling, 1.0)

@@ -50,6 +50,7 @@ def _row(share: Share, run: Run, member: Member) -> BatchRow:
     else:
         row.verdict, row.issues, row.n, row.notes = brief.verdict, brief.issues, brief.n, brief.notes
         row.coefficients = [BatchCoefficient(**vars(coefficient)) for coefficient in brief.coefficients]
+        row.zero_coefficients = brief.zero_coefficients
         if brief.focus:
             row.focus = BatchFocus(**vars(brief.focus))
             _address_whole_table(row.focus, member, excerpt)

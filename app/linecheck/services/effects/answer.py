@@ -8,6 +8,7 @@ from linecheck.data.cells import cell_text, is_plain_number
 from linecheck.data.column import Numeric
 from linecheck.data.table import Table
 from linecheck.inference.effects.averages import Averages
+from linecheck.inference.effects.blocks import averages_of
 from linecheck.inference.effects.comparisons import effects_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.inference.errors import Inference
@@ -36,7 +37,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
     frame, inference = assessment.frame, assessment.inference
     plan = plan_for(frame, request)
     announce("averaging the effects")
-    overall = Averages.of(assessment.model)
+    overall = averages_of(assessment.model)
     groups = {level: overall if rows is None else overall.within(rows) for level, rows in plan.groups.items()}
     found = [
         Records(effects_of(held, variable, all_pairs), inference, request.by, group, at)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from linecheck.data.table import Table
 from linecheck.errors import InputError
-from linecheck.inference.effects.averages import Averages
+from linecheck.inference.effects.blocks import averages_of
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.fitting import fit_model
@@ -31,7 +31,7 @@ class SideBySide:
     @classmethod
     def of(cls, assessment: Assessment, focus: Focus) -> "SideBySide":
         frame = assessment.frame
-        return cls(frame.table, assessment.context.options, focus, Averages.of(assessment.model).scale.title, frame.n)
+        return cls(frame.table, assessment.context.options, focus, averages_of(assessment.model).scale.title, frame.n)
 
     def added_to(self, answer: Remedies) -> Remedies:
         remedies = [replace(remedy, effects=self._effects_under(remedy.model)) for remedy in answer.remedies]

@@ -114,6 +114,7 @@ def _seem_needed(current: Measured, sign: int, most: int) -> Ints:
         / 2
         * np.sqrt(np.maximum(1 - np.cumsum(pulls[order] ** 2) / (pulls @ pulls), 0))
     )
-    left = 1 - np.cumsum(current.reach(0)[order] ** 2) / np.sum(current.estimates.directions[0] ** 2)
+    reach = current.reach(0)
+    left = 1 - np.cumsum(reach[order] ** 2) / (reach @ reach)
     is_undone = sign * current.estimates.values[0] * left - np.cumsum(moves[order]) <= margins
     return order[: math.floor((int(is_undone.argmax()) + 1) * OVER)] if is_undone.any() else order[:0]

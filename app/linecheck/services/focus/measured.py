@@ -6,6 +6,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.inference.effects.averages import Averages
+from linecheck.inference.effects.blocks import averages_of
 from linecheck.inference.effects.comparisons import VariableEffects, effects_of
 from linecheck.inference.effects.estimates import Estimates
 from linecheck.inference.effects.holding import at_values
@@ -15,6 +16,7 @@ from linecheck.inference.errors import Inference
 from linecheck.inference.intervals import Intervals
 from linecheck.memo import cached_property
 from linecheck.models.context import Context
+from linecheck.models.estimating import Equations, equations_of
 from linecheck.models.fitting import fit_frame, fit_model
 from linecheck.models.frame import ModelFrame
 from linecheck.models.protocol import FittedModel
@@ -71,7 +73,7 @@ class Measured:
         assert context.options.focus is not None
         subject = _subject(context.frame, context.options.focus)
         check_reach(context.frame, estimates_for(subject), POINTER, "Focus on a variable with fewer levels.")
-        averages = Averages.of(context.model)
+        averages = averages_of(context.model)
         found = effects_of(averages, subject)
         if is_log is None:
             is_log = found.scale.is_log and Units.of(found).is_relative
@@ -99,6 +101,10 @@ class Measured:
         return self.context.frame
 
     @cached_property
+    def equations(self) -> Equations:
+        return equations_of(self.model)
+
+    @cached_property
     def units(self) -> Units:
         return Units.of(self.found)
 
@@ -117,12 +123,11 @@ class Measured:
 
     def reach(self, i: int) -> Floats:
         """Returns how far an effect moves with each row's working residual."""
-        return self.model.working.basis @ self.estimates.directions[i]
+        return self.equations.along(self.estimates.directions[i])[0]
 
     def pulls(self, i: int) -> Floats:
         """Returns each row's share of an effect's error."""
-        working = self.model.working
-        return self.reach(i) * working.residuals * working.unit
+        return np.multiply(*self.equations.along(self.estimates.directions[i]))
 
     def is_comparable_with(self, other: "Measured") -> bool:
         """Whether both give the same effects in the same units."""
@@ -135,7 +140,7 @@ class Measured:
         is_new = sizes > 1e-8 * sizes[0]
         scores = (self.estimates.values[usable] @ mixes)[is_new] / sizes[is_new]
         inference = self.inference
-        return wald_test(basis[is_new], scores, inference.covariance, self.model.working.basis, inference.coarsest_way)
+        return wald_test(basis[is_new], scores, inference.covariance, self.equations.basis, inference.coarsest_way)
 
 
 def _subject(frame: ModelFrame, focus: str | Change) -> Subject:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,14 @@ class Edit:
 
 
 def edited(frame: ModelFrame, *edits: Edit) -> ModelSpec:
-    formula, fields = frame.formula, dict[str, Any]()
+    formula, zero_part, fields = frame.formula, frame.formula.zero_part, dict[str, Any]()
     for edit in edits:
         formula, fields = edit.formula(formula), fields | edit.fields
+        # A zero part with terms of its own bends as the main part does, but gains no others.
+        if zero_part and len((bent := edit.formula(zero_part)).terms) >= len(zero_part.terms) > 0:
+            zero_part = replace(bent, terms=bent.terms[: len(zero_part.terms)])
+    if zero_part and zero_part is not frame.formula.zero_part:
+        fields["zero_formula"] = f"~ {zero_part.right_side}"
     return frame.spec.model_copy(update=fields | ({} if formula is frame.formula else with_formula(formula)))
 
 

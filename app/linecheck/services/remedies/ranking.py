@@ -61,7 +61,7 @@ def _worth_of_fit(trial: Trial, other: Trial) -> float:
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
-    trials = [trial for trial in trials if not _is_outdone(trial, trials)]
+    trials = [trial for trial in trials if not _is_outdone(trial, trials) and not _is_wrong_family(trial, trials)]
     useful = [trial for trial in trials if _is_useful(trial, original, trials)]
     has_full_repair = any(not trial.alarms and _keeps_everything(trial, original) for trial in useful)
     by_subjects: dict[frozenset[tuple[str, ...]], Trial] = {}
@@ -121,6 +121,12 @@ def _is_outdone(trial: Trial, trials: list[Trial]) -> bool:
         and other.alarms.keys() <= {*trial.alarms, CheckName.LINEARITY}
         for other in trials
     )
+
+
+def _is_wrong_family(trial: Trial, trials: list[Trial]) -> bool:
+    """A family that misses the response's distribution drowns other faults, so one that fits far better replaces it."""
+    misses = len(trial.steps) == 1 and trial.has("family") and CheckName.DISTRIBUTION in trial.alarms
+    return misses and any(len(other.steps) == 1 and other.has("family") and other.gain_over(trial) for other in trials)
 
 
 def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:

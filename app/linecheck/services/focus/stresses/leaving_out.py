@@ -29,14 +29,14 @@ def rows(given: Measured, assessment: Assessment) -> Stressed | None:
     errors, free = given.intervals.standard_errors, np.sqrt(np.maximum(1 - working.leverage, 1e-9))
     most = int(np.clip(working.n // ROWS_FOR_EACH, 1, MOST_ROWS))
     i = max(usable, key=lambda i: np.abs(given.pulls(i) / free**2).max() / errors[i])
-    reach, residuals = given.reach(i) / free, working.residuals * working.unit / free
+    reach, residuals = (each / free for each in given.equations.along(given.estimates.directions[i]))
     positions = _strongest(reach * residuals, most)
     pull = abs(float(reach[positions] @ residuals[positions]))
     # Rows that hide each other pull little one by one, and the checks have found them with a null of their own.
     for finding in assessment.causes:
         if isinstance(finding, MissingCodes) or (isinstance(finding, Outliers) and finding.is_apart):
             change = finding.change if isinstance(finding, Outliers) else None
-            if change is None or (np.abs(given.estimates.directions[usable] @ change) >= pull / 2).any():
+            if change is None or (np.abs(given.estimates.directions[usable, : len(change)] @ change) >= pull / 2).any():
                 is_error = isinstance(finding, MissingCodes) or finding.is_gross or not finding.are_modest
                 return _without_rows(given, finding.positions, finding.p, is_error)
     p = _chance_of_pull(reach, residuals, most, pull, given.context.options.seed)
@@ -86,10 +86,12 @@ def _chance_of_pull(reach: Floats, residuals: Floats, most: int, pull: float, se
 
 
 def _move_without(given: Measured, i: int, is_own: Bools) -> float:
-    working = given.model.working
-    basis, direction = working.basis[is_own], given.estimates.directions[i]
-    left = np.eye(working.width) * (1 + 1e-6) - basis.T @ basis
-    return float(direction @ np.linalg.solve(left, working.residuals[is_own] @ basis))
+    move = 0.0
+    for working, direction in given.equations.by_block(given.estimates.directions[i]):
+        basis = working.basis[is_own]
+        left = np.eye(working.width) * (1 + 1e-6) - basis.T @ basis
+        move += float(direction @ np.linalg.solve(left, working.residuals[is_own] @ basis))
+    return move
 
 
 def _without_rows(given: Measured, positions: Ints, p: float, is_error: bool) -> Stressed:

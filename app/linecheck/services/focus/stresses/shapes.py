@@ -143,7 +143,7 @@ def _products(given: Measured, others: list[Predictor]) -> list[Node]:
     is_new = lengths > 1e-6 * np.linalg.norm(whole, axis=1)
     lengths[~is_new] = np.inf
     directions = given.estimates.directions[given.figures.usable]
-    leans = whole @ solver.basis @ directions.T / np.linalg.norm(directions, axis=1)
+    leans = whole @ solver.basis @ directions[:, : solver.width].T / np.linalg.norm(directions, axis=1)
     with_focus = np.abs(leans).max(axis=1) / lengths * solver.df**0.5
     with_response = np.abs(fresh @ solver.residuals) / lengths / solver.sigma
     is_wanted = (np.maximum(with_focus, with_response) > PRODUCT_T) & (np.minimum(with_focus, with_response) > LESSER_T)
