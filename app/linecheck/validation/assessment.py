@@ -102,7 +102,7 @@ class Assessment:
         if self.obstacle:
             sentences = ["The predictions cannot be checked.", self.obstacle]
         elif primary is None:
-            sentences = [*self._sound(unassessed), self._lack_of_skill()]
+            sentences = [self._sound(unassessed), self._lack_of_skill(), "This takes the rows to be new to the model."]
         else:
             symptoms = [name for name, check in self.reported.items() if check.explained_by == primary]
             sentences = [
@@ -138,7 +138,7 @@ class Assessment:
                 )
         return check
 
-    def _sound(self, unassessed: list[Name]) -> list[str]:
+    def _sound(self, unassessed: list[Name]) -> str:
         holdout, frame = self.holdout, self.holdout.frame
         caveats = [f"{listing([check_title(name) for name in unassessed])} could not be checked"] if unassessed else []
         events = int(min(holdout.observed.sum(), holdout.n - holdout.observed.sum()))
@@ -149,10 +149,7 @@ class Assessment:
         elif frame.clusters and len(frame.clusters.levels) < FEW_CLUSTERS:
             caveats.append(f"with {len(frame.clusters.levels)} clusters only a large problem would show")
         but = f", but {', and '.join(caveats)}" if caveats else ""
-        return [
-            f"No problem that matters was found in the predictions of {name(holdout.spec.observed)}{but}.",
-            "This takes the rows to be new to the model.",
-        ]
+        return f"No problem that matters was found in the predictions of {name(holdout.spec.observed)}{but}."
 
     def _lack_of_skill(self) -> str:
         """Predictions can be honest and still useless."""

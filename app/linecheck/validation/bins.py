@@ -65,9 +65,17 @@ class Bins:
         low, high = self.along.ordered[[self.ends[first - 1] if first else 0, self.ends[last] - 1]].tolist()
         return self._text(low), self._text(high)
 
+    def can_describe(self, members: Bools) -> bool:
+        """Whether these bins are a segment, or the two ends of a number."""
+        is_listed = (self.segments == members).all(axis=1).any()
+        return bool(is_listed or (not self.levels and (self.segments == ~members).all(axis=1).any()))
+
     def describe(self, members: Bools) -> str:
         """Returns a clause such as "age is at least 61"."""
         first, last = np.flatnonzero(members)[[0, -1]]
+        if not members[first:last].all():
+            low, high = self.span(~members)
+            return f"{name(self.name)} is below {low} or above {high}"
         if first >= self.ranges:
             level = self.levels[first - self.ranges]
             return f"{name(self.name)} is " + {MISSING: "missing", RARE: "a rare level"}.get(level, quote(level))

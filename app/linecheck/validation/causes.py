@@ -75,7 +75,7 @@ class Causes:
         """A segment or a spell that is off moves the average too. The bias is its own only if the rest share it."""
         standard = self.standards[Name.BIAS]
         for name, pattern in self.patterns:
-            if bias.spares(self.holdout.errors, pattern.segment[pattern.bins.codes], standard.level):
+            if bias.spares(self.holdout.errors, pattern.divide, standard.level):
                 return self._no_cause(Name.BIAS, [name])
         alarms = standard.alarms(self._repaired(Name.BIAS)) if self.patterns else []
         if alarms := alarms or standard.alarms(self.given[Name.BIAS]):
@@ -92,8 +92,8 @@ class Causes:
         if not alarms:
             return self._no_cause(name, explanation)
         # One fault shows along many features, so the worst of those stands for all.
-        overall, local = ([f for f in alarms if isinstance(f, Pattern) == is_local][:1] for is_local in (False, True))
-        kept = [finding for finding in alarms if finding in overall + local]
+        local = [finding for finding in alarms if isinstance(finding, Pattern)]
+        kept = [finding for finding in alarms if finding not in local[1:]][:2]
         return self._cause(name, kept, kept)
 
     def _cause(self, name: Name, findings: list[Finding], reported: list[Finding]) -> Judgement:

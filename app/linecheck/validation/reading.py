@@ -133,7 +133,7 @@ def _implied_kind(spec: PredictionSpec, frame: ModelFrame, predicted: Floats) ->
     observed, are_chances = frame.observed, predicted.min() >= 0 and predicted.max() <= 1
     if ((observed == 0) | (observed == 1)).all():
         return "probability" if are_chances or np.ptp(observed) else "mean"
-    return "probability" if are_chances and frame.response_kind.is_binary and np.ptp(observed) else "mean"
+    return "probability" if are_chances and np.ptp(observed) and frame.response_kind.is_binary else "mean"
 
 
 def _outcomes(frame: ModelFrame, spec: PredictionSpec, predicted: Floats, notes: list[Note]) -> Floats:
@@ -143,7 +143,7 @@ def _outcomes(frame: ModelFrame, spec: PredictionSpec, predicted: Floats, notes:
     observed = frame.observed
     if not (is_other := (observed != 0) & (observed != 1)).any():
         return observed
-    if not (frame.response_kind.is_binary and np.ptp(observed)):
+    if not (np.ptp(observed) and frame.response_kind.is_binary):
         rule = f"A probability is judged against a yes or no, but {quote(spec.observed)} is"
         _refuse(frame, is_other, rule, observed, "observed", [AS_MEANS])
     message = f"The probabilities are taken to be those of {quote(spec.observed)} being {observed.max():.15g}."

@@ -8,6 +8,7 @@ from linecheck.checks.narration import Narrator, Words
 from linecheck.checks.phrases import SEEN_RELIABLY
 from linecheck.prose import number, percent
 from linecheck.schemas.validate import ValidationCheckName
+from linecheck.stats.outcome import Outcome, t_test
 from linecheck.validation.checks import misses
 from linecheck.validation.checks.check import Case, Check
 from linecheck.validation.checks.misses import Miss
@@ -18,15 +19,27 @@ from linecheck.validation.holdout import Holdout
 def examine(holdout: Holdout, errors: Errors) -> Evidence:
     binned = errors.overall
     mean = binned.tests.contrast(np.ones(1))
+    test = mean.test if errors.is_rate else max(mean.test, _without_skew(mean.test, errors), key=lambda test: test.p)
     finding = Miss(
         key=("bias",),
-        p=mean.test.p,
+        p=test.p,
         sizes=misses.sizes_of(holdout, binned),
         errors=errors,
         cost=binned.cost,
         least_seen=SEEN_RELIABLY * mean.standard_error,
     )
-    return Evidence([Probe("mean_error", "t test that the errors average zero", mean.test)], [finding])
+    return Evidence([Probe("mean_error", "t test that the errors average zero", test)], [finding])
+
+
+def _without_skew(test: Outcome, errors: Errors) -> Outcome:
+    """Hall's (1992) correction. A sample that lacks the rare large errors seems both biased and precise."""
+    parts = (
+        errors.levelled.values if errors.sampling.weights is None else errors.levelled.values * errors.sampling.weights
+    )
+    parts = parts / (np.abs(parts).max() or 1)
+    squares, t = parts * parts, min(max(test.statistic, -1e50), 1e50)
+    skew = float(squares @ parts) / max(float(squares.sum()), 1) ** 1.5
+    return t_test(t + skew * (t**2 / 3 + 1 / 6) + skew**2 * t**3 / 27, test.df[0])
 
 
 def spares(errors: Errors, is_inside: Bools, level: float) -> bool:

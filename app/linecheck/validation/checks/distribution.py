@@ -51,7 +51,8 @@ def simulated(holdout: Holdout, errors: Errors) -> Simulated:
         observed = np.where(observed == 0, 0, observed - shift)
     below, above, places = (draws < observed).sum(axis=0), (draws > observed).sum(axis=0), len(draws) + 1
     tails = Tails(below / places, (places - below - above) / places, above / places)
-    return Simulated(observed, draws, tails.residuals(even_positions(observed, holdout.predicted)))
+    positions = even_positions(*(values.clip(-1e38, 1e38) for values in (observed, holdout.predicted)))
+    return Simulated(observed, draws, tails.residuals(positions))
 
 
 def _are_counts(values: Floats) -> bool:

@@ -44,6 +44,10 @@ class Drift(Pattern):
     def allowance(self) -> str:
         return "the drift"
 
+    @property
+    def divide(self) -> Bools:
+        return self.bins.codes == 0 if self.shape == "trend" else super().divide
+
 
 def examine(holdout: Holdout, errors: Errors) -> Evidence:
     moments, spells = holdout.sampling.moments, holdout.by_time
@@ -106,15 +110,18 @@ def _fit(means: Floats, weights: Floats, column: Floats) -> float:
 
 
 def _with_carry_over(means: Floats, weights: Floats, column: Floats) -> Outcome:
-    """Regresses the moments' errors on the column, with the standard error that a diagnosis gives a series."""
+    """Regresses the moments' errors on the column, and holds that to their long-run variance.
+
+    That is the variance of their mean, as a diagnosis finds it for a series. A short spell could not give its own.
+    """
     roots = np.sqrt(weights)
     basis, scaled = np.linalg.qr(np.array([roots, roots * column]).T)[0], roots * means
     scaled = scaled / (np.linalg.norm(scaled) or 1)
-    estimates, slope = scaled @ basis, np.array([[0.0, 1.0]])
+    estimates, mean = scaled @ basis, np.array([[1.0, 0.0]])
     if (residuals := scaled - basis @ estimates) @ residuals < 1e-20:
         return t_test(estimates[1] * 1e10, len(means) - 2)
     covariance = autoregressive_hac(basis, residuals, np.vecdot(basis, basis), None)
-    return t_test(estimates[1] / covariance.standard_errors(slope)[0], covariance.df(slope)[0])
+    return t_test(estimates[1] / covariance.standard_errors(mean)[0], covariance.df(mean)[0])
 
 
 def _among_dates(p: float, shape: Shape, moments: int) -> float:
@@ -160,7 +167,7 @@ def _passing(case: Case, finding: Finding) -> Words:
             f"They do carry over in time (correlation {number(rho, 2)}), which the tests allow for, and which could "
             "hide a drift. Recent errors would help to predict the next."
         )
-    return Words("The errors show no clear change over time", meaning)
+    return Words("The errors show no clear change over time", meaning or misses.if_unsure(case, finding))
 
 
 CHECK = Check(

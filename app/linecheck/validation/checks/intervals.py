@@ -99,6 +99,8 @@ def _alarm(case: Case, finding: Finding) -> Words:
 def _passing(case: Case, _: Finding) -> Words:
     overall = case.judgement.evidence.findings[0]
     assert isinstance(overall, Miss)
+    if unsure := misses.if_unsure(case, overall):
+        return Words(_held(case.holdout, overall), unsure)
     is_detected = overall.p < case.standard.level
     how = "which is close enough" if is_detected else "which is within chance of that"
     if not is_detected and overall.errors.ties is not None and not overall.errors.overall.whole.miss:

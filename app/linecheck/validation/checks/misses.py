@@ -13,6 +13,7 @@ from linecheck.checks.phrases import SEEN_RELIABLY, name
 from linecheck.memo import cached_property
 from linecheck.prose import count, number
 from linecheck.validation.bins import Bins
+from linecheck.validation.checks.check import Case
 from linecheck.validation.errors import Binned, Errors, Part
 from linecheck.validation.holdout import Holdout
 
@@ -58,6 +59,11 @@ class Pattern(Miss):
     def where(self) -> str:
         return self.bins.describe(self.segment)
 
+    @property
+    def divide(self) -> Bools:
+        """Parts the rows in two, of which one would be right if this were the only fault."""
+        return self.segment[self.bins.codes]
+
     @cached_property
     def parts(self) -> tuple[Part, Part]:
         """The segment, and the other rows."""
@@ -79,7 +85,7 @@ def sizes_of(holdout: Holdout, binned: Binned, signal: float = 1) -> dict[Thresh
     if not holdout.is_amount:
         return {MISS: size}
     in_units = math.sqrt(signal * float(np.average(binned.misses**2, weights=binned.weights)))
-    return {MISS: size, RELATIVE_MISS: in_units / binned.whole.observed}
+    return {MISS: size, RELATIVE_MISS: in_units / holdout.sampling.mean(holdout.observed)}
 
 
 def patterns_along(
@@ -95,14 +101,20 @@ def patterns_along(
             test, method = binned.tests.contrast(against_the_rest(binned, segment)).test, "t test of the worst segment"
             own.append(Probe("segment", method, test, (bins.name,), bins.describe(segment)))
             p_values.append(test.p * rival_segments(bins))
+        # Rival accounts are compared as AIC would, with a price too for being the best of several variables.
+        chi_square = max(binned.tests.chi_square, 1e-9)
+        gains = [0, chi_square - 2 * (bins.count - 1)]
         if bins.ranges > 2:
             weights = np.where(np.arange(bins.count) < bins.ranges, binned.information, 0)
             places = np.append(scores(bins, binned), np.zeros(len(bins.levels)))
-            test = binned.tests.contrast(weights * (places - weights @ places / weights.sum())).test
-            own.append(Probe("slope", "t test of a steady rise or fall in the errors", test, (bins.name,)))
-            p_values.append(test.p)
+            contrast = weights * (places - weights @ places / weights.sum())
+            slope = binned.tests.contrast(contrast / np.abs(contrast).max())
+            own.append(Probe("slope", "t test of a steady rise or fall in the errors", slope.test, (bins.name,)))
+            p_values.append(slope.test.p)
+            gains.append((slope.estimate / slope.standard_error) ** 2 - 2)
         probes += own
-        findings.append(pattern(holdout, errors, bins, binned, segment, min(p_values) * len(own) * len(ways)))
+        found = pattern(holdout, errors, bins, binned, segment, min(p_values) * len(own) * len(ways))
+        findings.append(replace(found, cost=binned.cost * max(max(gains) - 2 * math.log(len(ways)), 0) / chi_square))
     findings.sort(key=lambda finding: (finding.p >= holdout.options.alpha, -finding.cost))
     return Evidence(sorted(probes, key=lambda probe: probe.outcome.p), [*findings])
 
@@ -113,7 +125,8 @@ def pattern(holdout: Holdout, errors: Errors, bins: Bins, binned: Binned, segmen
     sizes = sizes_of(holdout, binned, signal)
     inside, outside = binned.part(segment), binned.part(~segment)
     apart = binned.tests.contrast(against_the_rest(binned, segment))
-    beyond_luck = math.sqrt(max(1 - (LUCK_OF_THE_WORST * apart.standard_error / (apart.estimate or 1e-100)) ** 2, 0))
+    luck = LUCK_OF_THE_WORST * apart.standard_error
+    beyond_luck = math.sqrt(1 - (luck / apart.estimate) ** 2) if luck < abs(apart.estimate) else 0
     if binned.is_rate:
         sizes[SEGMENT_LOG_ODDS] = abs(inside.size - outside.size) * beyond_luck
     else:
@@ -132,7 +145,7 @@ def pattern(holdout: Holdout, errors: Errors, bins: Bins, binned: Binned, segmen
         segment=segment,
     )
     # Of two halves that can each be named, the one that is further off is the news.
-    if found.p < holdout.options.alpha and (bins.segments == ~segment).all(axis=1).any():
+    if found.p < holdout.options.alpha and bins.can_describe(~segment):
         return replace(found, segment=~segment) if abs(found.parts[0].size) < abs(found.parts[1].size) else found
     return found
 
@@ -141,8 +154,9 @@ def furthest_segment(bins: Bins, binned: Binned, side: int = 0) -> Bools:
     """Returns the bins that are most surely unlike the rest or, with `side`, most surely above or below them."""
     contrasts = against_the_rest(binned, bins.segments)
     statistics = contrasts @ binned.tests.means / np.sqrt(contrasts**2 @ binned.tests.variances)
+    statistics = side * statistics if side else np.abs(statistics)
     # Rounding must not decide between a segment and its complement.
-    return bins.segments[np.argmax((side * statistics if side else np.abs(statistics)).astype(np.float32))]
+    return bins.segments[np.argmax(statistics >= statistics.max() - 1e-9 * abs(statistics.max()))]
 
 
 def against_the_rest(binned: Binned, members: Bools) -> Floats:
@@ -207,3 +221,9 @@ def what_could_hide(holdout: Holdout, finding: Miss, what: str) -> str:
         sd = math.sqrt(finding.errors.overall.spreads[0])
         is_blind, amount = finding.least_seen > 2 * MISS.warn_at * sd, number(finding.least_seen, 2)
     return f"With these {holdout.n:,} rows, {what} of less than about {amount} could go unseen." if is_blind else ""
+
+
+def if_unsure(case: Case, finding: Finding) -> str:
+    """A pass must not read as reassurance where what was seen is large, and only the evidence is wanting."""
+    is_large = any(case.standard.size_status(*item) == "fail" for item in finding.sizes.items())
+    return "What is seen would matter, but these rows cannot tell it from chance." if is_large else ""

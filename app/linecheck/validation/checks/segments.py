@@ -43,7 +43,7 @@ def _passing(case: Case, finding: Finding) -> Words:
     if finding.p < case.standard.level:
         return Words(f"The errors differ along {name(finding.bins.name)}, but too slightly to matter")
     features = listing([name(bins.name) for bins in case.holdout.by_feature], 6, "or")
-    return Words(f"The errors show no clear pattern along {features}")
+    return Words(f"The errors show no clear pattern along {features}", misses.if_unsure(case, finding))
 
 
 CHECK = Check(
