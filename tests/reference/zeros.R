@@ -28,8 +28,8 @@ effects_of <- function(mean_at, parameters, covariance) {
     mean(mean_at(p, transform(d, g = "oak")) - mean_at(p, transform(d, g = "ash")))
   )
   jacobian <- sapply(seq_along(parameters), function(j) {
-    step <- 1e-4 * (seq_along(parameters) == j)
-    (both(parameters + step) - both(parameters - step)) / 2e-4
+    step <- 1e-3 * sqrt(covariance[j, j]) * (seq_along(parameters) == j)
+    (both(parameters + step) - both(parameters - step)) / (2 * step[j])
   })
   list(estimates = both(parameters), errors = sqrt(diag(jacobian %*% covariance %*% t(jacobian))))
 }
@@ -97,5 +97,5 @@ for (zeros in c("hurdle", "inflated")) for (family in c("poisson", "negative_bin
   counts(family, zeros, "x + g + z", "x + g + z"),
   counts(family, zeros, "x + g + offset(log(exposure))", "z + x + offset(z / 2)")
 ))
-cases <- c(cases, list(counts("negative_binomial", "inflated", "x + g", "1", "times")))
+cases <- c(cases, list(counts("poisson", "inflated", "x + g", "1", "times"), counts("negative_binomial", "hurdle", "x", "z", "times")))
 write_json(list(data = as.list(d), cases = cases), "tests/reference/zeros.json", digits = 10, auto_unbox = TRUE)

@@ -51,6 +51,8 @@ def _in_the_mean(finding: Finding) -> str | None:
     match finding:
         case LackOfFit(kind="intercept"):
             return "an intercept is missing"
+        case LackOfFit(kind="term"):
+            return f"{shorten(finding.allowance)} is missing from the {'zero' if finding.in_zero_part else 'main'} part"
         case LackOfFit():
             article = "a" if finding.kind == "curve" else "an"
             return f"{article} {shorten(finding.allowance, 90).removeprefix('the ')} is missing"
@@ -107,7 +109,7 @@ def _in_spread(finding: Finding, frame: ModelFrame) -> str | None:
         case WrongDispersion():
             return f"the rows vary {'more' if finding.ratio > 1 else 'less'} than the family allows"
         case WrongZeros():
-            return f"there are too {'many' if finding.observed > finding.expected else 'few'} zeros"
+            return f"there are too {'many' if finding.is_excess else 'few'} zeros"
         case NonNormality():
             return f"the residuals {SHAPES[finding.shape]}"
         case LumpyResponse():

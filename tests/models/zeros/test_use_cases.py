@@ -35,7 +35,7 @@ def test_a_curve_is_found_in_its_own_part_and_repaired(api, model, part):
     curves = {"zero": lambda x, z: 1.5 - 1.3 * z * z, "main": lambda x, z: 2.3 + 0.3 * x - 0.3 * z * z}
     answer = api.call("remedies", draw(**{part: curves[part]}), model)
     assert answer["verdict"]["primary_issue"] == "linearity"
-    assert answer["verdict"]["summary"].startswith("In the zero part") == (part == "zero")
+    assert ("In the zero part" in answer["verdict"]["summary"]) == (part == "zero")
     assert answer["remedies"][0]["remaining"] == []
 
 
@@ -119,7 +119,7 @@ def test_a_variable_of_the_zero_part_alone_has_an_effect_and_can_be_the_focus(ap
     truth = np.mean(expit(0.5 + data["x"]) * expit(-0.5 - data["x"]))
     slope, interaction = (effect["recommended"] for effect in answer["effects"])
     assert slope["ci_low"] < truth < slope["ci_high"] and interaction["ci_low"] < 0 < interaction["ci_high"]
-    assert (answer["focus"]["status"], answer["plots"][0]["kind"]) == ("pass", "effect_curve")
+    assert answer["focus"]["status"] == "pass" and "effect_curve" in {plot["kind"] for plot in answer["plots"]}
 
 
 def test_comparisons_test_what_either_part_adds(api):

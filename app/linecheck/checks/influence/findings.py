@@ -10,7 +10,10 @@ from linecheck.arrays import Floats, Ints
 from linecheck.checks.evidence import Finding
 from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, MODEST_SIZES, SD_INFLATION, SPOILED_SHAPE
 from linecheck.models.context import Context
+from linecheck.models.estimating import equations_of
+from linecheck.models.protocol import FittedModel
 from linecheck.models.working import WorkingModel
+from linecheck.schemas.checks import CoefficientShift
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -20,6 +23,8 @@ class Outliers(Finding):
     """Most influential first."""
     change: Floats
     """How the coefficients' projections change without the rows."""
+    zero_shift: CoefficientShift | None = None
+    """The coefficient of a zero part that moves most, if it moves further than anything in the main part."""
     is_apart: bool
     """A gap that an exponential tail would not leave, or a position that steers the fit, sets them off."""
     is_gross: bool = False
@@ -54,14 +59,37 @@ def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gro
     positions = positions[np.argsort(-np.fmax(model.row_measures.cooks_distance[positions], 0), kind="stable")]
     change, sd_inflation = model.working.effect_of_deleting(positions)
     shift = float(np.abs(context.comparisons.directions @ change).max()) / model.working.sd_of_shifts(sd_inflation)
+    if (zero_shift := _in_zero_part(model, positions)) and abs(zero_shift.standard_errors or 0) <= shift:
+        zero_shift = None
+    shift = abs(zero_shift.standard_errors or 0) if zero_shift else shift
     return Outliers(
         key=("rows", *sorted(positions.tolist())),
         p=min(p, 1.0),
         sizes={COEFFICIENT_SHIFT: shift, SD_INFLATION: sd_inflation},
         positions=positions,
         change=change,
+        zero_shift=zero_shift,
         is_apart=is_apart,
         is_gross=is_gross,
+    )
+
+
+def _in_zero_part(model: FittedModel, positions: Ints) -> CoefficientShift | None:
+    if (working := model.working.zero_part) is None:
+        return None
+    equations = equations_of(model)
+    coefficients = equations.blocks[1].coefficients
+    moves = coefficients.contrasts @ (
+        working.basis @ working.effect_of_deleting(positions)[0] @ coefficients.solution.q
+    )
+    sizes = moves / model.classical.standard_errors(equations.placed(1, coefficients.contrasts))
+    j = max(range(coefficients.rank)[coefficients.slopes], key=lambda j: abs(sizes[j]))
+    estimate = float(coefficients.estimates[j])
+    return CoefficientShift(
+        term=f"{coefficients.names[j]} in the zero part",
+        estimate=estimate,
+        estimate_without=estimate + float(moves[j]),
+        standard_errors=float(sizes[j]),
     )
 
 

@@ -34,7 +34,7 @@ def shifts(case: Case, rows: Outliers) -> list[CoefficientShift]:
         range(coefficients.design.hides_intercept, coefficients.rank),
         key=lambda j: (j < coefficients.slopes.start, -abs(sizes[j])),
     )
-    return [
+    found = [
         CoefficientShift(
             term=coefficients.names[j],
             estimate=float(estimates[j]),
@@ -43,6 +43,7 @@ def shifts(case: Case, rows: Outliers) -> list[CoefficientShift]:
         )
         for j in order[:MOST_SHIFTS]
     ]
+    return [rows.zero_shift, *found] if rows.zero_shift else found
 
 
 def complete(case: Case, answer: Check) -> InfluenceCheck:

@@ -34,6 +34,7 @@ def alarm(case: Case, finding: Finding) -> Words:
             ["Put the intercept back, unless theory rules it out."],
         )
     scale = on_link_scale(case.context, finding)
+    where = " in the zero part" if finding.in_zero_part and frame.formula.zero_part else ""
     if finding.kind == "term":
         variable, part = name(finding.parts[0].name), "zero" if finding.in_zero_part else "main"
         return Words(
@@ -49,7 +50,7 @@ def alarm(case: Case, finding: Finding) -> Words:
             f"The effect of {name(first.name)} on {scale} {depends} "
             f"{name(second.name)}, which the model leaves out ({size})",
             "Its coefficient is an average of effects that differ.",
-            [f"Add the interaction {first.node.short}:{second.node.short}.", *log_advice(frame)],
+            [f"Add the interaction {first.node.short}:{second.node.short}{where}.", *log_advice(frame)],
         )
     axis = finding.parts[0]
     assert isinstance(axis, Predictor)
@@ -74,7 +75,7 @@ def alarm(case: Case, finding: Finding) -> Words:
     return Words(
         f"The relation of {scale} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
-        [term + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
+        [term + where + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
     )
 
 

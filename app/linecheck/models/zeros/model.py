@@ -11,14 +11,15 @@ from linecheck.memo import cached_property
 from linecheck.models.estimating import Equations
 from linecheck.models.glm.links import LOG, Link
 from linecheck.models.glm.model import RATIOS, GlmModel
-from linecheck.models.glm.row_measures import GlmRowMeasures
+from linecheck.models.glm.row_measures import MOST_REFITS, WORTH_A_REFIT, GlmRowMeasures
 from linecheck.models.new_rows import predict_rows
 from linecheck.models.protocol import Likelihood, Predicted, Residuals
 from linecheck.models.terms import TermSpace
-from linecheck.models.zeros.likelihood import MAIN, SHAPE, TwoParts
+from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, TwoParts
 from linecheck.models.zeros.working import TwoPartWorking
 from linecheck.schemas.fit import FitStatistics
 from linecheck.stats.blocks import joint_covariance
+from linecheck.stats.deletion import largest
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.sandwich import Covariance
 from linecheck.stats.wald import wald_test
@@ -29,7 +30,6 @@ class TwoPartRowMeasures(GlmRowMeasures):
     """The leverage is on the main part. Residuals are Pearson's, of both parts together."""
 
     working: TwoPartWorking
-    equations: Equations | None = None
 
     @cached_property
     def standardized(self) -> Floats:
@@ -42,14 +42,23 @@ class TwoPartRowMeasures(GlmRowMeasures):
     @cached_property
     def cooks_distance(self) -> Floats:
         """In whichever part the row moves more."""
-        assert self.equations is not None
-        parts = [block.working for block in self.equations.blocks[:SHAPE]]
-        distances = [p.residuals**2 * p.leverage / np.maximum(1 - p.leverage, 1e-4) ** 2 / p.width for p in parts]
-        return np.where(self.has_residual, np.maximum(*distances), np.nan)
+        return np.where(self.has_residual, np.maximum(*self._by_part), np.nan)
 
     @cached_property
     def steering(self) -> Floats:
-        return self.cooks_distance / max(self.working.sigma**2, 1)
+        """As in a GLM, the main part allows for overdispersion, and the largest in the zero part are refitted."""
+        working, (main, zero) = self.working, self._by_part
+        distances = np.maximum(main / max(working.sigma**2, 1), zero)
+        for row in largest(zero, MOST_REFITS):
+            if zero[row] > WORTH_A_REFIT and (fit := working.fit_without(row[None])):
+                rise = 2 * (working.fit.log_likelihood - fit.log_likelihood)
+                distances[row] = max(distances[row], rise / fit.columns[ZERO].shape[1])
+        return distances
+
+    @cached_property
+    def _by_part(self) -> list[Floats]:
+        parts = [block.working for block in self.working.blocks[:SHAPE]]
+        return [p.residuals**2 * p.leverage / np.maximum(1 - p.leverage, 1e-4) ** 2 / p.width for p in parts]
 
     @cached_property
     def dffits(self) -> Floats:
@@ -86,7 +95,7 @@ class TwoPartModel(GlmModel):
 
     @cached_property
     def row_measures(self) -> TwoPartRowMeasures:
-        return TwoPartRowMeasures(self.working, equations=self.equations)
+        return TwoPartRowMeasures(self.working)
 
     @cached_property
     def likelihood(self) -> Likelihood:

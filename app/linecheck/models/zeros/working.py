@@ -146,16 +146,19 @@ class TwoPartWorking(GlmWorking):
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = self.solver.effect_of_deleting(rows)
-        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit:
-            weights = self.fit.weights.copy()
-            weights[rows] = 0
-            found = maximise(replace(self.fit, weights=weights), self._tolerance)
-            if found.runaway is None:
-                moves = found.fit.parts.predictors[self.part] - self.fit.parts.predictors[self.part]
-                change = self.solver.treated(moves) @ self.basis
+        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and (fit := self.fit_without(rows)):
+            moves = fit.parts.predictors[self.part] - self.fit.parts.predictors[self.part]
+            change = self.solver.treated(moves) @ self.basis
         if self.part == ZERO:
             return change, 1.0
         return change, min(sd_ratio, max(self.sigma, 1)) if self.family.has_fixed_variance else sd_ratio
+
+    def fit_without(self, rows: Ints) -> TwoPartFit | None:
+        """Returns every row under the fit made without these; None if they alone keep the estimates finite."""
+        weights = self.fit.weights.copy()
+        weights[rows] = 0
+        found = maximise(replace(self.fit, weights=weights), self._tolerance)
+        return replace(found.fit, weights=self.fit.weights) if found.runaway is None else None
 
     # Repairs.
 

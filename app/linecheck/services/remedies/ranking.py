@@ -47,6 +47,9 @@ def score(trial: Trial, original: Trial) -> float:
     """Lower is better."""
     main = original.verdict.primary_issue
     points = harm(trial) + trial.cost + HARM_OF_LEAVING_MAIN * (main in trial.alarms)
+    if trial.spec.family == "quasipoisson" and original.is_discrete and CheckName.DISTRIBUTION in original.alarms:
+        # It gives the counts no distribution, which is no repair of a wrong one.
+        points += _harm(CheckName.DISTRIBUTION, original.alarms[CheckName.DISTRIBUTION])
     if main == CheckName.INFLUENCE and main in trial.alarms:
         # While outliers stay, a better fit may only have shrunk them. What counts is whether they steer it less.
         return points + HARM_OF_LEAVING_MAIN * (trial.alarms[main].size >= original.alarms[main].size)
