@@ -78,12 +78,49 @@ def yes_or_no(confounding: float) -> Callable[[Generator], Columns]:
     return make
 
 
+def panel(is_staggered: bool = False, growth: float = 0, drift: float = 0) -> Callable[[Generator], Columns]:
+    """A law whose effect averages 1 over the treated rows, in 30 units over 12 years with errors that carry over."""
+
+    def make(rng: Generator) -> Columns:
+        unit, year = np.divmod(np.arange(360), 12)
+        starts = np.where(np.arange(30) < 20, rng.choice([3, 6, 9], 30) if is_staggered else 6, 99)[unit]
+        x, age = year >= starts, year - starts
+        errors = signal.lfilter([1], [1, -0.5], rng.normal(0, 0.5, (30, 12))).ravel()
+        rest = x * growth * (age - age[x].mean()) + drift * year * (starts < 99) + rng.normal(size=30)[unit] + errors
+        return linear(x.astype(int), rest, g=unit, year=year)
+
+    return make
+
+
+def in_time(trend: float = 0, step: float = 0) -> Callable[[Generator], Columns]:
+    """Both series follow the trend, or take the step."""
+
+    def make(rng: Generator) -> Columns:
+        (x, error), t = signal.lfilter([1], [1, -0.3], rng.normal(size=(2, 100))), np.arange(100)
+        shared = trend * t / 100 + step * (t >= 40)
+        return linear(x + shared, error + shared, t=t)
+
+    return make
+
+
+def odd_site(rng: Generator) -> Columns:
+    x, level = rng.normal(size=(2, GROUPS[-1] + 1)) / 2
+    x[0], level[0] = 3, 6
+    return linear(x[GROUPS], level[GROUPS] + rng.normal(size=ROWS), g=GROUPS)
+
+
+def skewed_trial(rng: Generator) -> Columns:
+    z = rng.normal(size=ROWS)
+    return linear(rng.integers(0, 2, ROWS), rng.lognormal(z / 2, 1), z=z)
+
+
 def wave(z: Any) -> Any:
     return 1.5 * np.cos(3 * z)
 
 
 PLAIN, MIXED = {"formula": "y ~ x + z"}, {"formula": "y ~ x + z + (1 | g)"}
 ABSORBED, LOGISTIC = {"formula": "y ~ x + z | g"}, PLAIN | {"family": "binomial"}
+PANEL, SERIES = {"formula": "y ~ x | g + year", "order_by": "year"}, {"formula": "y ~ x", "order_by": "t"}
 SCENARIOS = [
     Scenario("nothing wrong", False, sound, PLAIN),
     Scenario("heavy tails", False, heavy_tails, PLAIN),
@@ -94,12 +131,21 @@ SCENARIOS = [
     Scenario("a time series, and a curve in a control", False, series, PLAIN | {"rows_in_time_order": True}),
     Scenario("logistic: a curve in an unrelated control", False, yes_or_no(0), LOGISTIC, 0),
     Scenario("mixed: a curve in an unrelated control", False, bent(0, group_sd=1), MIXED),
+    Scenario("a randomised trial of a skewed amount", False, skewed_trial, PLAIN),
+    Scenario("steady series", False, in_time(), SERIES),
+    Scenario("a law that starts at one time", False, panel(), PANEL),
+    Scenario("a staggered law with a steady effect", False, panel(is_staggered=True), PANEL),
     Scenario("a curve in a confounder", True, bent(0.5), PLAIN),
     Scenario("a wave in a confounder", True, bent(0.5, wave), PLAIN),
     Scenario("two mistyped values of x", True, mistyped, PLAIN),
     Scenario("logistic: a curve in a confounder", True, yes_or_no(0.5), LOGISTIC, 0),
     Scenario("absorbed: a curve in a confounder", True, bent(0.5, group_sd=1), ABSORBED),
     Scenario("mixed: a curve in a confounder", True, bent(0.5, group_sd=1), MIXED),
+    Scenario("one odd cluster", True, odd_site, {"formula": "y ~ x", "cluster_by": "g"}),
+    Scenario("series that share a trend", True, in_time(trend=5), SERIES),
+    Scenario("series that share a step", True, in_time(step=3), SERIES),
+    Scenario("a law in units that were already rising", True, panel(drift=0.25), PANEL),
+    Scenario("a staggered law whose effect grows", True, panel(is_staggered=True, growth=0.5), PANEL),
 ]
 
 
@@ -123,7 +169,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="run the scenarios whose name holds this text")
     arguments = parser.parse_args()
-    line("scenario", "effect", "estimates `fail`", "focus right", "focus `fail`", "fitted covers", "repaired covers")
+    line("scenario", "effect", "estimates `fail`", "focus right", "focus `fail`", "fitted covers", "reported covers")
     for index, scenario in enumerate(SCENARIOS):
         if arguments.only in scenario.name:
             seeds = ([arguments.seed, index, trial] for trial in range(arguments.trials))

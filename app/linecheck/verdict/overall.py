@@ -58,7 +58,8 @@ def _beyond_focus(assessment: Assessment, focus: Focus, trust: Trust, need: Need
         return [(1, f"Beyond that effect, the model {need.use(trust)}.")]
     if not assessment.problems or not (use := _least_usable(trust)):
         return []
-    return [(2, f"For other uses, {fault_of(assessment, _most_harmful(assessment))}, so {use}.")]
+    fault = fault_of(assessment, _most_harmful(assessment))
+    return [] if fault in focus.summary else [(2, f"For other uses, {fault}, so {use}.")]
 
 
 def _most_harmful(assessment: Assessment) -> CheckName:

@@ -1,11 +1,15 @@
 """What the residuals' shape costs. Prediction intervals always lean on it, and those of coefficients seldom do."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from linecheck.arrays import Floats
 from linecheck.checks.check import Case, Harm
 from linecheck.checks.normality.probes import NonNormality
 from linecheck.checks.phrases import SMALL_SAMPLE_DF
 from linecheck.models.context import Context
+from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import Status
 from linecheck.stats.normal import skewness_and_kurtosis
 
@@ -35,7 +39,13 @@ def _is_too_lumpy(context: Context) -> bool:
     """Skew is in such a response's nature, and cancels between arms of equal size. What counts is what is left."""
     working, directions = context.model.working, context.comparisons.directions[:MOST_COMPARISONS]
     off_pile = working.n - np.unique(context.frame.observed, return_counts=True)[1].max()
-    imbalance = max(abs(np.sum((working.basis @ direction) ** 3)) for direction in directions)
-    skew_left = imbalance * skewness_and_kurtosis(working.residuals)[0]
     slopes = max(context.model.coefficients.rank - 1, 1)
-    return bool(off_pile < ROWS_OFF_PILE * slopes or skew_left**2 > 1 / DF_PER_SQUARED_SKEWNESS)
+    return bool(
+        off_pile < ROWS_OFF_PILE * slopes or inherits_skew(working, (working.basis @ each for each in directions))
+    )
+
+
+def inherits_skew(working: WorkingModel, reaches: Iterable[Floats]) -> bool:
+    """Whether an estimate is too skewed for its interval. Each of `reaches` weights the rows, and has length 1."""
+    imbalance = max(abs(np.sum(reach**3)) for reach in reaches)
+    return bool((imbalance * skewness_and_kurtosis(working.residuals)[0]) ** 2 > 1 / DF_PER_SQUARED_SKEWNESS)

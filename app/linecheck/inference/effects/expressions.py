@@ -45,6 +45,14 @@ def step_of(node: Node, column: str) -> Node | None:
     return next((step for step in steps if reads_only_through(node, step, step.columns)), None)
 
 
+def logged(node: Node | str) -> Node | None:
+    """Returns the x of log(x)."""
+    match node:
+        case Call("log", ((None, inner),)):
+            return inner
+    return None
+
+
 def _is_step(node: Node) -> bool:
     if isinstance(node, Chain):
         return node.rest[-1][0] == "%/%"

@@ -4,6 +4,7 @@ The effect is what the interaction's own terms add to the mean (Puhani 2012). In
 in differences. Through a log or a link it has the sign of the coefficient, and is zero when that is.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -21,7 +22,7 @@ from linecheck.inference.effects.variables import Variable, find_variable
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import listing, quote
 
-MOST_PARTS = 3
+MOST_PARTS, LONGEST_NAME = 3, 2000
 Cell = tuple[tuple[Variable, int | None], ...]
 """Each part, with the place of the level that is set against its first. A number has none."""
 
@@ -62,9 +63,10 @@ def parts_of(subject: Subject) -> tuple[Variable, ...]:
 
 def find_subject(frame: ModelFrame, variables: Sequence[Variable], name: str, pointer: str) -> Subject:
     """Takes what `find_variable` does, or several such names joined by colons."""
-    if ":" not in name or frame.table.find(name):
+    # A colon within brackets, as in I(x %in% 1:3), is part of a name.
+    if len(names := re.split(r":(?![^()]*\))", name[:LONGEST_NAME])) == 1 or frame.table.find(name):
         return find_variable(frame, variables, name, pointer)
-    if len(names := name.split(":")) > MOST_PARTS:
+    if len(names) > MOST_PARTS:
         raise ModelError(f"An interaction can have up to {MOST_PARTS} variables, and this has {len(names)}.", pointer)
     found = Interaction(tuple(find_variable(frame, variables, part.strip(" `"), pointer) for part in names))
     if len({part.name for part in found.parts}) < len(names):

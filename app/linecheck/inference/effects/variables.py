@@ -11,7 +11,7 @@ from linecheck.formula.functions.group_means import pooling_columns
 from linecheck.formula.lags import Reading, readings
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, numbers
-from linecheck.inference.effects.expressions import parts, step_of
+from linecheck.inference.effects.expressions import logged, parts, reads_only_through, step_of
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import listing, quote, suggestion
 
@@ -63,6 +63,11 @@ def variables_of(frame: ModelFrame) -> list[Variable]:
         for variable in _from_column(frame, reading.name, nodes)
         if len(variable.levels) != 1
     }
+    # A switch that is made of absorbed columns, as I(state == "CA" & year > 1988) is, has no column to be known by.
+    for node in frame.formula.variables:
+        levels = _as_levels(frame.variables[node.text]) if node.columns <= absorbed and isinstance(node, Call) else None
+        if levels and len(levels.levels) == 2:
+            found[node.title] = _expression(frame, node.title, node.title, node, levels)
     return list(found.values())
 
 
@@ -78,7 +83,9 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
         choices = listing([quote(variable.name) for variable in lagged], last="or")
         raise ModelError(f"{quote(name)} has an effect at each of several lags. Name one: {choices}.", pointer)
     for part in (part for node in frame.formula.variables for part in parts(node)):
-        if part.text.replace(" ", "") == name.replace(" ", "") and (found := _for_term(frame, variables, part)):
+        if part.text.replace(" ", "") == name.replace(" ", "").replace("'", '"') and (
+            found := _for_term(frame, variables, part)
+        ):
             return found
     choices = suggestion(name, [variable.name for variable in variables], "predictors") or "The model has none."
     if name in frame.formula.response.columns:
@@ -95,10 +102,17 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
 
 
 def _for_term(frame: ModelFrame, variables: Sequence[Variable], node: Node) -> Variable | None:
-    """A term of one column, such as log(x), stands for that column. A ratio is a predictor in its own right."""
+    """A term of one column, such as I(x^2), stands for that column. A log or a ratio is a predictor of its own."""
+    if known := next((variable for variable in variables if variable.source == node), None):
+        return known
     columns = node.columns & frame.scope.columns.keys()
-    if len(columns) == 1:
+    is_own_scale = logged(node) and all(
+        reads_only_through(user, node, node.columns) for user in frame.formula.variables
+    )
+    if len(columns) == 1 and not is_own_scale:
         return next((variable for variable in variables if variable.columns >= columns), None)
+    if node in frame.formula.variables and (levels := _as_levels(frame.variables[node.text])):
+        return _expression(frame, node.title, node.title, node, levels)
     users = tuple(user for user in frame.formula.variables if node in parts(user))
     value = frame.scope.evaluate(node) if columns else None
     return Variable(node.title, node.title, node, users, value) if isinstance(value, Numeric) else None

@@ -10,6 +10,7 @@ from linecheck.checks.phrases import name
 from linecheck.data.cells import cell_text
 from linecheck.data.column import Numeric
 from linecheck.inference.effects.comparisons import Pattern, VariableEffects
+from linecheck.inference.effects.expressions import logged
 from linecheck.inference.effects.interactions import Cell, Interaction, parts_of
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
@@ -44,6 +45,8 @@ class Units:
     """Whether effects are told as percentages, as those on a log or a rate are thought of."""
     compounds: bool = False
     """Whether a slope's percentage grows with the step as interest does."""
+    logged: str = ""
+    """What `per` is a proportion of, where the variable is its log."""
 
     @classmethod
     def of(cls, found: VariableEffects) -> "Units":
@@ -53,8 +56,19 @@ class Units:
         numbers = [part for part in parts_of(found.variable) if not part.levels]
         steepest = float(np.abs(shares).max(initial=0)) if is_relative else 0.0
         step, per = _step(numbers[0], scale.shares, steepest) if len(numbers) == 1 else (1.0, "")
+        inner = logged(numbers[0].source) if len(numbers) == 1 else None
+        if inner:
+            step, per = (math.log(1.01), "1%") if is_relative else (math.log(1.1), "10%")
         compounds = scale.is_log and bool(numbers)
-        return cls(response_in_words(scale), chance is not None, step, per, is_relative, compounds)
+        return cls(
+            response_in_words(scale),
+            chance is not None,
+            step,
+            per,
+            is_relative,
+            compounds,
+            name(inner.title) if inner else "",
+        )
 
     def figures(self, effect: AverageEffect) -> list[str]:
         """Writes an estimate and any bounds, all to the place that gives the margin of error two figures."""
@@ -100,7 +114,7 @@ def describe(effect: AverageEffect, found: VariableEffects, units: Units, by: st
         cell = found.variable.cells[found.pairs.index((effect.level, effect.against))]
         what, change = _interaction(cell, units)
     elif effect.kind == "slope":
-        change = f"for each {units.per or 'unit'} more of {title}"
+        change = f"for each {units.per or 'unit'} more of {units.logged or title}"
     else:
         change = f"when {title} is {level} than when it is {name(effect.against or '')}"
     size, within = _difference(effect, units, interval)

@@ -30,7 +30,7 @@ from linecheck.verdict.trust import trust_in
 # The share of `alpha` that the stresses divide between them, for calling a chance difference a move.
 SHARE_OF_ALPHA = 0.6
 # To choose between two estimates by a test spoils coverage, so flexible controls are preferred without one. That is
-# unless they widen the interval by more than this factor, or move the effect by less than this many standard errors.
+# unless they widen the interval by more than this factor, or neither narrow it so nor move it this many errors.
 AFFORDABLE, NEGLIGIBLE = 1.35, 0.3
 
 
@@ -56,13 +56,12 @@ def focus_on(assessment: Assessment) -> Focus | None:
     graded = [grade(given, stress, standard) for stress in stressed]
     chosen = _to_report(given, graded)
     repaired, fragility = _together(given, chosen), fragility_of(given)
-    figures = repaired.figures if repaired else given.figures
     doubt = max(doubts_about(given, assessment), key=lambda doubt: SEVERITY[doubt.status], default=None)
     alarm = max((each for each in graded if is_alarm(each.status)), key=lambda each: each.rank, default=None)
     if alarm and (doubt is None or SEVERITY[alarm.status] >= SEVERITY[doubt.status]):
-        summary = sentences.shaken(given, alarm, repaired.figures if repaired else None, doubt)
+        summary = sentences.shaken(given, alarm, repaired.figures if repaired else None, doubt, fragility)
     elif doubt:
-        summary = sentences.doubted(given, figures, doubt)
+        summary = sentences.doubted(given, graded, doubt)
     else:
         summary = sentences.steady(given, graded, next(iter(chosen), None), fragility)
     status = worst(["pass", *(each.status for each in (alarm, doubt) if each)])
@@ -81,10 +80,13 @@ def _to_report(given: Measured, graded: list[Graded]) -> list[Graded]:
     """Returns the stresses whose changes the figures to report should have, the most pressing first."""
 
     def is_better_anyway(each: Graded) -> bool:
-        errors = (figures.intervals.standard_errors[each.place] for figures in (each.stress.figures, given.figures))
-        return each.stress.kind == "controls" and each.size > NEGLIGIBLE and next(errors) < AFFORDABLE * next(errors)
+        after, before = (
+            figures.intervals.standard_errors[each.place] for figures in (each.stress.figures, given.figures)
+        )
+        is_worth_it = each.size > NEGLIGIBLE or after * AFFORDABLE < before
+        return each.stress.kind == "controls" and is_worth_it and after < AFFORDABLE * before
 
-    chosen = [each for each in graded if (is_alarm(each.status) and not each.stress.advice) or is_better_anyway(each)]
+    chosen = [each for each in graded if (is_alarm(each.status) and not each.advice) or is_better_anyway(each)]
     # A curve and another scale are two accounts of one bend, and the curve assumes less.
     if any(each.stress.kind == "curve" for each in chosen) and not given.found.scale.smearing:
         chosen = [each for each in chosen if each.stress.kind != "scale"]

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linecheck.checks.data_quality.missing_codes import MissingCodes
 from linecheck.checks.grading import at_most, is_alarm, worst
 from linecheck.checks.independence.trend import SharedTrend
+from linecheck.checks.normality.harm import inherits_skew
+from linecheck.checks.phrases import SMALL_SAMPLE_DF
 from linecheck.checks.separation.findings import Separated
 from linecheck.inference.errors import FEWEST_ROBUST_DF
 from linecheck.inference.lone_cluster import LONE_SHARE
@@ -29,7 +32,6 @@ class Doubt:
     clause: str
     """The fault and what it costs the effect."""
     advice: str
-    check: CheckName | None = None
 
 
 def doubts_about(given: Measured, assessment: Assessment) -> list[Doubt]:
@@ -39,20 +41,33 @@ def doubts_about(given: Measured, assessment: Assessment) -> list[Doubt]:
 def _from_checks(given: Measured, assessment: Assessment) -> Iterator[Doubt]:
     for name in assessment.problems:
         case, harm_of = assessment.case(name), assessment.checks[name].harm
-        # The trend has its stress, and an effect that has an interval does not lean on any separated rows.
-        causes = [finding for finding in case.judgement.causes if not isinstance(finding, SharedTrend | Separated)]
+        # Trends and codes have their stresses, and an effect with an interval does not lean on separated rows.
+        causes = [
+            finding
+            for finding in case.judgement.causes
+            if not isinstance(finding, SharedTrend | Separated | MissingCodes)
+        ]
         if name in STRESSED or not harm_of or (case.judgement.causes and not causes):
             continue
         if causes and all(finding.is_hint for finding in causes) and not _leans_on_row_order(given):
             continue
+        if name == CheckName.NORMALITY:
+            yield from _from_shape(given, fault_of(assessment, name))
+            continue
         harm = harm_of(replace(case, judgement=replace(case.judgement, findings=causes)))
         if is_alarm(status := worst([harm.estimates, harm.recommended_intervals])):
             cost = "could bias it" if is_alarm(harm.estimates) else "its interval does not allow for"
-            # How much the rows that were lost would change it cannot be known.
-            status = at_most(status, "warn") if name == CheckName.DATA_QUALITY else status
-            yield Doubt(
-                status, f"{fault_of(assessment, name, causes)}, which {cost}", instruction_for(assessment, name), name
-            )
+            advice = instruction_for(assessment, name)
+            if name == CheckName.DATA_QUALITY:  # What the lost rows would change cannot be known.
+                status, advice = at_most(status, "warn"), "Find out why before you report it."
+            yield Doubt(status, f"{fault_of(assessment, name, causes)}, which {cost}", advice)
+
+
+def _from_shape(given: Measured, fault: str) -> Iterator[Doubt]:
+    """A skew cancels between arms of equal size, so what counts is how much of it reaches this effect."""
+    working, reaches = given.model.working, (given.reach(i) for i in given.figures.usable)
+    if working.df < SMALL_SAMPLE_DF or inherits_skew(working, (reach / np.linalg.norm(reach) for reach in reaches)):
+        yield Doubt("warn", f"{fault}, and too few rows bear on it to average that out", "Treat its interval as rough.")
 
 
 def _leans_on_row_order(given: Measured) -> bool:

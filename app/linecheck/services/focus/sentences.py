@@ -2,7 +2,8 @@
 
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.phrases import name
-from linecheck.prose import count, number, sentence, within_words
+from linecheck.inference.effects.expressions import logged
+from linecheck.prose import count, listing, number, sentence, within_words
 from linecheck.schemas.effects import AverageEffect, Fragility
 from linecheck.services.effects.sentences import PATTERNS, subject
 from linecheck.services.focus.doubts import Doubt
@@ -12,6 +13,7 @@ from linecheck.verdict.thresholds import EFFECT_SHIFT
 
 # A result is only just clear if so few rows, or so small a share of them, undo it.
 FEW_ROWS, FEW_SHARE = 3, 0.002
+NOISIER, MOST_LISTED = 1.2, 3
 
 
 def of_stress(given: Measured, graded: Graded) -> str:
@@ -25,47 +27,73 @@ def without_interval(given: Measured, why: str) -> str:
     return f"{_as_fitted(given, given.figures)}, but {why}. Do not report it."
 
 
-def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doubt | None) -> str:
+def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doubt | None, fragility: Fragility) -> str:
     """Where a stress raises an alarm."""
-    stress, advice, further = worst.stress, worst.stress.advice, ""
+    stress, advice, further = worst.stress, worst.advice, ""
     if not advice and doubt:
         further, advice = f"Even then {doubt.clause}.", "Report the second, with caution."
     elif not advice and repaired is not None and repaired is not stress.figures:
         figure = "the repaired contrasts" if _is_joint(given) else _figure(given, repaired.effects[0])
         advice = f"Report {figure}, which allows for the other stresses too."
     elif not advice:
-        advice = "Check what was left out, and report the second." if stress.kind == "rows" else "Report the second."
+        advice = "If that is an error in the data, report the second." if stress.kind == "rows" else "Report the second."
+    rows = None if stress.kind == "rows" else _few_rows(given, fragility)
+    few = f"The loss of {rows} would undo the first." if rows else ""
     return within_words(
-        [(0, f"{_as_fitted(given, given.figures)}. {of_stress(given, worst)}"), (1, further), (0, advice)]
+        [(0, f"{_as_fitted(given, given.figures)}. {of_stress(given, worst)}"), (1, further), (2, few), (0, advice)]
     )
 
 
-def doubted(given: Measured, figures: Figures, doubt: Doubt) -> str:
-    return f"{_as_fitted(given, figures)}, but {doubt.clause}. {doubt.advice}"
+def doubted(given: Measured, graded: list[Graded], doubt: Doubt) -> str:
+    alarm = max((each for each in graded if is_alarm(each.status)), key=lambda each: each.rank, default=None)
+    but = ". No stress moves it, but" if graded and not alarm else ", but"
+    lead = f"{_as_fitted(given, given.figures)}{but} {doubt.clause}."
+    return within_words([(0, lead), (1, of_stress(given, alarm) if alarm else ""), (0, doubt.advice)])
 
 
 def steady(given: Measured, graded: list[Graded], reported: Graded | None, fragility: Fragility) -> str:
     """`reported` is the stress whose figures are the better ones, though it raises no alarm."""
     figures = reported.stress.figures if reported else given.figures
-    lead = _as_fitted(given, figures)
+    lead, advice = _as_fitted(given, figures), "Report that figure and its interval."
     if reported:
-        lead = sentence(f"{reported.stress.change}, {lead[0].lower()}{lead[1:]}") if not _is_joint(given) else lead
+        lead = sentence(f"{reported.stress.change}, {lead[0].lower()}{lead[1:]}")
     tried = {0: "", 1: "the stress tried", 2: "both stresses"}.get(len(graded), f"all {len(graded)} stresses")
     if not conclusion(given, figures, 0):
-        stays = f", and stays so under {tried}" if tried and not any(each.becomes for each in graded) else ""
-        if _is_joint(given):
-            return f"{lead}{stays}. Report the contrasts' intervals, and not that there is no difference."
-        return f"{lead}, so it is not clear of zero{stays}. Report that interval, and not that there is no effect."
-    advice = "Report that test, then the contrasts." if _is_joint(given) else "Report that figure and its interval."
-    if reported and _is_joint(given):
-        advice = "Report that test, then the repaired contrasts."
+        lead += "" if _is_joint(given) else ", so it is not clear of zero"
+        lead += f", and stays so under {tried}" if tried and not any(each.becomes for each in graded) else ""
+        advice = f"Report {'the intervals' if _is_joint(given) else 'that interval'}, and not that there is no effect."
+    elif lost := next((each for each in graded if _tips_over(given, each)), None):
+        lead, advice = f"{lead}, but {lost.stress.change} it is no longer clear", "Report it as borderline."
+    elif (rows := _few_rows(given, fragility)) and not reported:
+        lead += f". No stress moves it beyond chance, though the loss of {rows} would undo it"
+    else:
+        lead += f", and holds under {tried}" if tried else ""
+        advice = "Report that test, then the contrasts." if _is_joint(given) else advice
+    return within_words([(0, f"{lead}."), (1, _detail(given, figures)), (0, advice)])
+
+
+def _tips_over(given: Measured, graded: Graded) -> bool:
+    """A stress that is merely noisier says nothing against a clear result."""
+    before, after = (each.intervals.standard_errors[graded.place] for each in (given.figures, graded.stress.figures))
+    return not graded.becomes and graded.stress.doubts_lost_result and bool(after < NOISIER * before)
+
+
+def _few_rows(given: Measured, fragility: Fragility) -> str | None:
     rows = fragility.rows_to_overturn
-    if lost := next((each for each in graded if not each.becomes), None):
-        return f"{lead}, but {lost.stress.change} it is no longer clear. Report it as borderline."
-    if rows is not None and rows <= max(FEW_ROWS, FEW_SHARE * given.frame.n) and not reported:
-        return f"{lead}. No stress moves it, though the loss of {count(rows, 'row')} could undo it. {advice}"
-    hidden = f"The slope {PATTERNS['changes_sign']}." if given.found.pattern == "changes_sign" else ""
-    return within_words([(0, f"{lead}, and holds under {tried}." if tried else f"{lead}."), (1, hidden), (0, advice)])
+    return count(rows, "row") if rows and rows <= max(FEW_ROWS, FEW_SHARE * given.frame.n) else None
+
+
+def _detail(given: Measured, figures: Figures) -> str:
+    """What one figure or one test hides."""
+    effects, number_in_focus = [figures.effects[i] for i in figures.usable], given.found.number
+    if _is_joint(given) and len(effects) <= MOST_LISTED:
+        listed = listing([f"{name(str(effect.level))} is {_figure(given, effect)}" for effect in effects])
+        return f"Against {name(str(effects[0].against))}, {listed}."
+    if number_in_focus and isinstance(number_in_focus.source, str) and len(number_in_focus.nodes) == 1:
+        [node] = number_in_focus.nodes
+        if logged(node) and not _is_joint(given):
+            return f"For the effect of a percentage change, focus on {node.short}."
+    return f"The slope {PATTERNS['changes_sign']}." if given.found.pattern == "changes_sign" else ""
 
 
 def _is_joint(given: Measured) -> bool:
@@ -82,7 +110,9 @@ def _as_fitted(given: Measured, figures: Figures) -> str:
     effect = next((each for each in figures.effects if each.estimate is not None), effect)
     per = ""
     if number_in_focus := given.found.number:
-        of = f" of {name(number_in_focus.title)}" if effect.kind == "interaction" else ""
+        of = (
+            f" of {units.logged or name(number_in_focus.title)}" if effect.kind == "interaction" or units.logged else ""
+        )
         per = f" for each {units.per or 'unit'}{of}"
     return f"{sentence(subject(effect, title))} on {units.response} is {_figure(given, effect, per)}"
 
@@ -107,7 +137,7 @@ def _p(p: float) -> str:
 
 def _upshot(graded: Graded) -> str:
     was, becomes = graded.was, graded.becomes
-    is_small = graded.size < EFFECT_SHIFT.warn_at
+    is_small = graded.size < EFFECT_SHIFT.warn_at or (graded.is_slight and graded.is_sure)
     if graded.stress.remark and (is_alarm(graded.status) or not is_small):
         return graded.stress.remark
     if not is_alarm(graded.status):
@@ -116,11 +146,11 @@ def _upshot(graded: Graded) -> str:
         alike = "which is much the same" if is_small else "a move that chance could explain"
         return alike if was == becomes else f"{alike}, but {'now clear' if becomes else 'no longer clear'}"
     if was != becomes:
-        return "so the conclusion changes"
+        return "so the conclusion changes" if graded.is_sure or becomes else "so it is no longer clear"
     if not was:
         return "so it moves, though its direction stays uncertain"
     return (
-        "so the conclusion holds, but the first interval is off"
+        "so the conclusion holds, though the figure shifts"
         if graded.is_slight
         else "so the direction holds but the size does not"
     )

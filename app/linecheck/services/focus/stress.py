@@ -10,7 +10,7 @@ from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding
-from linecheck.checks.grading import SEVERITY, Standard, at_most, worst
+from linecheck.checks.grading import SEVERITY, Standard, at_most, is_alarm, worst
 from linecheck.edits.changes import with_formula
 from linecheck.errors import ModelError
 from linecheck.formula.terms import Formula
@@ -24,6 +24,8 @@ from linecheck.verdict.thresholds import EFFECT_SHIFT
 
 # A move below this share of the effect only warns, however sure it is. It is the usual line for confounding.
 SLIGHT_SHARE = 0.1
+# Where a stress only reweights, a move below the first share passes, and one below the second only warns.
+REWEIGHTED_SHARES = 0.1, 0.25
 # Of a category's contrasts, only those that move furthest are tested.
 MOST_TESTED = 3
 
@@ -53,7 +55,7 @@ class Move:
     place: int
     """Which of the effects."""
     size: float
-    """In the smaller of the two standard errors, as the fault may have inflated the other."""
+    """In the standard errors as fitted or, as odd rows inflate those, in the ones without such rows."""
     p: float
     """That chance alone would move it so far, after allowing for the other contrasts."""
 
@@ -72,7 +74,8 @@ class Stressed:
     """What to do if it alarms. It is empty if its figures are then the ones to report."""
     in_full: str = ""
     """The change as a sentence gives it, where that names more."""
-    slight_share: float = SLIGHT_SHARE
+    reweights: bool = False
+    """Whether it only averages a varying effect with other weights, so that a modest move shows no fault."""
     doubts_lost_result: bool = True
     """Whether it warns if a clear result is lost. The worst of many changes undoes most results that are not strong."""
     at_least: Status = "pass"
@@ -93,19 +96,18 @@ def refitted(given: Measured, kind: StressKind, change: str, edit: Edit) -> tupl
 def moves(given: Measured, after: Figures, frame: ModelFrame, pulls: Callable[[int], Floats]) -> list[Move]:
     """`pulls` gives each row's share of an effect's error in `after`, for the rows of `frame`."""
     before, found = given.figures, []
-    for i, size in sizes_of_moves(before, after)[:MOST_TESTED]:
+    for i, size in sizes_of_moves(before, after, before.intervals.standard_errors)[:MOST_TESTED]:
         errors = float(before.intervals.standard_errors[i]), float(after.intervals.standard_errors[i])
-        sd, distance = chance_sd((given.frame, frame), (given.pulls(i), pulls(i)), errors), size * min(errors)
-        p = 2 * float(special.stdtr(after.intervals.df[i], -distance / sd)) if sd else 0.0
+        sd = chance_sd((given.frame, frame), (given.pulls(i), pulls(i)), errors)
+        p = 2 * float(special.stdtr(after.intervals.df[i], -size * errors[0] / sd)) if sd else 0.0
         found.append(Move(i, size, p * len(before.usable)))
     return found
 
 
-def sizes_of_moves(before: Figures, after: Figures) -> list[tuple[int, float]]:
-    """Returns the place and the size of each, the largest first."""
+def sizes_of_moves(before: Figures, after: Figures, errors: Floats) -> list[tuple[int, float]]:
+    """Returns the place of each and its size in these standard errors, the largest first."""
     shared = sorted({*before.usable} & {*after.usable})
-    errors = np.minimum(before.intervals.standard_errors[shared], after.intervals.standard_errors[shared])
-    sizes = np.abs(after.values[shared] - before.values[shared]) / errors
+    sizes = np.abs(after.values[shared] - before.values[shared]) / errors[shared]
     return sorted(zip(shared, sizes.tolist(), strict=True), key=lambda pair: -round(pair[1], 9))
 
 
@@ -121,6 +123,14 @@ class Graded:
     becomes: int
     is_slight: bool
     """Whether the move is small beside the effect itself."""
+    is_sure: bool
+    """Whether it is beyond chance."""
+
+    @property
+    def advice(self) -> str:
+        """What to do about an alarm. It is empty if the figures under the stress are the ones to report."""
+        is_noisier = self.stress.reweights and not (self.is_sure or is_alarm(self.stress.at_least))
+        return self.stress.advice or ("Report both." if is_noisier else "")
 
     @property
     def rank(self) -> tuple[float, ...]:
@@ -130,7 +140,9 @@ class Graded:
 def grade(given: Measured, stress: Stressed, standard: Standard) -> Graded:
     if not stress.moves:
         place = given.figures.usable[0]
-        return Graded(stress, stress.at_least, place, math.inf, conclusion(given, given.figures, place), 0, False)
+        return Graded(
+            stress, stress.at_least, place, math.inf, conclusion(given, given.figures, place), 0, False, False
+        )
     return max((_grade(given, stress, move, standard) for move in stress.moves), key=lambda graded: graded.rank)
 
 
@@ -141,6 +153,11 @@ def conclusion(given: Measured, figures: Figures, i: int) -> int:
     return int(figures.p_value() < 1 - given.context.options.confidence)
 
 
+def is_nearly_clear(given: Measured, figures: Figures) -> bool:
+    """Such a result is read as a finding too."""
+    return figures.p_value() < 2 * (1 - given.context.options.confidence)
+
+
 def _grade(given: Measured, stress: Stressed, move: Move, standard: Standard) -> Graded:
     before, after, i = given.figures, stress.figures, move.place
     old, new = float(before.values[i]), float(after.values[i])
@@ -148,13 +165,18 @@ def _grade(given: Measured, stress: Stressed, move: Move, standard: Standard) ->
     status = standard.grade(Finding(key=(), p=move.p, sizes={EFFECT_SHIFT: move.size}))
     # A category's contrasts are all measured against one level, so a move is set beside their whole range.
     whole = max(np.ptp([0, *figures.values[figures.usable]]) for figures in (before, after))
-    is_slight = bool(abs(new - old) < stress.slight_share * whole)
+    harmless, slight = REWEIGHTED_SHARES if stress.reweights else (0, SLIGHT_SHARE)
+    is_slight = bool(abs(new - old) < slight * whole)
     if is_slight or not (was or becomes):
         status = at_most(status, "warn")
-    is_nearly_clear = before.p_value() < 2 * (1 - given.context.options.confidence) <= after.p_value()
-    if stress.doubts_lost_result and (was not in (0, becomes) or is_nearly_clear):
+    is_lost = was not in (0, becomes) or (is_nearly_clear(given, before) and not is_nearly_clear(given, after))
+    are_apart = all(
+        not f.intervals.low[i] <= value <= f.intervals.high[i] for f, value in ((before, new), (after, old))
+    )
+    if stress.doubts_lost_result and (is_lost or are_apart):
         # The two tell different stories, so the effect is in doubt even if chance could have moved it so far.
-        by_size = standard.size_status(EFFECT_SHIFT, abs(new - old) / float(before.intervals.standard_errors[i]))
-        status = worst([status, at_most(by_size, "warn")])
-    status = worst([stress.at_least, at_most(status, stress.at_most)])
-    return Graded(stress, status, i, move.size, was, becomes, is_slight)
+        wider = max(float(figures.intervals.standard_errors[i]) for figures in (before, after))
+        status = worst([status, at_most(standard.size_status(EFFECT_SHIFT, abs(new - old) / wider), "warn")])
+    status = at_most(status, "pass" if abs(new - old) < harmless * whole else stress.at_most)
+    status = worst([status, stress.at_least])
+    return Graded(stress, status, i, move.size, was, becomes, is_slight, move.p < standard.level or are_apart)

@@ -13,7 +13,7 @@ from linecheck.edits.changes import without_rows
 from linecheck.prose import count, quote, shorten
 from linecheck.schemas.effects import StressKind
 from linecheck.services.focus.measured import Measured
-from linecheck.services.focus.stress import Edit, Move, Stressed, conclusion, edited, sizes_of_moves
+from linecheck.services.focus.stress import Edit, Move, Stressed, edited, is_nearly_clear, sizes_of_moves
 from linecheck.verdict.assessment import Assessment
 
 MOST_ROWS, ROWS_FOR_EACH = 3, 20
@@ -37,10 +37,12 @@ def rows(given: Measured, assessment: Assessment) -> Stressed | None:
         if isinstance(finding, MissingCodes) or (isinstance(finding, Outliers) and finding.is_apart):
             change = finding.change if isinstance(finding, Outliers) else None
             if change is None or (np.abs(given.estimates.directions[usable, : len(change)] @ change) >= pull / 2).any():
-                is_error = isinstance(finding, MissingCodes) or finding.is_gross or not finding.are_modest
-                return _without_rows(given, finding.positions, finding.p, is_error)
+                is_error = isinstance(finding, MissingCodes) or finding.is_gross
+                return _without_rows(
+                    given, finding.positions, finding.p, is_error, 1 - given.context.options.confidence
+                )
     p = _chance_of_pull(reach, residuals, most, pull, given.context.options.seed)
-    return _without_rows(given, positions, p * len(usable), is_error=False)
+    return _without_rows(given, positions, p * len(usable), False, PLAIN_P)
 
 
 def cluster(given: Measured, _: Assessment) -> Stressed | None:
@@ -56,7 +58,7 @@ def cluster(given: Measured, _: Assessment) -> Stressed | None:
     )
     code = max(np.union1d(*suspects).tolist(), key=lambda code: abs(_move_without(given, i, clusters.codes == code)))
     which = f"{shorten(clusters.name)} {quote(clusters.levels[code])}"
-    stress = _without(given, "cluster", which, np.flatnonzero(clusters.codes == code))
+    stress = _without(given, "cluster", which, np.flatnonzero(clusters.codes == code), PLAIN_P)
     share, after, moves = shares[code] / shares.sum(), stress.figures, []
     for move in stress.moves:
         # Two nested estimates differ by the share of the information that the cluster holds.
@@ -94,13 +96,11 @@ def _move_without(given: Measured, i: int, is_own: Bools) -> float:
     return move
 
 
-def _without_rows(given: Measured, positions: Ints, p: float, is_error: bool) -> Stressed:
+def _without_rows(given: Measured, positions: Ints, p: float, is_error: bool, level: float) -> Stressed:
     which = count(len(positions), "row")
-    stress = _without(given, "rows", which, positions)
+    stress = _without(given, "rows", which, positions, level)
     if len(positions) <= MOST_ROWS:
         stress = replace(stress, in_full=f"without {given.context.rows_in_words(positions)}")
-    if stress.moves and not conclusion(given, given.figures, 0) and stress.figures.p_value() >= PLAIN_P:
-        stress = replace(stress, at_most="pass")
     them = "that row" if len(positions) == 1 else "those rows"
     return replace(
         stress,
@@ -110,7 +110,8 @@ def _without_rows(given: Measured, positions: Ints, p: float, is_error: bool) ->
     )
 
 
-def _without(given: Measured, kind: StressKind, which: str, positions: Ints) -> Stressed:
+def _without(given: Measured, kind: StressKind, which: str, positions: Ints, level: float) -> Stressed:
+    """A move is no alarm if the effect was unclear, and does not become clear at this level."""
     frame, edit = given.frame, Edit(fields=without_rows(given.frame, positions))
     # No model can leave out only some of the copies of a row that frequency weights repeat.
     spec = edited(frame, edit) if np.isin(frame.rows, frame.rows[positions]).sum() == len(positions) else None
@@ -118,6 +119,11 @@ def _without(given: Measured, kind: StressKind, which: str, positions: Ints) -> 
     if after is None or not after.is_comparable_with(given):
         after = given.under(frame.take(np.delete(np.arange(frame.n), positions)))
     before, figures = given.figures, after.figures
-    sizes = sizes_of_moves(before, figures) if after.is_comparable_with(given) else []
+    sizes = []
+    if after.is_comparable_with(given):
+        errors = np.fmin(before.intervals.standard_errors, figures.intervals.standard_errors)
+        sizes = sizes_of_moves(before, figures, errors)
     stress = Stressed(kind, f"without {which}", figures, [Move(i, size, 1.0) for i, size in sizes[:1]], spec, edit)
-    return stress if sizes else replace(stress, at_least="warn")
+    if not sizes:
+        return replace(stress, at_least="warn")
+    return stress if is_nearly_clear(given, before) or figures.p_value() < level else replace(stress, at_most="pass")

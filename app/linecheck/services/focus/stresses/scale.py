@@ -16,8 +16,6 @@ from linecheck.services.focus.stress import Edit, Stressed, refitted
 from linecheck.stats.normal import skewness_and_kurtosis
 from linecheck.verdict.assessment import Assessment
 
-# An average over the rows survives the wrong scale fairly well, so a modest move is no fault in it.
-SLIGHT_FOR_SCALE = 0.25
 BOTH = "Report both, as the result depends on the family."
 
 
@@ -25,7 +23,7 @@ def scale(given: Measured, assessment: Assessment) -> Stressed | None:
     for change, edit in _candidates(given, assessment):
         with suppress(InputError):
             stress, after = refitted(given, "scale", change, edit)
-            return _weighed(given, replace(stress, slight_share=SLIGHT_FOR_SCALE), after)
+            return _weighed(given, replace(stress, reweights=True), after)
     return None
 
 

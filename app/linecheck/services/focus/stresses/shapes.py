@@ -25,8 +25,6 @@ from linecheck.services.focus.stress import Edit, Stressed, refitted
 from linecheck.verdict.assessment import Assessment
 
 MOST_DF, MOST_DF_OF_FOCUS, MOST_COLUMNS = 7, 3, 40
-# A line's slope is also an average of the slopes, with other weights, so a modest move is no fault in it.
-SLIGHT_FOR_CURVE = 0.25
 MOST_PRODUCTS, MOST_FACTORS, MOST_LEVELS, MOST_CELLS = 4, 10, 6, 3e6
 # A product is added if it explains the response or the focus by this t, and the other by the second.
 PRODUCT_T, LESSER_T = 2.5, 1.0
@@ -43,11 +41,14 @@ def curve(given: Measured, assessment: Assessment) -> Stressed | None:
         return None
     edit = Edit(lambda formula: _swapped(formula, swaps))
     stress, after = refitted(given, "curve", f"with a curve in {listing([name(p.name) for p in bent])}", edit)
-    stress = replace(stress, slight_share=SLIGHT_FOR_CURVE)
+    stress = replace(stress, reweights=True)
     missed = (finding for finding in assessment.causes if isinstance(finding, LackOfFit) and finding.kind == "curve")
     if after.found.pattern == "changes_sign" and any(finding.parts[0] in bent for finding in missed):
         advice = "Fit that curve and report its plot, not one slope."
         return replace(stress, at_least="warn", remark="and it rises in some rows and falls in others", advice=advice)
+    if len(bent) == 1 and bent[0].distinct <= MOST_DF_OF_FOCUS + 1 and given.found.number:
+        # Between so few values, the slope at each is mostly the spline's own.
+        return replace(stress, at_most="warn", advice=f"Report the changes between the values of {name(bent[0].name)}.")
     return stress
 
 
