@@ -36,7 +36,9 @@ def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doub
         figure = "the repaired contrasts" if _is_joint(given) else _figure(given, repaired.effects[0])
         advice = f"Report {figure}, which allows for the other stresses too."
     elif not advice:
-        advice = "If that is an error in the data, report the second." if stress.kind == "rows" else "Report the second."
+        advice = (
+            "If that is an error in the data, report the second." if stress.kind == "rows" else "Report the second."
+        )
     rows = None if stress.kind == "rows" else _few_rows(given, fragility)
     few = f"The loss of {rows} would undo the first." if rows else ""
     return within_words(
