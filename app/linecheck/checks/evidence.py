@@ -1,6 +1,6 @@
 """What examining one assumption yields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
@@ -82,6 +82,18 @@ class Finding:
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Returns the working model as it would be if it allowed for this."""
         return working
+
+    @classmethod
+    def repair_all(cls, findings: Sequence[Self], working: WorkingModel) -> WorkingModel:
+        """Makes several repairs of this kind. A kind whose repairs add up can do so in one refit."""
+        for finding in findings:
+            working = working if working.is_exhausted else finding.repair(working)
+        return working
+
+    @property
+    def repair_key(self) -> Hashable:
+        """Equal for two findings whose repairs are the same. One that rests on an estimate is like no other."""
+        return self
 
     def is_allowed_for(self, inference: Inference) -> bool:
         """Whether the recommended standard errors allow for this."""

@@ -1,7 +1,8 @@
 """Probes absolute residuals along each axis, from its centre, and by group."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -78,6 +79,10 @@ class UnequalSpread(Finding):
         if not isinstance(spread, SpreadByGroup) or sds is None or sds.min() <= 1e-3 * sds.max():
             return None
         return replace(self, spread=replace(spread, by_level=sds / sds.mean()))
+
+    @classmethod
+    def repair_all(cls, findings: Sequence[Self], working: WorkingModel) -> WorkingModel:
+        return working.rescaled(np.prod([finding.spread.relative for finding in findings], axis=0))
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread

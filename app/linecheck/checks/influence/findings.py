@@ -1,7 +1,7 @@
 """Rows that stand out, and what the fit would be without them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +42,11 @@ class Outliers(Finding):
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.without(self.positions)
+
+
+    @property
+    def repair_key(self) -> Hashable:
+        return self.key
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,6 +1,6 @@
 """What the model's mean can lack, and from what size that matters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
@@ -51,6 +51,15 @@ class LackOfFit(Finding):
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())
+
+
+    @classmethod
+    def repair_all(cls, findings: Sequence[Self], working: WorkingModel) -> WorkingModel:
+        return working.adding(np.vstack([finding.columns() for finding in findings]))
+
+    @property
+    def repair_key(self) -> Hashable:
+        return self.key
 
     def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
         """Finds a curve's largest miss within the middle nine tenths of its axis, where the curve is well known."""
