@@ -67,11 +67,10 @@ def causes(data):
         (tie_breaks, "curve_beats_its_far_end", unchanged, far_end_of_a_curve, "linearity", "influence"),
         (tie_breaks, "curve_must_survive_dependence", lambda found, _: found, slow_wander, None, "linearity"),
         (tie_breaks, "steering_rows_are_named", unchanged, far_row_in_a_funnel, "influence", None),
-        (tie_breaks, "benefit_of_doubt", lambda *_: 1, funnel_and_error, "equal_variance", None),
         (
             tie_breaks,
             "repairs_in_place",
-            lambda _, found, name: found.repairs(name),
+            lambda found, name: found.repairs(name),
             rare_noisy_group,
             None,
             "influence",

@@ -56,6 +56,11 @@ class Finding:
     """Whether it was found in that part of a two-part model."""
 
     @property
+    def subject(self) -> tuple[object, ...]:
+        """Equal for two findings of one kind along the same variables, however flexible their repairs."""
+        return self.key[:2]
+
+    @property
     def pattern(self) -> tuple[object, ...]:
         """Equal for two findings that would be described in the same words, figures aside."""
         return self.key

@@ -108,7 +108,8 @@ def _content(name: str, values: Any, pointer: str) -> Content:
             values = _as_arrow(values)
     if isinstance(values, pa.ChunkedArray):
         return arrow_content(pa.field(name, values.type), lambda: values, pointer)
-    return [cell if type(cell) in CELL_TYPES else plain(cell) for cell in values]
+    cells = values.tolist() if isinstance(values, pd.Series) and values.dtype == object else list(values)
+    return cells if set(map(type, cells)).issubset(CELL_TYPES) else [plain(cell) for cell in cells]
 
 
 def _is_one_a_row(values: Any) -> bool:

@@ -17,7 +17,6 @@ from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.plots import Plot
 from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.examiner import Examiner
 
 
 def canvas_for(assessment: Assessment) -> Canvas:
@@ -63,10 +62,9 @@ def _variables_named(judgement: Judgement) -> list[str]:
 
 
 def _judged(assessment: Assessment) -> list[Judged]:
-    examiner = Examiner(assessment.context, assessment.checks, assessment.standards)
 
     def repaired(finding: Finding) -> WorkingModel:
-        return examiner.repaired(finding.after)
+        return assessment.examiner.repaired(finding.after)
 
     return [
         Judged(name, finding.along[0], allowances(finding.after), partial(repaired, finding))

@@ -13,6 +13,8 @@ from linecheck.stats.outcome import CannotRun, Outcome, f_test
 RIDGE = 1e-11
 # The share of a column's sum of squares that must be new for it to count.
 NEW_SHARE = 1e-8
+# With this share new in every direction, one pass leaves added columns orthonormal to 12 digits.
+ONE_PASS_SHARE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def new_directions(q: Floats, columns: Floats) -> Floats:
         values, vectors = np.linalg.eigh(fresh @ fresh.T)
         is_new = values > NEW_SHARE / 100
         fresh = (vectors[:, is_new] / np.sqrt(values[is_new])).T @ fresh
-        if values.min(initial=1) > 0.05:
+        if values.min(initial=1) > ONE_PASS_SHARE:
             break
     return fresh
 

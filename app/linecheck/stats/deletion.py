@@ -17,8 +17,8 @@ class Deletion:
 
     rows: Ints
     q: Floats
-    inverse_factor: Floats
-    """Of I − H on these rows."""
+    factor: Floats
+    """The lower Cholesky factor of I − H on these rows."""
     scores: Floats
     """Signed roots of the fall in the residual sum of squares as each row goes."""
 
@@ -29,21 +29,23 @@ class Deletion:
         factor, failed = lapack.dpotrf(np.eye(len(rows)) - own @ own.T - further_hat, lower=True)
         is_lost = factor.diagonal()[: failed - 1 if failed else None] < 1e-5
         count = int(is_lost.argmax()) if is_lost.any() else len(is_lost)
-        inverse = lapack.dtrtri(factor[:count, :count], lower=True)[0] if count else np.zeros((0, 0))
-        return cls(rows[:count], own[:count], inverse, inverse @ e[rows[:count]])
+        factor = factor[:count, :count]
+        scores = lapack.dtrtrs(factor, e[rows[:count]], lower=True)[0] if count else np.zeros(0)
+        return cls(rows[:count], own[:count], factor, scores)
 
     def first(self, count: int) -> "Deletion":
-        return Deletion(self.rows[:count], self.q[:count], self.inverse_factor[:count, :count], self.scores[:count])
+        return Deletion(self.rows[:count], self.q[:count], self.factor[:count, :count], self.scores[:count])
 
     @property
     def misses(self) -> Floats:
         """Each row's distance from the fit made without any of them."""
-        return self.scores @ self.inverse_factor
+        return lapack.dtrtrs(self.factor, self.scores, lower=True, trans=1)[0] if len(self.rows) else self.scores
 
     @property
     def standardized_misses(self) -> Floats:
         """On the scale of a residual, whatever the row's leverage."""
-        return self.misses / np.sqrt(np.einsum("ij,ij->j", self.inverse_factor, self.inverse_factor))
+        inverse = lapack.dtrtri(self.factor, lower=True)[0] if len(self.rows) else self.factor
+        return self.misses / np.sqrt(np.einsum("ij,ij->j", inverse, inverse))
 
     @property
     def pull(self) -> Floats:

@@ -47,8 +47,9 @@ class SortedGroups:
     sizes: Ints
 
     @classmethod
-    def of(cls, values: Floats, codes: Ints) -> "SortedGroups":
-        rows = np.argsort(values)
+    def of(cls, values: Floats, codes: Ints, order: Ints | None = None) -> "SortedGroups":
+        """`order` sorts the values, and saves doing so again for each of several groupings."""
+        rows = np.argsort(values) if order is None else order
         rows = rows[group_order(codes[rows])]
         sizes = np.bincount(codes)
         groups = np.flatnonzero(sizes)

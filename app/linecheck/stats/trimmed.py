@@ -16,13 +16,17 @@ def trimmed_residuals(q: Floats, e: Floats, kept_share: float) -> Floats:
     rows, width = x.shape
     kept = max(int(kept_share * rows), width + 2)
     # Each start is a few rows, in the hope that one start holds no outlier.
-    chosen = rng.random((STARTS, rows)).argsort(axis=1)[:, : width + 1]
+    order = rng.random((STARTS, rows))
+    is_chosen = order <= np.partition(order, width, axis=1)[:, width, None]
     # A start may lack a level altogether; the ridge then leaves that level where least squares put it.
     ridge = 1e-9 * rows / len(e) * np.eye(width)
+    # Each row's part of the normal equations, so that one product sums them for every start.
+    parts = (x[:, :, None] * np.column_stack([x, y])[:, None]).reshape(rows, -1)
     for _ in range(STEPS + 1):
-        own = x[chosen]
-        coefficients = np.linalg.solve(own.mT @ own + ridge, own.mT @ y[chosen][..., None])[..., 0]
+        sums = (1.0 * is_chosen @ parts).reshape(STARTS, width, width + 1)
+        coefficients = np.linalg.solve(sums[..., :-1] + ridge, sums[..., -1:])[..., 0]
         squares = (y - coefficients @ x.T) ** 2
-        chosen = np.argpartition(squares, kept - 1, axis=1)[:, :kept]
-    best = np.take_along_axis(squares, chosen, axis=1).sum(axis=1).argmin()
+        smallest = np.partition(squares, kept - 1, axis=1)[:, :kept]
+        is_chosen = squares <= smallest[:, -1:]
+    best = smallest.sum(axis=1).argmin()
     return e - q @ coefficients[best]

@@ -111,9 +111,12 @@ class Assessment:
                 found = found.with_causes(name, examiner.alarms(name))
             unknown = dict.fromkeys(checks, Judgement("not_assessed", Evidence(obstacle=obstacle)))
             return unknown | judge(examiner, found, {}) | inspected
-        examiner = Examiner(self.context, checks, self.standards)
         known = {name: judgement.causes for name, judgement in inspected.items() if judgement.causes}
-        return judge(examiner, resolve_causes(examiner, known), inspected) | inspected
+        return judge(self.examiner, resolve_causes(self.examiner, known), inspected) | inspected
+
+    @cached_property
+    def examiner(self) -> Examiner:
+        return Examiner(self.context, {name: c for name, c in self.checks.items() if c.harm}, self.standards)
 
     @property
     def causes(self) -> list[Finding]:

@@ -1,12 +1,13 @@
 """Tells causes from symptoms. A cause keeps its alarm when the other checks' repairs are in place."""
 
 from linecheck.checks.evidence import Finding
+from linecheck.checks.influence.findings import Outliers
 from linecheck.schemas.base import CheckName
 from linecheck.verdict import extra_variation, odd_groups, tails, tie_breaks
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution
 
-MOST_ROUNDS = 3
+MOST_ROUNDS = 2
 
 
 def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) -> Resolution:
@@ -32,31 +33,64 @@ def resolve_causes(examiner: Examiner, known: dict[CheckName, list[Finding]]) ->
 
 
 def _examine_in_turn(examiner: Examiner, found: Resolution) -> Resolution:
-    """Goes round the checks that have repairs until the causes stay the same, then asks the others once."""
+    """Finds each check's leading cause, goes round for all causes until the leading ones stay, then asks the rest.
+
+    Further causes take a refit each, which would be wasted before the other checks' repairs are roughly known.
+    """
     open_checks = [name for name in examiner.probed if name not in found.settled]
+    repairing = [name for name in open_checks if _may_repair(examiner, name)]
+    # The first check saw no repairs, so it looks again before the costly search.
+    for name in repairing + repairing[:1]:
+        found = _examine(examiner, found, name)
     for _ in range(MOST_ROUNDS):
-        before = _state(found)
-        for name in open_checks:
-            found = _examine(examiner, found, name) if examiner.checks[name].repair else found
-        if _state(found) == before:
+        before = _leading(examiner, found)
+        for name in sorted(repairing, key=lambda name: _most_causes(examiner, name) == 1):
+            found = _with_further_causes(examiner, _examine(examiner, found, name), name)
+        if _is_settled(before, _leading(examiner, found)):
             break
     for name in open_checks:
-        found = found if examiner.checks[name].repair else _examine(examiner, found, name)
+        found = found if name in repairing else _examine(examiner, found, name)
     return found
 
 
-def _state(found: Resolution) -> list[object]:
-    return [*found.repairs(), *found.precautions]
+def _may_repair(examiner: Examiner, name: CheckName) -> bool:
+    """A check that can at most drop a hint changes nothing for the others, so it is asked once, after them."""
+    findings = examiner.evidence(name).findings
+    only_hints = all(finding.is_hint and not finding.allowance for finding in findings)
+    return examiner.checks[name].repair is not None and not only_hints
+
+
+def _most_causes(examiner: Examiner, name: CheckName) -> int:
+    return repair.most if (repair := examiner.checks[name].repair) else 1
+
+
+def _leading(examiner: Examiner, found: Resolution) -> dict[object, Finding]:
+    """Returns the repairs by their subjects. One more knot, or another second cause, is not worth a further round."""
+    leading = [*found.precautions]
+    for name, causes in found.causes.items():
+        leading += causes[:1] if _most_causes(examiner, name) > 1 else causes
+    return {finding.subject: finding for finding in leading if tie_breaks.holds_for_every_check(finding)}
+
+
+def _is_settled(before: dict[object, Finding], after: dict[object, Finding]) -> bool:
+    """What was found while a few rows were set aside still stands when those turn out to be ordinary."""
+    gone = (finding for subject, finding in before.items() if subject not in after)
+    return after.keys() <= before.keys() and all(isinstance(finding, Outliers) for finding in gone)
 
 
 def _examine(examiner: Examiner, found: Resolution, name: CheckName) -> Resolution:
-    others, repair = tie_breaks.repairs_in_place(examiner, found, name), examiner.checks[name].repair
-    evidence = examiner.evidence(name, others)
-    alarms = examiner.standards[name].alarms(evidence, tie_breaks.benefit_of_doubt(examiner, name, others))
-    causes = repair.choose(alarms) if repair else alarms[:1]
-    while repair and 0 < len(causes) < repair.most:
-        subjects = [cause.key[:2] for cause in causes]
-        if not (further := [f for f in examiner.alarms(name, others + causes) if f.key[:2] not in subjects]):
+    others, repair = tie_breaks.repairs_in_place(found, name), examiner.checks[name].repair
+    alarms = examiner.alarms(name, others)
+    found = found.with_causes(name, repair.choose(alarms) if repair else alarms[:1], examiner.evidence(name, others))
+    return tie_breaks.curve_must_survive_dependence(found, name)
+
+
+def _with_further_causes(examiner: Examiner, found: Resolution, name: CheckName) -> Resolution:
+    """Finds them one after another, each with the earlier ones repaired."""
+    others, causes = tie_breaks.repairs_in_place(found, name), found.causes.get(name, [])
+    while 0 < len(causes) < _most_causes(examiner, name):
+        subjects = [cause.subject for cause in causes]
+        if not (further := [f for f in examiner.alarms(name, others + causes) if f.subject not in subjects]):
             break
         causes = [*causes, further[0]]
-    return tie_breaks.curve_must_survive_dependence(found.with_causes(name, causes, evidence), name)
+    return found.with_causes(name, causes)

@@ -14,9 +14,8 @@ from linecheck.models.context import Context
 from linecheck.models.working import WorkingModel
 from linecheck.schemas.base import CheckName
 
-
 # Repaired models are kept for others to build on while their bases hold this many values in all. The last always is.
-KEPT_CELLS = 12_000_000
+KEPT_CELLS = 16_000_000
 
 
 class Examiner:
@@ -60,10 +59,10 @@ class Examiner:
         made = max((made for made in self._models if self._leads_to(made, keys)), key=len, default=())
         working = self._models[made] if made else self.base
         self._keep(made, working)
-        for kind, alike in groupby((wanted[key] for key in keys if key not in made), type):
+        for _, alike in groupby((wanted[key] for key in keys if key not in made), type):
             if not working.is_exhausted:
                 findings = list(alike)
-                working = kind.repair_all(findings, working)
+                working = findings[0].repair_all(findings, working)
                 made += tuple(finding.repair_key for finding in findings)
                 self._keep(made, working)
         return working

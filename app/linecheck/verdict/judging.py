@@ -43,9 +43,8 @@ def _symptom(
     alarms, standard = examiner.alarms(name), examiner.standards[name]
     if explained := found.explained.get(name):
         findings, explanation = explained.findings, [explained.cause]
-    elif alarms and (explanation := _explanation(examiner, found, name)):
+    elif alarms and (explanation := _explanation(examiner, found, name, causes)):
         findings = alarms[:1]
-        explanation.sort(key=lambda cause: -SEVERITY[causes[cause].status])
     else:
         return None
     status = at_most(worst(["warn", *map(standard.grade, alarms)]), causes[explanation[0]].status)
@@ -55,17 +54,20 @@ def _symptom(
     )
 
 
-def _explanation(examiner: Examiner, found: Resolution, name: CheckName) -> list[CheckName]:
-    """Returns the causes whose repair ends this check's alarm: one if it does so alone, or else all of them."""
+def _explanation(
+    examiner: Examiner, found: Resolution, name: CheckName, causes: Mapping[CheckName, Judgement]
+) -> list[CheckName]:
+    """Returns the causes whose repair ends this check's alarm, worst first: one if it does so alone, or else all."""
     if name in found.subsumed:
         return [found.subsumed[name].cause]
     repairs = {cause: found.causes[cause] for cause in REPAIR_ORDER if cause in found.causes}
     repairs |= {symptom.cause: symptom.findings for symptom in found.subsumed.values()}
+    worst_first = sorted(repairs, key=lambda cause: -SEVERITY[causes[cause].status])
     if len(repairs) > 1:
-        for cause, findings in repairs.items():
-            if not examiner.alarms(name, findings):
+        for cause in worst_first:
+            if not examiner.alarms(name, repairs[cause]):
                 return [cause]
-    return list(repairs)
+    return worst_first
 
 
 def _passing(examiner: Examiner, found: Resolution, name: CheckName) -> Judgement:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from linecheck.arrays import Ints
-from linecheck.checks.equal_variance.probes import UnequalSpread
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.checks.independence.candidates import LeftOut
@@ -22,8 +21,6 @@ from linecheck.schemas.base import CheckName
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution, Symptom
 
-# An alarm on the model as given outlives other repairs if its p-value is then within this many times the level.
-BENEFIT_OF_DOUBT = 3
 # When a curve is confirmed, dependence is allowed for from this p-value down.
 PRECAUTION_P = 0.5
 # Rows with a p-value below this are set aside on trial, in case they hide a curve.
@@ -138,21 +135,14 @@ def curve_must_survive_dependence(found: Resolution, examined: CheckName) -> Res
     return replace(found, precautions=tuple(one_of_each_kind(faint)))
 
 
-def repairs_in_place(examiner: Examiner, found: Resolution, examined: CheckName) -> list[Finding]:
+def repairs_in_place(found: Resolution, examined: CheckName) -> list[Finding]:
     """Returns the other checks' repairs under which this check is judged."""
     repairs = found.repairs(but=examined)
     if examined == CheckName.LINEARITY and CheckName.INDEPENDENCE not in found.causes:
         repairs += found.precautions
-    if examined == CheckName.INFLUENCE and (rows := outliers_in(found)) and rows.is_apart:
-        # A curve or funnel can stretch to meet any far-out row, so the other rows must show it clearly.
-        doubted = LackOfFit if rows.are_modest else LackOfFit | UnequalSpread
-        clear = examiner.standards[CheckName.LINEARITY].level / STRONG_EVIDENCE
-        repairs = [f for f in repairs if not isinstance(f, doubted) or f.p < clear]
-    # Without a gap the rows may be the ends of a curve or funnel, which must be judged with them in.
-    return [f for f in repairs if examined in SHAPE_CHECKS or not isinstance(f, Outliers) or f.is_apart]
+    return [repair for repair in repairs if examined in SHAPE_CHECKS or holds_for_every_check(repair)]
 
 
-def benefit_of_doubt(examiner: Examiner, examined: CheckName, repairs: list[Finding]) -> float:
-    """Repairs cost a test power, except that allowing for spread or dependence makes the test of a curve honest."""
-    is_honest = examined == CheckName.LINEARITY and not all(isinstance(repair, Outliers) for repair in repairs)
-    return BENEFIT_OF_DOUBT if examiner.alarms(examined) and not is_honest else 1
+def holds_for_every_check(repair: Finding) -> bool:
+    """Without a gap, flagged rows may be the ends of a curve or funnel, which must be judged with them in."""
+    return not isinstance(repair, Outliers) or repair.is_apart

@@ -1,6 +1,7 @@
 """Probes the size of the variance where the family fixes it, and its pattern where the family estimates it."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,6 +33,7 @@ class WrongDispersion(Finding):
     ratio: float
     """The variance seen, over the family's."""
     standard_error: float
+    is_of_counts: bool
     needs_quasi_family: bool = False
     """Whether only a variance in proportion to the mean, and no negative binomial, accounts for the zeros."""
 
@@ -50,7 +52,7 @@ class WrongDispersion(Finding):
         multiple = working.refitted(replace(problem, family=quasi(problem.family)))
         if self.ratio < 1:
             return multiple
-        if problem.family.measures == "counts":
+        if self.is_of_counts:
             faster = working.refitted(replace(problem, family=negative_binomial(math.inf)))
         else:
             # Williams's (1982) weights, for trials that are correlated within a row.
@@ -58,6 +60,11 @@ class WrongDispersion(Finding):
             weights = problem.weights / (1 + (trials - 1) * correlation)
             faster = working.refitted(replace(problem, family=quasi(problem.family), weights=weights))
         return max(multiple, faster, key=lambda fit: fit.log_likelihood)
+
+    @property
+    def repair_key(self) -> Hashable:
+        """Only the repair for trials rests on the ratio. That for counts estimates its own."""
+        return self.key if self.is_of_counts else self
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread
@@ -93,5 +100,6 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         sizes={OVERDISPERSION: found.ratio} if is_over else {UNDERDISPERSION: 1 / max(found.ratio, 1e-3)},
         ratio=found.ratio,
         standard_error=found.standard_error,
+        is_of_counts=family.measures == "counts",
     )
     return Evidence([Probe("dispersion", METHOD, found.test)], [finding])

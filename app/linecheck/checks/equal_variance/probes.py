@@ -254,7 +254,8 @@ def _measure(context: Context, working: WorkingModel, p: float, found: _Tried) -
     else:
         spread = rough_spread_along(against, working.take(against.column.values), sizes)
     measures = {SD_RATIO: spread.ratio}
-    if is_real:
+    # The second measure takes a pass over the whole design, and can add nothing once the first fails.
+    if is_real and (context.options.thresholds or spread.ratio < (SD_RATIO.fail_at or np.inf)):
         measures[STANDARD_ERROR_RATIO] = float(_honest_over_reported(context, spread.relative**2).max())
     return UnequalSpread(key=("spread", against.name), p=p, sizes=measures, spread=spread, group_sds=group_sds)
 

@@ -104,8 +104,10 @@ def _set_off(working: WorkingModel, deletion: Deletion) -> tuple[Ints, bool, boo
     def beyond_gap(values: Floats) -> int:
         """In an exponential tail the kth gap, times k, has the same mean for every k."""
         gaps = -np.diff(values) * np.arange(1, len(values))
-        chances = [(1 + gaps[k] / (gaps[k + 1 : k + 1 + tail].sum() + 1e-300)) ** -tail for k in range(len(order))]
-        return max((k + 1 for k, chance in enumerate(chances) if chance * (k + 1) < GAP_LEVEL), default=0)
+        count = len(order)
+        next_gaps = np.convolve(gaps[1:], np.ones(tail))[tail - 1 :][:count]
+        chances = (1 + gaps[:count] / (next_gaps + 1e-300)) ** -tail * np.arange(1, count + 1)
+        return int(np.flatnonzero(chances < GAP_LEVEL).max(initial=-1)) + 1
 
     apart, gross = beyond_gap(sizes), beyond_gap(np.log(sizes + 1e-9 * sizes[0]))
     return deletion.rows[order[: apart or None]], apart > 0, apart > 0 and gross > 0

@@ -26,6 +26,8 @@ CLEAR_SHARE = 0.2
 # A named term goes before a bend along the fitted values from this share of its size.
 NEARLY_AS_LARGE = 0.7
 MOST_FINDINGS = 4
+# No refit makes an alarm of a finding that has less than this share of the size that matters.
+SLIGHT_SHARE = 0.7
 TIED = 1e-6
 # Pairs grow as the square of the variables, so only so many are crossed.
 MAX_INTERACTING = 12
@@ -43,10 +45,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
     ranked.sort(key=_support)
-    for found, share in ranked[:MOST_FINDINGS]:
-        if found.p / share < context.options.alpha:
-            found.confirm(working)
-    ranked[:MOST_FINDINGS] = sorted(ranked[:MOST_FINDINGS], key=_support)
+    ranked[:MOST_FINDINGS] = _confirmed(context, working, ranked[:MOST_FINDINGS])
     if ranked and ranked[0][0].parts == (context.fitted,):
         # A bend along the fitted values names no term to add, so one that fits nearly as much goes first.
         named = [item for item in ranked[1:MOST_FINDINGS] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
@@ -87,6 +86,19 @@ class _Tried:
             columns=self.columns,
             bend=self.bend,
         )
+
+
+def _confirmed(
+    context: Context, working: WorkingModel, ranked: list[tuple[_Tried, float]]
+) -> list[tuple[_Tried, float]]:
+    """Refits for each finding that is beyond chance, and that leads or comes near the size that matters."""
+    slight = 0 if context.options.thresholds else SLIGHT_SHARE * MISSED_CURVE.warn_at
+    best = math.inf
+    for found, share in ranked:
+        if found.p / share < context.options.alpha and (found.p / share < best or found.size >= slight):
+            found.confirm(working)
+        best = min(best, found.p / share)
+    return sorted(ranked, key=_support)
 
 
 def _support(item: tuple[_Tried, float]) -> tuple[float, float]:

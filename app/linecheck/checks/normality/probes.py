@@ -104,9 +104,10 @@ def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | No
     """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
     rows = working.solver.levels.is_distinct
     standardized, residuals = working.solver.standardized[rows], working.residuals[rows]
-    yield None, None, np.sort(standardized), residuals
+    order = np.argsort(standardized) if context.groupings else None
+    yield None, None, np.sort(standardized) if order is None else standardized[order], residuals
     for grouping in context.groupings:
-        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows])
+        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows], order)
         for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < len(residuals))).tolist():
             level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
             yield grouping.name, level, groups.values[span], residuals[groups.rows[span]]

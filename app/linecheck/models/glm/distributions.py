@@ -7,12 +7,14 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 
 # With more trials than this, a beta with the same mean and variance stands in for the sum over every count.
 MOST_SUMMED_TRIALS = 200
 # NumPy draws counts as 64-bit integers.
 LARGEST_DRAWN = 1e18
+# A tail found as a difference from 1 has lost too many digits below the first, as has the chance of a larger count.
+SMALL_DIFFERENCE, LARGEST_EXACT = 1e-3, 1000
 
 
 class Distribution(ABC):
@@ -41,6 +43,16 @@ class Distribution(ABC):
     def moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance."""
 
+    def below_and_equal(self, totals: Floats, above: Floats) -> tuple[Floats, Floats]:
+        """For counts, the probabilities of a smaller total and of the same, given that of a larger one."""
+        below = np.where(totals > 0, self.at_most(np.maximum(totals - 1, 0)), 0.0)
+        equal = 1 - below - above
+        if (equal < 1e-9).any():
+            # Far out, the difference of two small tails keeps the digits that a difference from 1 has lost.
+            from_above = self.above(np.maximum(totals - 1, 0)) - above
+            equal = np.where(below > 0.5, from_above, self.at_most(totals) - below)
+        return below, np.maximum(equal, 0)
+
     def quantile(self, probability: Floats | float) -> Floats:
         """The least whole number with this much probability at or below it, by bisection."""
         mean, variance = self.moments()
@@ -54,10 +66,28 @@ class Distribution(ABC):
         return high
 
 
+class Counts(Distribution):
+    """The probability of one count is far quicker to find than a tail, so it stands in for one wherever it can."""
+
+    @abstractmethod
+    def take(self, rows: Ints) -> "Counts":
+        """The distribution of some of the rows."""
+
+    def below_and_equal(self, totals: Floats, above: Floats) -> tuple[Floats, Floats]:
+        equal = np.exp(self.log_density(totals))
+        below = np.where(totals > 0, 1 - above - equal, 0.0)
+        lost = np.flatnonzero((totals > 0) & ((below < SMALL_DIFFERENCE) | (totals > LARGEST_EXACT)))
+        below[lost], equal[lost] = Distribution.below_and_equal(self.take(lost), totals[lost], above[lost])
+        return below, equal
+
+
 @dataclass(frozen=True)
-class Poisson(Distribution):
+class Poisson(Counts):
     mean: Floats
     has_free_variance = False
+
+    def take(self, rows: Ints) -> "Poisson":
+        return Poisson(self.mean[rows])
 
     def at_most(self, totals: Floats) -> Floats:
         return special.gammaincc(totals + 1, self.mean)
@@ -76,26 +106,42 @@ class Poisson(Distribution):
 
 
 @dataclass(frozen=True)
-class NegativeBinomial(Distribution):
+class NegativeBinomial(Counts):
     mean: Floats
     theta: Floats
+
+    def take(self, rows: Ints) -> "NegativeBinomial":
+        return NegativeBinomial(self.mean[rows], self.theta[rows])
 
     def at_most(self, totals: Floats) -> Floats:
         return special.betainc(self.theta, totals + 1, self.theta / (self.theta + self.mean))
 
     def above(self, totals: Floats) -> Floats:
-        return special.betainc(totals + 1, self.theta, self.mean / (self.theta + self.mean))
+        mean, theta = self.mean, self.theta
+        above_zero = -np.expm1(-theta * np.log1p(mean / theta))
+        rows = np.flatnonzero(totals)
+        above_zero[rows] = special.betainc(totals[rows] + 1, theta[rows], (mean / (theta + mean))[rows])
+        return above_zero
 
     def log_density(self, totals: Floats) -> Floats:
         mean, theta = self.mean, self.theta
-        orderings = -special.betaln(theta, totals + 1) - np.log(theta + totals)
-        return orderings - theta * np.log1p(mean / theta) - totals * np.log1p(theta / mean)
+        densities, rows = -theta * np.log1p(mean / theta), np.flatnonzero(totals)
+        mean, theta, totals = mean[rows], theta[rows], totals[rows]
+        densities[rows] -= totals * np.log1p(theta / mean) - _log_multisets(theta, totals)
+        return densities
 
     def sample(self, random: np.random.Generator) -> Floats:
         return Poisson(random.gamma(self.theta, self.mean / self.theta)).sample(random)
 
     def moments(self) -> tuple[Floats, Floats]:
         return self.mean, self.mean * (1 + self.mean / self.theta)
+
+
+def _log_multisets(theta: Floats, totals: Floats) -> Floats:
+    """The log of Γ(θ + y) / (Γ(θ) y!). The beta function is slower, but keeps the digits where either is large."""
+    if max(theta.max(initial=0), totals.max(initial=0)) > LARGEST_EXACT:
+        return -special.betaln(theta, totals + 1) - np.log(theta + totals)
+    return special.gammaln(theta + totals) - special.gammaln(theta) - special.gammaln(totals + 1)
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,7 @@ def _poisson_likelihood(observed: Floats, mean: Floats, weights: Floats) -> floa
 
 
 def _negative_binomial_likelihood(theta: float, observed: Floats, mean: Floats, weights: Floats) -> float:
-    return float(weights @ NegativeBinomial(mean, np.array(theta)).log_density(observed))
+    return float(weights @ NegativeBinomial(mean, np.full(len(mean), theta)).log_density(observed))
 
 
 def _gamma_likelihood(observed: Floats, mean: Floats, weights: Floats) -> float:

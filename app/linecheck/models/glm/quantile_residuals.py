@@ -24,14 +24,8 @@ class Tails:
     def of(cls, distribution: Distribution, totals: Floats) -> "Tails":
         if not distribution.is_discrete:
             return cls(distribution.at_most(totals), np.zeros(len(totals)), distribution.above(totals))
-        below = np.where(totals > 0, distribution.at_most(np.maximum(totals - 1, 0)), 0.0)
         above = distribution.above(totals)
-        equal = 1 - below - above
-        if (equal < 1e-9).any():
-            # Far out, the difference of two small tails keeps the digits that a difference from 1 has lost.
-            from_above = distribution.above(np.maximum(totals - 1, 0)) - above
-            equal = np.where(below > 0.5, from_above, distribution.at_most(totals) - below)
-        return cls(below, np.maximum(equal, 0), above)
+        return cls(*distribution.below_and_equal(totals, above), above)
 
     def take(self, rows: Ints) -> "Tails":
         return Tails(self.below[rows], self.equal[rows], self.above[rows])

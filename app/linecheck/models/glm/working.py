@@ -26,6 +26,10 @@ from linecheck.stats.sandwich import Covariance
 ONE_STEP_SUFFICES = 0.3
 # A refit that starts this close and still takes this many steps is running off along a separating direction.
 SLOW_CONVERGENCE = 15
+# A refit for the probes may end with a step of this many standard errors, as Newton's next would be far smaller.
+LAST_STEP = 0.1
+# In few rows it goes on until a complete separation shows in the deviance.
+TOLERANCE_A_ROW = 1e-7
 # A refit whose deviance is this many times that of its starting point has gone astray, and is not used.
 ASTRAY = 2
 # The search for the likeliest dispersion starts from no more than this many times the mean deviance.
@@ -304,11 +308,14 @@ class GlmWorking(WorkingModel):
         )
         return replace(self, solver=solver, columns=columns, point=point, is_penalised=False)
 
-    def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False) -> Solved:
-        """Fits these rows on these columns, starting from this fit and, if that leads nowhere, afresh."""
+    def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False, is_close: bool = False) -> Solved:
+        """Fits these rows on these columns, starting from this fit and, if that leads nowhere, afresh.
+
+        Only a fit that `is_close` goes on long enough to show that it is running off along a separating direction.
+        """
         has_free_theta = estimates_theta and problem.family.theta and not problem.family.estimates_dispersion
         solve, project = irls_with_theta if has_free_theta else irls, self.solver.projection(columns)
-        tolerance = ROUGH_TOLERANCE * max(self.n, 1000)
+        tolerance = ROUGH_TOLERANCE * max(self.n, 1000) if is_close else min(TOLERANCE_A_ROW * self.n, LAST_STEP**2)
         solved = solve(problem, project, self.point.linear, tolerance=tolerance)
         return solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
 
@@ -318,7 +325,7 @@ class GlmWorking(WorkingModel):
             return None
         problem, weights = self.point.problem, self.point.problem.weights.copy()
         weights[rows] = 0
-        solved = self.solve(replace(problem, weights=weights), self.columns)
+        solved = self.solve(replace(problem, weights=weights), self.columns, is_close=True)
         if not solved.has_converged or solved.iterations >= SLOW_CONVERGENCE:
             return None
         return Iterate(problem, solved.point.linear, solved.point.mean)
