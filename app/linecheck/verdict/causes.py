@@ -80,8 +80,9 @@ def _is_settled(before: dict[object, Finding], after: dict[object, Finding]) -> 
 
 def _examine(examiner: Examiner, found: Resolution, name: CheckName) -> Resolution:
     others, repair = tie_breaks.repairs_in_place(found, name), examiner.checks[name].repair
-    alarms = examiner.alarms(name, others)
-    found = found.with_causes(name, repair.choose(alarms) if repair else alarms[:1], examiner.evidence(name, others))
+    evidence = examiner.evidence(name, others)
+    alarms = examiner.standards[name].alarms(evidence, tie_breaks.benefit_of_doubt(examiner, name, others))
+    found = found.with_causes(name, repair.choose(alarms) if repair else alarms[:1], evidence)
     return tie_breaks.curve_must_survive_dependence(found, name)
 
 

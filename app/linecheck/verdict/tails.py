@@ -14,12 +14,10 @@ from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skew_over_outliers
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution, Symptom
-from linecheck.verdict.tie_breaks import SHAPE_CHECKS, outliers_in, steering_rows
+from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, SHAPE_CHECKS, outliers_in, steering_rows
 
 # Rows on one side are the end of a skew from these log odds up.
 SKEW_LEAD = 1.0
-# Rows that matter are the end of a tail only on evidence this many times stronger than an alarm needs.
-STRICTER = 3
 # Modest outliers are the end of heavy tails if the other rows show such tails at this level.
 LEANING_P = 0.07
 # With fewer rows, kurtosis is too far from normally distributed to test.
@@ -80,7 +78,7 @@ def _are_a_tail(examiner: Examiner, found: Resolution, rows: Outliers, rest: Evi
     if len(sides) == 1 and skew_over_outliers(residuals * sides.pop(), suspects) > SKEW_LEAD:
         return True
     # The less the rows matter, the less it takes to count them in with the rest.
-    level = standard.level / (1 if rows.are_modest else STRICTER)
+    level = standard.level / (1 if rows.are_modest else BENEFIT_OF_DOUBT)
     if standard.at(level).alarms(rest):
         return True
     if not rest.findings or not isinstance(shape := rest.findings[0], NonNormality):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linecheck.arrays import Ints
+from linecheck.checks.equal_variance.probes import UnequalSpread
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.checks.independence.candidates import LeftOut
@@ -21,6 +22,8 @@ from linecheck.schemas.base import CheckName
 from linecheck.verdict.examiner import Examiner
 from linecheck.verdict.resolution import Resolution, Symptom
 
+# An alarm on the model as given outlives the loss of some rows if its p-value is then within this many times the level.
+BENEFIT_OF_DOUBT = 3
 # When a curve is confirmed, dependence is allowed for from this p-value down.
 PRECAUTION_P = 0.5
 # Rows with a p-value below this are set aside on trial, in case they hide a curve.
@@ -146,3 +149,9 @@ def repairs_in_place(found: Resolution, examined: CheckName) -> list[Finding]:
 def holds_for_every_check(repair: Finding) -> bool:
     """Without a gap, flagged rows may be the ends of a curve or funnel, which must be judged with them in."""
     return not isinstance(repair, Outliers) or repair.is_apart
+
+
+def benefit_of_doubt(examiner: Examiner, examined: CheckName, repairs: list[Finding]) -> float:
+    """The flagged rows may be the clearest signs of another fault, whose test is then weaker without them."""
+    only_rows = all(isinstance(repair, Outliers) for repair in repairs if repair.allowance)
+    return BENEFIT_OF_DOUBT if only_rows and examiner.alarms(examined) else 1

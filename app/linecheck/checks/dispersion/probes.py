@@ -33,7 +33,7 @@ class WrongDispersion(Finding):
     ratio: float
     """The variance seen, over the family's."""
     standard_error: float
-    is_of_counts: bool
+    is_of_counts: bool = False
     needs_quasi_family: bool = False
     """Whether only a variance in proportion to the mean, and no negative binomial, accounts for the zeros."""
 

@@ -43,7 +43,6 @@ class Outliers(Finding):
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.without(self.positions)
 
-
     @property
     def repair_key(self) -> Hashable:
         return self.key

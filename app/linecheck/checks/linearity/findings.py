@@ -52,7 +52,6 @@ class LackOfFit(Finding):
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())
 
-
     @classmethod
     def repair_all(cls, findings: Sequence[Self], working: WorkingModel) -> WorkingModel:
         return working.adding(np.vstack([finding.columns() for finding in findings]))
