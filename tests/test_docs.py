@@ -6,10 +6,10 @@ from typing import get_args
 import pytest
 
 from linecheck.checks.registry import CHECKS
+from linecheck.codes import ErrorCode, meanings
 from linecheck.edits.step import Kind
 from linecheck.formula.functions import FUNCTIONS
 from linecheck.plots.registry import KINDS
-from linecheck.schemas.problem import KINDS as ERROR_KINDS
 from linecheck.schemas.requests import FamilyName, ModelSpec, Options, StandardErrorMethod
 from linecheck.server.settings import Settings
 from linecheck.services.use_cases import USE_CASES
@@ -18,7 +18,7 @@ from tests.manual import PAGES, text_of
 from tests.support import ROOT
 
 # A client that has hung up is sent nothing.
-ERROR_CODES = {kind.code for kind in ERROR_KINDS.values()} - {"hung_up"}
+ERROR_CODES = meanings(ErrorCode).keys() - {"hung_up"}
 NAMES = {
     "api": [*Options.model_fields, *(f"/v1/{name}" for name in USE_CASES), *ERROR_CODES],
     "checks": [*CHECKS, *(test.name for check in CHECKS.values() for test in check.textbook)],

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from linecheck.codes import Cause
+
 
 class WayOut(Protocol):
     """A field to set, as the schemas' `Action` holds it."""
@@ -20,11 +22,15 @@ class InputError(ValueError):
     page can offer buttons for them and the command can name its own flags.
     """
 
-    def __init__(self, detail: str, pointer: str = "", actions: Sequence[WayOut] = ()) -> None:
+    def __init__(
+        self, detail: str, pointer: str = "", actions: Sequence[WayOut] = (), cause: Cause | None = None
+    ) -> None:
         super().__init__(detail)
         self.detail = detail
         self.pointer = pointer
         self.actions = list(actions)
+        self.cause = cause
+        """A code for programs, where the kind of error has several causes."""
         self.faults: list[tuple[str, str]] = []
         """Each pointer and detail, when several fields are at fault."""
         self.sheets: list[str] | None = None
@@ -70,6 +76,10 @@ class NotInstalled(InputError):
 
 class ServerError(Exception):
     """A refusal that is no fault of the data, the model or the options."""
+
+    def __init__(self, detail: str, cause: Cause | None = None) -> None:
+        super().__init__(detail)
+        self.cause = cause
 
 
 class Unauthorized(ServerError): ...

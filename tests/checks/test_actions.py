@@ -7,6 +7,7 @@ import pytest
 from tests.support import BARE, LINE
 
 EXAMPLES = ["autocorrelated", "clustered", "curved", "funnel", "influential", "left_out", "masked", "skewed", "sound"]
+EXAMPLES += ["logistic", "overdispersed", "panel", "places", "repeated_measures"]
 
 
 def follow(request, action):
@@ -22,6 +23,7 @@ def test_sentences_name_no_field_and_every_action_can_be_followed(api, name):
     for check in report["checks"].values():
         said = " ".join([check["summary"], *check["advice"], *check["questions"]])
         assert not re.search(r"/v1/|\b(model|options)\.[a-z]|standard_errors|cluster_by|hc2_bm", said)
+        assert check["actions"] or check["status"] not in ("warn", "fail")
         for action in (action for action in check["actions"] if action["value"] is not None):
             assert api.send_json("/v1/diagnose", follow(request, action)).status_code == 200
 

@@ -40,7 +40,7 @@ def lazy_table(
     """`read` fetches the column at a position. It is called on first use, and never for one of lists or records."""
     check_size(n_rows, len(schema), pointer)
     if not len(schema) or not n_rows:
-        raise DataError(f"The table has no {'rows' if len(schema) else 'columns'}.", pointer)
+        raise DataError(f"The table has no {'rows' if len(schema) else 'columns'}.", pointer, cause="malformed_table")
     about_pandas = _pandas_metadata(schema)
     categorical = {
         about.get("field_name")

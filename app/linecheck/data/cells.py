@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.codes import NoteCode
 from linecheck.data.collation import alphabetical
 from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, whole_numbers_as_names
 from linecheck.data.periods import period_start
@@ -208,7 +209,7 @@ class Cells:
             spelt = listing([quote(texts[i]) for i in marks], last="or")
             self._note("gap_marks", f"In column {quote(self.name)}, {spelt} was read as missing ({cells}).")
 
-    def _note(self, code: str, message: str) -> None:
+    def _note(self, code: NoteCode, message: str) -> None:
         if (note := Note(code=code, message=message)) not in self.notes:
             self.notes.append(note)
 
@@ -230,7 +231,7 @@ class Cells:
 
     def _error(self, row: int, what: str, way_out: str, *actions: Action) -> DataError:
         detail = f"Column {quote(self.name)} has {what} at {self.row_name(row)}. {way_out}"
-        return DataError(detail, self.pointer, actions)
+        return DataError(detail, self.pointer, actions, cause="unreadable_cell")
 
 
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:

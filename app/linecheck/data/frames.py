@@ -47,7 +47,9 @@ def row_labels(data: Any, n_rows: int) -> "pd.Index[Any]":
 def _from_pandas(frame: pd.DataFrame, pointer: str) -> Table:
     """Columns are converted one by one as they are used, so that an odd one costs nothing unless a model names it."""
     if frame.empty:
-        raise DataError(f"The table has no {'rows' if len(frame.columns) else 'columns'}.", pointer)
+        raise DataError(
+            f"The table has no {'rows' if len(frame.columns) else 'columns'}.", pointer, cause="malformed_table"
+        )
     names = [_name(label) for label in frame.columns]
     sources: list[CellSource] = [partial(_frame_column, frame, j, name, pointer) for j, name in enumerate(names)]
     columns, index = by_name(names, sources, pointer), frame.index
@@ -87,6 +89,7 @@ def _from_mapping(data: Mapping[Any, Any], pointer: str) -> Table:
             "The columns have different indexes, so their rows could be paired by position or by label. "
             "Put them in one DataFrame.",
             pointer,
+            cause="malformed_table",
         )
     return Table({str(name): partial(_content, str(name), cells, pointer) for name, cells in data.items()}, pointer)
 
@@ -99,7 +102,11 @@ def _record(row: Any) -> Any:
 
 def _content(name: str, values: Any, pointer: str) -> Content:
     if not _is_one_a_row(values):
-        raise DataError(f"Column {quote(name)} must be a list or an array, with one value for each row.", pointer)
+        raise DataError(
+            f"Column {quote(name)} must be a list or an array, with one value for each row.",
+            pointer,
+            cause="malformed_table",
+        )
     if isinstance(getattr(values, "dtype", None), pd.SparseDtype):
         values = np.asarray(values)
     # Arrow would give a mix of Python objects the type of the first, such as taking 7 after a date for a date.

@@ -69,7 +69,11 @@ def packing_of_times(values: Floats) -> Packing | None:
 def declared_dates(column: Column, name: str, pointer: str, row_name: Callable[[int], str]) -> Numeric:
     way_out = "Write dates as 2024-03-01 or 20240301, or as milliseconds since 1970."
     if isinstance(column, Category):
-        raise DataError(f"Column {quote(name)} holds {quote(column.levels[0])}, which is no date. {way_out}", pointer)
+        raise DataError(
+            f"Column {quote(name)} holds {quote(column.levels[0])}, which is no date. {way_out}",
+            pointer,
+            cause="unreadable_cell",
+        )
     if column.is_date:
         return column
     if packing := _packing_of(column.values, (DAYS, MONTHS, WEEKS, QUARTERS)):
@@ -79,7 +83,11 @@ def declared_dates(column: Column, name: str, pointer: str, row_name: Callable[[
     if wrong.any():
         row = int(np.argmax(wrong))
         cell = quote(cell_text(float(column.values[row])))
-        raise DataError(f"Column {quote(name)} has {cell} at {row_name(row)}, which is no date. {way_out}", pointer)
+        raise DataError(
+            f"Column {quote(name)} has {cell} at {row_name(row)}, which is no date. {way_out}",
+            pointer,
+            cause="unreadable_cell",
+        )
     return Numeric(days, is_date=True)
 
 

@@ -38,6 +38,7 @@ def table_from_json(data: Any, pointer: str = "/data") -> Table:
             f'{pointer[1:]} holds no table. Send columns, {{"x": [1, 2], "y": [3, 4]}}, '
             'or records, [{"x": 1, "y": 3}, {"x": 2, "y": 4}].',
             pointer,
+            cause="malformed_table",
         )
     return Table(columns, pointer)
 
@@ -56,7 +57,9 @@ def _from_records(records: list[Any], pointer: str) -> dict[str, CellSource]:
     if set(map(type, records)) - {dict}:
         row = next(i for i, record in enumerate(records) if not isinstance(record, dict))
         raise DataError(
-            f'The record at {row_name(row)} is not an object. Write each as {{"x": 1, "y": 3}}.', f"{pointer}/{row}"
+            f'The record at {row_name(row)} is not an object. Write each as {{"x": 1, "y": 3}}.',
+            f"{pointer}/{row}",
+            cause="malformed_table",
         )
     names = list(records[0]) if records else []
     if set().union(*records).difference(names):
@@ -71,6 +74,7 @@ def _from_split(header: list[Any], rows: list[Any], pointer: str) -> dict[str, C
         raise DataError(
             f"The row at {row_name(row)} must be a list of {count(len(header), 'value')}, one for each column.",
             f"{pointer}/data/{row}",
+            cause="malformed_table",
         )
     sources: list[CellSource] = [partial(_by_position, rows, position) for position in range(len(header))]
     return by_name([str(name) for name in header], sources, pointer)
@@ -98,4 +102,6 @@ def _by_position(rows: list[list[Any]], position: int) -> list[Any]:
 
 
 def _refuse_repeated(name: str, pointer: str) -> list[Any]:
-    raise DataError(f"More than one column is named {quote(name)}. Rename all but one.", pointer)
+    raise DataError(
+        f"More than one column is named {quote(name)}. Rename all but one.", pointer, cause="malformed_table"
+    )

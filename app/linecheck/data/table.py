@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from linecheck.arrays import NO_ROWS, Ints
+from linecheck.codes import NoteCode
 from linecheck.data.cells import Cells, cell_text
 from linecheck.data.column import Category, Column, Numeric, date_text, whole_numbers_as_names
 from linecheck.data.content import CellSource, Content, Typed, WrittenNumbers
@@ -87,7 +88,11 @@ class Table:
 
     def require(self, name: str, pointer: str) -> None:
         if name not in self:
-            raise ModelError(f"There is no column {quote(name)}. {suggestion(name, self.names, 'columns')}", pointer)
+            raise ModelError(
+                f"There is no column {quote(name)}. {suggestion(name, self.names, 'columns')}",
+                pointer,
+                cause="unknown_column",
+            )
 
     def column(self, name: str, as_type: AskedType = None) -> Column:
         if (name, as_type) not in self._typed:
@@ -142,7 +147,7 @@ class Table:
                     return name
         return None
 
-    def note(self, name: str, code: str, message: str) -> None:
+    def note(self, name: str, code: NoteCode, message: str) -> None:
         """Records what was guessed in reading the column `name`."""
         self._notes.setdefault(name, {})[message] = Note(code=code, message=message)
 
@@ -236,7 +241,9 @@ class Table:
         elif isinstance(content, WrittenNumbers):
             content = content.cells()
         if not isinstance(content, list | tuple | Typed):
-            raise DataError(f"Column {quote(name)} must be a list of values, such as [1, 2, 3].", pointer)
+            raise DataError(
+                f"Column {quote(name)} must be a list of values, such as [1, 2, 3].", pointer, cause="malformed_table"
+            )
         size = content.column.size if isinstance(content, Typed) else len(content)
         check_size(rows=size, pointer=pointer)
         first, length = self._first = self._first or (name, size)
@@ -245,9 +252,10 @@ class Table:
                 f"Column {quote(name)} has {count(size, 'value')} but {quote(first)} has {length:,}. "
                 "Give every column one value for each row, with null where it is missing.",
                 pointer,
+                cause="malformed_table",
             )
         if not size:
-            raise DataError(f"Column {quote(name)} has no rows.", pointer)
+            raise DataError(f"Column {quote(name)} has no rows.", pointer, cause="malformed_table")
         self._read[name] = content if isinstance(content, Typed) else self._checked(name, content)
         del self._unread[name]
         return self._read[name]

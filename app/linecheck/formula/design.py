@@ -59,7 +59,8 @@ def plan_design(formula: Formula | RandomTerm, frame: Frame) -> Design:
         if start + math.prod(map(len, parts)) > (limit := current_limits().max_coefficients):
             raise ModelError(
                 f"The model has more coefficients than the limit of {limit:,} ({limit_name('max_coefficients')}). "
-                "Use fewer terms, interactions or levels."
+                "Use fewer terms, interactions or levels.",
+                cause="too_large",
             )
         # The first variable varies fastest.
         names += [":".join(reversed(pieces)) for pieces in product(*reversed(parts))]

@@ -121,5 +121,6 @@ class Expander:
 def _too_many_terms() -> ModelError:
     return ModelError(
         f"The formula expands past the limit of {current_limits().max_coefficients:,} terms "
-        f"({limit_name('max_coefficients')}). Use fewer interactions: (a + b + c)^2 keeps only pairs."
+        f"({limit_name('max_coefficients')}). Use fewer interactions: (a + b + c)^2 keeps only pairs.",
+        cause="too_large",
     )

@@ -72,10 +72,12 @@ class Token(NamedTuple):
 def parse_formula(text: str, column_name: ColumnName = str) -> tuple[Node, Node]:
     """The two sides of `response ~ terms`."""
     if WHOLE_CALL.match(text):
-        raise ModelError("Give only the formula, such as y ~ x, without the call or assignment around it.")
+        raise ModelError(
+            "Give only the formula, such as y ~ x, without the call or assignment around it.", cause="bad_formula"
+        )
     parser = _Parser(text, column_name)
     if not any(token.kind == "~" for token in parser.tokens[1:]):
-        raise ModelError("A formula needs a response, a ~ and predictors, such as y ~ x.")
+        raise ModelError("A formula needs a response, a ~ and predictors, such as y ~ x.", cause="bad_formula")
     response = parser.expression()
     parser.expect("~")
     terms = parser.expression()
@@ -96,7 +98,8 @@ def _tokens(text: str) -> list[Token]:
     if len(text) > (limit := current_limits().max_formula_length):
         raise ModelError(
             f"The text has {len(text):,} characters; the limit is {limit:,} ({limit_name('max_formula_length')}). "
-            "For many columns, use y ~ . or give a list of predictors."
+            "For many columns, use y ~ . or give a list of predictors.",
+            cause="too_large",
         )
     tokens = []
     for match in TOKEN.finditer(text.rstrip()):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from linecheck.codes import Cause
 from linecheck.data.column import number_text
 from linecheck.errors import ModelError, WayOut
 from linecheck.memo import cached_property
@@ -24,9 +25,16 @@ CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 class FormulaError(ModelError):
     """A fault at one character of a formula or weights expression."""
 
-    def __init__(self, problem: str, position: int, way_out: str = "", actions: Sequence[WayOut] = ()) -> None:
+    def __init__(
+        self,
+        problem: str,
+        position: int,
+        way_out: str = "",
+        actions: Sequence[WayOut] = (),
+        cause: Cause = "bad_formula",
+    ) -> None:
         place = f" at character {position + 1}" if position >= 0 else ""
-        super().__init__(f"{problem}{place}. {way_out}".strip(), actions=actions)
+        super().__init__(f"{problem}{place}. {way_out}".strip(), actions=actions, cause=cause)
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def read_formula(text: str, columns: Sequence[str], column_name: ColumnName = st
     response, right = parse_formula(text, column_name)
     response = unwrap(response)
     if not response.columns:
-        raise ModelError("The left side of the formula must use a column, such as y ~ x.")
+        raise ModelError("The left side of the formula must use a column, such as y ~ x.", cause="bad_formula")
     right, absorbed = split_absorbed(right)
     fixed, bars = split_random(right)
     formula = Formula(response, (), True, bars=bars, absorbed=absorbed)
@@ -159,12 +159,13 @@ def plain_formula(response: str, predictors: Sequence[str], intercept: bool) -> 
 def _checked(formula: Formula) -> Formula:
     if (formula.response,) in formula.terms:
         raise ModelError(
-            f"{quote(formula.response.title)} is both the response and a predictor. Remove it from one side."
+            f"{quote(formula.response.title)} is both the response and a predictor. Remove it from one side.",
+            cause="bad_formula",
         )
     for node in formula.nodes:
         is_binomial_response = node is formula.response and formula.successes_and_failures
         if isinstance(node, Call) and node.function == "cbind" and not is_binomial_response:
             raise FormulaError("cbind() is only for a response of the form cbind(successes, failures)", node.position)
     if not formula.terms and not formula.intercept:
-        raise ModelError("The model has no intercept and no predictors. Add one or the other.")
+        raise ModelError("The model has no intercept and no predictors. Add one or the other.", cause="bad_formula")
     return formula

@@ -35,7 +35,7 @@ def predictions_of(estimator: Any, rows: Any, outcomes: Any) -> tuple[pd.DataFra
         table, title = _as_frame(rows), outcomes if isinstance(outcomes, str) else getattr(outcomes, "name", None)
         if isinstance(outcomes, str):
             if outcomes not in table:
-                raise DataError(f"X has no column {quote(outcomes)}. Give what happened as y.")
+                raise DataError(f"X has no column {quote(outcomes)}. Give what happened as y.", cause="unknown_column")
             outcomes = table.pop(outcomes)
             rows = rows.drop(columns=title) if isinstance(rows, pd.DataFrame) else table.copy()
         predicted = _predict(estimator, rows)

@@ -25,13 +25,13 @@ def overview_of_rows(batch: Batch) -> Columns:
 
 
 def _line(row: BatchRow, term: str) -> dict[str, Any]:
-    status = figures.STATUS_WORDS[row.verdict.status] if row.verdict else "error"
+    status = figures.STATUS_WORDS[row.verdict.headline] if row.verdict else "error"
     line = {"n": row.n, "status": status, "repair first": check_title(row.issues[0]) if row.issues else None}
     interval: Recommended
     if row.focus:
         effect, q = (row.focus.repaired or row.focus.effects)[0], row.focus.q_value
         name, estimate, interval = row.focus.variable, effect.estimate, effect.recommended
-        line["focus"] = figures.STATUS_WORDS[row.focus.status]
+        name += f" {effect.level}" if effect.level else ""
     elif found := next((c for c in row.coefficients or () if c.term == term), None):
         name, estimate, interval, q = term, found.estimate, found.recommended, found.q_value
     else:

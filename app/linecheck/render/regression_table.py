@@ -25,6 +25,7 @@ FIT_FIGURES: dict[str, tuple[str, int]] = {
     "Within R²": ("within_r_squared", 3),
     "Marginal R²": ("marginal_r_squared", 3),
     "Conditional R²": ("conditional_r_squared", 3),
+    "Theta": ("theta", 2),
     "Deviance": ("deviance", 1),
     "AIC": ("aic", 1),
 }
@@ -121,9 +122,12 @@ def _description(model: TabledModel, digits: int) -> dict[str, str]:
     for effect in fit.random_effects:
         found[f"Groups: {effect.group}"] = f"{effect.levels:,}"
         found[f"SD of {effect.term} by {effect.group}"] = _alike([effect.sd], digits)[0]
+    found |= {f"Residual SD: {own.level}": _alike([own.sd], digits)[0] for own in fit.residual_sds}
+    if fit.autocorrelation:
+        found["AR(1) correlation"] = f"{fit.autocorrelation.estimate:z.3f}"
     # Under survey weights, R's sigma and AIC depend on the weights' unit.
     is_survey = model.spec.weight_type == "sampling"
-    if fit.sigma is not None and not is_survey:
+    if fit.sigma is not None and not is_survey and not fit.residual_sds:
         found["Residual SD"] = _alike([fit.sigma], digits)[0]
     for label, (field, decimals) in FIT_FIGURES.items():
         if (value := getattr(fit, field)) is not None and math.isfinite(value) and not (is_survey and field == "aic"):
@@ -148,11 +152,18 @@ def _footnotes(models: Sequence[TabledModel], headings: list[str], standardized:
     if standardized:
         scales = each(lambda model: "in SDs of the response" if model.fit.sigma is not None else "on the link's scale")
         yield f"Coefficients are standardized: for one SD of each term, {'; '.join(scales)}."
+    elif scales := each(_scale):
+        yield f"Coefficients are {'; '.join(scales)}."
     if settings := each(_settings):
         yield f"{sentence('; '.join(settings))}."
     if len({(model.response, model.fit.n) for model in models}) > 1:
         yield "The models differ in their rows or their response, so their fit figures cannot all be compared."
     yield f"Checks by linecheck: {'; '.join(each(lambda model: _findings(model.verdict)))}."
+
+
+def _scale(model: TabledModel) -> str:
+    scale = "" if model.fit.link == "identity" else f"on the {model.fit.link} scale"
+    return f"{scale}, and log odds in the zero part" if model.fit.zero_coefficients else scale
 
 
 def _settings(model: TabledModel) -> str:

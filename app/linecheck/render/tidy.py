@@ -26,7 +26,7 @@ from linecheck.schemas.validate import Validation
 Columns = dict[str, Any]
 """Lists or arrays of one length, by name."""
 # A program that reads a batch each night finds these, whether or not anything went wrong.
-ALWAYS_IN_A_BATCH = ("n", "ok", "status", "primary_issue", "error")
+ALWAYS_IN_A_BATCH = ("n", "ok", "headline", "status", "primary_issue", "error_cause", "error")
 # A spreadsheet would run a cell that starts with one of these.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -95,14 +95,18 @@ def keys_of(row: BatchRow) -> dict[str, str]:
 
 
 def _judged(row: BatchRow) -> dict[str, Any]:
-    judged = {name: getattr(row.verdict, name, None) for name in ("ok", "status", "primary_issue")}
+    judged = {name: getattr(row.verdict, name, None) for name in ("ok", "headline", "status", "primary_issue")}
     return {**keys_of(row), "n": row.n, **judged}
+
+
+def _error_of(row: BatchRow) -> dict[str, Any]:
+    return {"error_cause": row.error and (row.error.cause or row.error.code), "error": row.error and row.error.detail}
 
 
 def _batch_coefficients(batch: Batch, field: str = "coefficients") -> Columns:
     """A model that could not be fitted has one line, with its error."""
     lines = [
-        _judged(row) | coefficient | {"error": row.error and row.error.detail}
+        _judged(row) | coefficient | _error_of(row)
         for row in batch.rows
         for coefficient in [vars(each) for each in getattr(row, field) or ()] or [{}]
     ]
@@ -118,7 +122,7 @@ def _batch_models(batch: Batch) -> Columns:
             figures = {name: getattr(effect.recommended, name) for name in ("ci_low", "ci_high", "p_value")}
             about = {"status": row.focus.status, "level": effect.level, "estimate": effect.estimate}
             line["focus"] = about | figures | {"q_value": row.focus.q_value}
-        lines.append(line | {"summary": row.verdict and row.verdict.summary, "error": row.error and row.error.detail})
+        lines.append(line | {"summary": row.verdict and row.verdict.summary} | _error_of(row))
     return records_as_columns(lines, ALWAYS_IN_A_BATCH)
 
 

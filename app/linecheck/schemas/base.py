@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema
 
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.codes import NoteCode
 from linecheck.version import __version__
 
 Status = Literal["pass", "warn", "fail", "not_assessed"]
@@ -31,6 +32,10 @@ class CheckName(StrEnum):
     INFLUENCE = auto()
     COLLINEARITY = auto()
     DATA_QUALITY = auto()
+
+    def __repr__(self) -> str:
+        """As the string that it is in JSON."""
+        return repr(self.value)
 
 
 def described_as(shape: Any) -> GetPydanticSchema:
@@ -78,8 +83,8 @@ class Action(AnswerPart):
 class Note(AnswerPart):
     """Something worth knowing that is not a verdict."""
 
-    code: str
-    """A stable name for this kind of note. New codes may appear."""
+    code: Annotated[NoteCode, described_as(str)]
+    """A stable name for this kind of note."""
     message: str
     """The note, as a sentence."""
     actions: list[Action] = field(default_factory=list)

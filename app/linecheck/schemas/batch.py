@@ -45,7 +45,7 @@ class BatchFocus(Focus):
 
     q_value: float | None = None
     """Benjamini-Hochberg's, of the recommended p-value of the figure to report: `repaired`, or else `effects`. Several
-    contrasts give one p-value for the row, by Simes's test."""
+    contrasts are tested together, by `joint_test`."""
 
 
 @dataclass(kw_only=True)
@@ -115,7 +115,7 @@ class BatchSummary(AnswerPart):
     ok: int
     """How many have a verdict that is `ok`. Gate on its equalling `models`."""
     statuses: dict[Status, int]
-    """The fitted models by status."""
+    """The fitted models, by the `headline` of their verdicts."""
     faults: list[RecurringFault]
     """The commonest first."""
     errors: list[int]

@@ -81,7 +81,7 @@ class Check(AnswerPart):
     advice: list[str] = field(default_factory=list)
     """What to do, most useful first."""
     actions: list[Action] = field(default_factory=list)
-    """The fields of the request that follow the advice, or answer the questions."""
+    """The fields of the request that follow the advice, or answer the questions. An alarm always has one."""
     questions: list[str] = field(default_factory=list)
     """What to ask about the data that no test can answer."""
     plots: list[str] = field(default_factory=list)

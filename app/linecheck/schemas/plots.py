@@ -160,7 +160,7 @@ class Plot(AnswerPart):
     id: str
     """Unique in the answer and stable between requests."""
     kind: str
-    """Which plot this is. New kinds may appear."""
+    """Which plot this is."""
     variable: str | None = None
     """The variable it is drawn for, if the kind is drawn per variable."""
     level: str | None = None

@@ -1,27 +1,16 @@
 """Errors, as RFC 9457 problems."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Annotated
 
+from linecheck import errors
+from linecheck.codes import Cause, ErrorCode, meanings
 from linecheck.errors import (
-    Busy,
-    DataError,
-    Failure,
-    HungUp,
     InputError,
-    LimitError,
-    ModelError,
-    NotInstalled,
-    OutOfMemory,
-    PastDeadline,
     ServerError,
-    Unauthorized,
-    UnreadableBody,
-    UnsupportedMedia,
-    WorkerLost,
 )
 from linecheck.prose import shorten
-from linecheck.schemas.base import Action, AnswerPart
+from linecheck.schemas.base import Action, AnswerPart, described_as
 
 MOST_FAULTS, MOST_SHEETS = 10, 50
 # Keeps an error under 4 kB whatever the script of the names it quotes.
@@ -50,10 +39,10 @@ class Problem(AnswerPart):
     """The HTTP status."""
     detail: str
     """The cause and the way out."""
-    code: str
-    """A stable name for the kind: `invalid_request`, `invalid_data`, `invalid_model`, `unreadable_body`,
-    `unauthorized`, `not_found`, `method_not_allowed`, `limit_exceeded`, `unsupported_media_type`, `busy`,
-    `worker_lost`, `out_of_memory`, `deadline_exceeded` or `internal_error`. New codes may appear."""
+    code: Annotated[ErrorCode, described_as(str)]
+    """A stable name for the kind."""
+    cause: Annotated[Cause | None, described_as(str | None)] = None
+    """Which of that kind's causes it is; null where only `detail` tells."""
     errors: list[Fault]
     """The fields at fault, ten at most."""
     actions: list[Action] = field(default_factory=list)
@@ -62,43 +51,58 @@ class Problem(AnswerPart):
     """Every sheet of the workbook, when one could not be read."""
 
 
-class Kind(NamedTuple):
-    status: int
-    code: str
-    title: str
-
-    def problem(self, detail: str) -> Problem:
-        return Problem(
-            type=f"urn:linecheck:problem:{self.code}",
-            title=self.title,
-            status=self.status,
-            detail=shorten(detail, DETAIL_LENGTH),
-            code=self.code,
-            errors=[],
-        )
-
-
-KINDS: dict[type, Kind] = {
-    UnreadableBody: Kind(400, "unreadable_body", "The body cannot be read"),
-    Unauthorized: Kind(401, "unauthorized", "An API key is needed"),
-    LimitError: Kind(413, "limit_exceeded", "The request is over a limit"),
-    OutOfMemory: Kind(413, "out_of_memory", "The request needs too much memory"),
-    UnsupportedMedia: Kind(415, "unsupported_media_type", "The media type is not supported"),
-    InputError: Kind(422, "invalid_request", "The request is not valid"),
-    DataError: Kind(422, "invalid_data", "The data cannot be used"),
-    ModelError: Kind(422, "invalid_model", "The model cannot be fitted"),
+STATUSES: dict[ErrorCode, int] = {
+    "unreadable_body": 400,
+    "unauthorized": 401,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "limit_exceeded": 413,
+    "out_of_memory": 413,
+    "unsupported_media_type": 415,
+    "invalid_request": 422,
+    "invalid_data": 422,
+    "invalid_model": 422,
     # Only logs and metrics see this one. The number is nginx's.
-    HungUp: Kind(499, "hung_up", "The client hung up"),
-    Failure: Kind(500, "internal_error", "The service failed"),
-    NotInstalled: Kind(501, "not_installed", "An optional package is missing"),
-    Busy: Kind(503, "busy", "The service is busy"),
-    WorkerLost: Kind(503, "worker_lost", "The worker stopped"),
-    PastDeadline: Kind(504, "deadline_exceeded", "The request took too long"),
+    "hung_up": 499,
+    "internal_error": 500,
+    "not_installed": 501,
+    "busy": 503,
+    "worker_lost": 503,
+    "deadline_exceeded": 504,
 }
+CODES: dict[type, ErrorCode] = {
+    errors.UnreadableBody: "unreadable_body",
+    errors.Unauthorized: "unauthorized",
+    errors.LimitError: "limit_exceeded",
+    errors.OutOfMemory: "out_of_memory",
+    errors.UnsupportedMedia: "unsupported_media_type",
+    errors.InputError: "invalid_request",
+    errors.DataError: "invalid_data",
+    errors.ModelError: "invalid_model",
+    errors.HungUp: "hung_up",
+    errors.Failure: "internal_error",
+    errors.NotInstalled: "not_installed",
+    errors.Busy: "busy",
+    errors.WorkerLost: "worker_lost",
+    errors.PastDeadline: "deadline_exceeded",
+}
+TITLES = {code: meaning.removesuffix(".") for code, meaning in meanings(ErrorCode).items()}
+
+
+def problem_with(code: ErrorCode, detail: str) -> Problem:
+    return Problem(
+        type=f"urn:linecheck:problem:{code}",
+        title=TITLES[code],
+        status=STATUSES[code],
+        detail=shorten(detail, DETAIL_LENGTH),
+        code=code,
+        errors=[],
+    )
 
 
 def problem_of(error: InputError | ServerError) -> Problem:
-    problem = next(KINDS[kind] for kind in type(error).__mro__ if kind in KINDS).problem(str(error))
+    problem = problem_with(next(CODES[kind] for kind in type(error).__mro__ if kind in CODES), str(error))
+    problem.cause = error.cause
     if isinstance(error, InputError):
         problem.errors = _faults(error)
         problem.actions = [Action(action.label, action.field, action.value) for action in error.actions]

@@ -14,9 +14,7 @@ class Remedy(AnswerPart):
     """A changed model, refitted and checked again."""
 
     kind: str
-    """`transform_response`, `transform_predictor`, `add_term`, `drop_term`, `add_variable`, `family`, `link`,
-    `estimator`, `weights`, `error_structure`, `standard_errors`, `subset`, `exclude_rows` or `combined`. New kinds may
-    appear."""
+    """What kind of change it is."""
     change: str
     """What changes, short enough to label a row of a table."""
     summary: str

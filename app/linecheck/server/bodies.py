@@ -70,4 +70,7 @@ def _check(size: int, held: int, workers: Workers) -> None:
 
 def check_held(size: int, held: int, workers: Workers) -> None:
     if size > ALWAYS_HELD and held > max(workers.settings.max_held_bytes, size):
-        raise Busy("Too many bytes of other requests are waiting (LINECHECK_MAX_HELD_BYTES). Try again shortly.")
+        raise Busy(
+            "Too many bytes of other requests are waiting (LINECHECK_MAX_HELD_BYTES). Try again shortly.",
+            cause="bytes_held",
+        )

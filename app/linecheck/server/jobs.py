@@ -62,7 +62,7 @@ class Answer:
     media_type: str
     is_gzipped: bool
     verdicts: dict[Status, int] = field(default_factory=dict)
-    """How many it gives of each status, for the metrics."""
+    """How many it gives with each headline, for the metrics."""
 
 
 @dataclass(frozen=True)
@@ -191,7 +191,7 @@ def _verdicts_in(result: Any) -> dict[Status, int]:
     if isinstance(result, Batch):
         return result.summary.statuses
     judged = [each.verdict for each in getattr(result, "reports", [result]) if hasattr(each, "verdict")]
-    return Counter(verdict.status for verdict in getattr(result, "verdicts", judged))
+    return Counter(getattr(verdict, "headline", verdict.status) for verdict in getattr(result, "verdicts", judged))
 
 
 def _document(job: Job, endpoint: Endpoint) -> Any:

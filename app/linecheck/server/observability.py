@@ -99,7 +99,7 @@ class Observed:
             "status": status,
             "ms": round(seconds * 1e3, 1),
         }
-        fields |= {name: state[name] for name in ("code", "trace") if state.get(name)}
+        fields |= {name: state[name] for name in ("code", "cause", "trace") if state.get(name)}
         if code := state.get("code"):
             PROBLEMS.labels(code).inc()
         level = logging.ERROR if state.get("trace") else logging.DEBUG if route in QUIET_ROUTES else logging.INFO

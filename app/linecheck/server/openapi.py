@@ -15,11 +15,12 @@ from linecheck.checks.registry import CHECKS
 from linecheck.render.formats import MEDIA_TYPES, formats_of
 from linecheck.render.tidy import TABLES
 from linecheck.schemas.base import AnswerPart
-from linecheck.schemas.problem import Kind, Problem, problem_of
+from linecheck.schemas.problem import Problem, problem_of, problem_with
 from linecheck.schemas.validation import PARTS
 from linecheck.server.jobs import BUG, ENDPOINTS
 from linecheck.server.problems import MEDIA_TYPE
 from linecheck.server.samples import SAMPLE_REQUESTS, sample_answer
+from linecheck.server.vocabularies import list_vocabularies
 
 Json = dict[str, Any]
 REF = "#/components/schemas/{model}"
@@ -55,6 +56,7 @@ def document(app: FastAPI) -> Json:
     _list_checks(schemas)
     _inherit_descriptions(schemas)
     _prefill_forms(schemas)
+    list_vocabularies(schemas)
     spec["components"] |= {
         "schemas": dict(sorted(schemas.items())),
         "responses": {f"Problem{refusal.status}": _problem(refusal) for refusal in REFUSALS},
@@ -95,8 +97,7 @@ def _complete(operation: Json) -> None:
         content["application/json"]["example"] = sample
     if name == "get_example":
         content["application/json"]["schema"] = {"$ref": REF.format(model="DiagnoseRequest")}
-        missing = Kind(404, "not_found", "Not Found")
-        responses["404"] = _problem(missing.problem("There is no such example. Did you mean 'curved'?"))
+        responses["404"] = _problem(problem_with("not_found", "There is no such example. Did you mean 'curved'?"))
     if name == "readyz":
         responses["503"] = {"$ref": "#/components/responses/Problem503"}
     if name not in ENDPOINTS:

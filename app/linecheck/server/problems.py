@@ -11,14 +11,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from linecheck.codes import ErrorCode
 from linecheck.errors import InputError, ServerError
-from linecheck.schemas.problem import Kind, Problem, problem_of
+from linecheck.schemas.problem import Problem, problem_of, problem_with
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"www-authenticate": "Bearer"}, 503: {"retry-after": "1"}}
-DETAILS = {
-    404: "There is nothing at this address. /docs lists the endpoints.",
-    405: "This address does not take that method.",
+NOT_ROUTED: dict[int, tuple[ErrorCode, str]] = {
+    404: ("not_found", "There is nothing at this address. /docs lists the endpoints."),
+    405: ("method_not_allowed", "This address does not take that method."),
 }
 
 
@@ -27,7 +28,7 @@ class ProblemResponse(Response):
 
     def __init__(self, problem: Problem, trace: Sequence[str] = ()) -> None:
         super().__init__(orjson.dumps(problem), problem.status, HEADERS.get(problem.status), MEDIA_TYPE)
-        self._logged = {"code": problem.code, "trace": list(trace)}
+        self._logged = {"code": problem.code, "cause": problem.cause, "trace": list(trace)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope.setdefault("state", {}).update(self._logged)
@@ -44,9 +45,9 @@ async def _refused(_: Request, error: Exception) -> Response:
 
 async def _not_routed(_: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    status = HTTPStatus(error.status_code)
-    detail = DETAILS.get(status, error.detail) if error.detail == status.phrase else error.detail
-    response = ProblemResponse(Kind(status.value, status.name.lower(), status.phrase).problem(detail))
+    code, detail = NOT_ROUTED.get(error.status_code, NOT_ROUTED[404])
+    is_explained = error.detail != HTTPStatus(error.status_code).phrase
+    response = ProblemResponse(problem_with(code, error.detail if is_explained else detail))
     response.headers.update(error.headers or {})
     return response
 

@@ -51,7 +51,7 @@ class Workers:
 
     def check_room(self, is_long: bool) -> None:
         if self.in_flight >= self.size + self.settings.max_queue or (is_long and self._is_full_of_long_work()):
-            raise Busy(QUEUE_IS_FULL)
+            raise Busy(QUEUE_IS_FULL, cause="queue_full")
 
     def _is_full_of_long_work(self) -> bool:
         """Half of the queue is kept for quick work."""
@@ -85,7 +85,7 @@ class Workers:
 
     async def _run_long(self, job: Job) -> Reply | Refusal:
         if self._is_full_of_long_work():
-            raise Busy(QUEUE_IS_FULL)
+            raise Busy(QUEUE_IS_FULL, cause="queue_full")
         async with self._long_turn(), self._worker() as worker:
             return await worker.run(self._with_idle_cores(job))
 
@@ -170,4 +170,9 @@ class Workers:
         if used[largest] >= MOSTLY_ITS_OWN * sum(used.values()):
             largest.kill(OutOfMemory(f"This request needs more memory than {limit}. Use fewer rows, columns or terms."))
         else:
-            largest.kill(Busy(f"This request and others need more memory together than {limit}. Try again shortly."))
+            largest.kill(
+                Busy(
+                    f"This request and others need more memory together than {limit}. Try again shortly.",
+                    cause="memory_shared",
+                )
+            )

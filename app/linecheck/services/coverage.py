@@ -79,11 +79,17 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     frame, working, coefficients = model.frame, model.working, model.coefficients
     j = _coefficient(coefficients, request.term)
     if np.isnan(model.classical.standard_errors(coefficients.contrasts[[j]])[0]):
-        raise ModelError(f"Separation leaves {quote(coefficients.names[j])} no finite estimate to compare.", "/term")
+        raise ModelError(
+            f"Separation leaves {quote(coefficients.names[j])} no finite estimate to compare.",
+            "/term",
+            cause="no_finite_estimate",
+        )
     table.require(request.by, "/by")
     category = table.category(request.by).take(frame.rows).compact().with_missing_level()
     if len(category.levels) < 2:
-        raise ModelError(f"{quote(request.by)} has one value in the rows used, so there are no groups.", "/by")
+        raise ModelError(
+            f"{quote(request.by)} has one value in the rows used, so there are no groups.", "/by", cause="no_variation"
+        )
     check_limit("max_levels", len(category.levels), "groups", "/by", "Group by a column with fewer values.")
     check_limit(
         "max_design_cells", len(category.levels) * coefficients.rank**2, "design cells in all groups' fits", "/by"
@@ -173,7 +179,9 @@ def _coefficient(coefficients: Coefficients, term: str | None) -> int:
         return int(coefficients.slopes.start)
     if term not in (reported := coefficients.names[coefficients.design.hides_intercept :]):
         raise ModelError(
-            f"The fit has no coefficient {quote(term)}. {suggestion(term, reported, 'coefficients')}", "/term"
+            f"The fit has no coefficient {quote(term)}. {suggestion(term, reported, 'coefficients')}",
+            "/term",
+            cause="unknown_predictor",
         )
     return coefficients.names.index(term)
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from linecheck.checks.grading import is_alarm
 from linecheck.data.table import Table
 from linecheck.progress import announce
 from linecheck.prose import count, listing, percent
 from linecheck.render.vega_lite import with_specs
-from linecheck.schemas.base import Note
+from linecheck.schemas.base import Action, Note
 from linecheck.schemas.requests import Options
 from linecheck.schemas.validate import PredictedRows, PredictionSpec, Validation
 from linecheck.services.fit_summary import data_summary
@@ -21,6 +22,8 @@ from linecheck.verdict.thresholds import threshold_notes
 FOR_FITS = ("purpose", "focus", "tests", "group_by", "candidates", "variance_split", "plot_levels", "bins")
 # It is worth saying when at most this many rows, and one in fifty, make up half of the squared error.
 FEW_ROWS = 5
+# Nothing here can refit the model that made them.
+OTHER_PREDICTIONS = Action("Judge other predictions", "/predictions/predicted")
 
 
 def validate(table: Table, predictions: PredictionSpec, options: Options) -> Validation:
@@ -38,6 +41,8 @@ def report_on(canvas: plots.Canvas, notes: list[Note]) -> Validation:
     drawn = with_specs(plots.draw(canvas), options)
     for name, check in assessment.reported.items():
         check.plots = [plot.id for plot in drawn if name in plots.KINDS[plot.kind].checks]
+        if is_alarm(check.status) and not check.actions:
+            check.actions = [OTHER_PREDICTIONS]
     notes += [*_on_certainties(holdout), *_on_large_errors(holdout), *_on_unused(holdout)]
     return Validation(
         verdict=assessment.verdict,

@@ -107,7 +107,9 @@ def _check_fields(spec: PredictionSpec) -> None:
                 f"{quote(spec.observed)} is what was observed, so it cannot be in {field} too.", f"/predictions/{field}"
             )
     if spec.kind == "quantile" and spec.quantile is None:
-        raise ModelError("Say which quantile was predicted, such as 0.9.", "/predictions/quantile")
+        raise ModelError(
+            "Say which quantile was predicted, such as 0.9.", "/predictions/quantile", cause="missing_setting"
+        )
     if spec.quantile is not None and spec.kind not in (None, "quantile"):
         raise ModelError(f"A predicted {spec.kind} has no quantile. Leave one of the two out.", "/predictions/quantile")
 
@@ -189,4 +191,6 @@ def _refuse(
         first, others = int(is_wrong.argmax()), int(is_wrong.sum()) - 1
         also = f", and likewise in {count(others, 'more row')}" if others else ""
         row = frame.table.row_name(int(frame.rows[first]))
-        raise DataError(f"{rule} {values[first]:.12g} at {row}{also}.", f"/predictions/{field}", actions)
+        raise DataError(
+            f"{rule} {values[first]:.12g} at {row}{also}.", f"/predictions/{field}", actions, cause="impossible_value"
+        )

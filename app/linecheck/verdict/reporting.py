@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from linecheck.checks.grading import is_alarm
 from linecheck.checks.textbook import ModelAsGiven, as_result, run_tests
 from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName
+from linecheck.verdict.actions import actions_for
 from linecheck.verdict.assessment import Assessment
 
 MOST_PROBES = 50
@@ -13,6 +15,8 @@ MOST_PROBES = 50
 def reported(assessment: Assessment, name: CheckName, given: ModelAsGiven) -> schema.Check:
     check, case = assessment.checks[name], assessment.case(name)
     answer = check.complete(case, check.describe(case))
+    if is_alarm(answer.status) and not answer.actions:
+        answer.actions = actions_for(assessment, name)
     answer.source_rows = assessment.context.source_rows(np.array(answer.rows, np.intp))
     answer.tests, answer.skipped = run_tests(check.textbook, given)
     after = ", after the other checks' repairs" if case.judgement.is_after_repairs else ""

@@ -73,7 +73,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     matches = charset_normalizer.from_bytes(content, cp_isolation=allowed, threshold=math.inf)
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None:
-        raise DataError(_not_text(encoding), "/file")
+        raise DataError(_not_text(encoding), "/file", cause="unreadable_file")
     return str(match).encode(), ENCODINGS.get(match.encoding, match.encoding)
 
 
@@ -85,9 +85,13 @@ def _not_text(encoding: str | None) -> str:
 def _check_is_delimited(text: bytes, encoding: str | None) -> None:
     if (at := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, at) + 1
-        raise DataError(f"Line {line:,} holds a NUL byte. {_not_text(encoding)}", "/file")
+        raise DataError(f"Line {line:,} holds a NUL byte. {_not_text(encoding)}", "/file", cause="unreadable_file")
     if found := OTHER_TEXT.match(text):
-        raise DataError(f"The file is {found.lastgroup}, whatever its name. Save its table as CSV or xlsx.", "/file")
+        raise DataError(
+            f"The file is {found.lastgroup}, whatever its name. Save its table as CSV or xlsx.",
+            "/file",
+            cause="unreadable_file",
+        )
 
 
 def _sample(text: bytes) -> list[str]:
@@ -170,7 +174,9 @@ def _split(text: bytes, delimiter: str, n_lines: int) -> tuple[list[GridColumn],
         table = _read_rows(text, delimiter, width, set_aside)
     except pa.ArrowInvalid:
         _check_quotes(text, delimiter)
-        raise DataError(f"A row of the file is longer than {BLOCK_BYTES:,} bytes.", "/file") from None
+        raise DataError(
+            f"A row of the file is longer than {BLOCK_BYTES:,} bytes.", "/file", cause="unreadable_file"
+        ) from None
     lengths = np.full(len(table) + len(uneven), width)
     if len(lengths) < n_lines:
         _check_quotes(text, delimiter)
@@ -214,7 +220,9 @@ def _check_quotes(text: bytes, delimiter: str) -> None:
         except csv.Error:
             if reader.line_num > line:
                 raise DataError(
-                    f'A quote (") on line {line:,} is never closed, so it swallows the rows below.', "/file"
+                    f'A quote (") on line {line:,} is never closed, so it swallows the rows below.',
+                    "/file",
+                    cause="malformed_table",
                 ) from None
 
 

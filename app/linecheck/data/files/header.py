@@ -166,4 +166,5 @@ def _no_header(grid: Grid, row: int) -> DataError:
         "of column names, or if those are the names, say how many rows lie above them.",
         "/skip_rows",
         [CHOOSE_HEADER],
+        cause="malformed_table",
     )

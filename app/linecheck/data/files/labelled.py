@@ -63,7 +63,7 @@ class _File:
             most = current_limits().max_rows + 1
             self.n_rows = len(self._read(usecols=self.names[:1], row_limit=most)[0][self.names[0]])
         if not self.names or self.n_rows <= 0:
-            raise DataError(f"The {TITLES[kind]} file has no rows.", "/file")
+            raise DataError(f"The {TITLES[kind]} file has no rows.", "/file", cause="malformed_table")
         check_size(self.n_rows, len(self.names), "/file")
         check_limit("max_values", self.n_rows * len(self.names), "values", "/file")
         size = self.n_rows * sum(self.about.variable_storage_width.values())
@@ -145,7 +145,9 @@ class _File:
 
     def _damaged(self) -> DataError:
         fault = f"damaged, cut short or not in {self.encoding}" if self.encoding else "damaged or cut short"
-        return DataError(f"The {TITLES[self.kind]} file is {fault}. Save it again, or as CSV.", "/file")
+        return DataError(
+            f"The {TITLES[self.kind]} file is {fault}. Save it again, or as CSV.", "/file", cause="unreadable_file"
+        )
 
 
 def _with_labels(name: str, numbers: Numeric, labels: Mapping[Any, str], notes: list[Note]) -> Typed:

@@ -49,6 +49,7 @@ def as_dates(name: str, values: Floats, to_days: ToDays) -> Numeric:
             f"Column {quote(name)} has a date outside the years 1 to 9999 at row {int(is_far.argmax()) + 1:,}. "
             "Correct it, or make it missing.",
             "/file",
+            cause="unreadable_cell",
         )
     return Numeric(days, is_date=True)
 

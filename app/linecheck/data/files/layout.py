@@ -30,7 +30,7 @@ def find_table(grid: Grid, skip_rows: int | None, reading: FileReading) -> tuple
     if skip_rows is not None:
         grid = grid.take(np.flatnonzero(grid.row_numbers + grid.hidden_lines > skip_rows))
     if len(grid) < 2:
-        raise DataError("The file needs a header row with rows of data below it.", "/file")
+        raise DataError("The file needs a header row with rows of data below it.", "/file", cause="malformed_table")
     header = find_header(grid, is_first_row=skip_rows is not None)
     header_number = int(grid.row_numbers[header.row])
     reading.skip_rows = header_number + grid.hidden_lines - 1
@@ -84,6 +84,7 @@ def _check_one_table(body: Grid, header: Row, figure_columns: list[int]) -> None
             f"skip {count(above, 'row')} to read the lower one.",
             "/file",
             [Action("Read the lower table", "/skip_rows", above)],
+            cause="malformed_table",
         )
 
 
@@ -149,6 +150,7 @@ def _fitted_to_rows(
                 f"Every row has one cell more than the header, row {header_number:,}, so either the first column or "
                 "the last has no name. Add the missing name to the header.",
                 "/file",
+                cause="malformed_table",
             )
         if not is_split_number:
             reading.notes.append("The header is one name short, so the first column was taken as row names, as R does.")
@@ -167,6 +169,7 @@ def _fitted_to_rows(
             f"({quote(reading.delimiter)}), name every column, or say what the delimiter is or where the header is.",
             "/file",
             [Action("Choose the delimiter", "/delimiter"), CHOOSE_HEADER],
+            cause="malformed_table",
         )
     if is_short.any():
         short = _name_rows(body, np.flatnonzero(is_short).tolist())

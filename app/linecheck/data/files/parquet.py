@@ -96,4 +96,4 @@ def _undamaged() -> Iterator[None]:
     except MemoryError:
         raise
     except (pa.ArrowException, OSError, UnicodeError, KeyError):
-        raise DataError("The Parquet file is damaged or cut short.", "/file") from None
+        raise DataError("The Parquet file is damaged or cut short.", "/file", cause="unreadable_file") from None

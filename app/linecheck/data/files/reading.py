@@ -31,7 +31,7 @@ def read_file(upload: Upload) -> tuple[Table, FileReading]:
     table, reading = _read(upload)
     if upload.missing_values and reading.missing_values is None:
         detail = "This kind of file marks its own missing values. Leave other rows out with a condition."
-        raise DataError(detail, "/missing_values")
+        raise DataError(detail, "/missing_values", cause="unreadable_file")
     reading.name = shorten(upload.file_name, LONGEST_NAME) if upload.file_name else None
     return table, reading
 
@@ -39,7 +39,7 @@ def read_file(upload: Upload) -> tuple[Table, FileReading]:
 def _read(upload: Upload) -> tuple[Table, FileReading]:
     content = _unzipped(upload.file) if upload.file.startswith(GZIP_SIGNATURE) else upload.file
     if not content:
-        raise DataError("The file is empty.", "/file")
+        raise DataError("The file is empty.", "/file", cause="unreadable_file")
     # The readers load Arrow: 50 MB that requests with JSON never need.
     from linecheck.data.files import labelled, parquet, sheets
 
@@ -60,4 +60,4 @@ def _unzipped(content: bytes) -> bytes:
         check_limit("max_body_bytes", size, "bytes in the unzipped file", "/file")
         return gzip.decompress(content)
     except (OSError, EOFError, zlib.error):
-        raise DataError("The gzip file is damaged or cut short.", "/file") from None
+        raise DataError("The gzip file is damaged or cut short.", "/file", cause="unreadable_file") from None

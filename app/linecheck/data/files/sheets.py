@@ -71,5 +71,9 @@ def _with_gaps(names: list[str], columns: list[GridColumn], gaps: dict[str, list
     for name in gaps:
         if name not in names:
             hint = suggestion(name, names, "columns")
-            raise DataError(f"There is no column {quote(name)} to have missing values. {hint}", "/missing_values")
+            raise DataError(
+                f"There is no column {quote(name)} to have missing values. {hint}",
+                "/missing_values",
+                cause="unknown_column",
+            )
     return [column.blanked(gaps[name]) if name in gaps else column for name, column in zip(names, columns, strict=True)]

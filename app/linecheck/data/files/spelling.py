@@ -101,6 +101,7 @@ class Spelling:
                     "of codes. Say whether the decimal mark is a comma (numbers) or a point (lists).",
                     "/decimal",
                     DECIMAL_MARKS,
+                    cause="ambiguous_value",
                 )
             if not self.upload.decimal:
                 self._note(name, f"{quote(example)} was read as a number with a decimal comma, not a list of codes")
@@ -122,7 +123,11 @@ class Spelling:
                 return {}
             self._note(name, f"{quote(negatives[0])} was read as a negative number")
         if len(units) > 1:
-            raise DataError(f"Column {quote(name)} mixes the units {' and '.join(sorted(units))}. Use one.", "/file")
+            raise DataError(
+                f"Column {quote(name)} mixes the units {' and '.join(sorted(units))}. Use one.",
+                "/file",
+                cause="unreadable_cell",
+            )
         if units:
             self._note(name, f"the {min(units)} sign was dropped, and the figures kept")
         return respelt
@@ -143,6 +148,7 @@ class Spelling:
                 "Say whether the decimal mark is a point or a comma.",
                 "/decimal",
                 DECIMAL_MARKS,
+                cause="ambiguous_value",
             )
         self._note(name, f"the point in {quote(example)} was read as a decimal mark, not a thousands separator")
         return "."
@@ -157,7 +163,7 @@ class Spelling:
         respelt = dates.respell_dates(found, order, years)
         if order and 2 * len(respelt) <= len(found):
             detail = f"The dates in column {quote(name)} do not have the {ORDER_NAMES[order]} first."
-            raise DataError(detail, "/date_order")
+            raise DataError(detail, "/date_order", cause="ambiguous_value")
         if years:
             span = " to ".join(map(str, sorted({min(years.values()), max(years.values())})))
             self._note(name, f"two-digit years were read as {span}")
@@ -175,6 +181,7 @@ class Spelling:
                 "as text. The spreadsheet has probably swapped the day and month of the first kind. "
                 "Import the column again in the right order, or send the original text file.",
                 "/file",
+                cause="ambiguous_value",
             )
         order = self.upload.date_order or (orders[0] if len(orders) == 1 else None)
         if order is None:
@@ -187,6 +194,7 @@ class Spelling:
                         Action("The day is first", "/date_order", "dmy"),
                         Action("The month is first", "/date_order", "mdy"),
                     ],
+                    cause="ambiguous_value",
                 )
             order = min(self._orders)
             self._note(name, f"{quote(example)} was read with the {ORDER_NAMES[order]} first, as in other columns")

@@ -36,6 +36,7 @@ def _refusing_damage() -> Iterator[None]:
         raise DataError(
             "The file is damaged, has a password, or is not a workbook. Unzip it, or save it again as xlsx or CSV.",
             "/file",
+            cause="unreadable_file",
         ) from None
 
 
@@ -87,6 +88,7 @@ def _filled_rows(every_row: Iterator[Any]) -> dict[int, list[Any]]:
             f"Row {i + 2:,} has a cell that is formatted as a duration but holds millions of years, so the row cannot "
             "be read. Empty that cell, or format it as a number.",
             "/file",
+            cause="unreadable_cell",
         ) from None
     return rows
 

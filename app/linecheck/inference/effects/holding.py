@@ -35,7 +35,9 @@ def at_values(frame: ModelFrame, variable: Variable, values: Sequence[Cell], poi
     else:
         text = cell_text(values[places.index(None)])
         hint = suggestion(text, variable.levels, "levels")
-        raise ModelError(f"No fitted row has {quote(text)} as its {quote(variable.name)}. {hint}", pointer)
+        raise ModelError(
+            f"No fitted row has {quote(text)} as its {quote(variable.name)}. {hint}", pointer, cause="unknown_level"
+        )
     if len(set(chosen.levels)) < len(values):
         raise ModelError(f"The same value of {quote(variable.name)} is given twice.", pointer)
     for place, level in enumerate(chosen.levels):

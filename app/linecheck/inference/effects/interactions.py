@@ -76,6 +76,7 @@ def find_subject(frame: ModelFrame, variables: Sequence[Variable], name: str, po
             f"The model has no interaction of {listing([quote(part.name) for part in found.parts])}. Add "
             f"{' * '.join(part.nodes[0].short for part in found.parts)} to the formula.",
             pointer,
+            cause="unknown_predictor",
         )
     return found
 

@@ -97,8 +97,12 @@ def find_variable(frame: ModelFrame, variables: Sequence[Variable], name: str, p
             pointer,
         )
     if name in frame.table:
-        raise ModelError(f"{quote(name)} is not a predictor in the model. Add it to the formula. {choices}", pointer)
-    raise ModelError(f"The model has no predictor {quote(name)}. {choices}", pointer)
+        raise ModelError(
+            f"{quote(name)} is not a predictor in the model. Add it to the formula. {choices}",
+            pointer,
+            cause="unknown_predictor",
+        )
+    raise ModelError(f"The model has no predictor {quote(name)}. {choices}", pointer, cause="unknown_predictor")
 
 
 def _for_term(frame: ModelFrame, variables: Sequence[Variable], node: Node) -> Variable | None:

@@ -10,7 +10,7 @@ from linecheck.arrays import Bools, Ints
 from linecheck.data.column import Category
 from linecheck.data.table import Table
 from linecheck.errors import InputError, ModelError
-from linecheck.formula.parser import parse_expression
+from linecheck.formula.parser import parse_expression, parse_formula
 from linecheck.formula.terms import read_formula
 from linecheck.models.rows import chosen_rows
 from linecheck.models.specification import blaming
@@ -44,7 +44,11 @@ class Grouping:
         self._order, self._ends = group_order(codes), np.append(0, np.cumsum(np.bincount(codes)))
         self._kept = np.unique(codes[self._is_chosen & is_placed])
         if not len(self._kept):
-            raise ModelError(f"No row has a value of {listing(list(map(quote, by)))}, so there are no groups.", "/by")
+            raise ModelError(
+                f"No row has a value of {listing(list(map(quote, by)))}, so there are no groups.",
+                "/by",
+                cause="too_few_rows",
+            )
 
     def __len__(self) -> int:
         return len(self._kept)
@@ -97,25 +101,27 @@ def columns_named(table: Table, names: str | list[str] | None, pointer: str) -> 
     return found
 
 
-def with_response(table: Table, spec: ModelSpec, response: str, predictors: list[str]) -> ModelSpec:
-    """Puts a column wherever the model has its response's: log(y) ~ lag(y) becomes log(z) ~ lag(z).
+def response_named(table: Table, spec: ModelSpec) -> str | None:
+    """The first name in the model's response. It need not be a column, as others will take its place."""
+    name = spec.response
+    if spec.formula is not None:
+        with blaming("/model/formula"):
+            name = next((name.name for name in parse_formula(spec.formula)[0].names()), None)
+    return name and (table.find(name) or name)
 
-    `predictors` are what a dot stands for. The model's own response need not be a column.
-    """
 
-    def found(name: str) -> str:
-        return table.find(name) or name
+def with_response(table: Table, spec: ModelSpec, stand_in: str | None, response: str, dot: list[str]) -> ModelSpec:
+    """Puts one column in the place of another throughout: log(y) ~ lag(y) becomes log(z) ~ lag(z)."""
 
     def renamed(name: str) -> str:
-        return response if found(name) == stand_in else name
+        return response if (table.find(name) or name) == stand_in else name
 
     changes: dict[str, Any] = {}
     if spec.formula is None:
-        stand_in, changes["response"] = found(spec.response or response), response
+        changes["response"] = response
     else:
         with blaming("/model/formula"):
-            stand_in = found(next(read_formula(spec.formula, predictors).response.names()).name)
-            changes["formula"] = read_formula(spec.formula, [n for n in predictors if n != stand_in], renamed).text
+            changes["formula"] = read_formula(spec.formula, dot, renamed).text
     for field in ("subset", "weights"):
         if (text := getattr(spec, field)) is not None and not table.find(text):
             with blaming(f"/model/{field}"):

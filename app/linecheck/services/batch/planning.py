@@ -13,7 +13,7 @@ from linecheck.limits import check_limit
 from linecheck.models.specification import Specification, blaming, read_specification
 from linecheck.schemas.base import Note
 from linecheck.schemas.requests import BatchRequest, ModelSpec, Options
-from linecheck.services.batch.members import Group, Grouping, columns_named, with_response
+from linecheck.services.batch.members import Group, Grouping, columns_named, response_named, with_response
 from linecheck.verdict.thresholds import overrides
 
 # Work is counted in small models. This many rows take as long as a model's fixed cost does.
@@ -89,12 +89,13 @@ def _models(
     table: Table, spec: ModelSpec, by: list[str], responses: list[str]
 ) -> dict[str | None, ModelSpec | InputError]:
     """One for each response, or the one model under None. A dot stands for no response and no column of `by`."""
-    apart = {*by, *responses, *(spec.absorb or ())}
+    stand_in = response_named(table, spec)
+    apart = {*by, *responses, stand_in, *(spec.absorb or ())}
     predictors = [name for name in table.names if name not in apart]
     models: dict[str | None, ModelSpec | InputError] = {}
     for response in responses:
         try:
-            models[response] = with_response(table, spec, response, predictors)
+            models[response] = with_response(table, spec, stand_in, response, predictors)
         except InputError as error:
             models[response] = error
     return models or {None: spec}

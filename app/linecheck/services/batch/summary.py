@@ -41,7 +41,7 @@ def batch_of(rows: list[BatchRow], notes: list[Note], confidence: float) -> Batc
     _with_q_values((row.focus, _p_value_of(row.focus)) for row in rows if row.focus)
 
     verdicts = [row.verdict for row in rows if row.verdict]
-    statuses = Counter(verdict.status for verdict in verdicts)
+    statuses = Counter(verdict.headline for verdict in verdicts)
     summary = BatchSummary(
         text="",
         models=len(rows),
@@ -74,14 +74,12 @@ def _with_q_values(tests: Iterable[tuple[Tested, float | None]]) -> list[Tested]
 
 
 def _p_value_of(focus: BatchFocus) -> float | None:
-    p_values = np.array([effect.recommended.p_value for effect in focus.repaired or focus.effects], float)
-    known = p_values[~np.isnan(p_values)]
-    return float(q_values(known).min()) if len(known) else None
+    return (focus.joint_test or (focus.repaired or focus.effects)[0].recommended).p_value
 
 
 def _faults(rows: list[BatchRow]) -> list[RecurringFault]:
     found: dict[CheckName, RecurringFault] = {}
-    failed_first = sorted(enumerate(rows), key=lambda pair: not pair[1].verdict or pair[1].verdict.status != "fail")
+    failed_first = sorted(enumerate(rows), key=lambda pair: not pair[1].verdict or pair[1].verdict.headline != "fail")
     for position, row in failed_first:
         for place, check in enumerate(row.issues or ()):
             fault = found.setdefault(check, RecurringFault(check=check, count=0, primary=0, rows=[]))

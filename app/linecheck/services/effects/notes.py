@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from linecheck.checks.phrases import name
+from linecheck.codes import NoteCode
 from linecheck.edits.means import without_log
 from linecheck.formula.syntax import Name
 from linecheck.inference.effects.averages import Averages
@@ -82,7 +83,7 @@ def on_spread(frame: ModelFrame, effects: list[AverageEffect]) -> list[Note]:
 def on_unknown(found: list[VariableEffects]) -> list[Note]:
     undefined = _names([each for each in found if not each.estimates.is_defined.all()])
     unknown = [each for each in found if (each.estimates.is_defined & ~each.estimates.is_known).any()]
-    messages = {
+    messages: dict[NoteCode, str] = {
         "not_estimable": " ".join(_not_estimable(unknown)),
         "not_defined": undefined
         and f"The formula has no value in some rows once {undefined} is changed, so no average can be taken.",

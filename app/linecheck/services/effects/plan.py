@@ -52,7 +52,11 @@ def plan_for(frame: ModelFrame, request: EffectsRequest) -> Plan:
         named = (find_subject(frame, every, name, "/variables") for name in request.variables)
         chosen = list({variable.name: variable for variable in named}.values())
     if both := [p.name for subject in chosen for p in parts_of(subject) if p.name in names and p.source != p.name]:
-        raise ModelError(f"{quote(both[0])} cannot be both held and changed. Leave it out of one of them.", "/at")
+        raise ModelError(
+            f"{quote(both[0])} cannot be both held and changed. Leave it out of one of them.",
+            "/at",
+            cause="conflicting_settings",
+        )
     settings = math.prod(len(variable.levels) for variable in held)
     estimates = len(groups) * settings * sum(estimates_for(variable, request.pairs == "all") for variable in chosen)
     check_reach(frame, estimates, "/variables", "Name fewer variables, or do with fewer groups, values or pairs.")

@@ -92,7 +92,9 @@ def _as_the_checks_found(
             given, working = working.point.problem.weights, finding.repair(working)
             order = np.argsort(given)
             inflation = np.interp(weights, given[order], (given / working.point.problem.weights)[order])
-            notes.append(Note(code="spread_followed", message="The recommended bounds allow for the overdispersion."))
+            notes.append(
+                Note(code="overdispersion_followed", message="The recommended bounds allow for the overdispersion.")
+            )
     scores = -score, score
     if is_alarm(judgements[CheckName.DISTRIBUTION].status):
         residuals = np.sort(working.scatter.even_residuals(working.observed))

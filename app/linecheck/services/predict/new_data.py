@@ -48,7 +48,9 @@ class NewData:
             if table.find(name) is None and name != ROW_NUMBER.name:
                 hint = suggestion(name, table.names, "columns given")
                 raise DataError(
-                    f"The new rows have no column {quote(name)}, which the model needs. {hint}", "/new_data"
+                    f"The new rows have no column {quote(name)}, which the model needs. {hint}",
+                    "/new_data",
+                    cause="unknown_column",
                 )
         columns = {reading.name: self._column(reading) for reading in needed}
         check_answer_size(table.n_rows * BYTES_A_PREDICTION)

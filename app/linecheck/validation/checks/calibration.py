@@ -14,7 +14,7 @@ from linecheck.validation.bins import Bins
 from linecheck.validation.checks import misses
 from linecheck.validation.checks.check import Case, Check
 from linecheck.validation.checks.misses import Pattern
-from linecheck.validation.errors import Binned, Errors
+from linecheck.validation.errors import Errors
 from linecheck.validation.holdout import Holdout
 
 # The calibration slope or its inverse. A weak model can be far too extreme and still miss by few SDs.
