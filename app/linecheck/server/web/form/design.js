@@ -21,8 +21,8 @@ export function Design(editor) {
   `;
 }
 
-function Order({ columns, model, setDesign }) {
-  const times = namesOf(columns.filter(isTime)).map((name) => [name, `Yes, by ${name}`]);
+export function Order({ columns, model, name = "/model/order_by", setDesign }) {
+  const times = namesOf(columns.filter(isTime)).map((time) => [time, `Yes, by ${time}`]);
   const choose = (order) =>
     setDesign({
       order_by: order === AS_THE_ROWS_STAND ? null : order,
@@ -32,7 +32,7 @@ function Order({ columns, model, setDesign }) {
   return html`
     <${Choice}
       label="Over time"
-      name="/model/order_by"
+      name=${name}
       value=${model.rows_in_time_order ? AS_THE_ROWS_STAND : model.order_by}
       choices=${[[null, "No, or not known"], [AS_THE_ROWS_STAND, "Yes, in the order of the rows"], ...times]}
       onChoose=${choose}

@@ -1,6 +1,17 @@
 // A formula as the form's controls see it. Every change gives a new formula, and touches only its own part.
 
-import { isSameText, mapVariables, namesIn, quoted, randomTerm, split, sumOf, termsOf, variablesOf } from "./syntax.js";
+import {
+  isSameText,
+  mapVariables,
+  namesIn,
+  quoted,
+  randomTerm,
+  renamed,
+  split,
+  sumOf,
+  termsOf,
+  variablesOf,
+} from "./syntax.js";
 
 /** The ways to put a column in a formula that the form offers. Any other is kept, and shown as typed. */
 const SHAPES = {
@@ -76,6 +87,11 @@ export class Formula {
     return this.#with({ response: quoted(column), terms });
   }
 
+  /** Puts another column in the outcome's place, inside any transform of it. */
+  withResponseColumn(column) {
+    return this.#with({ response: renamed(this.response, this.outcome, column) });
+  }
+
   withOutcomeShape(shape) {
     return this.#with({ response: written(shape, this.outcome) });
   }
@@ -101,7 +117,8 @@ export class Formula {
   /** Whether the effect that `options.focus` names is in this formula. */
   has(focus) {
     const name = focus?.variable ?? focus ?? "";
-    return [[name], name.split(":")].some((columns) => columns.every((column) => this.predictors.includes(column)));
+    const reversed = name.split(":").reverse().join(":");
+    return this.predictors.includes(name) || this.interactingPairs.some((pair) => pair === name || pair === reversed);
   }
 
   /** Every column on the right of the formula: a prediction needs a value for each. */
@@ -135,6 +152,12 @@ export class Formula {
   /** The terms that let one predictor's effect depend on another. */
   get interactions() {
     return this.terms.filter((term) => !term.startsWith("-") && split(term, "*", ":").length > 1);
+  }
+
+  /** The pairs of predictors that interact, as `options.focus` names them. */
+  get interactingPairs() {
+    const pairsOf = (names) => names.flatMap((one, i) => names.slice(i + 1).map((other) => `${one}:${other}`));
+    return [...new Set(this.interactions.flatMap((term) => pairsOf(this.#columnsIn(term))))];
   }
 
   withInteraction(...columns) {

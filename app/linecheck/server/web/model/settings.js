@@ -71,10 +71,12 @@ export function tidy(fields) {
 /** The same for a model, one of whose fields has fields of its own. */
 export const tidyModel = (model) => tidy({ ...model, coordinates: model.coordinates && tidy(model.coordinates) });
 
-/** What following a piece of advice changes in a request: `{model}`, `{options}` or `{reading}`. */
+/** What following a piece of advice changes in a request: `{model}`, `{options}`, `{predictions}` or `{reading}`. */
 export function changesFor({ field, value }, request) {
   const steps = field.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const [part, name, column] = ["model", "options"].includes(steps[1]) ? steps.slice(1) : steps.with(0, "reading");
+  const [part, name, column] = ["model", "options", "predictions"].includes(steps[1])
+    ? steps.slice(1)
+    : steps.with(0, "reading");
   return { [part]: { [name]: column === undefined ? value : withEntry(request[part][name], column, value) } };
 }
 

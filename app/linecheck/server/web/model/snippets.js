@@ -1,11 +1,11 @@
-// The same request as a curl command, in Python and in R. Each takes `{fileName, reading, model, options}`,
+// The same request as a curl command, in Python and in R. Each takes `{endpoint, fileName, fields}`,
 // and where it calls the service `url` and `needsKey`. The key itself is never written out.
 
 import { asFormField } from "../state/answers.js";
 import { isSet } from "./settings.js";
 
-const formFields = ({ reading, model, options }) =>
-  Object.entries({ ...reading, model, options })
+const formFields = ({ fields }) =>
+  Object.entries(fields)
     .filter(([, value]) => isSet(value))
     .map(([name, value]) => [name, asFormField(value)]);
 
@@ -30,14 +30,14 @@ function inPython(value) {
   return `{${entries.join(", ")}}`;
 }
 
-function python({ fileName, reading, model: { formula, ...settings }, options }) {
-  const keywords = Object.entries({ ...reading, ...settings, ...options });
+function python({ endpoint, fileName, fields: { model, predictions, options, ...others } }) {
+  const { formula, ...keywords } = { ...others, ...model, ...predictions, ...options };
   const lines = [
     inPython(fileName),
-    inPython(formula),
-    ...keywords.map(([name, value]) => `${name}=${inPython(value)}`),
+    ...(formula ? [inPython(formula)] : []),
+    ...Object.entries(keywords).map(([name, value]) => `${name}=${inPython(value)}`),
   ];
-  const call = ["report = linecheck.diagnose(", ...lines.map((line) => `    ${line},`), ")"];
+  const call = [`report = linecheck.${endpoint}(`, ...lines.map((line) => `    ${line},`), ")"];
   return ["import linecheck", "", ...call, "print(report)"].join("\n");
 }
 
@@ -55,7 +55,7 @@ function r(request) {
     "  )",
     ")",
     "report <- jsonlite::fromJSON(httr::content(httr::stop_for_status(answer), 'text', encoding = 'UTF-8'))",
-    "cat(report$verdict$summary)",
+    request.endpoint === "batch" ? "cat(report$summary$text)" : "cat(report$verdict$summary)",
   ];
   return lines.filter(Boolean).join("\n");
 }

@@ -22,6 +22,11 @@ export function namesIn(text) {
   return tokens.filter((_, i) => tokens[i + 1] !== "(" && !isArgument(i)).map(unquoted);
 }
 
+export const renamed = (text, name, newName) =>
+  text.replace(TOKEN, (token, at) =>
+    unquoted(token) === name && text[at + token.length] !== "(" ? quoted(newName) : token,
+  );
+
 /** Cuts text at the operators outside any brackets. Each piece is `{operator, text}`, with the operator before it. */
 export function split(text, ...operators) {
   const pieces = [];

@@ -103,8 +103,20 @@ export function useLatest(value) {
 }
 
 export function saveFile(name, content) {
-  const link = Object.assign(document.createElement("a"), { download: name });
+  const link = Object.assign(document.createElement("a"), { download: name.replace(/[\\/:*?"<>|]/g, "-") });
   link.href = URL.createObjectURL(new Blob([content]));
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+/** Resolves to whether it worked. The clipboard is missing on plain HTTP, and may be refused. */
+export async function copy(text, asHtml) {
+  const forms = { "text/plain": text, ...(asHtml && { "text/html": asHtml }) };
+  const blobs = Object.entries(forms).map(([type, content]) => [type, new Blob([content], { type })]);
+  try {
+    await navigator.clipboard.write([new ClipboardItem(Object.fromEntries(blobs))]);
+    return true;
+  } catch {
+    return false;
+  }
 }

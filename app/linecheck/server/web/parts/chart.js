@@ -1,6 +1,7 @@
 // Draws the service's Vega-Lite specs, so that a kind of plot that this page has never heard of draws like any other.
 
 import { html, useContext, useEffect, useRef } from "../vendor/htm-preact.js";
+import { Button, saveFile } from "./basics.js";
 import { PointContext, pointHandlers } from "./points.js";
 
 const HEIGHT = 250;
@@ -10,6 +11,7 @@ const ROWS = { axis: 60, each: 22, fewest: 3 };
 const NEAR = { rootMargin: "500px" };
 // `ast` interprets a spec's expressions, so that the page needs no eval.
 const EMBEDDING = { renderer: "svg", actions: false, tooltip: false, ast: true };
+const SAVED = { width: 520, scale: 3 };
 const FITTED = { title: undefined, background: null, autosize: { type: "fit", contains: "padding" } };
 
 export function Chart({ spec, height = HEIGHT, changes, ...properties }) {
@@ -42,17 +44,36 @@ async function draw(canvas, spec) {
   return view;
 }
 
+/** Draws the plot anew on white paper, with its title, whatever the screen's width and theme. */
+async function save({ id, vega_lite: spec }, format) {
+  const config = { ...spec.config, title: { ...spec.config.title, limit: 0 } };
+  const onPaper = { ...spec, config, width: SAVED.width, background: "white" };
+  const { view } = await vegaEmbed(document.createElement("div"), onPaper, EMBEDDING);
+  const content = format === "SVG" ? await view.toSVG() : await asPng(await view.toCanvas(SAVED.scale));
+  view.finalize();
+  saveFile(`${id}.${format.toLowerCase()}`, content);
+}
+
+export const asPng = (canvas) => new Promise((resolve) => canvas.toBlob(resolve));
+
 export function Figure({ plot, caption = plot.how_to_read }) {
   const showPoint = useContext(PointContext);
   const hasRows = plot.layers.some((layer) => layer.row);
   const behaviour = hasRows ? pointHandlers(plot.title, showPoint) : { role: "img", "aria-label": plot.title };
   const { categories } = plot.y;
   const height = categories ? ROWS.axis + ROWS.each * Math.max(categories.length, ROWS.fewest) : HEIGHT;
+  const saver = (format) => html`
+    <${Button} class="link" aria-label="Save ${plot.title} as ${format}" onClick=${() => save(plot, format)}>
+      ${format}
+    <//>
+  `;
   return html`
     <figure data-plot=${plot.id}>
       <h3>${plot.title}</h3>
       <${Chart} spec=${plot.vega_lite} height=${height} ...${behaviour} />
-      <figcaption class="quiet">${caption}</figcaption>
+      <figcaption class="quiet">
+        ${caption} <span class="save">Save as ${saver("SVG")} ${saver("PNG")}</span>
+      </figcaption>
     </figure>
   `;
 }

@@ -1,7 +1,7 @@
 // Labelled controls. One that sets a field of the request is named by that field's JSON pointer, which is how
 // an error finds its place beside it, and how a piece of advice finds the control that it speaks of.
 
-import { createContext, html, useContext } from "../vendor/htm-preact.js";
+import { createContext, html, useContext, useRef } from "../vendor/htm-preact.js";
 import { Problem, isWithin } from "./advice.js";
 
 /** The problem, if any, that the controls inside should look for themselves in. */
@@ -56,18 +56,22 @@ export function Adder({ label, choices, onAdd }) {
     target.selectedIndex = 0;
     onAdd(Array.isArray(chosen) ? chosen[0] : chosen);
   };
+  const offered = [[null, `${label}…`], ...choices];
   return html`
     <div class="adder">
-      <${Select} aria-label=${label} choices=${[[null, `${label}…`], ...choices]} onChange=${add} onKeyDown=${openInstead} />
+      <${Select} aria-label=${label} choices=${offered} onChange=${add} onKeyDown=${openInstead} />
     </div>
   `;
 }
 
 export function Entry({ label, name, hint, value, onType, tag = "input", ...properties }) {
+  // While a number is typed, "1.0" must not be redrawn as 1.
+  const typed = useRef("");
+  const isAsTyped = typeof value === "number" && typed.current !== "" && Number(typed.current) === value;
   const control = (named) => html`
     <${tag}
-      value=${value ?? ""}
-      onInput=${({ target }) => onType(target.value)}
+      value=${isAsTyped ? typed.current : (value ?? "")}
+      onInput=${({ target }) => onType((typed.current = target.value))}
       spellcheck=${false}
       autocapitalize="off"
       autocomplete="off"

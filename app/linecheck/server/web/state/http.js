@@ -39,6 +39,9 @@ function outcomeOf({ status, response }, path) {
   if (status === 200 && path.includes("format=html")) {
     return response.includes("<title>linecheck") ? { value: response } : { problem: NOT_THE_SERVICE };
   }
+  if (status === 200 && path.includes("format=csv")) {
+    return response.startsWith("<") ? { problem: NOT_THE_SERVICE } : { value: response };
+  }
   const content = parsed(response);
   if (status === 200) return content && typeof content === "object" ? { value: content } : { problem: NOT_THE_SERVICE };
   const isOurs = typeof content?.detail === "string" && content.status === status;

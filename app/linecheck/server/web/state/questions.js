@@ -12,6 +12,8 @@ const LINEUP_POINTS = 300;
 const about = (doing, path, work, { reading, model, options }, moreOptions, moreFields = {}) =>
   question(doing, path, work, { ...reading, model, options: { ...options, ...moreOptions }, ...tidy(moreFields) });
 
+const withFormat = (path, format) => (format ? `${path}?format=${format}` : path);
+
 export const examples = () => question("Loading", "v1/examples");
 
 export const example = (name) => question("Loading", `v1/examples/${name}`);
@@ -41,4 +43,19 @@ export function comparison(work, { reading, options: { confidence, focus } }, at
   const models = attempts.map((attempt) => attempt.model);
   const options = tidy({ confidence, focus: isFocusInAll && focus });
   return question("Comparing", "v1/compare/file", work, { ...reading, models, options: { ...options, ...UNDRAWN } });
+}
+
+export const batch = (work, attempt, fields, format) =>
+  about("Fitting each model", withFormat("v1/batch/file", format), work, attempt, {}, fields);
+
+export function regressionTable(work, { reading, options: { confidence } }, attempts, standardized) {
+  const models = attempts.map((attempt) => attempt.model);
+  const names = attempts.map((attempt) => `Model ${attempt.number}`);
+  const fields = tidy({ models, names, standardized, options: tidy({ confidence }) });
+  return question("Making the table", "v1/regression_table/file", work, { ...reading, ...fields });
+}
+
+export function validation(work, predictions, format) {
+  const fields = { ...work.reading, predictions, ...(!format && { options: DRAWN }) };
+  return question("Judging", withFormat("v1/validate/file", format), work, fields);
 }

@@ -11,6 +11,9 @@
 //   trail              the steps that led there, which Undo retraces: {from, interpretation, isJump}
 //   checking, problem  the request being checked, and why the last one gave no result
 //   newRows            the values typed in for prediction
+//   batch              {by, others}: the groups and the further outcomes to fit a model for each of
+//   isJudging          whether the user is judging a column of predictions, and not fitting a model
+//   predictions        that request, as its form holds it; null until the user sets it
 //   isDiscarded        it is no longer stored, but can be brought back until the page is left
 
 import { isSame, isSet, tidy, tidyModel } from "../model/settings.js";
@@ -28,6 +31,9 @@ export const UNTOUCHED = {
   checking: null,
   problem: null,
   newRows: null,
+  batch: { by: null, others: [] },
+  isJudging: false,
+  predictions: null,
 };
 // After a change to one of these, a column's name or a row's position may stand for another.
 const LAYOUT = ["skip_rows", "delimiter", "encoding"];
@@ -79,7 +85,7 @@ export const bringBack = (work) => change(work, { isDiscarded: false });
 export function changeReading(work, changes) {
   if (!LAYOUT.some((name) => name in changes)) return moveOn(work, { reading: tidy({ ...work.reading, ...changes }) });
   const reading = tidy({ ...work.reading, ...changes, missing_values: null });
-  moveOn(work, { reading, draft: work.draft && withChanges(work.draft, TIED_TO_LAYOUT) });
+  moveOn(work, { reading, draft: work.draft && withChanges(work.draft, TIED_TO_LAYOUT), predictions: null });
 }
 
 /** Each sheet is read in its own way. Only the model carries over, as sheets often hold the same columns. */
@@ -87,13 +93,27 @@ export function changeSheet(work, from, sheet) {
   const fresh = { reading: { sheet }, draft: work.draft && withChanges(work.draft, TIED_TO_LAYOUT) };
   const { reading, draft } = Object.hasOwn(work.otherSheets, sheet) ? work.otherSheets[sheet] : fresh;
   const left = from === null ? {} : { [from]: { reading: work.reading, draft: work.draft } };
-  moveOn(work, { reading, draft: draft ?? fresh.draft, otherSheets: { ...work.otherSheets, ...left } });
+  moveOn(work, {
+    reading,
+    draft: draft ?? fresh.draft,
+    predictions: null,
+    otherSheets: { ...work.otherSheets, ...left },
+  });
 }
 
 // A problem was that of the model as it stood.
 export const changeDraft = (work, draft) => change(work, { draft, problem: null });
 
 export const changeNewRows = (work, newRows) => change(work, { newRows });
+
+export const changeBatch = (work, batch) => moveOn(work, { batch });
+
+export const changePredictions = (work, predictions) => moveOn(work, { predictions });
+
+export function chooseTask(work, isJudging) {
+  moveOn(work, { isJudging });
+  goTo(work, isJudging || work.shown ? "result" : "data");
+}
 
 /** A draft or an attempt, with some fields of its model and options set. */
 export function withChanges(request, { model, options }) {
@@ -115,7 +135,7 @@ export async function check(work, { reading = work.reading, model, options }, in
     (other) => isSame(other.reading, request.reading) && isSame(other.model, request.model),
   );
   const place = earlier ?? { number: attempts.length + 1, parent: shown, interpretation };
-  const attempt = { ...place, ...request, status: report.verdict.status };
+  const attempt = { ...place, ...request, status: report.verdict.headline };
   moveOn(work, {
     attempts: attempts.toSpliced(attempt.number - 1, 1, attempt),
     shown: attempt.number,

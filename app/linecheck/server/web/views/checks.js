@@ -5,6 +5,7 @@ import { Badge, Bullets, Card, Fold, Table } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { count, figure, humanised, pValue } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
+import { isOfFocus } from "./focus.js";
 
 const PLOTS_IN_VIEW = { pass: 3, not_assessed: 3, warn: 6, fail: 6 };
 
@@ -17,7 +18,7 @@ export function Checks({ report }) {
     check.plots
       .map((id) => report.plots.find((plot) => plot.id === id))
       .filter((plot) => plot && ownerOf(plot) === check);
-  const others = report.plots.filter((plot) => !ownerOf(plot));
+  const others = report.plots.filter((plot) => !ownerOf(plot) && !isOfFocus(plot));
   return html`
     ${checks.map(([name, check]) => html`<${Check} name=${name} check=${check} plots=${plotsOf(check)} />`)}
     ${others.length > 0 && html`<${Card} title="Other plots"><${Figures} plots=${others} /><//>`}
@@ -36,6 +37,7 @@ function Check({ name, check, plots }) {
   return html`
     <${Card} id="check-${name}" tabindex="-1" title=${title} tools=${cause}>
       <p>${check.summary}</p>
+      ${check.segments?.length > 0 && html`<${Segments} segments=${check.segments} />`}
       <${Bullets} lines=${check.advice} />
       <${Actions} actions=${check.actions} />
       ${plots.length > 0 && check.about_plots && html`<p class="quiet">${check.about_plots}</p>`}
@@ -48,6 +50,16 @@ function Check({ name, check, plots }) {
       ${check.tests.length + check.skipped.length > 0 && html`<${Tests} ...${check} />`}
     <//>
   `;
+}
+
+function Segments({ segments }) {
+  const columns = [
+    { heading: "Where", cell: (segment) => segment.where },
+    { heading: "Rows", cell: (segment) => figure(segment.n) },
+    { heading: "Observed", cell: (segment) => figure(segment.observed) },
+    { heading: "Expected", cell: (segment) => figure(segment.expected) },
+  ];
+  return html`<div class="compact"><${Table} label="Where it fails" columns=${columns} rows=${segments} /></div>`;
 }
 
 function Tests({ tests, skipped }) {

@@ -3,6 +3,7 @@
 import { Badge, Card, Fold, Table, breakable } from "../parts/basics.js";
 import { figure, humanised, interval, intervalHeading, pValue } from "../parts/words.js";
 import { html } from "../vendor/htm-preact.js";
+import { CopyTable } from "./regression-table.js";
 
 const FEWEST_RATIO_DIGITS = 4;
 const MOST_RATIO_DIGITS = 12;
@@ -48,7 +49,7 @@ export const inferenceHeadings = (columnsBefore) => html`
 export const estimateOf = ({ aliased, separated, estimate }) =>
   (aliased && "aliased") || (separated && "not finite") || figure(estimate);
 
-export function Coefficients({ report: { fit, model }, attempt }) {
+export function Coefficients({ work, report: { fit, model }, attempt, isStale }) {
   const term = ({ term, recommended }) =>
     html`${breakable(term)} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
   const columns = [
@@ -56,8 +57,9 @@ export function Coefficients({ report: { fit, model }, attempt }) {
     { heading: "Estimate", cell: estimateOf },
     ...inferenceColumns(attempt.options),
   ];
+  const copyTable = html`<${CopyTable} work=${work} attempt=${attempt} attempts=${[attempt]} isStale=${isStale} />`;
   return html`
-    <${Card} id="coefficients" title="Coefficients">
+    <${Card} id="coefficients" title="Coefficients" tools=${copyTable}>
       <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
       <p class="quiet">${fit.standard_errors.reason}</p>
       ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${attempt.options} />`}

@@ -10,6 +10,7 @@ import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { showAttempt } from "../state/work.js";
 import { html, useState } from "../vendor/htm-preact.js";
+import { CopyTable } from "./regression-table.js";
 import { SideBySide } from "./side-by-side.js";
 
 // The most that the service compares at once.
@@ -51,8 +52,9 @@ export function CompareView({ work, attempt, table }) {
     `;
   };
   const problem = answer.problem && { ...answer.problem, detail: renumbered(answer.problem.detail), actions: [] };
+  const copyTable = html`<${CopyTable} work=${work} attempt=${attempt} attempts=${attempts} />`;
   return html`
-    <${Card} id="comparison" title="The models tried so far">
+    <${Card} id="comparison" title="The models tried so far" tools=${attempts.length > 1 && copyTable}>
       ${offered.length > 2 && html`<div class="row">${offered.map(tick)}</div>`}
       ${
         attempts.length > 1

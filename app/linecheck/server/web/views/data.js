@@ -3,13 +3,14 @@
 import { rowNumber } from "../model/columns.js";
 import { changesFor, entryOf, isSame, withEntry } from "../model/settings.js";
 import { Actions, FollowContext } from "../parts/advice.js";
-import { Button, Card, Scroll, useLatest } from "../parts/basics.js";
+import { Card, Scroll, useLatest } from "../parts/basics.js";
 import { Select } from "../parts/fields.js";
+import { usePage } from "../parts/paging.js";
 import { cellText, count } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { changeReading } from "../state/work.js";
-import { html, useMemo, useState } from "../vendor/htm-preact.js";
+import { html, useMemo } from "../vendor/htm-preact.js";
 import { Pairs } from "./pairs.js";
 import { RowsLeftOut } from "./rows.js";
 import { ReadingSettings } from "./source.js";
@@ -94,30 +95,4 @@ function Preview({ work, table, asRead, model, setModel, dropped }) {
     </div>`
     }
   `;
-}
-
-/** The positions on the current page, and the buttons that turn it. */
-function usePage(total, size, things) {
-  const [wanted, turnTo] = useState(0);
-  const last = Math.max(Math.ceil(total / size) - 1, 0);
-  const page = Math.min(wanted, last);
-  const positions = Array.from({ length: Math.min(size, total - page * size) }, (_, i) => page * size + i);
-  const turner = (text, target) => html`
-    <${Button}
-      class="link"
-      aria-label="${text} ${things}"
-      aria-disabled=${String(target === page)}
-      onClick=${() => turnTo(target)}
-    >
-      ${text}
-    <//>
-  `;
-  const pager = html`
-    <p class="row quiet">
-      <span>Page ${page + 1} of ${(last + 1).toLocaleString("en")} of the ${things}</span>
-      ${turner("First", 0)}${turner("Previous", Math.max(page - 1, 0))}
-      ${turner("Next", Math.min(page + 1, last))}${turner("Last", last)}
-    </p>
-  `;
-  return [positions, last > 0 && pager];
 }

@@ -22,6 +22,9 @@ export function Fitted({ work, attempt, editor, View }) {
   const table = reading.value;
   const isStale = isOutOfDate(work, editor, attempt);
   const refit = (changes) => check(work, withChanges(attempt, changes));
+  const fields = { ...attempt.reading, model: attempt.model, options: attempt.options };
+  const asked = questions.report(work, attempt);
+  const download = { text: "Download report", asked, ending: `model-${attempt.number}.html` };
 
   const view = (report) => {
     const columns = usableColumns(table);
@@ -29,7 +32,7 @@ export function Fitted({ work, attempt, editor, View }) {
     const leaveOut = (row) => refit({ model: { exclude_rows: [...new Set(attempt.model.exclude_rows).add(row)] } });
     return html`
       <${LinkedPoints} describe=${(row, label) => describeRow(table, report, row, label)} onLeaveOut=${leaveOut}>
-        <${View} ...${{ work, attempt, report, table, columns, formula, refit }} />
+        <${View} ...${{ work, attempt, report, table, columns, formula, refit, isStale }} />
       <//>
     `;
   };
@@ -41,7 +44,7 @@ export function Fitted({ work, attempt, editor, View }) {
           ${work.trail.length > 0 && html`<${Button} class="link" onClick=${() => undo(work)}>Undo<//>`}
           ${work.attempts.length > 1 && html`<${History} work=${work} />`}
         </div>
-        <${Share} work=${work} attempt=${attempt} isStale=${isStale} />
+        <${Share} work=${work} endpoint="diagnose" fields=${fields} downloads=${[download]} isStale=${isStale} />
       </div>
       <${ModelName}
         ...${attempt}

@@ -1,46 +1,77 @@
-// The effect that the user cares about, in one sentence and a curve.
+// The effect that the user cares about: what it is, and what becomes of it under each stress.
 
 import { tidyModel } from "../model/settings.js";
-import { Answered, Badge, Button, Card } from "../parts/basics.js";
+import { Badge, Bullets, Button, Card, Fold, Table } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
-import { ModelName } from "../parts/model-name.js";
+import { humanised, interval, intervalHeading, pValue } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { check } from "../state/work.js";
 import { html } from "../vendor/htm-preact.js";
+import { estimateOf } from "./coefficients.js";
+import { effectName } from "./effects.js";
 
-const STANDING = { pass: "Holds", warn: "With caution", fail: "Do not use", not_assessed: "Unknown" };
+const STANDING = { pass: "Holds", warn: "Moves", fail: "Moves far", not_assessed: "Unknown" };
 const MOST_OFFERED = 12;
+const MOST_EFFECTS = 6;
 
-export function Focus({ work, attempt, report: { focus }, table }) {
-  const answer = useAnswer(questions.effects(work, attempt, { variables: [focus.variable] }));
-  const title = html`The effect of ${focus.variable} <${Badge} status=${focus.status}>${STANDING[focus.status]}<//>`;
-  const repaired = focus.repaired_model && { ...attempt, model: tidyModel(focus.repaired_model) };
-  const repair = html`
-    <div class="remedy">
-      <div>
-        <p class="quiet">It was compared with its effect in</p>
-        <${ModelName} model=${repaired?.model} table=${table} />
-      </div>
-      <${Button} onClick=${() => check(work, repaired, "")}>Use that model<//>
-    </div>
+export const isOfFocus = (plot) => plot.kind === "effect_by_stress";
+
+export function Focus({ work, attempt, report: { focus, plots } }) {
+  const shape = useAnswer(questions.effects(work, attempt, { variables: [focus.variable] })).value?.plots ?? [];
+  const lines = [
+    { change: "as given", effects: focus.effects, isReported: !focus.repaired },
+    ...focus.stresses,
+    focus.repaired && { change: "repaired", effects: focus.repaired, model: focus.repaired_model, isReported: true },
+  ].filter(Boolean);
+
+  const name = ({ change, isReported }) => (isReported ? html`<b>${humanised(change)}</b>` : humanised(change));
+  const standing = ({ status, isReported }) =>
+    isReported ? html`<b>To report</b>` : status && html`<${Badge} status=${status}>${STANDING[status]}<//>`;
+  const estimates = (given, _, all) => ({
+    heading: html`${all.length > 1 ? effectName(given) : "Effect"}<small>${intervalHeading(attempt.options)}</small>`,
+    cell: ({ effects }) => {
+      const effect = effects?.find((other) => effectName(other) === effectName(given));
+      const { ci_low, ci_high } = effect?.recommended ?? {};
+      return effect && html`${estimateOf(effect)}<small>${interval(ci_low, ci_high)}</small>`;
+    },
+  });
+  const use = ({ model, change }) => {
+    const fit = () => check(work, { ...attempt, model: tidyModel(model) }, "");
+    return model && html`<${Button} class="link" aria-label="Fit the model ${change}" onClick=${fit}>Fit this<//>`;
+  };
+  const columns = [
+    { heading: "The model", cell: name },
+    ...focus.effects.slice(0, MOST_EFFECTS).map(estimates),
+    { heading: html`<span class="unseen">Standing</span>`, cell: standing },
+    lines.some((line) => line.model) && { heading: html`<span class="unseen">Action</span>`, cell: use },
+  ];
+  const asides = [
+    focus.effects.length > MOST_EFFECTS && `These are ${MOST_EFFECTS} of ${focus.effects.length} comparisons.`,
+    focus.joint_test && `That all the levels are alike has a p of ${pValue(focus.joint_test.p_value)}.`,
+    focus.fragility?.summary,
+  ];
+  const details = html`
+    <${Fold} title="What each change showed"><${Bullets} lines=${focus.stresses.map(({ summary }) => summary)} /><//>
   `;
   return html`
-    <${Card} id="focus" title=${title}>
-      <p class="summary">${focus.summary}</p>
-      <${Answered} answer=${answer}>${({ plots }) => html`<${Figures} plots=${plots} />`}<//>
-      ${repaired && repair}
-    <//>
+    <div id="focus">
+      <${Table} label="The effect under each stress" columns=${columns} rows=${lines} />
+      <p class="quiet">${asides.filter(Boolean).join(" ")}</p>
+      ${focus.stresses.length > 0 && details}
+      <${Figures} plots=${[...plots.filter(isOfFocus), ...shape.filter((plot) => !isOfFocus(plot))]} />
+    </div>
   `;
 }
 
-export function FocusOffer({ formula: { predictors }, refit }) {
-  if (predictors.length === 0) return null;
+export function FocusOffer({ formula, refit }) {
+  const offered = [...formula.predictors, ...formula.interactingPairs];
+  if (offered.length === 0) return null;
   const choice = (focus) => html`<${Button} class="chip" onClick=${() => refit({ options: { focus } })}>${focus}<//>`;
   return html`
     <${Card} id="focus" title="Which effect do you care about?">
       <p class="quiet">Choose one to get its size in a sentence, and to learn whether any problem changes it.</p>
-      <div class="row">${predictors.slice(0, MOST_OFFERED).map(choice)}</div>
+      <div class="row">${offered.slice(0, MOST_OFFERED).map(choice)}</div>
     <//>
   `;
 }

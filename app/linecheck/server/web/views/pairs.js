@@ -3,14 +3,16 @@
 import { canBeOutcome, isTime, levelsOf } from "../model/columns.js";
 import { withOutcomeOf } from "../model/outcomes.js";
 import { quoted } from "../model/syntax.js";
-import { Button, Card, Dialog } from "../parts/basics.js";
+import { Button, Card, Dialog, saveFile } from "../parts/basics.js";
+import { asPng } from "../parts/chart.js";
+import { cellText } from "../parts/words.js";
 import { html, useEffect, useRef, useState } from "../vendor/htm-preact.js";
 
 const MOST_COLUMNS = 6;
 const MOST_LEVELS = 12;
 const CROWD = 300;
 const SMALL = { width: 320, height: 240, radius: 3.6 };
-const LARGE = { width: 1200, height: 800, radius: 7 };
+const LARGE = { width: 1200, height: 800, radius: 7, gutter: 70 };
 // Beyond this many rows, a dot is not drawn where one already lies. So no row is lost, however many there are.
 const THRONG = 1500;
 const MARGIN = 0.05;
@@ -60,6 +62,8 @@ function Enlarged({ up, across, table, formula, model, setModel, onClose }) {
     };
     return html`<${Button} onClick=${accept}>${text}<//>`;
   };
+  const save = async ({ target }) =>
+    saveFile(`${up.name} against ${across.name}.png`, await asPng(target.closest("dialog").querySelector("canvas")));
   const pair = `${quoted(up.name)} ~ ${quoted(across.name)}`;
   const canAdd = up.name === formula.outcome && !formula.predictors.includes(across.name);
   return html`
@@ -68,31 +72,68 @@ function Enlarged({ up, across, table, formula, model, setModel, onClose }) {
       <div class="row">
         ${canAdd && offer(`Add ${across.name} to the model`, { formula: formula.withPredictor(across.name) })}
         ${canBeOutcome(up) && offer(`Replace the formula by ${pair}`, withOutcomeOf(table, model, pair))}
+        <${Button} class="link" onClick=${save}>Save as PNG<//>
       </div>
     <//>
   `;
 }
 
-function Scatter({ table, up, across, size: { width, height, radius } }) {
+function Scatter({ table, up, across, size }) {
   const canvas = useRef();
   const [xs, ys] = [placesOf(table, across), placesOf(table, up)];
+  const { width, height, gutter = 0 } = size;
   useEffect(() => {
     const pen = canvas.current.getContext("2d");
-    const isCrowded = xs.length > CROWD;
-    pen.clearRect(0, 0, width, height);
-    pen.fillStyle = `rgb(59 98 133 / ${isCrowded ? 0.35 : 0.7})`;
-    const isTaken = new Uint8Array(width * height);
-    xs.forEach((share, i) => {
-      const [x, y] = [share * width, (1 - ys[i]) * height];
-      const spot = Math.round(y / radius) * width + Math.round(x / radius);
-      if (Number.isNaN(spot) || (xs.length > THRONG && isTaken[spot])) return;
-      isTaken[spot] = 1;
-      pen.beginPath();
-      pen.arc(x, y, isCrowded ? 0.7 * radius : radius, 0, 2 * Math.PI);
-      pen.fill();
-    });
+    pen.reset();
+    pen.translate(gutter, 0);
+    if (gutter) drawAxes(pen, size, marksOn(table, across), marksOn(table, up));
+    drawDots(pen, size, xs, ys);
   }, [xs, ys]);
-  return html`<canvas ref=${canvas} width=${width} height=${height} />`;
+  return html`<canvas ref=${canvas} width=${width + gutter} height=${height + gutter} />`;
+}
+
+function drawDots(pen, { width, height, radius }, xs, ys) {
+  const isCrowded = xs.length > CROWD;
+  const isTaken = new Uint8Array(width * height);
+  pen.fillStyle = `rgb(59 98 133 / ${isCrowded ? 0.35 : 0.7})`;
+  xs.forEach((share, i) => {
+    const [x, y] = [share * width, (1 - ys[i]) * height];
+    const spot = Math.round(y / radius) * width + Math.round(x / radius);
+    if (Number.isNaN(spot) || (xs.length > THRONG && isTaken[spot])) return;
+    isTaken[spot] = 1;
+    pen.beginPath();
+    pen.arc(x, y, isCrowded ? 0.7 * radius : radius, 0, 2 * Math.PI);
+    pen.fill();
+  });
+}
+
+function drawAxes(pen, { width, height, gutter }, across, up) {
+  pen.fillStyle = "white";
+  pen.fillRect(-gutter, 0, width + gutter, height + gutter);
+  Object.assign(pen, { fillStyle: "#394452", strokeStyle: "#b8c0cc", font: "22px system-ui", textAlign: "center" });
+  pen.strokeRect(0, 0, width, height);
+  const write = ({ name, marks }, length, markLine, nameLine) => {
+    const room = Math.min(length / marks.length, 2 * MARGIN * length + gutter);
+    for (const [share, text] of marks) pen.fillText(text, share * length, markLine, room);
+    pen.fillText(name, length / 2, nameLine, length);
+  };
+  write(across, width, height + 26, height + 58);
+  pen.save();
+  pen.translate(0, height);
+  pen.rotate(-Math.PI / 2);
+  write(up, height, -10, -42);
+  pen.restore();
+}
+
+/** `[share, text]` for each level of a category, or for the ends of a number's range. */
+function marksOn(table, column) {
+  const [places, cells] = [placesOf(table, column), table.data[column.name]];
+  const end = (isBeyond) => places.reduce((best, at, row) => (isBeyond(at, places[best]) ? row : best), first);
+  const first = cells.findIndex((cell) => cell !== null);
+  const rows = isTime(column)
+    ? [end((one, other) => one < other), end((one, other) => one > other)]
+    : [...new Set(cells)].filter((cell) => cell !== null).map((level) => cells.indexOf(level));
+  return { name: column.name, marks: rows.map((row) => [places[row], cellText(cells[row])]) };
 }
 
 const knownPlaces = new WeakMap();

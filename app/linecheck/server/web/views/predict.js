@@ -97,7 +97,7 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
     `;
   };
   const predictions = (prediction) =>
-    html`<${Predictions} ...${prediction} rows=${asked} options=${attempt.options} formula=${formula} subject=${subject} />`;
+    html`<${Predictions} ...${{ ...prediction, formula, subject }} rows=${asked} options=${attempt.options} />`;
   return html`
     <${Card} title="Predict ${subject ?? formula.outcome}">
       <form onSubmit=${submit}>
@@ -109,7 +109,7 @@ export function PredictView({ work, attempt, report, table, columns, formula }) 
       </form>
     <//>
     <${Card} id="predictions" title="Predictions">
-      ${isStale && html`<p class="notice warn" role="status">The values have changed. Press Predict to see what they give.</p>`}
+      ${isStale && html`<p class="notice warn" role="status">The values have changed. Press Predict.</p>`}
       <div class=${isStale ? "stale outdated" : ""}>
         <p>Estimates from this model: <${TrustBadge} status=${report.verdict.trust.estimates} /></p>
         ${asked && html`<${Answered} answer=${{ ...answer, problem }}>${predictions}<//>`}
@@ -146,6 +146,7 @@ function Value({ input, text, isReadable, onSet }) {
 
 function Predictions({ predictions, recommended, original_scale: original, notes, rows, options, formula, subject }) {
   const bounds = original ?? recommended;
+  const predicted = subject ?? (original ? formula.outcome : formula.response);
   const isChance = subject?.startsWith("the chance");
   const values = (row, i) => html`
     ${Object.entries(row)
@@ -170,7 +171,7 @@ function Predictions({ predictions, recommended, original_scale: original, notes
   return html`
     <${Table} label="Predictions" columns=${columns} rows=${rows} />
     <p class="quiet">
-      Each range is the recommended ${intervalHeading(options)} for ${subject ?? (original ? formula.outcome : formula.response)}.
+      Each range is the recommended ${intervalHeading(options)} for ${predicted}.
     </p>
     <${Notes} notes=${notes} />
   `;

@@ -2,45 +2,48 @@
 
 import { SNIPPETS } from "../model/snippets.js";
 import { Problem } from "../parts/advice.js";
-import { Button, Dialog, saveFile } from "../parts/basics.js";
+import { Button, Dialog, copy, saveFile } from "../parts/basics.js";
 import { ask, forget } from "../state/answers.js";
-import * as questions from "../state/questions.js";
 import { state } from "../state/store.js";
 import { html, useState } from "../vendor/htm-preact.js";
 
-/** Nothing can be taken while the form holds another model, as it would not be the one that the user has in mind. */
-export function Share({ work, attempt, isStale }) {
+/**
+ * `fields` are those of a request to `endpoint`. Each of `downloads` is `{text, asked, ending}`, where `asked` is the
+ * question that gives the file. Nothing can be taken while `isStale`, as it would not be what the user has in mind.
+ */
+export function Share({ work, endpoint, fields, downloads, isStale = false }) {
   const [copied, setCopied] = useState(null);
   const [problem, setProblem] = useState(null);
 
-  const download = async () => {
-    const asked = questions.report(work, attempt);
+  const download = async ({ asked, ending }) => {
     const answer = await ask(asked);
     // A report carries the day on which it was made.
     forget((key) => key === asked.key);
     setProblem(answer.problem?.isCancelled ? null : answer.problem);
-    if (answer.value) saveFile(`${work.file.name.replace(/\.[^.]*$/, "")}-model-${attempt.number}.html`, answer.value);
+    if (answer.value) saveFile(`${work.file.name.replace(/\.[^.]*$/, "")}-${ending}`, answer.value);
   };
-  const copy = async (language) => {
-    const url = new URL("v1/diagnose/file", location).href;
-    const code = SNIPPETS[language]({ ...attempt, fileName: work.file.name, url, needsKey: Boolean(state.apiKey) });
-    // The clipboard is missing on plain HTTP, and may be refused.
-    const isOnClipboard = await navigator.clipboard?.writeText(code).then(
-      () => true,
-      () => false,
-    );
-    setCopied({ language, code, isOnClipboard });
+  const copyAs = async (language) => {
+    const url = new URL(`v1/${endpoint}/file`, location).href;
+    const code = SNIPPETS[language]({
+      endpoint,
+      fields,
+      fileName: work.file.name,
+      url,
+      needsKey: Boolean(state.apiKey),
+    });
+    setCopied({ language, code, isOnClipboard: await copy(code) });
   };
   const copyButton = (language) => html`
-    <${Button} class="link" aria-label="Copy as ${language}" disabled=${isStale} onClick=${() => copy(language)}>
+    <${Button} class="link" aria-label="Copy as ${language}" disabled=${isStale} onClick=${() => copyAs(language)}>
       ${language}
     <//>
   `;
+  const downloadButton = (file) =>
+    html`<${Button} class="small" disabled=${isStale} onClick=${() => download(file)}>${file.text}<//>`;
   return html`
     <div class="row share">
       <span class="quiet" aria-hidden="true">Copy as</span>
-      ${Object.keys(SNIPPETS).map(copyButton)}
-      <${Button} disabled=${isStale} onClick=${download}>Download report<//>
+      ${Object.keys(SNIPPETS).map(copyButton)}${downloads.map(downloadButton)}
     </div>
     <${Problem} problem=${problem} />
     ${copied && html`<${Code} ...${copied} file=${work.file} onClose=${() => setCopied(null)} />`}

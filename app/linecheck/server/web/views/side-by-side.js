@@ -59,6 +59,8 @@ export function SideBySide({ sides, table, options, moreLines = [] }) {
   ];
   return html`
     <div class="side-by-side"><${Table} label="Models side by side" columns=${columns} rows=${lines} /></div>
-    <p class="quiet">Under each estimate is its recommended ${intervalHeading(options)}. Checks that agree are not listed.</p>
+    <p class="quiet">
+      Under each estimate is its recommended ${intervalHeading(options)}. Checks that agree are not listed.
+    </p>
   `;
 }

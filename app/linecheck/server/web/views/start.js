@@ -19,8 +19,8 @@ export function Start() {
     <main id="start">
       <h1>Can you trust this regression?</h1>
       <p class="lead">
-        Bring a table. linecheck fits your model, checks it, and tells you what to repair first.
-        The service stores nothing.
+        Bring a table. linecheck fits your model, checks it, and tells you what to repair first; or it judges
+        predictions that you made elsewhere. The service stores nothing.
       </p>
       <div class="tiles">
         <label id="drop" class="card">

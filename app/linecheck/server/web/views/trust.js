@@ -8,15 +8,25 @@ const TRUST_WORDS = { pass: "Can be used", warn: "With caution", fail: "Do not u
 
 export const nameOfUse = (use) => (use === "confidence_intervals" ? "Classical intervals" : humanised(use));
 
-export function headline({ status, primary_issue }) {
-  const issue = humanised(primary_issue ?? "").toLowerCase();
+const PURPOSES = { explain: "explaining effects", predict: "predicting" };
+
+/** It follows what was asked: one effect, else one purpose, else the whole model. */
+export function headline({ verdict, focus, options }) {
+  const status = verdict.headline ?? verdict.status;
+  const issue = humanised(verdict.primary_issue ?? "").toLowerCase();
+  if (focus && status === focus.status) {
+    const effect = `effect of ${focus.variable}`;
+    const [pass, warn, fail] = focus.repaired
+      ? [`The ${effect} holds`, `Report the repaired ${effect}`, `Report the repaired ${effect}`]
+      : [`The ${effect} holds`, `Take care with the ${effect}`, `Do not rely on the ${effect}`];
+    return { pass, warn, fail }[status] ?? `The ${effect} cannot be checked`;
+  }
   const headlines = {
-    pass: "No problem that matters",
+    pass: verdict.status === "pass" ? "No problem that matters" : `Fit for ${PURPOSES[options.purpose]}`,
     warn: `Take a look at ${issue}`,
     fail: `A problem with ${issue}`,
-    not_assessed: "Cannot be checked",
   };
-  return headlines[status];
+  return headlines[status] ?? "Cannot be checked";
 }
 
 export const TrustBadge = ({ status }) => status && html`<${Badge} status=${status}>${TRUST_WORDS[status]}<//>`;
