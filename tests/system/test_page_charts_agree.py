@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.support import wait_until
+
 INK_IN_CORNERS = """(canvas) => {
     const [width, height] = [canvas.width / 2, canvas.height / 2];
     const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d", { willReadFrequently: true });
@@ -18,7 +20,7 @@ def test_the_pairs_of_a_long_table_show_both_arms_and_the_outlier(user, page, rn
     y[1001] = 100
     user.upload(pd.DataFrame({"arm": ["a", "b"] * 1500, "y": y.round(3)}))
     canvas = page.get_by_role("button", name="y against arm").locator("canvas")
-    page.wait_for_function(f"canvas => ({INK_IN_CORNERS})(canvas).includes(true)", arg=canvas.element_handle())
+    wait_until(lambda: any(canvas.evaluate(INK_IN_CORNERS)))
     assert canvas.evaluate(INK_IN_CORNERS) == [False, True, True, True]
 
 
