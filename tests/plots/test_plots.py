@@ -9,7 +9,7 @@ from tests.support import LINE, REFERENCE, coefficient, find
 DATA = REFERENCE["datasets"]["large"]
 MODEL = {"formula": "y ~ x + z + g", "order_by": "t", "cluster_by": "site"}
 OF_OTHER_MODELS = {"binned_residuals", "calibration", "rootogram", "caterpillar", "random_effects_qq"}
-OF_ALARMS = {"curve_as_judged", "spread_as_judged"}
+OF_ALARMS = {"curve_as_judged", "spread_as_judged", "slopes_by_group"}
 
 
 def layer(report, plot_id, **identity):
@@ -76,6 +76,23 @@ def test_a_check_that_passes_says_which_other_problem_marks_its_plots(api):
     curved, sound = (api.call("diagnose", **api.example(name))["checks"] for name in ("curved", "sound"))
     assert "the curve along fertiliser_kg" in curved["independence"]["about_plots"]
     assert [check["about_plots"] for check in (curved["linearity"], *sound.values())] == [None] * (len(sound) + 1)
+
+
+def test_slopes_that_differ_are_drawn_and_excuse_the_bow_tie(api):
+    request = api.example("repeated_measures")
+    report = api.call("diagnose", **request)
+    assert report["checks"]["independence"]["plots"][0] == "slopes_by_group:week"
+    assert "bow tie" in report["checks"]["equal_variance"]["about_plots"]
+    lines, rows = layer(report, "slopes_by_group:week", role="smooth"), report["observations"]
+    patient, week = (np.array(request["data"][name])[rows["row"]] for name in ("patient", "week"))
+    slopes = [np.polyfit(week[patient == p], np.array(rows["residual"])[patient == p], 1)[0] for p in set(patient)]
+    assert np.subtract(lines["y_end"], lines["y"]) / 7 == pytest.approx(sorted(slopes))
+
+
+def test_binned_residuals_allow_for_overdispersion(api):
+    assert not any(
+        layer(api.call("diagnose", **api.example("overdispersed")), "binned_residuals", name="bins")["flagged"][:-1]
+    )
 
 
 def test_every_variable_that_an_alarm_names_is_drawn(api, rng):

@@ -28,7 +28,7 @@ def test_a_check_leads_with_the_chart_that_it_judged_or_says_why_its_charts_diff
     user.open_example("A variable left out")
     expect(page.locator("#check-equal_variance figure h3").first).to_contain_text("after allowing for species")
     user.plot("spread_as_judged:bill_length_mm")
-    expect(page.locator("#check-influence")).to_contain_text("without allowing for species")
+    expect(page.locator("#check-normality")).to_contain_text("do not allow for species")
 
 
 def test_a_row_keeps_its_name_in_a_tooltip_and_a_chip(user, page):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
+from linecheck.arrays import Ints
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
@@ -74,6 +75,11 @@ class Finding:
     def along(self) -> tuple[Predictor | Grouping, ...]:
         """The variables that its sentence names, and that the plots must therefore show."""
         return ()
+
+    @property
+    def within(self) -> tuple[str, Ints] | None:
+        """The name and the codes of the groups, for something that differs from one group to the next."""
+        return None
 
     @property
     def is_hint(self) -> bool:

@@ -46,8 +46,10 @@ class _Bins:
         return np.bincount(self.codes, self.weights * values) / np.bincount(self.codes, self.weights)
 
     def margins(self, working: GlmWorking, confidence: float) -> Floats:
-        """How far chance lets each bin's mean response lie from its fitted one."""
+        """How far chance lets each bin's mean response lie from its fitted one, with any overdispersion."""
         variances = working.scatter.variance
+        if working.family.has_fixed_variance and not working.outcomes.is_binary:
+            variances = variances * max(working.sigma**2, 1)
         if working.frame.weights.are_sampling:
             variances = variances * self.weights / working.outcomes.trials
         sums = np.bincount(self.codes, self.weights**2 * variances)

@@ -44,6 +44,8 @@ class Judged:
     allowed_for: str
     """The other problems that were repaired first, in words. It is empty for the model as given."""
     working: Callable[[], WorkingModel]
+    within: tuple[str, Ints] | None
+    """The name and the codes of the groups, where the alarm is that they differ along the variable."""
 
 
 @dataclass(frozen=True)

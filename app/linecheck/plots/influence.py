@@ -10,6 +10,9 @@ from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing
 from linecheck.schemas.plots import Layer, Line
 
+CONTOURS = (0.5, 1.0)
+WITHIN = "No row reaches a Cook's distance of 0.5, which is dashed where it is in view."
+BEYOND = "The dashed contours are Cook's distances of 0.5 and 1. In a small sample, chance can put a row beyond them."
 CONTOUR_STEPS = np.linspace(0, 1, 25) ** 2
 # The axis says so where overdispersion shrinks the distances below this share of R's.
 NOTABLY_SHRUNK = 0.8
@@ -28,14 +31,15 @@ def against_leverage(canvas: Canvas) -> Iterator[Drawing]:
     label = "residual over the spread seen" if is_shrunk else "standardized residual"
     x, y = layers.framing("leverage", 0, leverages.max()), layers.axis_for(label, heights)
     drawn: list[Layer] = [layers.level_line(x, [0], "zero")]
-    for distance in (0.5, 1.0):
+    for distance in CONTOURS:
         enters = 1 / (1 + max(map(abs, y.domain)) ** 2 / (distance * rank))
         leverage = enters + (min(max(x.domain[1], 1.5 * enters), 1) - enters) * CONTOUR_STEPS
         contour = np.sqrt(distance * rank * np.maximum(1 - leverage, 0) / leverage)
         name = f"Cook's distance {distance:g}"
         drawn += [Line(role="threshold", name=name, x=leverage, y=side) for side in (contour, -contour)]
     drawn.append(canvas.points("rows", leverages[shown], heights[shown]))
-    yield Drawing("Residuals against leverage", x, y, drawn)
+    remark = BEYOND if np.fmax.reduce(measures.steering) >= CONTOURS[0] else WITHIN
+    yield Drawing("Residuals against leverage", x, y, drawn, remark=remark)
 
 
 def cooks_distance(canvas: Canvas) -> Iterator[Drawing]:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.models.predictors import Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing, Judged
 from linecheck.schemas.base import CheckName
-from linecheck.schemas.plots import Layer
+from linecheck.schemas.plots import Layer, Segments
+from linecheck.stats.groups import SortedGroups
+
+MOST_LINES = 30
 
 
 def curves(canvas: Canvas) -> Iterator[Drawing]:
@@ -24,6 +27,38 @@ def spreads(canvas: Canvas) -> Iterator[Drawing]:
         if judged.allowed_for or judged.variable is not (canvas.context.own_fitted or canvas.context.fitted):
             sizes = np.sqrt(np.abs(_residuals(judged)))
             yield _drawing(canvas, judged, sizes, "Size of the residuals", "√|standardized residual|")
+
+
+def slopes(canvas: Canvas) -> Iterator[Drawing]:
+    residuals = canvas.model.residuals.plotted
+    for judged in _alarms(canvas, CheckName.INDEPENDENCE):
+        if judged.within is None or not isinstance(variable := judged.variable, Predictor):
+            continue
+        name, codes = judged.within
+        x, places = layers.axis_along(variable), layers.coordinates(variable, variable.column.values)
+        x.scale, x.domain = "linear", layers.axis_for(x.label, places).domain  # The lines are straight on this scale.
+        drawn: list[Layer] = [
+            layers.level_line(x, [0], "zero"),
+            canvas.points("residuals", places[canvas.shown], residuals[canvas.shown]),
+            _line_in_each(codes, places, residuals),
+        ]
+        title = f"Residuals against {variable.name}, with a line for each {name}"
+        yield Drawing(title, x, canvas.residual_axis, drawn, variable.name)
+
+
+def _line_in_each(codes: Ints, x: Floats, y: Floats) -> Segments:
+    """Least squares within each group. Of many groups, it keeps some that span the range of their slopes."""
+    groups = SortedGroups.of(x, codes)
+    codes = np.searchsorted(groups.groups, codes)
+    x_mean, y_mean = (np.bincount(codes, values) / groups.sizes for values in (x, y))
+    ends, centred = np.array([groups.quantile(0), groups.quantile(1)]), x - x_mean[codes]
+    varying = np.flatnonzero(ends[1] > ends[0])
+    slope = np.bincount(codes, centred * y)[varying] / np.bincount(codes, centred**2)[varying]
+    chosen = np.argsort(slope)[np.linspace(0, len(slope) - 1, min(len(slope), MOST_LINES)).round().astype(np.intp)]
+    shown = varying[chosen]
+    heights = y_mean[shown] + slope[chosen] * (ends[:, shown] - x_mean[shown])
+    left, right = ends[:, shown]
+    return Segments(role="smooth", name="a group's line", x=left, y=heights[0], x_end=right, y_end=heights[1])
 
 
 def _alarms(canvas: Canvas, check: CheckName) -> list[Judged]:

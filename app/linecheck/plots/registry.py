@@ -42,7 +42,7 @@ KINDS = {
         binned.binned_residuals,
         (CheckName.LINEARITY,),
         "Each point is the average residual of similar rows. About one in twenty lies outside the band by chance; a "
-        "run on one side is a missed curve, and many on both sides are overdispersion.",
+        "run on one side is a missed curve.",
     ),
     "calibration": Kind(
         binned.calibration,
@@ -86,6 +86,13 @@ KINDS = {
         judged.spreads,
         (CheckName.EQUAL_VARIANCE,),
         "These are the sizes that the check judged. With equal spread they would keep to the dashed average.",
+        is_as_judged=True,
+    ),
+    "slopes_by_group": Kind(
+        judged.slopes,
+        (CheckName.INDEPENDENCE,),
+        "If the groups shared one slope, their lines would lie level. Lines that fan out are slopes of their own, and "
+        "leave a bow tie in the other plots.",
         is_as_judged=True,
     ),
     "residuals_vs_order": Kind(
@@ -163,9 +170,7 @@ KINDS = {
     "residuals_vs_leverage": Kind(
         influence.against_leverage,
         (CheckName.INFLUENCE,),
-        "Rows far to the right have unusual predictors; rows high or low fit badly. The dashed contours are Cook's "
-        "distances of 0.5 and 1. A row beyond the outer one pulls the fit, though in a small sample chance can put it "
-        "there.",
+        "Rows far to the right have unusual predictors; rows high or low fit badly. It takes both to pull the fit.",
     ),
     "cooks_distance": Kind(
         influence.cooks_distance,

@@ -3,7 +3,7 @@
 from functools import partial
 
 from linecheck.arrays import NO_ROWS
-from linecheck.checks.check import Judgement, Probing
+from linecheck.checks.check import Judgement
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import is_alarm
 from linecheck.checks.influence.flagged import flagged_positions
@@ -17,6 +17,29 @@ from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.plots import Plot
 from linecheck.verdict.assessment import Assessment
+
+# What one check's problem can look like in another's plots.
+MIMICS: dict[CheckName, dict[CheckName, str]] = {
+    CheckName.LINEARITY: {
+        CheckName.INDEPENDENCE: "an arc",
+        CheckName.EQUAL_VARIANCE: "uneven sizes",
+        CheckName.NORMALITY: "a skew",
+        CheckName.INFLUENCE: "far-out points",
+    },
+    CheckName.INDEPENDENCE: {
+        CheckName.LINEARITY: "a wave",
+        CheckName.EQUAL_VARIANCE: "a funnel or a bow tie",
+        CheckName.NORMALITY: "an odd shape",
+    },
+    CheckName.EQUAL_VARIANCE: {CheckName.NORMALITY: "heavy tails", CheckName.INFLUENCE: "far-out points"},
+    CheckName.DISPERSION: {CheckName.DISTRIBUTION: "heavy tails"},
+    CheckName.INFLUENCE: {
+        CheckName.LINEARITY: "a tilt",
+        CheckName.INDEPENDENCE: "a run",
+        CheckName.EQUAL_VARIANCE: "uneven sizes",
+        CheckName.NORMALITY: "a long tail",
+    },
+}
 
 
 def canvas_for(assessment: Assessment) -> Canvas:
@@ -53,7 +76,7 @@ def attach_plots(assessment: Assessment, name: CheckName, check: Check, plots: l
     named = _variables_named(judgement) if judgement and is_alarm(judgement.status) else []
     own.sort(key=lambda plot: (not KINDS[plot.kind].is_as_judged, plot.variable not in named))
     check.plots = [plot.id for plot in own]
-    if own and judgement and isinstance(assessment.checks[name].procedure, Probing):
+    if own and judgement:
         check.about_plots = _why_plots_may_differ(assessment, name, own)
 
 
@@ -67,7 +90,7 @@ def _judged(assessment: Assessment) -> list[Judged]:
         return assessment.examiner.repaired(finding.after)
 
     return [
-        Judged(name, finding.along[0], allowances(finding.after), partial(repaired, finding))
+        Judged(name, finding.along[0], allowances(finding.after), partial(repaired, finding), finding.within)
         for name, judgement in assessment.judgements.items()
         if judgement.is_cause
         for finding in judgement.as_reported
@@ -76,21 +99,21 @@ def _judged(assessment: Assessment) -> list[Judged]:
 
 
 def _why_plots_may_differ(assessment: Assessment, name: CheckName, plots: list[Plot]) -> str | None:
-    """One fault leaves its mark on every plot of the residuals, where it can pass for another."""
     judgement = assessment.judgements[name]
-    others = {
+    mimics = {
         other: found.causes
         for other, found in assessment.judgements.items()
-        if other != name and allowances(found.causes)
+        if name in MIMICS.get(other, {}) and allowances(found.causes)
     }
-    if not others or judgement.explanation or judgement.status == "not_assessed":
+    if not mimics or judgement.explanation or judgement.status == "not_assessed":
         return None
-    faults = allowances([finding for causes in others.values() for finding in causes])
-    has_repaired_plot = any(KINDS[plot.kind].is_as_judged for plot in plots) and allowances(
-        [repair for finding in judgement.as_reported for repair in finding.after]
+    faults = allowances([finding for causes in mimics.values() for finding in causes])
+    marks = listing(list(dict.fromkeys(MIMICS[other][name] for other in mimics)), last="or")
+    has_repaired_plot = any(KINDS[plot.kind].is_as_judged for plot in plots) and any(
+        allowances(finding.after) for finding in judgement.as_reported
     )
     subject = "Unless their titles say otherwise, the plots" if has_repaired_plot else "The plots"
     return (
-        f"{subject} show the model as given, without allowing for {faults}. A pattern that this leaves in them "
-        f"counts under {listing([check_title(other) for other in others])}, and not here."
+        f"{subject} do not allow for {faults}, which can leave {marks} in them. "
+        f"That counts under {listing([check_title(other) for other in mimics])}, and not here."
     )

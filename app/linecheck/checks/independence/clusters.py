@@ -46,6 +46,14 @@ class SharedLevel(Clustered):
 class SharedSlope(Clustered):
     variable: Predictor | Grouping
 
+    @property
+    def along(self) -> tuple[Predictor | Grouping, ...]:
+        return (self.variable,)
+
+    @property
+    def within(self) -> tuple[str, Ints]:
+        return self.name, self.codes
+
 
 def shared_level(working: WorkingModel, name: str, codes: Ints, share: float) -> tuple[Probe, SharedLevel] | None:
     try:

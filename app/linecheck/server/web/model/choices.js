@@ -16,7 +16,7 @@ const LINKS = {
 };
 const MIXED_ERRORS = ["auto", "classical", "cr1", "cr2", "spatial"];
 const ABSORBING_FAMILIES = ["gaussian", "poisson", "quasipoisson"];
-const MIXED_FAMILIES = ["gaussian"];
+const MIXED_FAMILIES = ["gaussian", "binomial", "poisson", "negative_binomial"];
 
 export const familyOf = (model) => model.family ?? "gaussian";
 export const isOrdered = (model) => Boolean(model.order_by || model.rows_in_time_order);
