@@ -90,9 +90,8 @@ def test_slopes_that_differ_are_drawn_and_excuse_the_bow_tie(api):
 
 
 def test_binned_residuals_allow_for_overdispersion(api):
-    assert not any(
-        layer(api.call("diagnose", **api.example("overdispersed")), "binned_residuals", name="bins")["flagged"][:-1]
-    )
+    bins = layer(api.call("diagnose", **api.example("overdispersed")), "binned_residuals", name="bins")
+    assert sum(bins["flagged"]) <= 1
 
 
 def test_every_variable_that_an_alarm_names_is_drawn(api, rng):

@@ -90,6 +90,45 @@ def test_groups_can_be_clustered_two_ways_absorbed_or_random(user, page, rng):
     expect(page.locator("#predictions tbody")).to_contain_text("firm = f03")
 
 
+def test_a_yes_or_no_can_have_random_levels(user, page, rng):
+    frame = panel(rng)
+    user.upload(frame.assign(sales=(frame.sales + rng.normal(0, 5, len(frame)) > 30).astype(int)))
+    user.tick("price")
+    user.choose("In groups", "firm")
+    user.choose("How to allow for firm", "A random level for each (mixed model)")
+    user.check(number=1)
+    expect(user.model.locator(".model-name")).to_contain_text("sales ~ price + (1 | firm)Yes or no")
+    expect(page.get_by_role("region", name="Random effects")).to_contain_text("firm (20)")
+
+
+def test_errors_can_carry_over_and_differ_in_spread(user, page, rng):
+    user.upload(panel(rng).assign(size=["small"] * 80 + ["large"] * 80))
+    user.tick("price")
+    user.choose("Over time", "Yes, by year")
+    user.choose("In groups", "firm")
+    user.tick("Let errors carry over in time (AR1)")
+    user.choose("With a spread of its own", "size")
+    expect(user.control("How to allow for firm")).not_to_contain_text("fixed effects")
+    user.check(number=1)
+    errors = page.get_by_role("region", name="The errors").get_by_role("rowheader")
+    expect(errors).to_contain_text(["SD where size is large", "SD where size is small", "Correlation"])
+    user.follow("Predict")
+    expect(page.locator("#predictions tbody")).to_contain_text("size = ")
+
+
+def test_zeros_can_have_a_part_of_their_own(user, page, rng):
+    frame = pd.DataFrame({"age": rng.uniform(2, 8, 300).round(1), "distance": rng.uniform(0, 3, 300).round(1)})
+    user.upload(frame.assign(visits=rng.poisson(frame.age) * (rng.logistic(size=300) > frame.distance - 2)))
+    user.tick("age")
+    user.choose("The zeros", "Allow for extra zeros (zero-inflated)")
+    page.get_by_label("The zeros depend on").press_sequentially("distance")
+    user.check(number=1)
+    expect(user.model).to_contain_text("Zeros ~ distance")
+    expect(page.get_by_role("region", name="The zero part").get_by_role("rowheader").last).to_have_text("distance")
+    user.follow("Predict")
+    expect(page.locator("#predictions tbody")).to_contain_text("distance = ")
+
+
 def test_places_and_survey_weights(user, page, rng):
     frame = pd.DataFrame({"lat": rng.uniform(50, 52, 150), "lon": rng.uniform(0, 2, 150), "x": rng.normal(size=150)})
     frame = frame.assign(people=rng.uniform(1, 3, 150), y=frame.x + np.sin(4 * frame.lat) + rng.normal(0, 0.3, 150))

@@ -1,13 +1,15 @@
 // How the data were collected: in time, in groups, at places, and with weights.
 
-import { isNumber, isTime, namesOf, rangeOf } from "../model/columns.js";
+import { canStructureErrors, isOrdered } from "../model/choices.js";
+import { canGroup, isNumber, isTime, namesOf, rangeOf } from "../model/columns.js";
 import { WEIGHT_TYPES } from "../model/settings.js";
 import { quoted } from "../model/syntax.js";
-import { Choice, Entry } from "../parts/fields.js";
+import { Choice, Entry, Tick } from "../parts/fields.js";
 import { html } from "../vendor/htm-preact.js";
 import { Groups } from "./groups.js";
 
 const AS_THE_ROWS_STAND = Symbol("rows in time order");
+const MOST_SPREADS = 50;
 const AXES = { degrees: ["longitude", "latitude"], plane: ["x", "y"] };
 const AXIS_LABELS = { longitude: "Longitude", latitude: "Latitude", x: "East", y: "North" };
 const LIKELY_NAMES = { longitude: /^(lon|lng)/i, latitude: /^lat/i, x: /^(x|east)/i, y: /^(y|north)/i };
@@ -17,7 +19,7 @@ export function Design(editor) {
   const setDesign = (changes) => editor.setModel({ ...changes, standard_errors: null });
   return html`
     <h2>How were the data collected?</h2>
-    ${[Order, Groups, Places, Weights].map((Part) => html`<${Part} ...${editor} setDesign=${setDesign} />`)}
+    ${[Order, CarryOver, Groups, Spread, Places, Weights].map((Part) => html`<${Part} ...${editor} setDesign=${setDesign} />`)}
   `;
 }
 
@@ -27,7 +29,7 @@ export function Order({ columns, model, name = "/model/order_by", setDesign }) {
     setDesign({
       order_by: order === AS_THE_ROWS_STAND ? null : order,
       rows_in_time_order: order === AS_THE_ROWS_STAND,
-      ...(order === null && { period: null }),
+      ...(order === null && { period: null, correlation: null }),
     });
   return html`
     <${Choice}
@@ -36,6 +38,33 @@ export function Order({ columns, model, name = "/model/order_by", setDesign }) {
       value=${model.rows_in_time_order ? AS_THE_ROWS_STAND : model.order_by}
       choices=${[[null, "No, or not known"], [AS_THE_ROWS_STAND, "Yes, in the order of the rows"], ...times]}
       onChoose=${choose}
+    />
+  `;
+}
+
+function CarryOver(editor) {
+  const { model, setModel } = editor;
+  if (!model.correlation && !(isOrdered(model) && canStructureErrors(editor))) return null;
+  const tick = (isTicked) => setModel({ correlation: isTicked ? "ar1" : null });
+  return html`
+    <div class="dependent">
+      <${Tick} isTicked=${Boolean(model.correlation)} onTick=${tick}>Let errors carry over in time (AR1)<//>
+    </div>
+  `;
+}
+
+function Spread(editor) {
+  const { columns, model, formula, setModel } = editor;
+  const isFew = (column) => canGroup(column) && column.distinct <= MOST_SPREADS && column.name !== formula.outcome;
+  const offered = canStructureErrors(editor) ? namesOf(columns.filter(isFew)) : [];
+  if (!model.variance_by && offered.length === 0) return null;
+  return html`
+    <${Choice}
+      label="With a spread of its own for each"
+      name="/model/variance_by"
+      value=${model.variance_by}
+      choices=${[[null, "No: one spread for all rows"], ...offered]}
+      onChoose=${(variance_by) => setModel({ variance_by })}
     />
   `;
 }
@@ -70,14 +99,18 @@ function Places({ columns, model: { coordinates }, setDesign }) {
 }
 
 function Weights({ table, columns, model, formula, setModel, setDesign }) {
-  const isMixed = formula.randomGroups.length > 0 && model.weight_type !== "sampling";
+  const suits = {
+    sampling: formula.randomGroups.length === 0 && !model.variance_by && !model.correlation,
+    frequency: !model.correlation,
+  };
+  const isOffered = ([name]) => name === model.weight_type || (suits[name] ?? true);
   const weights = columns.filter((column) => isNumber(column) && rangeOf(table, column).low >= 0);
   const type = html`
     <${Choice}
       label="The weights say"
       name="/model/weight_type"
       value=${model.weight_type}
-      choices=${Object.entries(WEIGHT_TYPES).filter(([name]) => name !== "sampling" || !isMixed)}
+      choices=${Object.entries(WEIGHT_TYPES).filter(isOffered)}
       onChoose=${(weight_type) => setDesign({ weight_type })}
     />
   `;

@@ -17,7 +17,7 @@ const CONFIDENCES = [
 ];
 // These have a control that is always in view. Any other setting is listed at the foot of the form.
 const IN_VIEW = new Set([
-  ...["family", "weights", "weight_type"],
+  ...["family", "zeros", "zero_formula", "variance_by", "correlation", "weights", "weight_type"],
   ...["order_by", "rows_in_time_order", "cluster_by", "absorb", "coordinates"],
 ]);
 

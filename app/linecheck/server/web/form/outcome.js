@@ -1,6 +1,6 @@
 // What the model explains, and what kind of thing that is.
 
-import { familyOf, isOrdered } from "../model/choices.js";
+import { familyOf, isOrdered, zerosFor } from "../model/choices.js";
 import { canBeOutcome, isCodedYesOrNo, isNumber, namesOf, rangeOf, suggestedFamily } from "../model/columns.js";
 import { TYPED } from "../model/formula.js";
 import {
@@ -12,8 +12,8 @@ import {
   withFamily,
   withOutcomeOf,
 } from "../model/outcomes.js";
-import { FAMILIES, withEntry } from "../model/settings.js";
-import { Choice } from "../parts/fields.js";
+import { FAMILIES, ZEROS, withEntry } from "../model/settings.js";
+import { Choice, Entry } from "../parts/fields.js";
 import { html, useMemo } from "../vendor/htm-preact.js";
 
 export function Outcome(editor) {
@@ -28,6 +28,7 @@ export function Outcome(editor) {
     answersOf(table, formula, model) && Answer,
     (OUT_OF_TRIALS.includes(family) || formula.trials) && Trials,
     (PER_EXPOSURE.includes(family) || formula.exposure) && Exposure,
+    (model.zeros || (column && rangeOf(table, column).low === 0 && zerosFor(editor).length > 0)) && Zeros,
   ];
   return html`
     <h2>What do you want to explain?</h2>
@@ -111,5 +112,31 @@ function Exposure({ table, columns, column, formula, setFormula }) {
       choices=${[["", "Nothing: rows are alike in size"], ...namesOf(sizes)]}
       onChoose=${(name) => setFormula(formula.withExposure(name))}
     />
+  `;
+}
+
+function Zeros(editor) {
+  const { model, setModel } = editor;
+  const kinds = Object.entries(ZEROS).filter(([kind]) => kind === model.zeros || zerosFor(editor).includes(kind));
+  const terms = html`
+    <div class="dependent">
+      <${Entry}
+        label="The zeros depend on"
+        name="/model/zero_formula"
+        placeholder="The same predictors. Or: age + sex"
+        value=${model.zero_formula?.replace(/^\s*~ ?/, "")}
+        onType=${(text) => setModel({ zero_formula: text && `~ ${text}` })}
+      />
+    </div>
+  `;
+  return html`
+    <${Choice}
+      label="The zeros"
+      name="/model/zeros"
+      value=${model.zeros}
+      choices=${[(model.family !== "gamma" || !model.zeros) && [null, "Are like any other value"], ...kinds]}
+      onChoose=${(zeros) => setModel({ zeros, ...(!zeros && { zero_formula: null }) })}
+    />
+    ${model.zeros && terms}
   `;
 }

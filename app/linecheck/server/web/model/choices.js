@@ -16,31 +16,57 @@ const LINKS = {
 };
 const MIXED_ERRORS = ["auto", "classical", "cr1", "cr2", "spatial"];
 const ABSORBING_FAMILIES = ["gaussian", "poisson", "quasipoisson"];
-const MIXED_FAMILIES = ["gaussian", "binomial", "poisson", "negative_binomial"];
+const MIXED_LINKS = {
+  gaussian: [],
+  binomial: ["logit", "probit", "cloglog"],
+  poisson: ["log"],
+  negative_binomial: ["log"],
+};
+const ZEROS_BY_FAMILY = {
+  poisson: ["hurdle", "inflated"],
+  negative_binomial: ["hurdle", "inflated"],
+  gamma: ["hurdle"],
+};
 
 export const familyOf = (model) => model.family ?? "gaussian";
 export const isOrdered = (model) => Boolean(model.order_by || model.rows_in_time_order);
 const absorbedIn = ({ model, formula }) => [...asList(model.absorb), ...formula.absorbedGroups];
 
-export const linksFor = (editor) => (absorbedIn(editor).length > 0 ? [] : (LINKS[editor.model.family] ?? []));
+const isGrouped = (editor) => absorbedIn(editor).length + editor.formula.randomGroups.length > 0;
+
+export function linksFor(editor) {
+  const { model, formula } = editor;
+  if (absorbedIn(editor).length > 0 || (model.zeros && model.family !== "gamma")) return [];
+  const links = LINKS[model.family] ?? [];
+  return formula.randomGroups.length > 0 ? links.filter((link) => MIXED_LINKS[model.family]?.includes(link)) : links;
+}
 
 export const canUseFirth = (editor) =>
-  ["binomial", "poisson"].includes(editor.model.family) &&
-  absorbedIn(editor).length + editor.formula.randomGroups.length === 0;
+  ["binomial", "poisson"].includes(editor.model.family) && !isGrouped(editor) && !editor.model.zeros;
+
+/** The kinds of zero part that the model could have. */
+export const zerosFor = (editor) =>
+  isGrouped(editor) || editor.model.estimator === "firth" ? [] : (ZEROS_BY_FAMILY[editor.model.family] ?? []);
+
+/** Whether the errors can have a spread for each level, or carry over in time. */
+export const canStructureErrors = (editor) =>
+  familyOf(editor.model) === "gaussian" && absorbedIn(editor).length === 0 && editor.model.weight_type !== "sampling";
 
 /** No model has both absorbed and random levels, so each of these looks at the other groups. */
 export const canAbsorb = ({ model, formula }, group) =>
-  ABSORBING_FAMILIES.includes(familyOf(model)) && formula.randomGroups.every((name) => name === group);
+  ABSORBING_FAMILIES.includes(familyOf(model)) &&
+  !(model.zeros || model.variance_by || model.correlation) &&
+  formula.randomGroups.every((name) => name === group);
 
 export const canBeRandom = (editor, group) =>
-  MIXED_FAMILIES.includes(familyOf(editor.model)) &&
-  editor.model.weight_type !== "sampling" &&
+  Object.hasOwn(MIXED_LINKS, familyOf(editor.model)) &&
+  !(editor.model.zeros || editor.model.estimator === "firth" || editor.model.weight_type === "sampling") &&
   absorbedIn(editor).every((name) => name === group);
 
 export function standardErrorsFor(editor) {
   const { model, formula } = editor;
   const clusters = asList(model.cluster_by).length;
-  const hasClusters = clusters + absorbedIn(editor).length + formula.randomGroups.length > 0;
+  const hasClusters = clusters > 0 || isGrouped(editor);
   const suits = {
     cr1: hasClusters,
     cr2: hasClusters,

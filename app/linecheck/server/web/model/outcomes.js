@@ -47,7 +47,7 @@ export function familiesFor(table, formula, model) {
     poisson: isWhole && low >= 0,
     quasipoisson: low >= 0,
     negative_binomial: isWhole && low >= 0,
-    gamma: low > 0,
+    gamma: low >= 0 && outcome.distinct > 2,
   };
   return Object.keys(FAMILIES).filter((family) => suits[family] ?? true);
 }
@@ -65,6 +65,8 @@ export function withFamily(table, model, text, family = "gaussian") {
   }
   // R's own link for gamma is the inverse, whose coefficients few can read.
   const changes = { ...TIED_TO_FAMILY, family, link: family === "gamma" ? "log" : null };
+  // A gamma amount is never zero, so zeros need a part of their own.
+  if (family === "gamma" && outcome && rangeOf(table, outcome).low === 0) changes.zeros = "hurdle";
   if (isOutOfTrials && outcome && formula.outcomeShape === "plain") {
     const [trials] = trialsFor(table, outcome);
     if (isCodedYesOrNo(table, outcome)) changes.column_types = withEntry(model.column_types, outcome.name, "category");

@@ -23,7 +23,19 @@ export const FAMILIES = {
 };
 
 /** Settings that suit one family and not the next, and so go when it changes. */
-export const TIED_TO_FAMILY = { link: null, estimator: null };
+export const TIED_TO_FAMILY = {
+  link: null,
+  estimator: null,
+  zeros: null,
+  zero_formula: null,
+  variance_by: null,
+  correlation: null,
+};
+
+export const ZEROS = {
+  hurdle: "Model whether there is any, then how much (hurdle)",
+  inflated: "Allow for extra zeros (zero-inflated)",
+};
 
 export const WEIGHT_TYPES = {
   precision: "How precise each row is (1/variance)",
@@ -100,6 +112,10 @@ const PHRASES = {
   family: (family) => FAMILIES[family] ?? humanised(family),
   link: (link) => `Link: ${link}`,
   estimator: (estimator) => (estimator === "firth" ? "Firth's bias reduction" : humanised(estimator)),
+  zeros: (kind) => (kind === "hurdle" ? "A hurdle at zero" : "Extra zeros"),
+  zero_formula: (terms) => `Zeros ${terms}`,
+  variance_by: (column) => `A spread for each ${column}`,
+  correlation: () => "Errors carry over (AR1)",
   weights: (weights) => `Weights: ${weights}`,
   weight_type: (type) => humanised(`${type} weights`),
   absorb: (columns) => `A level for each ${listing(columns)}`,

@@ -50,20 +50,24 @@ export const estimateOf = ({ aliased, separated, estimate }) =>
   (aliased && "aliased") || (separated && "not finite") || figure(estimate);
 
 export function Coefficients({ work, report: { fit, model }, attempt, isStale }) {
+  const { options } = attempt;
   const term = ({ term, recommended }) =>
     html`${breakable(term)} ${recommended.conclusion_changes && html`<${Badge} status="warn">conclusion changes<//>`}`;
   const columns = [
     { heading: "Term", cell: term },
     { heading: "Estimate", cell: estimateOf },
-    ...inferenceColumns(attempt.options),
+    ...inferenceColumns(options),
   ];
   const copyTable = html`<${CopyTable} work=${work} attempt=${attempt} attempts=${[attempt]} isStale=${isStale} />`;
   return html`
     <${Card} id="coefficients" title="Coefficients" tools=${copyTable}>
+      ${model.zeros && html`<h3>${model.zeros === "hurdle" ? "How much, if any" : "The counts"}</h3>`}
       <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
       <p class="quiet">${fit.standard_errors.reason}</p>
-      ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${attempt.options} />`}
-      ${fit.random_effects.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} />`}
+      ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${options} />`}
+      ${fit.zero_coefficients?.length > 0 && html`<${ZeroPart} fit=${fit} model=${model} columns=${columns} />`}
+      ${fit.random_effects.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} options=${options} />`}
+      ${(fit.residual_sds.length > 0 || fit.autocorrelation) && html`<${Errors} ...${{ fit, model, options }} />`}
       <${Statistics} fit=${fit} model=${model} />
       ${fit.terms.length > 0 && html`<${TermTests} terms=${fit.terms} />`}
     <//>
@@ -104,11 +108,42 @@ function Ratios({ fit, options }) {
   `;
 }
 
-function RandomEffects({ effects }) {
+function ZeroPart({ fit, model, columns }) {
+  const ratio = { heading: "Odds ratio", cell: (row) => row.ratio && figure(row.ratio.estimate, digitsFor(row.ratio)) };
+  return html`
+    <h3>The log odds of ${model.zeros === "hurdle" ? "being above zero" : "an extra zero"}</h3>
+    <${Table}
+      label="The zero part"
+      columns=${[...columns, ratio]}
+      rows=${fit.zero_coefficients}
+      above=${inferenceHeadings(2)}
+    />
+  `;
+}
+
+const boundsColumn = (options) => ({
+  heading: intervalHeading(options),
+  cell: (row) => interval(row.ci_low, row.ci_high),
+  class: "interval",
+});
+
+function Errors({ fit: { residual_sds: sds, autocorrelation }, model, options }) {
+  const rows = sds.map((row) => ({ ...row, name: `SD where ${model.variance_by} is ${row.level}`, estimate: row.sd }));
+  if (autocorrelation) rows.push({ ...autocorrelation, name: `Correlation ${autocorrelation.step} apart` });
+  const columns = [
+    { heading: "Figure", cell: (row) => row.name },
+    { heading: "Estimate", cell: (row) => figure(row.estimate) },
+    boundsColumn(options),
+  ];
+  return html`<h3>The errors</h3><${Table} label="The errors" columns=${columns} rows=${rows} />`;
+}
+
+function RandomEffects({ effects, options }) {
   const columns = [
     { heading: "Varies by", cell: (row) => `${row.group} (${figure(row.levels)})` },
     { heading: "Term", cell: (row) => row.term },
     { heading: "SD", cell: (row) => figure(row.sd) },
+    effects.some((row) => row.ci_low !== null) && boundsColumn(options),
     effects.some((row) => row.correlations.length > 0) && {
       heading: "Correlation",
       cell: (row) =>

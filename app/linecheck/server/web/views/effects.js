@@ -64,6 +64,10 @@ function EffectTable({ effects, options }) {
     { heading: "Effect", cell: effectName },
     { heading: "Estimate", cell: estimateOf },
     ...inferenceColumns(options),
+    effects.some((effect) => effect.relative) && {
+      heading: "Of the mean",
+      cell: ({ relative }) => relative && `${figure(100 * relative.estimate, 3)}%`,
+    },
   ];
   return html`
     <${Table} label="Effects" columns=${columns} rows=${rows} above=${inferenceHeadings(2)} />

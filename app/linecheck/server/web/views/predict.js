@@ -24,8 +24,15 @@ function inputsOf(table, columns, formula, model) {
   // The earlier values that lag() and diff() need are looked up by the time and the group.
   const units = formula.looksBack ? asList(model.cluster_by) : [];
   const weighting = (model.weight_type ?? "precision") === "precision" ? namesIn(model.weights ?? "") : [];
-  const groups = [...formula.randomGroups, ...formula.absorbedGroups, ...asList(model.absorb), ...units];
-  const needed = new Set([...formula.inputs, ...groups, ...weighting, formula.looksBack && model.order_by]);
+  const groups = [
+    ...formula.randomGroups,
+    ...formula.absorbedGroups,
+    ...asList(model.absorb),
+    ...units,
+    model.variance_by,
+  ];
+  const beside = [...namesIn(model.zero_formula ?? ""), ...weighting, formula.looksBack && model.order_by];
+  const needed = new Set([...formula.inputs, ...groups, ...beside]);
   const isLookedUp = (name) => name === formula.outcome && formula.looksBack;
   const input = (column) => {
     // A mixed model can predict for a group that it has not seen, which is asked for by naming none.

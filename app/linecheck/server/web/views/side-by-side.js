@@ -10,6 +10,14 @@ import { TrustBadge, nameOfUse } from "./trust.js";
 
 const union = (lists) => [...new Set(lists.flat())];
 
+const coefficientsOf = ({ fit, model }) => [
+  ...fit.coefficients,
+  ...(fit.zero_coefficients ?? []).map((row) => ({
+    ...row,
+    term: `${model.zeros === "hurdle" ? "above zero" : "extra zero"}: ${row.term}`,
+  })),
+];
+
 const estimate = (row) =>
   html`${estimateOf(row)}<small>${interval(row.recommended.ci_low, row.recommended.ci_high)}</small>`;
 
@@ -29,7 +37,7 @@ export function SideBySide({ sides, table, options, moreLines = [] }) {
   const termLine = (term) => ({
     name: html`<code>${breakable(term)}</code>`,
     cell: ({ report }) => {
-      const coefficient = report.fit.coefficients.find((other) => other.term === term);
+      const coefficient = coefficientsOf(report).find((other) => other.term === term);
       return coefficient && estimate(coefficient);
     },
   });
@@ -51,7 +59,7 @@ export function SideBySide({ sides, table, options, moreLines = [] }) {
     ...union(reports.map((report) => Object.keys(report.verdict.trust))).map(trustLine),
     ...moreLines,
     ...union(reports.map((report) => effectsOf(report).map(effectName))).map(effectLine),
-    ...union(reports.map((report) => report.fit.coefficients.map(({ term }) => term))).map(termLine),
+    ...union(reports.map((report) => coefficientsOf(report).map(({ term }) => term))).map(termLine),
   ];
   const columns = [
     { heading: html`<span class="unseen">Figure</span>`, cell: (line) => line.name },
