@@ -9,7 +9,7 @@ import { html } from "../vendor/htm-preact.js";
 import { Groups } from "./groups.js";
 
 const AS_THE_ROWS_STAND = Symbol("rows in time order");
-const MOST_SPREADS = 50;
+const MOST_SPREADS = 100;
 const AXES = { degrees: ["longitude", "latitude"], plane: ["x", "y"] };
 const AXIS_LABELS = { longitude: "Longitude", latitude: "Latitude", x: "East", y: "North" };
 const LIKELY_NAMES = { longitude: /^(lon|lng)/i, latitude: /^lat/i, x: /^(x|east)/i, y: /^(y|north)/i };
@@ -17,9 +17,10 @@ const LIKELY_NAMES = { longitude: /^(lon|lng)/i, latitude: /^lat/i, x: /^(x|east
 export function Design(editor) {
   // Standard errors that were chosen for one design must not outlive it.
   const setDesign = (changes) => editor.setModel({ ...changes, standard_errors: null });
+  const parts = [Order, CarryOver, Groups, Spread, Places, Weights];
   return html`
     <h2>How were the data collected?</h2>
-    ${[Order, CarryOver, Groups, Spread, Places, Weights].map((Part) => html`<${Part} ...${editor} setDesign=${setDesign} />`)}
+    ${parts.map((Part) => html`<${Part} ...${editor} setDesign=${setDesign} />`)}
   `;
 }
 

@@ -65,7 +65,7 @@ export function Coefficients({ work, report: { fit, model }, attempt, isStale })
       <${Table} label="Coefficients" columns=${columns} rows=${fit.coefficients} above=${inferenceHeadings(2)} />
       <p class="quiet">${fit.standard_errors.reason}</p>
       ${fit.coefficients.some(({ ratio }) => ratio) && html`<${Ratios} fit=${fit} options=${options} />`}
-      ${fit.zero_coefficients?.length > 0 && html`<${ZeroPart} fit=${fit} model=${model} columns=${columns} />`}
+      ${fit.zero_coefficients.length > 0 && html`<${ZeroPart} fit=${fit} model=${model} columns=${columns} />`}
       ${fit.random_effects.length > 0 && html`<${RandomEffects} effects=${fit.random_effects} options=${options} />`}
       ${(fit.residual_sds.length > 0 || fit.autocorrelation) && html`<${Errors} ...${{ fit, model, options }} />`}
       <${Statistics} fit=${fit} model=${model} />

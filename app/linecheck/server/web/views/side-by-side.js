@@ -12,7 +12,7 @@ const union = (lists) => [...new Set(lists.flat())];
 
 const coefficientsOf = ({ fit, model }) => [
   ...fit.coefficients,
-  ...(fit.zero_coefficients ?? []).map((row) => ({
+  ...fit.zero_coefficients.map((row) => ({
     ...row,
     term: `${model.zeros === "hurdle" ? "above zero" : "extra zero"}: ${row.term}`,
   })),
