@@ -44,6 +44,11 @@ def plots_of_other_models(api, data, x, g, options, drawn):
         "level ~ z + (1 | site)",
     ]
     plots = [plot for model in models for plot in api.diagnose(data, model, **options)["plots"]]
+    for name in ("left_out", "masked", "repeated_measures"):
+        example = api.example(name)
+        plots += api.diagnose(example["data"], example["model"], **example.get("options", {}), plot_format="vega_lite")[
+            "plots"
+        ]
     plots += api.call("effects", data, plain, options)["plots"]
     plots += api.call("remedies", data, plain, options | {"focus": x})["plots"]
     kinds = {plot["kind"] for plot in drawn}

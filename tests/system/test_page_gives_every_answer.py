@@ -42,9 +42,10 @@ def test_the_focus_leads_with_one_verdict_and_a_stress_can_be_fitted(user, page,
     expect(user.headline).to_contain_text("effect of dose")
     expect(verdict.locator("h2")).to_have_count(1)
     expect(verdict.locator("tbody tr").first).to_contain_text("As given")
-    expect(verdict.locator("tbody tr").last).to_contain_text("To report")
+    to_report = verdict.locator("tbody tr", has_text="To report")
+    expect(to_report).to_contain_text("age")
     expect(verdict.locator('[data-plot^="effect_by_stress"] [data-drawn]')).to_be_visible()
-    verdict.get_by_role("button", name="Fit the model repaired").click()
+    to_report.get_by_role("button").click()
     user.sees_model(2)
     expect(user.headline).to_have_text("The effect of dose holds")
 

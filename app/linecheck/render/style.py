@@ -1,5 +1,6 @@
 """How plots look, in Vega-Lite and in SVG. The colours follow Okabe and Ito's colour-blind-safe set."""
 
+import textwrap
 from itertools import cycle
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ FLAGGED = "#c1121f"
 MOST_FLAGGED_NAMED = 8
 # The room that a name takes, as shares of the plot's width and height.
 NAME_WIDTH, NAME_HEIGHT = 0.25, 0.06
-SHORT_NAME = 9
+SHORT_NAME, NAME_LINE = 9, 22
 BOX_FILL = "#dce6f0"
 INK, GRID = "#394452", "#e9edf2"
 GOLDEN_RATIO = 0.618
@@ -93,6 +94,17 @@ def is_crowded(axis: Axis) -> bool:
     """Whether the category names must be slanted to fit side by side."""
     names = axis.categories or []
     return len(names) * (max(map(len, names), default=0) + 2) > 50
+
+
+def name_lines(name: str) -> list[str]:
+    """A category's name beside a plot, in one line or two."""
+    lines = textwrap.wrap(name, NAME_LINE) or [name]
+    return lines if len(lines) < 3 else [lines[0], shorten(" ".join(lines[1:]), NAME_LINE)]
+
+
+def row_height(axis: Axis) -> int:
+    """The room that each category needs on an upright axis."""
+    return 16 if all(len(name) <= NAME_LINE for name in axis.categories or ()) else 28
 
 
 def box_edges(places: Floats, axis: Axis) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from linecheck.render.ticks import ticks
 from linecheck.schemas.plots import Band, Bars, Boxes, Layer, Line, Plot, Points
 
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 420, 290, 62, 22, 8, 42
+LETTER_WIDTH, LINE_HEIGHT = 6, 11
 
 
 def _tag(name: str, text: str = "", **attributes: object) -> Markup:
@@ -24,9 +25,10 @@ def _tag(name: str, text: str = "", **attributes: object) -> Markup:
 class _Frame:
     def __init__(self, plot: Plot) -> None:
         self.plot, self.is_crowded = plot, style.is_crowded(plot.x)
-        self.left = LEFT + 50 * bool(plot.y.categories)
+        longest = min(max(map(len, plot.y.categories or ()), default=0), style.NAME_LINE)
+        self.left = max(LEFT, 26 + LETTER_WIDTH * longest)
         self.width = WIDTH - self.left - RIGHT
-        self.height = max(HEIGHT - TOP - BOTTOM, 13 * len(plot.y.categories or ()))
+        self.height = max(HEIGHT - TOP - BOTTOM, (style.row_height(plot.y) - 3) * len(plot.y.categories or ()))
         self.bottom = BOTTOM + 45 * self.is_crowded
 
     def x(self, values: Floats) -> list[float]:
@@ -72,7 +74,9 @@ def _axes(frame: _Frame) -> Iterator[Markup]:
     for at, label in ticks(plot.y):
         y = frame.y(np.array([at]))[0]
         yield _tag("path", d=f"M0,{y}H{frame.width}", stroke=style.GRID)
-        yield _tag("text", label, x=-6, y=y + 4, text_anchor="end")
+        lines = style.name_lines(plot.y.categories[int(at)]) if plot.y.categories else [label]
+        for i, line in enumerate(lines):
+            yield _tag("text", line, x=-6, y=y + 4 + LINE_HEIGHT * (i - (len(lines) - 1) / 2), text_anchor="end")
     yield _tag("path", d=f"M0,0V{frame.height}H{frame.width}", stroke=style.COLOURS["reference"], fill="none")
     yield _tag(
         "text", shorten(plot.x.label, 55), x=frame.width / 2, y=frame.height + frame.bottom - 7, text_anchor="middle"

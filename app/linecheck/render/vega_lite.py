@@ -30,7 +30,7 @@ CONFIG = {
         "labelFontSize": 11,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
-        "labelLimit": 140,
+        "labelLimit": 160,
         "titleLimit": 300,
     },
     "title": {"anchor": "start", "fontSize": 13, "color": style.INK, "limit": 420},
@@ -58,12 +58,20 @@ def to_vega_lite(plot: Plot) -> Spec:
         "title": plot.title,
         "description": plot.how_to_read,
         "width": 400,
-        "height": max(260, 16 * len(plot.y.categories or ())),
-        "params": [{"name": f"{key}_names", "value": axis.categories} for key, axis in axes.items() if axis.categories],
+        "height": max(260, style.row_height(plot.y) * len(plot.y.categories or ())),
+        "params": [
+            {"name": f"{key}_names", "value": _names(key, axis)} for key, axis in axes.items() if axis.categories
+        ],
         "encoding": {key: _channel(key, axis) for key, axis in axes.items()},
         "layer": [part for layer in plot.layers for part in _parts(layer, plot)],
         "config": CONFIG,
     }
+
+
+def _names(key: str, axis: Axis) -> list[str | list[str]]:
+    """Vega writes a list as several lines."""
+    names = axis.categories or []
+    return [lines if key == "y" and len(lines := style.name_lines(name)) > 1 else name for name in names]
 
 
 def _channel(key: str, axis: Axis) -> Spec:

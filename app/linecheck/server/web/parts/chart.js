@@ -6,7 +6,7 @@ import { PointContext, pointHandlers } from "./points.js";
 
 const HEIGHT = 250;
 // A plot with a row for each category is as tall as they need.
-const ROWS = { axis: 60, each: 22, fewest: 3 };
+const ROWS = { axis: 60, each: 22, wrapped: 32, fewest: 3 };
 // A report has a dozen charts or more, so each is drawn only when it comes this near the screen.
 const NEAR = { rootMargin: "500px" };
 // `ast` interprets a spec's expressions, so that the page needs no eval.
@@ -61,7 +61,9 @@ export function Figure({ plot, caption = plot.how_to_read }) {
   const hasRows = plot.layers.some((layer) => layer.row);
   const behaviour = hasRows ? pointHandlers(plot.title, showPoint) : { role: "img", "aria-label": plot.title };
   const { categories } = plot.y;
-  const height = categories ? ROWS.axis + ROWS.each * Math.max(categories.length, ROWS.fewest) : HEIGHT;
+  const isWrapped = plot.vega_lite.params?.some(({ name, value }) => name === "y_names" && value.some(Array.isArray));
+  const each = isWrapped ? ROWS.wrapped : ROWS.each;
+  const height = categories ? ROWS.axis + each * Math.max(categories.length, ROWS.fewest) : HEIGHT;
   const saver = (format) => html`
     <${Button} class="link" aria-label="Save ${plot.title} as ${format}" onClick=${() => save(plot, format)}>
       ${format}

@@ -25,8 +25,10 @@ export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${
 
 export const listing = (items) => LISTS.format(items.map(String));
 
+export const capitalised = (text) => text.replace(/^./, (letter) => letter.toUpperCase());
+
 /** An API name, such as `equal_variance`, as a heading. This is how the page names what it has never heard of. */
-export const humanised = (name) => name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+export const humanised = (name) => capitalised(name.replaceAll("_", " "));
 
 /** A cell of the user's table, in full: no digit is rounded away, and a year gets no comma. */
 export const cellText = (cell) => String(cell ?? NO_VALUE);

@@ -1,9 +1,9 @@
 // The effect that the user cares about: what it is, and what becomes of it under each stress.
 
-import { tidyModel } from "../model/settings.js";
-import { Badge, Bullets, Button, Card, Fold, Table } from "../parts/basics.js";
+import { isSame, tidyModel } from "../model/settings.js";
+import { Badge, Bullets, Button, Card, Fold, Table, breakable } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
-import { humanised, interval, intervalHeading, pValue } from "../parts/words.js";
+import { capitalised, interval, intervalHeading } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { check } from "../state/work.js";
@@ -18,14 +18,19 @@ const MOST_EFFECTS = 6;
 export const isOfFocus = (plot) => plot.kind === "effect_by_stress";
 
 export function Focus({ work, attempt, report: { focus, plots } }) {
-  const shape = useAnswer(questions.effects(work, attempt, { variables: [focus.variable] })).value?.plots ?? [];
-  const lines = [
-    { change: "as given", effects: focus.effects, isReported: !focus.repaired },
-    ...focus.stresses,
-    focus.repaired && { change: "repaired", effects: focus.repaired, model: focus.repaired_model, isReported: true },
-  ].filter(Boolean);
+  // The effect's shape is drawn from the model whose figure is to be reported, where there is one.
+  const reported = focus.repaired ? focus.repaired_model : attempt.model;
+  const asked = reported && {
+    ...attempt,
+    model: tidyModel(reported),
+    options: { ...attempt.options, focus: undefined },
+  };
+  const drawn = useAnswer(asked && questions.effects(work, asked, { variables: [focus.variable] })).value?.plots ?? [];
+  const shape = drawn.map((plot) => (focus.repaired ? { ...plot, title: `${plot.title}, repaired` } : plot));
+  const lines = linesOf(focus);
 
-  const name = ({ change, isReported }) => (isReported ? html`<b>${humanised(change)}</b>` : humanised(change));
+  const name = ({ change, isReported }) =>
+    isReported ? html`<b>${breakable(capitalised(change))}</b>` : capitalised(change);
   const standing = ({ status, isReported }) =>
     isReported ? html`<b>To report</b>` : status && html`<${Badge} status=${status}>${STANDING[status]}<//>`;
   const estimates = (given, _, all) => ({
@@ -48,7 +53,6 @@ export function Focus({ work, attempt, report: { focus, plots } }) {
   ];
   const asides = [
     focus.effects.length > MOST_EFFECTS && `These are ${MOST_EFFECTS} of ${focus.effects.length} comparisons.`,
-    focus.joint_test && `That all the levels are alike has a p of ${pValue(focus.joint_test.p_value)}.`,
     focus.fragility?.summary,
   ];
   const details = html`
@@ -59,9 +63,20 @@ export function Focus({ work, attempt, report: { focus, plots } }) {
       <${Table} label="The effect under each stress" columns=${columns} rows=${lines} />
       <p class="quiet">${asides.filter(Boolean).join(" ")}</p>
       ${focus.stresses.length > 0 && details}
-      <${Figures} plots=${[...plots.filter(isOfFocus), ...shape.filter((plot) => !isOfFocus(plot))]} />
+      <${Figures} plots=${[...plots.filter(isOfFocus), ...shape]} />
     </div>
   `;
+}
+
+/** The model as given and each stress. The repaired figure gets a line of its own unless it is one of theirs. */
+function linesOf({ effects, stresses, repaired, repaired_model: model }) {
+  const estimatesIn = (found) => found?.map(({ estimate, recommended }) => [estimate, recommended.ci_low]);
+  const repair = repaired && stresses.find((stress) => isSame(estimatesIn(stress.effects), estimatesIn(repaired)));
+  return [
+    { change: "as given", effects, isReported: !repaired },
+    ...stresses.map((stress) => ({ ...stress, isReported: stress === repair })),
+    repaired && !repair && { change: "repaired", effects: repaired, model, isReported: true },
+  ].filter(Boolean);
 }
 
 export function FocusOffer({ formula, refit }) {

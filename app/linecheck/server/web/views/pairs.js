@@ -3,7 +3,7 @@
 import { canBeOutcome, isTime, levelsOf } from "../model/columns.js";
 import { withOutcomeOf } from "../model/outcomes.js";
 import { quoted } from "../model/syntax.js";
-import { Button, Card, Dialog, saveFile } from "../parts/basics.js";
+import { Button, Card, Dialog, breakable, saveFile } from "../parts/basics.js";
 import { asPng } from "../parts/chart.js";
 import { cellText } from "../parts/words.js";
 import { html, useEffect, useRef, useState } from "../vendor/htm-preact.js";
@@ -29,7 +29,7 @@ export function Pairs({ table, columns, formula, model, setModel }) {
   if (shown.length < 2) return null;
 
   const cell = (up, across) => {
-    if (up === across) return html`<div>${up.name}</div>`;
+    if (up === across) return html`<div><span>${breakable(up.name)}</span></div>`;
     const name = `${up.name} against ${across.name}`;
     return html`
       <${Button} title=${name} aria-label=${name} onClick=${() => enlarge({ up, across })}>
@@ -128,11 +128,9 @@ function drawAxes(pen, { width, height, gutter }, across, up) {
 /** `[share, text]` for each level of a category, or for the ends of a number's range. */
 function marksOn(table, column) {
   const [places, cells] = [placesOf(table, column), table.data[column.name]];
-  const end = (isBeyond) => places.reduce((best, at, row) => (isBeyond(at, places[best]) ? row : best), first);
-  const first = cells.findIndex((cell) => cell !== null);
-  const rows = isTime(column)
-    ? [end((one, other) => one < other), end((one, other) => one > other)]
-    : [...new Set(cells)].filter((cell) => cell !== null).map((level) => cells.indexOf(level));
+  const known = [...cells.keys()].filter((row) => cells[row] !== null).sort((a, b) => places[a] - places[b]);
+  const levels = () => [...Map.groupBy(known, (row) => cells[row]).values()].map((rows) => rows[rows.length >> 1]);
+  const rows = isTime(column) ? [known[0], known.at(-1)] : levels();
   return { name: column.name, marks: rows.map((row) => [places[row], cellText(cells[row])]) };
 }
 
