@@ -24,7 +24,7 @@ def saved(user, page, browser):
 
 
 def printed_by_copied_python(user, folder):
-    user.press("Copy as Python")
+    user.page.get_by_role("button", name="Copy as Python").last.click()
     code = user.page.get_by_label("The request in Python").input_value()
     user.press("Close")
     run = subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True, check=True)

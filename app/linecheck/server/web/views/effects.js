@@ -5,6 +5,7 @@ import { Notes } from "../parts/advice.js";
 import { Answered, Badge, Bullets, Card, Table, useLatest } from "../parts/basics.js";
 import { Figures } from "../parts/chart.js";
 import { Choice, Tick } from "../parts/fields.js";
+import { figure } from "../parts/words.js";
 import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { html, useState } from "../vendor/htm-preact.js";
