@@ -51,7 +51,9 @@ def _validation(report: Validation) -> list[str]:
 def _checks(report: Report | Validation, with_advice: bool) -> list[str]:
     lines = []
     for title, check in figures.titled_checks(report):
-        lines += _wrapped(f"{'n/a' if check.status == 'not_assessed' else check.status:5}{title:16}", check.summary)
+        is_unassessed = check.status == "not_assessed"
+        summary = "See above." if is_unassessed and check.summary in report.verdict.summary else check.summary
+        lines += _wrapped(f"{'n/a' if is_unassessed else check.status:5}{title:16}", summary)
     extras = (advice(report) if with_advice else []) + _remarks(report)
     return [*lines, *[""] * bool(extras), *extras]
 
