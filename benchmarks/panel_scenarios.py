@@ -172,7 +172,7 @@ SCENARIOS = [
     on_map("faulty map", "revisited", 400, field(0.1), plus(field(0.1), noise), IND, visits=4),
     on_map("faulty map", "faint and wide", 5000, field(0.3), plus(field(0.2, 0.25), noise), IND),
     on_map("faulty map", "in a panel", 600, *[each_time(field(0.1))] * 2, IND, visits=5, model=PANEL),
-    on_map("faulty map", "slope that drifts", 300, noise, own_slopes(field(0.1)), VAR),
+    on_map("faulty map", "slope that drifts", 300, noise, own_slopes(field(0.1)), IND),
     on_map("faulty map", "curve", 200, field(0.1), curve, LIN, has_slope=False),
     on_map("faulty map", "funnel", 250, field(0.1), funnel, VAR),
 ]

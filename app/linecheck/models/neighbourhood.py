@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
 from linecheck.arrays import Floats
 from linecheck.models.whitening import Whitener
 from linecheck.models.working import WorkingModel
 from linecheck.stats.moran import Correlogram, correlogram, morans_i, site_totals
 from linecheck.stats.neighbours import Sites
+from linecheck.stats.outcome import Outcome
 from linecheck.stats.quadratic_forms import Likeness
 
 # The shares of its neighbours' mean that may be taken from each place to whiten it.
@@ -30,6 +31,15 @@ class Neighbourhood:
     def correlogram(self, working: WorkingModel) -> Correlogram:
         totals = site_totals(working.take(self.sites.codes), len(self.sites), working.solver.root_weights)
         return correlogram(self.sites, totals @ working.residuals)
+
+    def shared_pull(self, working: WorkingModel, column: Floats) -> tuple[Outcome, float]:
+        """Tests whether neighbours pull this column's slope alike, and estimates the variance of their shared slope."""
+        totals, links = self._totals_and_links(working)
+        sums, links = totals.sign(), links + links.T
+        pulls, weights = sums @ (column * working.residuals), sums @ column**2
+        shared = float(pulls @ (links @ pulls))
+        z = shared / math.sqrt(2 * float(pulls**2 @ (links.power(2) @ pulls**2)) + 1e-300)
+        return Outcome(z, float(special.ndtr(-z))), max(shared, 0) / (float(weights @ (links @ weights)) + 1e-300)
 
     def whitener(self, working: WorkingModel) -> Whitener:
         """Takes from each place the least share of its neighbours' mean that leaves the residuals unlike theirs."""

@@ -21,7 +21,7 @@ def row_numbers(table: Table, specification: Specification, nodes: list[Node]) -
     )
     if only_groups and not specification.spec.rows_in_time_order:
         return {ROW_NUMBER.name: Numeric(np.arange(table.n_rows) + 1.0)}  # (1 | row_number()) needs only names.
-    history, numbers = rows_in_order(table, specification), np.zeros(table.n_rows)
+    history, numbers = rows_in_order(table, specification), np.zeros(table.n_rows, np.float64)
     numbers[history.rows] = history.timeline.times + 1
     return {ROW_NUMBER.name: Numeric(numbers)}
 

@@ -4,8 +4,6 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
 from linecheck.arrays import Ints
 from linecheck.checks.evidence import Finding, Probe, Threshold
 from linecheck.checks.independence.clusters import STANDARD_ERROR_INFLATION, shared_level
@@ -13,8 +11,7 @@ from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
 from linecheck.models.neighbourhood import Neighbourhood
 from linecheck.models.working import WorkingModel
-from linecheck.stats.added import new_directions
-from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test
+from linecheck.stats.outcome import CannotRun, Outcome
 
 # Moran's I above its null mean, which is about the correlation between a place and each of its neighbours. A place has
 # more neighbours than a moment in time, so the same harm comes at a smaller correlation.
@@ -60,23 +57,17 @@ class DriftingSlope(Finding):
 
 
 def drifting_slopes(context: Context, working: WorkingModel, share: float) -> list[tuple[Probe, Finding]]:
-    """Tries a plane of slopes over the map for each predictor, with errors that allow for unequal spread."""
+    """Where a slope drifts, neighbours pull its coefficient the same way, which unequal spread alone never makes."""
     if (places := context.frame.places) is None or working.df < FEWEST_DF_FOR_DRIFT:
         return []
-    solver, found = working.solver, list[tuple[Probe, Finding]]()
-    axes = np.linalg.svd(places.points - places.points.mean(axis=0), full_matrices=False).U.T[:2]
-    axes = working.take(axes) / axes.std(axis=1, keepdims=True).clip(1e-300)
+    found, neighbourhood = list[tuple[Probe, Finding]](), Neighbourhood(places.compared)
     predictors = [p for p in context.predictors if p.node and p.node.columns.isdisjoint(places.names)]
     for predictor in predictors:
-        fresh = new_directions(working.basis, solver.treated(axes * working.take(predictor.scores)))
-        if not len(fresh):
-            continue
-        pulls = fresh * working.residuals
-        totals = pulls.sum(axis=1)
-        test = chi_square_test(totals @ np.linalg.pinv(pulls @ pulls.T) @ totals, len(fresh))
-        size = math.sqrt(max(totals @ totals / working.sigma**2 - len(fresh), 0) / working.n)
-        probe = Probe("drifting_slope", "Score test of a slope that changes over the map", test, (predictor.name,))
+        x = working.solver.treated(working.take(predictor.scores - predictor.scores.mean()))
+        test, variance = neighbourhood.shared_pull(working, x)
+        probe = Probe("drifting_slope", "z test of neighbours' pulls on the slope being alike", test, (predictor.name,))
         p, key = min(test.p * len(predictors) / share, 1.0), ("drifting slope", predictor.name)
+        size = math.sqrt(variance * (x @ x) / working.rss)
         found.append((probe, DriftingSlope(key=key, p=p, sizes={SLOPE_DRIFT: size}, variable=predictor.name)))
     return found
 

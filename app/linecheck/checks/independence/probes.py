@@ -55,9 +55,8 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
             in_time = serial.lags(context, working, share) if frame.has_usable_order and not is_misfitted else []
             near = places.nearby(working, share)
             found += _measured_after(repairs, in_time + near)
-            for _, likeness in near[:1]:
-                if likeness.p < alpha:
-                    working, repairs = likeness.repair(working), (*repairs, likeness)
+            # Residuals that are alike would make their pulls on any smooth predictor alike too.
+            if all(probe.outcome.p > alpha for probe, _ in near):
                 found += _measured_after(repairs, places.drifting_slopes(context, working, share * DRIFT_SHARE))
     if frame.absorbed:
         found = _with_slopes_beyond_runs(context, working, found, share)

@@ -1,4 +1,4 @@
-"""Which of several models to prefer, and why. Assumptions come first: an AIC means little where they fail."""
+"""Which of several models to prefer, and why. Among those that fit about as well, the checks decide."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ from linecheck.stats.outcome import Outcome
 
 # Models within this of the lowest AIC fit about equally well.
 CLOSE_AIC = 2
+# A model that fits this much worse does better in the checks only because its noise drowns the faults.
+FAR_AIC = 10
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def _by_aic(field: Field, aics: dict[int, float]) -> tuple[int, str]:
     lines, lowest = field.lines, min(aics, key=aics.__getitem__)
     gaps = {i: aic - aics[lowest] for i, aic in aics.items()}
     severity = {i: SEVERITY[lines[i].status] if lines[i].status != "not_assessed" else 1 for i in gaps}
-    soundest = [i for i in gaps if severity[i] == min(severity.values())]
+    rivals = [i for i in gaps if gaps[i] <= FAR_AIC]
+    soundest = [i for i in rivals if severity[i] == min(severity[j] for j in rivals)]
     close = [i for i in soundest if gaps[i] <= min(gaps[j] for j in soundest) + CLOSE_AIC]
     best = min(close, key=lambda i: (field.likelihoods[i].parameters, gaps[i]))
     scaled = "" if field.likelihoods[best].weight_unit == 1 else ", with the weights scaled to average 1"
