@@ -18,6 +18,8 @@ from linecheck.prose import quote
 
 # A level whose SD is below this share of the largest has none, and would pin the fit to its own rows.
 VANISHING_SD = 1e-4
+# Less deviance than this is gained by moving a correlation or a log SD by 0.02, far too little to raise an alarm.
+SLIGHT_GAIN_A_ROW = 5e-4
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def reestimate(problem: Problem, before: StructuredProfile, factors: Sequence[Fl
     start = _parameters(problem, factors, before.own_parameters)
     if before.mixed is not None and before.mixed.sums.is_costly and len(start) == len(before.parameters):
         return StructuredProfile(problem, before.parameters)
-    return _near(problem, start, ROUGHLY_NEAR)
+    return _near(problem, start, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * problem.ordinary.n))
 
 
 def by_maximum_likelihood(restricted: StructuredProfile) -> StructuredProfile:
