@@ -33,6 +33,9 @@ MODELS = {
     "hurdle": {"formula": "visits ~ x + g", "family": "negative_binomial", "zeros": "hurdle", "cluster_by": "id"},
     "inflated": {"formula": "visits ~ x + g", "family": "poisson", "zeros": "inflated", "zero_formula": "~ x"},
     "two_part": {"formula": "spent ~ x + g", "family": "gamma", "link": "log", "zeros": "hurdle"},
+    "variance_by": {"formula": "y ~ x + g", "variance_by": "g"},
+    "ar1": {"formula": "y ~ x + g", "correlation": "ar1", "cluster_by": "id", "order_by": "t"},
+    "structured_mixed": {"formula": "y ~ x + g + (1 | id)", "variance_by": "g", "correlation": "ar1", "order_by": "t"},
 }
 UNITS, TIMES = 14, 8
 NEW_ROWS = [3, 40, 77]
@@ -173,7 +176,7 @@ def absorbed_levels_and_dummies(request):
 
 
 def frequency_weights_and_repeated_rows(request):
-    if "weights" not in request.model and not has_lags(request):
+    if "weights" not in request.model and "order_by" not in request.model:
         data = request.data
         # Rows that are sent twice lie side by side, which is a pattern in the order of the rows.
         repeated = request.but(data.loc[data.index.repeat(data["w"])], ignoring={"verdict"})
@@ -213,7 +216,7 @@ def ids_as_numbers_text_or_labels(request):
 
 
 def order_by_and_rows_in_that_order(request):
-    if has_lags(request):
+    if "order_by" in request.model:
         yield request, request.but(order_by=None, rows_in_time_order=True)
         yield (
             request,
@@ -231,7 +234,8 @@ def weights_in_any_unit(request):
     # In a family that fixes its variance, a precision weight counts rows, and so has a unit of its own.
     has_free_variance = request.model.get("family", "gaussian") in ("gaussian", "quasipoisson", "gamma")
     kinds = ["precision"] if has_free_variance and not {"weights", "zeros"} & request.model.keys() else []
-    kinds += [] if "(1 | id)" in request.model["formula"] else ["sampling"]
+    is_structured = request.model.keys() & {"variance_by", "correlation"}
+    kinds += [] if is_structured or "(1 | id)" in request.model["formula"] else ["sampling"]
     for kind in kinds:
         # As in R, precision weights multiply a GLM's log-likelihood. The model that is preferred must not follow that.
         as_in_r = {"likelihood"} if kind == "precision" and "family" in request.model else ()

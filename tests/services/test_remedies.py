@@ -98,7 +98,8 @@ def test_weights_are_written_as_an_expression_that_works(api, rng, spread):
     mean = x + z + 3 * (g == "e")
     sd = {"x": x, "bow tie": 0.3 + abs(x - 5), "group": 1 + 3 * (g == "e"), "fitted": np.exp(mean / 7)}[spread]
     found = remedies(api, {"x": x, "z": z, "g": g, "y": mean - 10 + sd * rng.normal(size=400)}, "y ~ x + z + g")
-    assert (found[0]["kind"], found[0]["verdict"]["status"]) == ("weights", "pass")
+    kind = "error_structure" if spread == "group" else "weights"
+    assert (found[0]["kind"], found[0]["verdict"]["status"]) == (kind, "pass")
 
 
 def test_a_season_gets_waves(api, rng):
@@ -111,7 +112,7 @@ def test_a_season_gets_waves(api, rng):
 def test_a_long_series_can_be_thinned(api, rng):
     data = {"x": rng.normal(size=600), "y": wander(rng, 600, 0.6)}
     found = remedies(api, data, {"formula": "y ~ x", "rows_in_time_order": True, "standard_errors": "classical"})
-    assert [remedy["kind"] for remedy in found] == ["standard_errors", "add_term", "subset"]
+    assert [remedy["kind"] for remedy in found] == ["error_structure", "standard_errors", "add_term", "subset"]
 
 
 def test_two_faults_get_two_steps(api, rng):
@@ -156,13 +157,12 @@ def test_the_search_stops_at_its_budget_when_far_more_could_be_tried(api, rng):
     assert search.FIRST_STEPS < refits <= search.FIRST_STEPS + search.STEPS_BUILT_ON * search.SECOND_STEPS
 
 
-def test_season_terms_are_offered_although_autocorrelation_stays(api, rng):
+def test_season_terms_are_offered_with_errors_that_carry_over(api, rng):
     t = np.arange(144)
     data = {"t": t, "x": rng.normal(size=144), "y": 3 * np.cos(t * np.pi / 6) + wander(rng, 144, 0.7)}
     found = remedies(api, data, {"formula": "y ~ x", "order_by": "t", "period": 12})
     assert "cos(" in found[0]["model"]["formula"]
-    assert found[0]["remaining"] == ["independence"]
-    assert "recommended intervals allow for" in found[0]["summary"]
+    assert (found[0]["model"]["correlation"], found[0]["remaining"]) == ("ar1", [])
 
 
 def test_no_subset_that_makes_a_term_constant(api, rng):
