@@ -4,6 +4,7 @@ A new model joins by a line in `MODELS`, and a new pair of requests by a functio
 """
 
 import json
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -299,9 +300,29 @@ def test_a_group_of_a_batch_is_its_own_fit(api, name):
     assert [row["by"]["wing"] for row in rows] == ["east", "west"]
     for row in rows:
         own_rows = request.data[request.data["wing"] == row["by"]["wing"]]
+        if row["error"]:
+            assert row["error"] == api.refusal(own_rows.to_dict("list"), request.model)
+            continue
         alone = request.but(own_rows).answer(api, "diagnose")
         own = {"fit": alone["fit"] | {"n": row["n"], "coefficients": row["coefficients"]}, "verdict": row["verdict"]}
         assert_same_figures("diagnose", alone, own)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_response_of_a_batch_is_its_own_fit(api, name):
+    """The second shares the work on the design with the first, and the third, which has gaps, cannot."""
+    request = request_for(name)
+    own = re.match(r"(?:\w+\()?(\w+)", request.model["formula"])[1]
+    other = panel(99)[own].clip(upper=request.data["tries"] if own == "hits" else None)
+    data = request.data.assign(other=other, gappy=other.astype(object).where(other.index % 9 > 0, None))
+    for row in api.call("batch", data.to_dict("list"), request.model, responses=[own, "other", "gappy"])["rows"][1:]:
+        formula = re.sub(rf"\b{own}\b", row["response"], request.model["formula"])
+        alone = request.but(data.drop(columns=list({own, "other", "gappy"} - {row["response"]})), formula=formula)
+        alone = api.call("verdict", alone.data.to_dict("list"), alone.model)
+        assert (row["verdict"], row["notes"]) == (alone["verdict"], alone["notes"])
+        assert [each | {"q_value": None} for each in row["coefficients"]] == [
+            each | {"q_value": None} for each in alone["coefficients"]
+        ]
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -29,6 +29,11 @@ def memory_bytes(root: Path = ROOT) -> int:
     return min(limits)
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses smaller ones rather than fault each in afresh."""
+    bytes(2**24)
+
+
 def _cgroups(controller: str, root: Path) -> Iterator[Path]:
     """The folders of this process's cgroup and of all those around it, since the limit of each one binds."""
     mount = root / "sys/fs/cgroup"

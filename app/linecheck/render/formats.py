@@ -122,7 +122,8 @@ def json_lines(rows: list[BatchRow]) -> bytes:
 def last_line(batch: Batch) -> bytes:
     """Rows that are streamed leave before their q-values can be known, so this line has them, row by row."""
     q_values = [
-        {"coefficients": [c.q_value for c in row.coefficients or ()], "focus": row.focus and row.focus.q_value}
+        {part: [c.q_value for c in getattr(row, part) or ()] for part in ("coefficients", "zero_coefficients")}
+        | {"focus": row.focus and row.focus.q_value}
         for row in batch.rows
     ]
     return (

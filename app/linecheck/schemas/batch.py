@@ -68,7 +68,7 @@ class BatchRow(AnswerPart):
     """Rows used."""
     coefficients: list[BatchCoefficient] | None = None
     """In R's order."""
-    zero_coefficients: list[Coefficient] | None = None
+    zero_coefficients: list[BatchCoefficient] | None = None
     """With `model.zeros`: those of the zero part."""
     notes: list[Note] | None = None
     """Anything else worth knowing."""

@@ -10,6 +10,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
+from linecheck.machine import keep_freed_memory
 from linecheck.server import observability, openapi, operations, problems, routes
 from linecheck.server.settings import get_settings
 from linecheck.server.workers import Workers
@@ -24,15 +25,10 @@ DESCRIPTION = (
 @asynccontextmanager
 async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Workers]]:
     observability.set_up_logging(get_settings().log_level)
-    _keep_freed_memory()
+    keep_freed_memory()
     async with Workers.running(get_settings()) as workers:
         observability.watch(workers)
         yield {"workers": workers}
-
-
-def _keep_freed_memory() -> None:
-    """Once glibc has freed a block this large, it reuses smaller ones rather than fault each body in afresh."""
-    bytes(2**24)
 
 
 def create_app() -> FastAPI:

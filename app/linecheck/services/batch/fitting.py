@@ -7,12 +7,14 @@ from typing import Any
 from linecheck.data.excerpt import Excerpt
 from linecheck.errors import Failure, InputError
 from linecheck.limits import Limits, limited_to
+from linecheck.machine import keep_freed_memory
 from linecheck.progress import announcing_to
 from linecheck.schemas.batch import BatchCoefficient, BatchFocus, BatchRow
 from linecheck.schemas.problem import problem_of
 from linecheck.schemas.requests import ModelSpec
 from linecheck.services.batch.planning import Member, Run, Share
-from linecheck.services.verdict import verdict
+from linecheck.services.batch.shared_design import SharedDesign
+from linecheck.services.verdict import brief_on
 
 BUG = "This is a bug in linecheck, not a fault in the data. Fit this model by itself to see where it strikes."
 
@@ -28,19 +30,21 @@ def fit_packed(share: bytes, limits: Limits) -> list[BatchRow]:
 
 
 def fit_share(share: Share) -> list[BatchRow]:
+    keep_freed_memory()
     # A batch tells its progress in models, not in the steps of each.
     with announcing_to(None):
-        return [_row(share, run, member) for run in share.runs for member in run.members]
+        designs = ((run, SharedDesign(share.options)) for run in share.runs)
+        return [_row(design, run, member) for run, design in designs for member in run.members]
 
 
-def _row(share: Share, run: Run, member: Member) -> BatchRow:
+def _row(design: SharedDesign, run: Run, member: Member) -> BatchRow:
     row = BatchRow(by=member.by, response=member.response)
     if isinstance(member.spec, InputError):
         row.error = problem_of(member.spec)
         return row
     excerpt = run.rows if member.response is None else run.rows.with_columns([*run.common, member.response])
     try:
-        brief = verdict(excerpt.table(), member.spec, share.options)
+        brief = brief_on(design.assess(excerpt.table(), member.spec, member.response))
     except InputError as error:
         row.error = problem_of(error)
     except MemoryError:
@@ -50,7 +54,7 @@ def _row(share: Share, run: Run, member: Member) -> BatchRow:
     else:
         row.verdict, row.issues, row.n, row.notes = brief.verdict, brief.issues, brief.n, brief.notes
         row.coefficients = [BatchCoefficient(**vars(coefficient)) for coefficient in brief.coefficients]
-        row.zero_coefficients = brief.zero_coefficients
+        row.zero_coefficients = [BatchCoefficient(**vars(coefficient)) for coefficient in brief.zero_coefficients]
         if brief.focus:
             row.focus = BatchFocus(**vars(brief.focus))
             _address_whole_table(row.focus, member, excerpt)

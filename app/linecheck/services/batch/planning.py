@@ -20,6 +20,8 @@ from linecheck.verdict.thresholds import overrides
 ROWS_A_UNIT = 2_000
 # A share is long enough to be worth sending, and short enough that cores end together and others soon get a turn.
 UNITS_A_SHARE, FEWEST_SHARES = 25, 16
+# Responses share the work on their design only within a share.
+RESPONSES_A_DESIGN = 8
 # Each share carries the design, so a larger one goes with at least half as many responses as it has columns.
 CELLS_WORTH_REPEATING = 200_000
 
@@ -145,7 +147,9 @@ def _shares(
     runs, units, responses = list[Run](), 0.0, list(models)
     for group in grouping:
         each = 1 + len(group.rows) / ROWS_A_UNIT
-        fewest = len(common) // 2 if len(group.rows) * len(common) > CELLS_WORTH_REPEATING else 1
+        fewest = min(len(responses) // 4, RESPONSES_A_DESIGN)
+        if len(group.rows) * len(common) > CELLS_WORTH_REPEATING:
+            fewest = max(fewest, len(common) // 2)
         step = max(round(units_a_share / each), fewest, 1)
         for start in range(0, len(responses), step):
             members = [_member(group, name, models[name]) for name in responses[start : start + step]]

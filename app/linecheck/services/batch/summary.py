@@ -28,16 +28,14 @@ Tested = TypeVar("Tested", BatchCoefficient, BatchFocus)
 
 def batch_of(rows: list[BatchRow], notes: list[Note], confidence: float) -> Batch:
     _refuse_if_all_alike(rows)
-    by_term = defaultdict[str, list[BatchCoefficient]](list)
-    for row in rows:
-        for coefficient in row.coefficients or ():
-            by_term[coefficient.term].append(coefficient)
     rate, discoveries = round(1 - confidence, 9), []
-    for term, coefficients in by_term.items():
+    for term, coefficients in _by_term(row.coefficients for row in rows).items():
         tested = _with_q_values((coefficient, coefficient.recommended.p_value) for coefficient in coefficients)
         signs = Counter((c.estimate or 0) > 0 for c in tested if c.q_value is not None and c.q_value <= rate)
         if term != "(Intercept)":
             discoveries.append(Discoveries(term=term, tested=len(tested), positive=signs[True], negative=signs[False]))
+    for coefficients in _by_term(row.zero_coefficients for row in rows).values():
+        _with_q_values((coefficient, coefficient.recommended.p_value) for coefficient in coefficients)
     _with_q_values((row.focus, _p_value_of(row.focus)) for row in rows if row.focus)
 
     verdicts = [row.verdict for row in rows if row.verdict]
@@ -63,6 +61,14 @@ def _refuse_if_all_alike(rows: list[BatchRow]) -> None:
         for fault in first.errors:
             if fault.pointer.startswith("/options"):
                 raise InputError(fault.detail, fault.pointer)
+
+
+def _by_term(tables: Iterable[list[BatchCoefficient] | None]) -> dict[str, list[BatchCoefficient]]:
+    by_term = defaultdict(list)
+    for coefficients in tables:
+        for coefficient in coefficients or ():
+            by_term[coefficient.term].append(coefficient)
+    return by_term
 
 
 def _with_q_values(tests: Iterable[tuple[Tested, float | None]]) -> list[Tested]:
