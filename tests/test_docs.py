@@ -13,6 +13,8 @@ from linecheck.plots.registry import KINDS
 from linecheck.schemas.requests import FamilyName, ModelSpec, Options, StandardErrorMethod
 from linecheck.server.settings import Settings
 from linecheck.services.use_cases import USE_CASES
+from linecheck.schemas.validate import PredictionSpec
+from linecheck.validation import assessment, plots
 from linecheck.verdict.thresholds import DEFAULTS
 from tests.manual import PAGES, text_of
 from tests.support import ROOT
@@ -27,6 +29,7 @@ NAMES = {
     "glm": set(get_args(FamilyName)) - {"gaussian"},
     "plots": KINDS,
     "remedies": get_args(Kind),
+    "validating": [*PredictionSpec.model_fields, *assessment.CHECKS, *plots.KINDS],
     "standard-errors": get_args(StandardErrorMethod),
 }
 
@@ -56,10 +59,14 @@ def test_settings_are_listed_with_their_defaults():
         assert not field.default or listed[name.upper()].replace(",", "") == str(field.default), name
 
 
-def test_thresholds_are_listed_with_their_values():
-    rows = re.findall(r"\| `(\w+)` \|[^|]+\| ([\d.]+) \| ([\d.]+|never) \|", text_of("docs/verdicts.md"))
+OF_PREDICTIONS = {name: threshold for name, threshold in assessment.THRESHOLDS.items() if name not in DEFAULTS}
+
+
+@pytest.mark.parametrize(("page", "thresholds"), [("verdicts", DEFAULTS), ("validating", OF_PREDICTIONS)])
+def test_thresholds_are_listed_with_their_values(page, thresholds):
+    rows = re.findall(r"\| `(\w+)` \|[^|]+\| ([\d.]+) \| ([\d.]+|never) \|", text_of(f"docs/{page}.md"))
     listed = {name: (name, float(warn), None if fail == "never" else float(fail)) for name, warn, fail in rows}
-    assert listed == DEFAULTS
+    assert listed == thresholds
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -20,7 +20,9 @@ class Example(AnswerPart):
     simulated: bool
     """True for made-up data."""
     url: str
-    """Where to get the request, ready to post to /v1/diagnose."""
+    """Where to get the request, ready to post."""
+    endpoint: str = "/v1/diagnose"
+    """Where to post it."""
 
 
 @dataclass(kw_only=True)

@@ -96,7 +96,8 @@ def _complete(operation: Json) -> None:
     if (sample := sample_answer(name)) is not None:
         content["application/json"]["example"] = sample
     if name == "get_example":
-        content["application/json"]["schema"] = {"$ref": REF.format(model="DiagnoseRequest")}
+        kinds = [{"$ref": REF.format(model=kind)} for kind in ("DiagnoseRequest", "ValidateRequest")]
+        content["application/json"]["schema"] = {"anyOf": kinds}
         responses["404"] = _problem(problem_with("not_found", "There is no such example. Did you mean 'curved'?"))
     if name == "readyz":
         responses["503"] = {"$ref": "#/components/responses/Problem503"}

@@ -70,7 +70,7 @@ async def list_examples(request: Request) -> Examples:
 async def get_example(
     request: Request, name: Annotated[str, Path(description="A name from the list.", examples=["curved"])]
 ) -> Response:
-    """A request that can be posted as it is to /v1/diagnose."""
+    """A request that can be posted as it is to the example's `endpoint`."""
     check_query(request)
     if name not in examples.catalogue():
         raise HTTPException(404, f"There is no such example. {suggestion(name, examples.catalogue(), 'examples')}")

@@ -14,6 +14,7 @@ from linecheck.schemas.validate import ValidationCheckName as Name
 from linecheck.validation.checks import bias
 from linecheck.validation.checks.check import Check
 from linecheck.validation.checks.misses import Pattern
+from linecheck.validation.errors import Errors
 from linecheck.validation.holdout import Holdout
 
 # A feature may merely stand in for the time or for the prediction, so those win unless it explains clearly more.
@@ -63,31 +64,42 @@ class Causes:
             self.errors = self.errors.without_pattern(best.bins)
             if name != Name.SEGMENTS or sum(own == name for own, _ in self.patterns) == MOST_SEGMENTS:
                 del evidence[name]
-            evidence = {name: self._repaired(name) for name in evidence}
+            evidence = {name: self._examine(name, self.errors) for name in evidence}
 
-    def _repaired(self, name: Name) -> Evidence:
-        # Other errors than the holdout's own tell a check that any bias is to be allowed for too.
-        found = self.checks[name].examine(self.holdout, self.errors if self.patterns else replace(self.errors))
+    def _examine(self, name: Name, errors: Errors) -> Evidence:
+        found = self.checks[name].examine(self.holdout, errors)
         repairs = tuple(pattern for _, pattern in self.patterns)
         return replace(found, findings=[replace(finding, after=repairs) for finding in found.findings])
 
     def _bias(self) -> Judgement:
         """A segment or a spell that is off moves the average too. The bias is its own only if the rest share it."""
         standard = self.standards[Name.BIAS]
+        alarms, has_drift = standard.alarms(self.given[Name.BIAS]), self._look_past_drift(Name.BIAS)
         for name, pattern in self.patterns:
             if bias.spares(self.holdout.errors, pattern.divide, standard.level):
                 return self._no_cause(Name.BIAS, [name])
-        alarms = standard.alarms(self._repaired(Name.BIAS)) if self.patterns else []
-        if alarms := alarms or standard.alarms(self.given[Name.BIAS]):
+        if self.patterns:
+            alarms = standard.alarms(self._examine(Name.BIAS, self.errors)) or alarms
+        if alarms:
             return self._cause(Name.BIAS, alarms, [replace(alarms[0], after=())])
-        return self._no_cause(Name.BIAS, [])
+        return self._no_cause(Name.BIAS, [Name.DRIFT] if has_drift else [])
+
+    def _look_past_drift(self, name: Name) -> bool:
+        """A drift passes for carry-over, and so for chance. Once it is found, what it does to a check can be told."""
+        if Name.DRIFT not in dict(self.patterns):
+            return False
+        timeless = replace(self.holdout.errors, sampling=replace(self.holdout.sampling, moments=None))
+        self.given[name] = self.checks[name].examine(self.holdout, timeless)
+        return True
 
     def _scatter(self, name: Name, explanation: list[Name]) -> Judgement:
         """Intervals and draws about a wrong mean are wrong too. They are a cause if the right mean leaves them so."""
         standard = self.standards[name]
-        alarms = standard.alarms(self.given[name])
-        if alarms and explanation and not self.errors.is_rate:
-            left = {finding.key[0] for finding in standard.alarms(self._repaired(name))}
+        can_move = bool(explanation) and not self.errors.is_rate
+        if can_move:
+            self._look_past_drift(name)
+        if (alarms := standard.alarms(self.given[name])) and can_move:
+            left = {finding.key[0] for finding in standard.alarms(self._examine(name, self.errors.levelled))}
             alarms = [finding for finding in alarms if finding.key[0] in left]
         if not alarms:
             return self._no_cause(name, explanation)

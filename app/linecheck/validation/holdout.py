@@ -63,10 +63,10 @@ class Holdout:
         return Errors(self.sampling, self.observed, self.predicted)
 
     def shift(self, errors: Errors) -> Floats | None:
-        """Returns how far the repairs behind these errors, and that of any bias, move the predicted means."""
-        if errors is self.errors or errors.is_rate:
+        """Returns how far the repairs behind these errors move the predicted means."""
+        if errors.expected is self.predicted or errors.is_rate:
             return None
-        return errors.levelled.expected - self.predicted
+        return errors.expected - self.predicted
 
     @cached_property
     def chances(self) -> Floats:

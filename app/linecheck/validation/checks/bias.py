@@ -47,7 +47,8 @@ def spares(errors: Errors, is_inside: Bools, level: float) -> bool:
     binned, whole = errors.by(is_inside.astype(np.intp), across_time=False), abs(errors.overall.whole.size)
     spared = np.arange(2) == np.argmin(np.abs(binned.sizes))
     size = abs(binned.part(spared).size)
-    is_slight = size < (misses.LOG_ODDS_MISS if errors.is_rate else misses.MISS).warn_at
+    threshold = misses.LOG_ODDS_MISS if errors.is_rate else misses.MISS
+    is_slight = size < min(max(threshold.warn_at, whole / 4), 2 * threshold.warn_at)
     return size < whole / 2 and (is_slight or binned.tests.contrast(spared.astype(float)).test.p >= level)
 
 

@@ -31,7 +31,7 @@ def outside(holdout: Holdout, errors: Errors) -> Errors:
     shift, (lower, upper) = holdout.shift(errors), holdout.bounds
     observed = holdout.observed if shift is None else holdout.observed - shift
     is_beyond, is_on = (observed < lower) | (observed > upper), (observed == lower) | (observed == upper)
-    return Errors.of_crossings(holdout.sampling, is_beyond, is_on, 1 - holdout.spec.level)
+    return Errors.of_crossings(errors.sampling, is_beyond, is_on, 1 - holdout.spec.level)
 
 
 def examine(holdout: Holdout, errors: Errors) -> Evidence:
