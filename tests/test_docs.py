@@ -11,9 +11,9 @@ from linecheck.edits.step import Kind
 from linecheck.formula.functions import FUNCTIONS
 from linecheck.plots.registry import KINDS
 from linecheck.schemas.requests import FamilyName, ModelSpec, Options, StandardErrorMethod
+from linecheck.schemas.validate import PredictionSpec
 from linecheck.server.settings import Settings
 from linecheck.services.use_cases import USE_CASES
-from linecheck.schemas.validate import PredictionSpec
 from linecheck.validation import assessment, plots
 from linecheck.verdict.thresholds import DEFAULTS
 from tests.manual import PAGES, text_of

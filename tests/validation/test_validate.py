@@ -79,7 +79,11 @@ FAULTS = {
     "too low": (lambda d: d.assign(y=d.y + 1), "bias", "too low"),
     "too extreme": (lambda d: d.assign(p=d.p + d.a), "calibration", "too extreme"),
     "too timid": (lambda d: d.assign(p=d.p - d.a), "calibration", "vary too little"),
-    "reversed": (lambda d: d.assign(p=2 * d.p.mean() - d.p), "calibration", "no better than giving every row the average"),
+    "reversed": (
+        lambda d: d.assign(p=2 * d.p.mean() - d.p),
+        "calibration",
+        "no better than giving every row the average",
+    ),
     "one group": (lambda d: d.assign(y=d.y - 2 * (d.g == "x")), "segments", "Where g is 'x'"),
     "both ends": (lambda d: d.assign(y=d.y + 2 * (abs(d.b - 0.5) > 0.4)), "segments", "Where b is below 0."),
     "gaps": (lambda d: d.assign(y=d.y + 2 * (d.t % 7 == 0), b=d.b.where(d.t % 7 > 0)), "segments", "b is missing"),
@@ -133,7 +137,9 @@ def test_sound_predictions_seldom_raise_an_alarm(rng, kind):
 
 
 def test_clusters_that_are_not_declared_do_raise_one(validate, rng):
-    data = sound(rng).assign(site=lambda d: "s" + (d.t // 30).astype(str), y=lambda d: d.y + rng.normal(size=20)[d.t // 30])
+    data = sound(rng).assign(
+        site=lambda d: "s" + (d.t // 30).astype(str), y=lambda d: d.y + rng.normal(size=20)[d.t // 30]
+    )
     [action] = validate(data)["checks"]["segments"]["actions"]
     assert (action["field"], action["value"]) == ("/predictions/cluster_by", "site")
     assert validate(data, cluster_by="site")["verdict"]["status"] == "pass"
@@ -186,7 +192,9 @@ def test_draws_show_zeros_spread_and_shape(validate, rng):
         return validate(data, simulated=DRAWS)["checks"]["distribution"]
 
     assert judged(counts(rng, rng.poisson))["status"] == "pass"
-    assert "zeros in y" in judged(counts(rng, lambda mean: rng.poisson(mean / 0.8) * (rng.random(800) < 0.8)))["summary"]
+    assert (
+        "zeros in y" in judged(counts(rng, lambda mean: rng.poisson(mean / 0.8) * (rng.random(800) < 0.8)))["summary"]
+    )
     assert judged(counts(rng, lambda mean: rng.poisson(mean / 2)))["explained_by"] in ("bias", "calibration")
     data = sound(rng).pipe(lambda data: data.assign(**{name: data.p + rng.normal(size=600) for name in DRAWS}))
     assert "scatter more" in judged(data.assign(y=data.p + rng.normal(0, 1.6, 600)))["summary"]
@@ -239,8 +247,8 @@ def test_equal_requests_give_equal_answers(validate, rng):
     def judged(table, **fields):
         answer = validate(table, features=["a", "b", "g"], **fields)
         return [check["summary"] for check in answer["checks"].values()], {
- name: score and round(score, 9) for name, score in answer["scores"].items()
-}
+            name: score and round(score, 9) for name, score in answer["scores"].items()
+        }
 
     assert judged(data.sample(frac=1, random_state=1)) == judged(data)
     assert judged(data, weights="w", weight_type="frequency") == judged(data.loc[data.index.repeat(data.w)])
@@ -296,4 +304,7 @@ def test_predict_judges_itself_on_new_rows_that_hold_the_response(api, rng, mode
     assert predicted({"a": [0.5], "y": [None], "count": [None], "high": [None]})["validation"] is None
     assert predicted(table(400))["validation"]["verdict"]["ok"]
     answer = predicted(table(400, shift=2))
-    assert (answer["validation"]["verdict"]["primary_issue"], answer["notes"][0]["code"]) == ("bias", "validation_alarm")
+    assert (answer["validation"]["verdict"]["primary_issue"], answer["notes"][0]["code"]) == (
+        "bias",
+        "validation_alarm",
+    )

@@ -11,7 +11,6 @@ from linecheck.checks.check import Judgement
 from linecheck.checks.evidence import Evidence, Finding
 from linecheck.checks.grading import SEVERITY, Standard, at_most
 from linecheck.schemas.validate import ValidationCheckName as Name
-from linecheck.validation.checks import bias
 from linecheck.validation.checks.check import Check
 from linecheck.validation.checks.misses import Pattern
 from linecheck.validation.errors import Errors
@@ -76,7 +75,7 @@ class Causes:
         standard = self.standards[Name.BIAS]
         alarms, has_drift = standard.alarms(self.given[Name.BIAS]), self._look_past_drift(Name.BIAS)
         for name, pattern in self.patterns:
-            if bias.spares(self.holdout.errors, pattern.divide, standard.level):
+            if pattern.explains_bias(self.holdout.errors, standard.level):
                 return self._no_cause(Name.BIAS, [name])
         if self.patterns:
             alarms = standard.alarms(self._examine(Name.BIAS, self.errors)) or alarms

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from linecheck.arrays import Bools
 from linecheck.checks.evidence import Evidence, Finding, Probe
 from linecheck.checks.narration import Narrator, Words
 from linecheck.checks.phrases import SEEN_RELIABLY
@@ -40,16 +39,6 @@ def _without_skew(test: Outcome, errors: Errors) -> Outcome:
     squares, t = parts * parts, min(max(test.statistic, -1e50), 1e50)
     skew = float(squares @ parts) / max(float(squares.sum()), 1) ** 1.5
     return t_test(t + skew * (t**2 / 3 + 1 / 6) + skew**2 * t**3 / 27, test.df[0])
-
-
-def spares(errors: Errors, is_inside: Bools, level: float) -> bool:
-    """Whether either these rows or the others are free of the bias, which then belongs to the other part alone."""
-    binned, whole = errors.by(is_inside.astype(np.intp), across_time=False), abs(errors.overall.whole.size)
-    spared = np.arange(2) == np.argmin(np.abs(binned.sizes))
-    size = abs(binned.part(spared).size)
-    threshold = misses.LOG_ODDS_MISS if errors.is_rate else misses.MISS
-    is_slight = size < min(max(threshold.warn_at, whole / 4), 2 * threshold.warn_at)
-    return size < whole / 2 and (is_slight or binned.tests.contrast(spared.astype(float)).test.p >= level)
 
 
 def _alarm(case: Case, finding: Finding) -> Words:

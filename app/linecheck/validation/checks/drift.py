@@ -33,6 +33,8 @@ SHARES: dict[Shape, float] = {"step": 0.55, "trend": 0.35, "spell": 0.1}
 SHORTEST_STEP, SHORTEST_SPELL = 0.02, 0.04
 # Each date that a shape must choose has to earn this share of the best shape's fit.
 PRICE_OF_A_DATE = 0.05
+# A trend that starts from no bias costs a third of what its average does. From this share up it starts near enough.
+TREND_FROM_NOTHING = 0.15
 NOTABLE_CARRY_OVER = 0.3
 
 
@@ -44,9 +46,10 @@ class Drift(Pattern):
     def allowance(self) -> str:
         return "the drift"
 
-    @property
-    def divide(self) -> Bools:
-        return self.bins.codes == 0 if self.shape == "trend" else super().divide
+    def explains_bias(self, given: Errors, level: float) -> bool:
+        if self.shape == "trend":
+            return self.cost >= TREND_FROM_NOTHING * given.overall.cost
+        return super().explains_bias(given, level)
 
 
 def examine(holdout: Holdout, errors: Errors) -> Evidence:

@@ -59,10 +59,14 @@ class Pattern(Miss):
     def where(self) -> str:
         return self.bins.describe(self.segment)
 
-    @property
-    def divide(self) -> Bools:
-        """Parts the rows in two, of which one would be right if this were the only fault."""
-        return self.segment[self.bins.codes]
+    def explains_bias(self, given: Errors, level: float) -> bool:
+        """Whether the segment or the other rows are free of the bias, which then belongs to one part alone."""
+        binned = given.by(self.segment[self.bins.codes].astype(np.intp), across_time=False)
+        spared = np.arange(2) == np.argmin(np.abs(binned.sizes))
+        size = abs(binned.part(spared).size)
+        is_slight = size < (LOG_ODDS_MISS if given.is_rate else MISS).warn_at
+        is_unsure = binned.tests.contrast(spared.astype(float)).test.p >= level
+        return size < abs(given.overall.whole.size) / 2 and (is_slight or is_unsure)
 
     @cached_property
     def parts(self) -> tuple[Part, Part]:
