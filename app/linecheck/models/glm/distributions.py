@@ -63,7 +63,7 @@ class Distribution(ABC):
             middle = np.ceil((low + high) / 2)
             is_enough = self.at_most(middle) >= probability
             low, high = np.where(is_enough, low, middle), np.where(is_enough, middle, high)
-        return high
+        return np.abs(high)  # Rounding -0.5 up gives a negative zero.
 
 
 class Counts(Distribution):

@@ -26,12 +26,23 @@ def over_groups(link: Link, linear: Floats, variance: Floats) -> Floats:
 class VarianceErrors:
     """The errors in the variances, as some independent standard normal ones. Those are the first axis."""
 
+    covariances: list[Floats]
+    """Each grouping's, between the effects of its standardized design."""
     covariance_moves: list[Floats]
-    """What each moves in each grouping's covariance, in the effects of its standardized design."""
+    """What each error moves in those."""
     coordinate_moves: Floats
     """How the coefficients' projections follow each."""
     classical: Floats
     """The covariance of the projections, these moves included."""
+
+    def along_rows(self, columns: Floats) -> tuple[Floats, Floats]:
+        """Returns each row's variance between groups, and its moves. `columns` has the groupings' side by side."""
+        parts = np.split(columns, np.cumsum([len(covariance) for covariance in self.covariances])[:-1], axis=1)
+        variances, moves = (
+            np.sum([np.vecdot(part @ matrix, part) for part, matrix in zip(parts, matrices, strict=True)], axis=0)
+            for matrices in (self.covariances, self.covariance_moves)
+        )
+        return np.maximum(variances, 0), moves
 
     def directions(self, by_coordinates: Floats, by_errors: Floats) -> Floats:
         """Stretches estimates' directions so that their classical variances take in these errors too.

@@ -54,7 +54,7 @@ def within_groups(model: FittedModel, average: Predicted, scope: Scope, rows: In
             _codes(frame, grouping, value_of),
         )
         is_new = np.ones(scope.n, bool) if codes is None else codes < 0
-        notes += _notes(grouping, is_new, codes is None)
+        notes += _notes(grouping, is_new, codes is None) if len(grouping.groups.levels) < frame.n else []
         places = np.zeros(scope.n, np.intp) if codes is None else np.maximum(codes, 0)
         known.append(replace(grouping.design, codes=places, columns=columns * ~is_new[:, None]))
         unseen += np.vecdot(columns @ covariance, columns) * is_new

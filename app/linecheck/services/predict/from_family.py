@@ -46,7 +46,7 @@ def predict_from_family(assessment: Assessment, new: NewData) -> Prediction:
         predictions=Predictions(**vars(classical), estimate=estimate, extrapolated=extrapolated),
         recommended=recommended,
         original_scale=None,
-        notes=[*_notes(working, new, weights, classical), *notes],
+        notes=[*new.forecast.notes, *_notes(working, new, weights, classical), *notes],
     )
 
 
