@@ -37,6 +37,8 @@ MODELS = {
     "variance_by": {"formula": "y ~ x + g", "variance_by": "g"},
     "ar1": {"formula": "y ~ x + g", "correlation": "ar1", "cluster_by": "id", "order_by": "t"},
     "structured_mixed": {"formula": "y ~ x + g + (1 | id)", "variance_by": "g", "correlation": "ar1", "order_by": "t"},
+    "mixed_trials": {"formula": "cbind(hits, tries - hits) ~ x + g + (1 | id)", "family": "binomial"},
+    "mixed_counts": {"formula": "count ~ x + g + (1 | id)", "family": "negative_binomial"},
 }
 UNITS, TIMES = 14, 8
 NEW_ROWS = [3, 40, 77]

@@ -14,7 +14,7 @@ from linecheck.formula.design import check_cells
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.functions import learning_calls
 from linecheck.formula.lags import earlier_readings
-from linecheck.formula.syntax import Name, Node
+from linecheck.formula.syntax import ROW_NUMBER, Name, Node
 from linecheck.formula.timeline import Clock, Timeline
 from linecheck.models.rows import Selection, order_as_written, order_column, rows_matching_where
 from linecheck.models.specification import Specification
@@ -139,6 +139,7 @@ def _possible_units(table: Table, specification: Specification) -> Iterator[Unit
     groupings = [
         tuple(node.title for node in grouping.nodes)
         for grouping in (*formula.absorbed, *(term.grouping for term in formula.random))
+        if ROW_NUMBER not in grouping.nodes
         if all(isinstance(node, Name) for node in grouping.nodes)
     ]
     for unit in (unit for unit in groupings if len(unit) == 1 and clusters and unit[0] != clusters[0]):

@@ -48,10 +48,14 @@ def test_the_first_remedy_is_the_textbook_s(api, name, given, field, wanted):
 
 @pytest.mark.parametrize("name", ["counts, in pairs", "negative binomial, in threes"])
 def test_prediction_intervals_hold_the_rows_of_new_groups(api, name):
-    (data, model), (new, _) = request(name), request(name, 1)
-    bounds = api.call("predict", data, model, BARE, new_data={"x": new["x"]})["recommended"]
-    is_held = (np.array(bounds["pi_low"]) <= new["y"]) & (np.array(bounds["pi_high"]) >= new["y"])
-    assert 0.92 < is_held.mean() < 0.995
+    is_held = []
+    for trial in range(3):
+        (data, model), (new, _) = request(name, trial), request(name, trial + 3)
+        bounds = api.call("predict", data, model, BARE, new_data={"x": new["x"]})["recommended"]
+        is_held += [
+            low <= y <= high for low, y, high in zip(bounds["pi_low"], new["y"], bounds["pi_high"], strict=True)
+        ]
+    assert 0.93 < np.mean(is_held) < 0.99
 
 
 def test_counts_that_vary_by_chance_alone_give_the_poisson_fit(api):

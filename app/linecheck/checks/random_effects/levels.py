@@ -60,7 +60,7 @@ def following(context: Context, working: WorkingModel, regression: GroupRegressi
 def _sizes(context: Context, change: Floats) -> dict[Threshold, float]:
     directions, model = context.comparisons.directions, context.model
     moves, effects = np.abs(directions @ change), np.abs(directions @ model.coefficients.projections)
-    is_slight, errors = moves < SLIGHT_SHARE * effects, moves / model.working.unit
+    is_slight, errors = moves < SLIGHT_SHARE * effects, moves / model.working.sd_of_shifts(1)
     sizes = {SLOPE_BIAS: errors[~is_slight], SLIGHT_SLOPE_BIAS: errors[is_slight]}
     return {threshold: float(found.max()) for threshold, found in sizes.items() if len(found)}
 

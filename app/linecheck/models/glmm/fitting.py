@@ -71,7 +71,9 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
     coefficients = Coefficients(
         frame.design, generalised(solution, solver, solver.part.profile, unit), solver.treated(np.ones(frame.n))
     )
-    in_variances = VarianceErrors(laplace.rows.effect_covariances, errors.of_covariances, curvature.from_variances, classical)
+    in_variances = VarianceErrors(
+        laplace.rows.effect_covariances, errors.of_covariances, curvature.from_variances, classical
+    )
     return GlmmModel(frame, coefficients, working, None, seed, in_variances)
 
 

@@ -30,7 +30,11 @@ def _rule(points: int) -> tuple[Floats, Floats]:
 
 def normal_rule(variance: Floats) -> tuple[Floats, Floats]:
     """Returns standard normal points and their shares, enough to average a link's inverse over this variance."""
-    return _rule(min(FEWEST_POINTS + math.ceil(POINTS_A_VARIANCE * min(np.nanmax(variance, initial=0), MOST_POINTS)), MOST_POINTS))
+    return _rule(
+        min(
+            FEWEST_POINTS + math.ceil(POINTS_A_VARIANCE * min(np.nanmax(variance, initial=0), MOST_POINTS)), MOST_POINTS
+        )
+    )
 
 
 def moments_of_mean(link: Link, linear: Floats, variance: Floats) -> tuple[Floats, Floats]:

@@ -37,6 +37,8 @@ from linecheck.stats.sandwich import Covariance
 
 # A row this many SDs from what the others predict is kept from spoiling what is predicted for them.
 WILD_SCORE = 4.0
+# A step that gains within this share of what a parabola would has all but reached the best fit.
+AS_PROMISED = 0.15
 # No shape shows in the effects if over this share of the groups each say less than so many events would.
 MANY_GROUPS, LITTLE_INFORMATION = 0.1, 1.5
 
@@ -68,6 +70,9 @@ class Linearised:
     def solver(self, plain: Solver, groupings: tuple[RandomGrouping, ...]) -> MixedSolver:
         """`plain` is the fit to the same rows by weighted least squares."""
         prior, unit = self.laplace.prior, self.unit
+        if plain.is_exhausted:
+            # No probe will look, but the sums cannot be factorised without some residuals.
+            plain = replace(plain, residuals=1e-16 * plain.residuals_of(np.cos(np.arange(plain.n) ** 2.0)))
         designs = [design.weighted(plain.root_weights) for design in prior.designs]
         sums = CrossProducts(designs, np.column_stack([plain.basis, plain.residuals]))
         profile = Profile(sums, parameters_of([factor / unit for factor in prior.factors], designs), False)
@@ -203,13 +208,28 @@ class GlmmWorking(GlmWorking):
             return self.solver.refit_test(columns)
         fresh = new_directions(self.basis, self.solver.treated(self.take(wanted := columns())))
         df = min((self.mixed.part.df_of(direction, self.df) for direction in fresh), default=0) - len(fresh)
-        if df < 1 or (wider := self._fitted(self.laplace.point.problem, self._with_columns(wanted))) is None:
+        if df < 1:
             return None
-        gain = max(self.laplace.deviance - wider.deviance, 0)
-        if df < FEW_DF_SHARE * self.df:
-            groups = df + len(fresh)
-            return f_test(math.expm1(min(gain / groups, 50)), len(fresh), 1, df)
-        return f_test(gain, len(fresh), self.unexplained(min(gain, self.rss / 2), len(fresh)), self.df - len(fresh))
+        columns_with, rests_on_groups = self._with_columns(wanted), df < FEW_DF_SHARE * self.df
+        wider = None if rests_on_groups else self._after_one_step(columns_with)
+        if (wider := wider or self._fitted(self.laplace.point.problem, columns_with)) is None:
+            return None
+        gain, added = max(self.laplace.deviance - wider.deviance, 0), len(fresh)
+        if rests_on_groups:
+            return f_test(math.expm1(min(gain / (df + added), 50)), added, 1, df)
+        return f_test(gain, added, self.unexplained(min(gain, self.rss / 2), added), self.df - added)
+
+    def _after_one_step(self, columns: Floats) -> Laplace | None:
+        """Returns the fit after one scoring step at these variances, if that gains about what it promised."""
+        given, treated = self.laplace, self.solver.treated(columns.T)
+        step = np.linalg.lstsq(treated @ treated.T, pulls := treated @ self.residuals)[0]
+        try:
+            ahead = Laplace.at(
+                given.point.problem, given.prior, given.fixed + columns @ step * self.unit, given.spherical
+            )
+        except NotConverged:
+            return None
+        return ahead if abs(given.deviance - ahead.deviance - step @ pulls) < AS_PROMISED * (step @ pulls) else None
 
     def size_of(self, test: Outcome) -> float:
         """A curve between groups is sized on the scale of the link, as one within them is."""

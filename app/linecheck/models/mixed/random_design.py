@@ -56,7 +56,7 @@ class RandomDesign:
 
     def along_rows(self, effects: Floats) -> Floats:
         """Return what these effects, with shape (levels, effects), add to each row."""
-        return np.vecdot(self.columns, effects[self.codes])
+        return np.einsum("ij,ij->i", self.columns, effects.take(self.codes, axis=0))
 
     def take(self, rows: Ints) -> "RandomDesign":
         return replace(self, codes=self.codes[rows], columns=self.columns[rows])
