@@ -30,6 +30,12 @@ def describe(parser: argparse.ArgumentParser) -> None:
         default="reference",
         help="compare each level with the reference, or all pairs with Tukey's adjustment (default: reference)",
     )
+    parser.add_argument(
+        "--groups",
+        choices=["average", "typical"],
+        default="average",
+        help="in a generalized mixed model, average over the groups or take a typical one (default: average)",
+    )
     add_flags(parser)
 
 
@@ -37,6 +43,15 @@ def run(arguments: argparse.Namespace) -> int:
     file, keywords = inputs_of(arguments)
     at = read_flag(arguments.at, EffectsRequest.model_fields["at"].annotation, "at") if arguments.at else None
     with status_line("averaging the effects"):
-        answer = effects(file, arguments.formula, arguments.variables, arguments.by, arguments.pairs, at, **keywords)
+        answer = effects(
+            file,
+            arguments.formula,
+            arguments.variables,
+            arguments.by,
+            arguments.pairs,
+            at,
+            arguments.groups,
+            **keywords,
+        )
     write(answer, arguments)
     return exit_code(answer.verdict)

@@ -143,6 +143,7 @@ def effects(
     by: str | None = None,
     pairs: Literal["reference", "all"] = "reference",
     at: Mapping[str, Sequence[Cell]] | None = None,
+    groups: Literal["average", "typical"] = "average",
     **keywords: Unpack[Keywords],
 ) -> Effects:
     """Give each predictor's average slope or contrasts in the response's own units, overall or by group.
@@ -153,7 +154,9 @@ def effects(
     names = _names(variables)
     return Effects(
         call.answer(
-            "effects", data, {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs, "at": at}
+            "effects",
+            data,
+            {"model": call.model(formula), "variables": names, "by": by, "pairs": pairs, "at": at, "groups": groups},
         )
     )
 

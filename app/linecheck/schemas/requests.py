@@ -261,6 +261,8 @@ class EffectsRequest(DiagnoseRequest):
     """A column: each effect is averaged over the rows of each of its values."""
     pairs: Literal["reference", "all"] = "reference"
     """Compare each level of a category with the reference level, or all pairs with Tukey's adjustment."""
+    groups: Literal["average", "typical"] = "average"
+    """In a generalized mixed model: average over the groups' random effects, or set them to zero."""
 
 
 class CoverageRequest(DiagnoseRequest):

@@ -8,19 +8,18 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Column, Numeric
 from linecheck.inference.effects.averages import NOT_CONFOUNDED, Averages, Slope
-from linecheck.inference.effects.derivatives import derivatives, step_for
+from linecheck.inference.effects.derivatives import LONGEST_MOVE, derivatives, step_for
 from linecheck.inference.effects.estimates import Estimates, gradients_of
 from linecheck.inference.effects.holding import with_values
 from linecheck.inference.effects.interactions import Cell, cross_difference
+from linecheck.inference.effects.over_groups import GroupAverages
 from linecheck.inference.effects.terms import AffectedTerms, scope_of
 from linecheck.inference.effects.variables import Variable
 from linecheck.models.coefficients import Coefficients
 from linecheck.models.estimating import Block, SeveralBlocks
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glmm.averaging import BendsOverGroups
 from linecheck.models.protocol import FittedModel
-
-# A rate of change is taken over a move of at most this much in any linear predictor.
-LONGEST_MOVE = 1e-3
 
 Change = tuple[AffectedTerms, Floats]
 """Some of a block's terms, and how much their columns change in each row."""
@@ -145,8 +144,10 @@ class BlockAverages(Averages):
         return Estimates(np.array([self.shares @ by_row]), gradient[None], rank, NOT_CONFOUNDED)
 
 
-def averages_of(model: FittedModel) -> Averages:
+def averages_of(model: FittedModel, for_typical_group: bool = False) -> Averages:
     plain = Averages.of(model)
+    if isinstance(model, BendsOverGroups) and not for_typical_group:
+        return GroupAverages.around(plain, model.variance_errors)
     if not isinstance(model, SeveralBlocks):
         return plain
     return BlockAverages(**vars(plain), blocks=tuple(map(BlockRows.of, model.equations.blocks)))

@@ -12,6 +12,8 @@ STEP = 1e-4
 AGREEMENT = 2e-3
 # Where they disagree the step is cut this many times, and a side whose slope then grows this many times has none.
 SHORTER_BY, RUNAWAY = 100, 5
+# A rate of change of the mean is taken over a move of at most this much in any linear predictor.
+LONGEST_MOVE = 1e-3
 
 
 def step_for(x: Floats) -> float:

@@ -1,7 +1,7 @@
 """Estimates that are smooth functions of a model's coefficients, with what the delta method needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,20 +42,21 @@ class Estimates:
         is_confounded = (np.abs(self.confounded) > ONLY_ROUNDING).any(axis=1)
         return np.asarray(self.is_defined & (lean <= ONLY_ROUNDING * sizes.max(axis=1)) & ~is_confounded)
 
-    @classmethod
-    def joined(cls, parts: Sequence["Estimates"]) -> "Estimates":
+    @staticmethod
+    def joined(parts: Sequence["Estimates"]) -> "Estimates":
         values, gradients = np.concatenate([p.values for p in parts]), np.vstack([p.gradients for p in parts])
-        return cls(values, gradients, parts[0].rank, np.vstack([p.confounded for p in parts]))
+        return replace(
+            parts[0], values=values, gradients=gradients, confounded=np.vstack([p.confounded for p in parts])
+        )
 
     def take(self, chosen: Sequence[int]) -> "Estimates":
         rows = list(chosen)
-        return Estimates(self.values[rows], self.gradients[rows], self.rank, self.confounded[rows])
+        return replace(self, values=self.values[rows], gradients=self.gradients[rows], confounded=self.confounded[rows])
 
     @np.errstate(invalid="ignore")
     def __sub__(self, other: "Estimates") -> "Estimates":
-        return Estimates(
-            self.values - other.values, self.gradients - other.gradients, self.rank, self.confounded - other.confounded
-        )
+        values, gradients = self.values - other.values, self.gradients - other.gradients
+        return replace(self, values=values, gradients=gradients, confounded=self.confounded - other.confounded)
 
     def intervals(self, covariance: Covariance, confidence: float) -> Intervals:
         """They are NaN for a value that is not known, and for one that no coefficient bears on."""

@@ -11,7 +11,7 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.formula.values import as_category
 from linecheck.inference.effects.averages import NOT_CONFOUNDED, Averages, Slope
-from linecheck.inference.effects.derivatives import derivatives, step_for
+from linecheck.inference.effects.derivatives import LONGEST_MOVE, derivatives, step_for
 from linecheck.inference.effects.estimates import Estimates
 from linecheck.inference.effects.holding import with_values
 from linecheck.inference.effects.interactions import Cell, cross_difference
@@ -19,9 +19,6 @@ from linecheck.inference.effects.variables import Variable
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glmm.averaging import VarianceErrors, over_groups
-
-# A rate of change is taken over a move of at most this much in any linear predictor.
-LONGEST_MOVE = 1e-3
 
 
 @dataclass(frozen=True)

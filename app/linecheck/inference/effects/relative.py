@@ -1,6 +1,6 @@
 """Effects as a share of the mean that they are measured against."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -29,8 +29,8 @@ class Ratios:
         effects, baselines, shares = self.effects, self.baselines, self.values
         gradients = (effects.gradients - shares[:, None] * baselines.gradients) / baselines.values[:, None]
         if self.are_slopes:
-            return Estimates(shares, gradients, effects.rank, effects.confounded)
-        return Estimates(np.log1p(shares), gradients / (1 + shares[:, None]), effects.rank, effects.confounded)
+            return replace(effects, values=shares, gradients=gradients)
+        return replace(effects, values=np.log1p(shares), gradients=gradients / (1 + shares[:, None]))
 
     def bounds_by_log(self, covariance: Covariance, confidence: float) -> Floats:
         found = self.on_log_scale().intervals(covariance, confidence)

@@ -1,6 +1,7 @@
 """Means over all the groups that there might be. Under a link that bends, these are not those of a typical group."""
 
 from dataclasses import dataclass, replace
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -66,6 +67,14 @@ class VarianceErrors:
             further_variance=typical.further_variance * shrinkage**2,
             unseen=UnseenGroups(typical.linear_predictor, variance, df),
         )
+
+
+@runtime_checkable
+class BendsOverGroups(Protocol):
+    """A model whose mean over groups differs from that of a typical one."""
+
+    @property
+    def variance_errors(self) -> VarianceErrors: ...
 
 
 def _highest(link: Link) -> float:

@@ -67,7 +67,7 @@ class GlmmRowMeasures(GlmRowMeasures):
 class GlmmModel(GlmModel):
     capabilities: ClassVar[Capability] = Capability.DISTRIBUTION | Capability.RANDOM_EFFECTS
     working: GlmmWorking
-    errors: VarianceErrors
+    variance_errors: VarianceErrors
 
     @cached_property
     def classical(self) -> Covariance:

@@ -12,7 +12,7 @@ from linecheck.formula.evaluate import Scope
 from linecheck.formula.syntax import Node
 from linecheck.formula.values import Value, as_category
 from linecheck.models.frame import ModelFrame
-from linecheck.models.glmm.model import GlmmModel
+from linecheck.models.glmm.averaging import BendsOverGroups
 from linecheck.models.mixed.groupings import RandomGrouping
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.new_rows import as_fitted
@@ -67,9 +67,10 @@ def within_groups(model: FittedModel, average: Predicted, scope: Scope, rows: In
     mean_moves = errors.moves(coordinates) + np.outer(errors.residual_moves, conditional)
     linear, df = average.linear_predictor + shift, max(min(regression.df for regression in part.regressions), 1)
     predicted = replace(average, coordinates=coordinates, linear_predictor=linear, further_variance=conditional)
-    if isinstance(model, GlmmModel):
-        variance = part.sigma**2
-        predicted = model.errors.averaged(model.link, predicted, unseen * variance, moves * variance * math.sqrt(2), df)
+    if isinstance(model, BendsOverGroups):
+        # Satterthwaite's moves come from the deviance's curvature, which is twice the information.
+        variance, in_sds = unseen * part.sigma**2, moves * part.sigma**2 * math.sqrt(2)
+        predicted = model.variance_errors.averaged(model.link, predicted, variance, in_sds, df)
     return Forecast(
         predicted,
         errors.df_of(mean_variance, mean_moves),

@@ -37,7 +37,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
     frame, inference = assessment.frame, assessment.inference
     plan = plan_for(frame, request)
     announce("averaging the effects")
-    overall = averages_of(assessment.model)
+    overall = averages_of(assessment.model, for_typical_group=request.groups == "typical")
     groups = {level: overall if rows is None else overall.within(rows) for level, rows in plan.groups.items()}
     found = [
         Records(effects_of(held, variable, all_pairs), inference, request.by, group, at)
@@ -64,6 +64,7 @@ def effects(table: Table, request: EffectsRequest) -> Effects:
         notes=[
             *reading_notes(frame),
             *notes.on_scale(overall.scale, Units.of(found[0].found)),
+            *notes.on_random_effects(assessment.model, request.groups == "typical"),
             *notes.on_exposure(frame),
             *notes.on_population(overall),
             *notes.on_spread(frame, slopes_and_contrasts + means),

@@ -12,6 +12,8 @@ from linecheck.inference.effects.holding import is_outside_data
 from linecheck.inference.effects.scale import ResponseScale
 from linecheck.inference.effects.variables import Variable
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glmm.averaging import BendsOverGroups
+from linecheck.models.protocol import FittedModel
 from linecheck.prose import count, listing
 from linecheck.schemas.base import Action, Note
 from linecheck.schemas.effects import AverageEffect
@@ -41,6 +43,26 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
         "which takes their spread to be the same in every row."
     )
     return [Note(code="smearing", message=message)]
+
+
+def on_random_effects(model: FittedModel, is_typical: bool) -> list[Note]:
+    if not isinstance(model, BendsOverGroups):
+        return []
+    groups = listing([name(grouping.groups.name) for grouping in model.frame.random])
+    if is_typical:
+        message = f"Effects and means are for a typical {groups}, with random effects of zero, and not the population."
+        return [Note(code="typical_group", message=message)]
+    message = (
+        f"Effects and means are averaged over every {groups} that there might be, so they describe the population. "
+        "The coefficients describe what happens within one."
+    )
+    return [
+        Note(
+            code="averaged_over_groups",
+            message=message,
+            actions=[Action("Give them for a typical one", "/groups", "typical")],
+        )
+    ]
 
 
 def on_exposure(frame: ModelFrame) -> list[Note]:
