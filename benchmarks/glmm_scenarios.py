@@ -73,6 +73,7 @@ SCENARIOS = [
     grouped(CLEAN, "yes or no, crossed", (30, 20), YES, 0.5, plus(UNIT, level("t", 0.7)), x=level("t"), random=CROSSED),
     grouped(CLEAN, "yes or no, slopes", (40, 25), YES, 0, LINES, random=SLOPES),
     grouped(CLEAN, "yes or no, large", (1500, 5), YES, -1, level("unit", 1.5)),
+    grouped(CLEAN, "yes or no, in many pairs", (2000, 2), YES, -1, level("unit", 2)),
     grouped(CLEAN, "probit", (40, 10), PROBIT, 0, HALF),
     grouped(CLEAN, "trials", (20, 4), TRIALS, -1, UNIT),
     grouped(CLEAN, "trials, in pairs", (150, 2), TRIALS, -2, UNIT),

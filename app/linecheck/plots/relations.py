@@ -34,7 +34,8 @@ def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
         drawing = Drawing(f"{response} against {variable.name}", x, y, [*curve[:1], *drawn, *curve[1:]], variable.name)
         if curve:
             level = number(100 * canvas.context.options.confidence, 6)
-            drawing.remark = f"The line is the fit, and the band its recommended {level}% interval."
+            fit = "the fit for a typical group" if canvas.frame.random else "the fit"
+            drawing.remark = f"The line is {fit}, and the band its recommended {level}% interval."
         yield drawing
 
 
