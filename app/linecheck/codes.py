@@ -19,6 +19,7 @@ NoteCode = (
     | Annotated[Literal["response_coded"], "Which of the response's two values counts as 1."]
     | Annotated[Literal["rows_repeated"], "Frequency weights repeat the rows."]
     | Annotated[Literal["rows_without_group"], "Rows that lack a value of `by` are in no group of the batch."]
+    | Annotated[Literal["references_differ"], "A category has another first level in some models of the batch."]
     # The fit.
     | Annotated[Literal["panel_implied"], "Clusters or an order were taken from the absorbed columns."]
     | Annotated[Literal["singletons"], "Some absorbed levels have one row."]

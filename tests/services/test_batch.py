@@ -138,6 +138,18 @@ def test_each_response_takes_the_place_of_the_models_own(api, stores, model, as_
     assert without_q(rows[1]["coefficients"]) == alone["coefficients"]
 
 
+def test_a_group_that_lacks_the_reference_level_is_pointed_out(api, stores):
+    stores["shift"] = np.where(stores["week"] % 3 == 0, "late", stores["shift"])
+    stores.loc[(stores["store"] == 3) & (stores["shift"] == "day"), "shift"] = "night"
+    answer = post(api, stores, "sales ~ shift", by="store")
+    assert [row["references"]["shift"] for row in answer["rows"]] == ["day", "day", "late", "day", "day"]
+    assert "from 'day', but from another level in store 3" in find(answer["notes"], code="references_differ")["message"]
+    assert (
+        post(api, stores, {"formula": "sales ~ shift", "reference_levels": {"shift": "late"}}, by="store")["notes"]
+        == []
+    )
+
+
 def test_a_response_that_is_also_a_predictor_fails_alone(api, stores):
     rows = post(api, stores, responses=["price", "sales", "visits"])["rows"]
     assert "both the response and a predictor" in rows[0]["error"]["detail"]

@@ -26,7 +26,7 @@ def overview_of_rows(batch: Batch) -> Columns:
 
 def _line(row: BatchRow, term: str) -> dict[str, Any]:
     status = figures.STATUS_WORDS[row.verdict.headline] if row.verdict else "error"
-    line = {"n": row.n, "status": status, "repair first": check_title(row.issues[0]) if row.issues else None}
+    line = {"n": row.n, "status": status, "problem": check_title(row.issues[0]) if row.issues else None}
     interval: Recommended
     if row.focus:
         effect, q = (row.focus.repaired or row.focus.effects)[0], row.focus.q_value

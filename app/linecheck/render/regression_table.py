@@ -18,7 +18,7 @@ from linecheck.schemas.requests import ModelSpec
 
 MOST_LISTED, MOST_DECIMALS = 10, 7
 # These have rows or footnotes of their own, or show in the terms' names.
-SHOWN_OTHERWISE = {"family", "link", "absorb", "standard_errors", "column_types", "reference_levels"}
+SHOWN_OTHERWISE = {"family", "link", "absorb", "zeros", "standard_errors", "column_types", "reference_levels"}
 FIT_FIGURES: dict[str, tuple[str, int]] = {
     "R²": ("r_squared", 3),
     "Adjusted R²": ("adj_r_squared", 3),

@@ -70,6 +70,8 @@ class BatchRow(AnswerPart):
     """In R's order."""
     zero_coefficients: list[BatchCoefficient] | None = None
     """With `model.zeros`: those of the zero part."""
+    references: dict[str, str] | None = None
+    """Each category's first level in these rows, which its coefficients are measured from."""
     notes: list[Note] | None = None
     """Anything else worth knowing."""
 

@@ -13,7 +13,7 @@ def actions_for(assessment: Assessment, name: CheckName) -> list[Action]:
     case = assessment.case(name)
     if cause := case.judgement.explained_by:
         name, case = cause, assessment.case(cause)
-        if actions := assessment.checks[name].describe(case).actions:
+        if actions := assessment.described(name).actions:
             return actions[:1]
     spec = assessment.frame.spec
     for step in assessment.checks[name].remedies(case):

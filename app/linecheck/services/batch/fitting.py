@@ -44,7 +44,8 @@ def _row(design: SharedDesign, run: Run, member: Member) -> BatchRow:
         return row
     excerpt = run.rows if member.response is None else run.rows.with_columns([*run.common, member.response])
     try:
-        brief = brief_on(design.assess(excerpt.table(), member.spec, member.response))
+        assessment = design.assess(excerpt.table(), member.spec, member.response)
+        brief = brief_on(assessment)
     except InputError as error:
         row.error = problem_of(error)
     except MemoryError:
@@ -55,6 +56,7 @@ def _row(design: SharedDesign, run: Run, member: Member) -> BatchRow:
         row.verdict, row.issues, row.n, row.notes = brief.verdict, brief.issues, brief.n, brief.notes
         row.coefficients = [BatchCoefficient(**vars(coefficient)) for coefficient in brief.coefficients]
         row.zero_coefficients = [BatchCoefficient(**vars(coefficient)) for coefficient in brief.zero_coefficients]
+        row.references = {factor.name: factor.category.levels[0] for factor in assessment.context.factors}
         if brief.focus:
             row.focus = BatchFocus(**vars(brief.focus))
             _address_whole_table(row.focus, member, excerpt)

@@ -8,9 +8,9 @@ from typing import TypeVar, get_args
 import numpy as np
 
 from linecheck.errors import InputError
-from linecheck.prose import count, listing, percent, sentence, shorten
+from linecheck.prose import count, listing, percent, quote, sentence, shorten
 from linecheck.render.batch import model_name
-from linecheck.schemas.base import CheckName, Note, Status, check_title
+from linecheck.schemas.base import Action, CheckName, Note, Status, check_title
 from linecheck.schemas.batch import (
     Batch,
     BatchCoefficient,
@@ -51,7 +51,7 @@ def batch_of(rows: list[BatchRow], notes: list[Note], confidence: float) -> Batc
         discoveries=discoveries,
     )
     summary.text = " ".join(_sentences(summary, rows, rate))
-    return Batch(summary=summary, rows=rows, notes=notes)
+    return Batch(summary=summary, rows=rows, notes=[*notes, *_on_references(rows)])
 
 
 def _refuse_if_all_alike(rows: list[BatchRow]) -> None:
@@ -79,6 +79,24 @@ def _with_q_values(tests: Iterable[tuple[Tested, float | None]]) -> list[Tested]
     return [part for part, _ in usable]
 
 
+def _on_references(rows: list[BatchRow]) -> Iterable[Note]:
+    """A group that lacks a category's first level has coefficients of the same names, which mean something else."""
+    by_level = defaultdict[str, defaultdict[str, list[int]]](lambda: defaultdict(list))
+    for position, row in enumerate(rows):
+        for name, level in (row.references or {}).items():
+            by_level[name][level].append(position)
+    for name, positions in by_level.items():
+        if len(positions) > 1:
+            usual = max(positions, key=lambda level: len(positions[level]))
+            others = sorted(position for level in positions if level != usual for position in positions[level])
+            message = (
+                f"The coefficients of {shorten(name)} are measured from {quote(usual)}, but from another level in "
+                f"{_named(rows, others)}, so they cannot be compared across all the models."
+            )
+            choose = Action("Choose a level that every group has", "/model/reference_levels")
+            yield Note(code="references_differ", message=message, actions=[choose])
+
+
 def _p_value_of(focus: BatchFocus) -> float | None:
     return (focus.joint_test or (focus.repaired or focus.effects)[0].recommended).p_value
 
@@ -95,13 +113,14 @@ def _faults(rows: list[BatchRow]) -> list[RecurringFault]:
     return sorted(found.values(), key=lambda fault: (-fault.count, -fault.primary))
 
 
-def _sentences(summary: BatchSummary, rows: list[BatchRow], rate: float) -> Iterable[str]:
-    def named(positions: list[int]) -> str:
-        names = [model_name(rows[position]) for position in positions[: MOST_NAMED + 1]]
-        if len(positions) > len(names):
-            names[MOST_NAMED:] = [f"{len(positions) - MOST_NAMED:,} more"]
-        return listing(names)
+def _named(rows: list[BatchRow], positions: list[int]) -> str:
+    names = [model_name(rows[position]) for position in positions[: MOST_NAMED + 1]]
+    if len(positions) > len(names):
+        names[MOST_NAMED:] = [f"{len(positions) - MOST_NAMED:,} more"]
+    return listing(names)
 
+
+def _sentences(summary: BatchSummary, rows: list[BatchRow], rate: float) -> Iterable[str]:
     statuses = summary.statuses
     tallies = {
         "passed": statuses["pass"],
@@ -110,15 +129,24 @@ def _sentences(summary: BatchSummary, rows: list[BatchRow], rate: float) -> Iter
         "could not be checked": statuses["not_assessed"],
         "could not be fitted": len(summary.errors),
     }
-    yield f"Of {count(summary.models, 'model')}, {listing([f'{n:,} {did}' for did, n in tallies.items() if n], 5)}."
+    focus = next((row.focus for row in rows if row.focus), None)
+    judged = f", judged by the effect of {shorten(focus.variable)}" if focus else ""
+    yield f"Of {count(summary.models, 'model')}{judged}, {listing([f'{n:,} {did}' for did, n in tallies.items() if n], 5)}."
     for fault in summary.faults[:MOST_FAULTS_TOLD]:
-        yield f"{sentence(check_title(fault.check))} is a problem in {fault.count:,} ({named(fault.rows)})."
+        yield f"{sentence(check_title(fault.check))} is a problem in {fault.count:,} ({_named(rows, fault.rows)})."
     if summary.fitted > 2 and summary.faults and 2 * summary.faults[0].count > summary.fitted:
-        yield "A fault that most of them share lies in the model, not in any one of them: repair it for all."
+        yield "A fault that most of them share points to the model itself, so try one repair for all."
     if summary.errors and (first := rows[summary.errors[0]]).error:
         yield f"The {'first ' if len(summary.errors) > 1 else ''}error is in {model_name(first)}: {first.error.detail}"
-    clearest = sorted(summary.discoveries, key=lambda found: -found.positive - found.negative)
-    if told := [_discoveries_in_words(found) for found in clearest[:MOST_TERMS_TOLD] if found.tested]:
+    told = [_discoveries_in_words(found) for found in summary.discoveries[:MOST_TERMS_TOLD] if found.tested]
+    if focus:
+        known = [row.focus.q_value for row in rows if row.focus and row.focus.q_value is not None]
+        told = (
+            [f"the effect of {shorten(focus.variable)} is clear in {sum(q <= rate for q in known):,} of {len(known):,}"]
+            if known
+            else []
+        )
+    if told:
         yield f"At a false discovery rate of {percent(rate)}, {'; '.join(told)}."
 
 
