@@ -131,7 +131,8 @@ def _sentences(summary: BatchSummary, rows: list[BatchRow], rate: float) -> Iter
     }
     focus = next((row.focus for row in rows if row.focus), None)
     judged = f", judged by the effect of {shorten(focus.variable)}" if focus else ""
-    yield f"Of {count(summary.models, 'model')}{judged}, {listing([f'{n:,} {did}' for did, n in tallies.items() if n], 5)}."
+    outcomes = listing([f"{n:,} {did}" for did, n in tallies.items() if n], len(tallies))
+    yield f"Of {count(summary.models, 'model')}{judged}, {outcomes}."
     for fault in summary.faults[:MOST_FAULTS_TOLD]:
         yield f"{sentence(check_title(fault.check))} is a problem in {fault.count:,} ({_named(rows, fault.rows)})."
     if summary.fitted > 2 and summary.faults and 2 * summary.faults[0].count > summary.fitted:
