@@ -9,7 +9,7 @@ from tests.support import LINE, REFERENCE, coefficient, find
 DATA = REFERENCE["datasets"]["large"]
 MODEL = {"formula": "y ~ x + z + g", "order_by": "t", "cluster_by": "site"}
 OF_OTHER_MODELS = {"binned_residuals", "calibration", "rootogram", "caterpillar", "random_effects_qq"}
-OF_ALARMS = {"curve_as_judged", "spread_as_judged", "slopes_by_group"}
+OF_ALARMS = {"curve_as_judged", "spread_as_judged", "slopes_by_group", "interaction_as_judged"}
 
 
 def layer(report, plot_id, **identity):
@@ -87,6 +87,13 @@ def test_slopes_that_differ_are_drawn_and_excuse_the_bow_tie(api):
     patient, week = (np.array(request["data"][name])[rows["row"]] for name in ("patient", "week"))
     slopes = [np.polyfit(week[patient == p], np.array(rows["residual"])[patient == p], 1)[0] for p in set(patient)]
     assert np.subtract(lines["y_end"], lines["y"]) / 7 == pytest.approx(sorted(slopes))
+
+
+def test_a_missing_interaction_is_drawn_as_lines_that_cross(api, rng):
+    a, b, noise = rng.normal(size=(3, 200))
+    report = api.diagnose({"a": a, "b": b, "y": a * b + noise}, "y ~ a + b")
+    lines = layer(report, report["checks"]["linearity"]["plots"][0], role="smooth")
+    assert np.sign(np.subtract(lines["y_end"], lines["y"])).tolist() == [-1, 1]
 
 
 def test_binned_residuals_allow_for_overdispersion(api):

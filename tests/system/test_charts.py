@@ -42,6 +42,7 @@ def plots_of_other_models(api, data, x, g, options, drawn):
         plain | {"response": "hit", "family": "binomial"},
         plain | {"coordinates": {"x": "z", "y": "t"}},
         "level ~ z + (1 | site)",
+        "I(z * t + y / 100) ~ z + t",
     ]
     plots = [plot for model in models for plot in api.diagnose(data, model, **options)["plots"]]
     for name in ("left_out", "masked", "repeated_measures"):

@@ -116,3 +116,16 @@ def test_a_chart_is_saved_and_the_table_copied(user, page, saved):
     user.follow("Data")
     user.press("rent against area_m2")
     assert saved("Save as PNG")[1].startswith(b"\x89PNG")
+
+
+def test_the_example_of_predictions_opens_as_one(user, page):
+    (example,) = [one for one in user.api.get("/v1/examples").json()["examples"] if one["name"] == "forecast"]
+    user.open_example(example["title"])
+    expect(page.locator("#scores")).to_be_visible()
+
+
+def test_a_checks_button_makes_the_change_that_it_names(user, page):
+    user.open_example("A missed curve")
+    page.locator("#check-linearity .actions button").first.click()
+    user.sees_model(2)
+    expect(user.headline).to_have_text("No problem that matters")

@@ -44,7 +44,7 @@ class Finding:
     is_dependence: ClassVar[bool] = False
     """Whether its repair changes how certain the other findings are, but not how large."""
     plot_kinds: ClassVar[tuple[str, ...]] = ()
-    """The plots to draw when it raises an alarm, which are otherwise left out."""
+    """The plots that show it best. With an alarm they come first, and are drawn even if usually left out."""
 
     key: tuple[object, ...]
     """Equal for two findings of the same departure."""

@@ -37,15 +37,20 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Judged:
-    """An alarm along one variable, and the residuals in which it was found."""
+    """An alarm along one variable or an interaction of two, and the residuals in which it was found."""
 
     check: CheckName
-    variable: Predictor | Grouping
+    variables: tuple[Predictor | Grouping, ...]
     allowed_for: str
     """The other problems that were repaired first, in words. It is empty for the model as given."""
     working: Callable[[], WorkingModel]
     within: tuple[str, Ints] | None
     """The name and the codes of the groups, where the alarm is that they differ along the variable."""
+
+    @property
+    def variable(self) -> Predictor | Grouping:
+        """The one to lay out along: a number, if either is."""
+        return min(self.variables, key=lambda variable: isinstance(variable, Grouping))
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
-from linecheck.models.predictors import Predictor
+from linecheck.data.column import Category
+from linecheck.models.predictors import Grouping, Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing, Judged
 from linecheck.schemas.base import CheckName
-from linecheck.schemas.plots import Layer, Segments
+from linecheck.schemas.plots import Axis, Layer, Segments
 from linecheck.stats.groups import SortedGroups
 
 MOST_LINES = 30
@@ -35,8 +36,7 @@ def slopes(canvas: Canvas) -> Iterator[Drawing]:
         if judged.within is None or not isinstance(variable := judged.variable, Predictor):
             continue
         name, codes = judged.within
-        x, places = layers.axis_along(variable), layers.coordinates(variable, variable.column.values)
-        x.scale, x.domain = "linear", layers.axis_for(x.label, places).domain  # The lines are straight on this scale.
+        x, places = _straight_axis(variable)
         drawn: list[Layer] = [
             layers.level_line(x, [0], "zero"),
             canvas.points("residuals", places[canvas.shown], residuals[canvas.shown]),
@@ -44,6 +44,42 @@ def slopes(canvas: Canvas) -> Iterator[Drawing]:
         ]
         title = f"Residuals against {variable.name}, with a line for each {name}"
         yield Drawing(title, x, canvas.residual_axis, drawn, variable.name)
+
+
+def interactions(canvas: Canvas) -> Iterator[Drawing]:
+    for judged in _alarms(canvas, CheckName.LINEARITY, variables=2):
+        if not isinstance(variable := judged.variable, Predictor):
+            continue
+        other = next(other for other in judged.variables if other is not variable)
+        groups = other.category if isinstance(other, Grouping) else _halves(other)
+        residuals, shown = _residuals(judged), canvas.shown
+        (x, places), is_in = _straight_axis(variable), ~np.isnan(residuals)
+        drawn: list[Layer] = [
+            layers.level_line(x, [0], "zero"),
+            canvas.points("residuals", places[shown], residuals[shown], is_in[shown], groups, other.name),
+            _line_in_each(groups.codes[is_in], places[is_in], residuals[is_in]),
+        ]
+        title = f"Residuals against {variable.name}, by {other.name}{_after(judged)}"
+        y = layers.axis_for("standardized residual", residuals)
+        yield Drawing(title, x, y, drawn, variable.name, n_total=int(is_in.sum()))
+
+
+def _halves(predictor: Predictor) -> Category:
+    values, median = predictor.column.values, predictor.quartiles[1]
+    is_high = values > median if median < predictor.high else values >= median
+    return Category(is_high.astype(np.intp), ("lower half", "upper half"))
+
+
+def _straight_axis(variable: Predictor) -> tuple[Axis, Floats]:
+    """An axis on which lines are straight, however skewed the variable, and each row's place along it."""
+    places = layers.coordinates(variable, variable.column.values)
+    axis = layers.axis_for(variable.name, places)
+    axis.type = "date" if variable.column.is_date else "number"
+    return axis, places
+
+
+def _after(judged: Judged) -> str:
+    return f", after allowing for {judged.allowed_for}" if judged.allowed_for else ""
 
 
 def _line_in_each(codes: Ints, x: Floats, y: Floats) -> Segments:
@@ -61,11 +97,13 @@ def _line_in_each(codes: Ints, x: Floats, y: Floats) -> Segments:
     return Segments(role="smooth", name="a group's line", x=left, y=heights[0], x_end=right, y_end=heights[1])
 
 
-def _alarms(canvas: Canvas, check: CheckName) -> list[Judged]:
+def _alarms(canvas: Canvas, check: CheckName, variables: int = 1) -> list[Judged]:
     asked = canvas.context.options.plot_variables
     first: dict[str, Judged] = {}
     for judged in canvas.emphasis.judged:
-        if judged.check == check and (asked is None or judged.variable.name in asked):
+        if (judged.check, len(judged.variables)) == (check, variables) and (
+            asked is None or judged.variable.name in asked
+        ):
             first.setdefault(judged.variable.name, judged)
     return list(first.values())
 
@@ -84,6 +122,5 @@ def _drawing(canvas: Canvas, judged: Judged, values: Floats, subject: str, label
     x, drawn = canvas.against(variable, filled, "residuals", smooth=False, only=~is_aside)
     smooth = layers.smoother(variable, np.flatnonzero(is_aside))(filled) if isinstance(variable, Predictor) else []
     every: list[Layer] = [layers.level_line(x, [average], "average"), *drawn, *smooth]
-    after = f", after allowing for {judged.allowed_for}" if judged.allowed_for else ""
-    title = f"{subject} against {variable.name}{after}"
+    title = f"{subject} against {variable.name}{_after(judged)}"
     return Drawing(title, x, layers.axis_for(label, values), every, variable.name, n_total=int((~is_aside).sum()))

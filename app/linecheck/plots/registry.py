@@ -75,6 +75,12 @@ KINDS = {
         "The residuals should not change with the predictor. A bend calls for a square or a log; a fan, for "
         "robust errors.",
     ),
+    "interaction_as_judged": Kind(
+        judged.interactions,
+        (CheckName.LINEARITY,),
+        "Each colour has a line of its own. Lines that cross or fan out are an interaction that the model lacks.",
+        is_as_judged=True,
+    ),
     "curve_as_judged": Kind(
         judged.curves,
         (CheckName.LINEARITY,),

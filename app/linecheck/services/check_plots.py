@@ -73,8 +73,10 @@ def attach_plots(assessment: Assessment, name: CheckName, check: Check, plots: l
     """Those that show what the summary says come first."""
     own = [plot for plot in plots if name in KINDS[plot.kind].checks]
     judgement = assessment.judgements.get(name)
-    named = _variables_named(judgement) if judgement and is_alarm(judgement.status) else []
-    own.sort(key=lambda plot: (not KINDS[plot.kind].is_as_judged, plot.variable not in named))
+    if judgement and is_alarm(judgement.status):
+        named = _variables_named(judgement)
+        kinds = [kind for finding in judgement.as_reported for kind in finding.plot_kinds]
+        own.sort(key=lambda p: (not KINDS[p.kind].is_as_judged, p.kind not in kinds, p.variable not in named))
     check.plots = [plot.id for plot in own]
     if own and judgement:
         check.about_plots = _why_plots_may_differ(assessment, name, own)
@@ -90,11 +92,11 @@ def _judged(assessment: Assessment) -> list[Judged]:
         return assessment.examiner.repaired(finding.after)
 
     return [
-        Judged(name, finding.along[0], allowances(finding.after), partial(repaired, finding), finding.within)
+        Judged(name, finding.along, allowances(finding.after), partial(repaired, finding), finding.within)
         for name, judgement in assessment.judgements.items()
         if judgement.is_cause
         for finding in judgement.as_reported
-        if len(finding.along) == 1
+        if finding.along
     ]
 
 
@@ -112,6 +114,8 @@ def _why_plots_may_differ(assessment: Assessment, name: CheckName, plots: list[P
     has_repaired_plot = any(KINDS[plot.kind].is_as_judged for plot in plots) and any(
         allowances(finding.after) for finding in judgement.as_reported
     )
+    if judgement.is_cause and not has_repaired_plot:
+        return None  # What its plots show is what it found.
     subject = "Unless their titles say otherwise, the plots" if has_repaired_plot else "The plots"
     return (
         f"{subject} do not allow for {faults}, which can leave {marks} in them. "

@@ -19,6 +19,7 @@ MAX_DUMMIES = 20
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LeftOut(Finding):
     is_dependence = True
+    plot_kinds = ("residuals_by_group",)
     name: str
     column: Column
 

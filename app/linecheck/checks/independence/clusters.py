@@ -31,6 +31,7 @@ class Clustered(Finding):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SharedLevel(Clustered):
+    plot_kinds = ("residuals_by_group",)
     variance_ratio: float
     design_effect: float
 

@@ -26,6 +26,7 @@ FEWEST_DF_FOR_DRIFT = 30
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Nearby(Finding):
     is_dependence = True
+    plot_kinds = ("residual_map", "correlogram")
     neighbourhood: Neighbourhood
     morans_i: float
     expected: float

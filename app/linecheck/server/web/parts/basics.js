@@ -24,7 +24,9 @@ export const Bullets = ({ lines }) => lines.length > 0 && html`<ul>${lines.map((
 
 /** Lets a long name such as `flipper_length_mm:sex` wrap where its parts meet, and not in the middle of a word. */
 export const breakable = (text) =>
-  typeof text === "string" ? text.split(/(?<=[_:(])/).flatMap((part, i) => (i ? [html`<wbr />`, part] : [part])) : text;
+  typeof text === "string"
+    ? text.split(/(?<=[_:])(?=\w{3})/).flatMap((part, i) => (i ? [html`<wbr />`, part] : [part]))
+    : text;
 
 /** A region that scrolls sideways, and says so while part of it is out of sight. */
 export function Scroll({ label, children, ...properties }) {

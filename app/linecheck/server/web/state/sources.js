@@ -3,7 +3,7 @@
 import { ask } from "./answers.js";
 import * as questions from "./questions.js";
 import { changePasted, goTo, openWorks } from "./store.js";
-import { check, startWork } from "./work.js";
+import { changePredictions, check, chooseTask, startWork } from "./work.js";
 
 const textFile = (name, text) => ({ name, bytes: new TextEncoder().encode(text) });
 
@@ -30,6 +30,10 @@ export async function openExample({ name, title, source }) {
   const { value: request, problem } = await ask(questions.example(name));
   if (problem) return problem;
   const work = startWork(textFile(`${name}.csv`, asCsv(request.data)), { title, about: source });
+  if (request.predictions) {
+    changePredictions(work, request.predictions);
+    return chooseTask(work, true);
+  }
   check(work, { model: request.model, options: request.options ?? {} });
 }
 

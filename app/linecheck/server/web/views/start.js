@@ -50,7 +50,7 @@ export function Start() {
 function OpenWorks() {
   const line = (work) => html`
     <li key=${work.id} class="card">
-      <a href=${addressOf(work, work.shown ? "result" : "data")}>${work.title}</a>
+      <a href=${addressOf(work, work.shown || work.isJudging ? "result" : "data")}>${work.title}</a>
       <span class="quiet">${count(work.attempts.length, "model")}</span>
       <${Button} class="link" aria-label="Discard ${work.title}" onClick=${() => discardWork(work)}>Discard<//>
     </li>
