@@ -66,7 +66,7 @@ def means(found: Sequence[AverageEffect], title: str, response: str, within: str
 def by_model(found: dict[str, AverageEffect], title: str, level: str | None) -> Drawing:
     """`found` has one effect under each model, by the model's name and with the model as given first."""
     effects, y = list(found.values())[::-1], layers.category_axis("model", list(found)[::-1])
-    x = layers.axis_for("effect, in the response's own units", np.append(_bounds(effects), 0))
+    x = layers.axis_for("effect", np.append(_bounds(effects), 0))
     drawn = [upright_line(y, 0, "no effect"), *_dots_and_lines(effects, y.categories)]
     return Drawing(sentence(title), x, y, drawn, effects[0].variable, level)
 

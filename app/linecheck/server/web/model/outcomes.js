@@ -17,6 +17,8 @@ import { quoted } from "./syntax.js";
 export const OUT_OF_TRIALS = ["binomial", "quasibinomial"];
 export const PER_EXPOSURE = ["poisson", "quasipoisson", "negative_binomial"];
 
+const BOOKKEEPING = /(^|[\W_])(year|id)$/i;
+
 const named = (table, name) => usableColumns(table).find((column) => column.name === name);
 
 /** The columns that this one could be a count out of, the smallest first. */
@@ -93,7 +95,8 @@ export function answersOf(table, formula, model) {
 /** Tables tend to end with their outcome. */
 export function suggestedDraft(table) {
   const columns = usableColumns(table);
-  const outcome = columns.findLast(isNumber) ?? columns.findLast(canBeOutcome);
+  const isMeasured = (column) => isNumber(column) && !BOOKKEEPING.test(column.name);
+  const outcome = columns.findLast(isMeasured) ?? columns.findLast(canBeOutcome);
   if (!outcome) return { model: { formula: "" }, options: {} };
   const others = columns.filter((column) => column !== outcome && canPredict(column));
   // Among several, a guess could stay ticked unnoticed.

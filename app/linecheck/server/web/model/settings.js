@@ -83,12 +83,9 @@ export function tidy(fields) {
 /** The same for a model, one of whose fields has fields of its own. */
 export const tidyModel = (model) => tidy({ ...model, coordinates: model.coordinates && tidy(model.coordinates) });
 
-const cleared = (fields) => Object.fromEntries(Object.keys(fields).map((name) => [name, null]));
-
 /** What following a piece of advice changes in a request: `{model}`, `{options}`, `{predictions}` or `{reading}`. */
 export function changesFor({ field, value }, request) {
   const steps = field.split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  if (field === "/model") return { model: { ...cleared(request.model), ...tidyModel(value) } };
   const [part, name, column] = ["model", "options", "predictions"].includes(steps[1])
     ? steps.slice(1)
     : steps.with(0, "reading");

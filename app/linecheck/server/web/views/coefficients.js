@@ -129,7 +129,7 @@ const boundsColumn = (options) => ({
 
 function Errors({ fit: { residual_sds: sds, autocorrelation }, model, options }) {
   const rows = sds.map((row) => ({ ...row, name: `SD where ${model.variance_by} is ${row.level}`, estimate: row.sd }));
-  if (autocorrelation) rows.push({ ...autocorrelation, name: `Correlation ${autocorrelation.step} apart` });
+  if (autocorrelation) rows.push({ ...autocorrelation, name: `Correlation at a step of ${autocorrelation.step}` });
   const columns = [
     { heading: "Figure", cell: (row) => row.name },
     { heading: "Estimate", cell: (row) => figure(row.estimate) },

@@ -48,8 +48,10 @@ export function Focus({ work, attempt, report: { focus, plots } }) {
   const columns = [
     { heading: "The model", cell: name },
     ...focus.effects.slice(0, MOST_EFFECTS).map(estimates),
-    { heading: html`<span class="unseen">Standing</span>`, cell: standing },
-    lines.some((line) => line.model) && { heading: html`<span class="unseen">Action</span>`, cell: use },
+    {
+      heading: html`<span class="unseen">Standing</span>`,
+      cell: (line) => html`<div>${standing(line)}</div>${use(line)}`,
+    },
   ];
   const asides = [
     focus.effects.length > MOST_EFFECTS && `These are ${MOST_EFFECTS} of ${focus.effects.length} comparisons.`,
