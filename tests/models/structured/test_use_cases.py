@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import linecheck
 from benchmarks.structured_scenarios import SCENARIOS
+from linecheck.verdict import tie_breaks
+from tests.samples import seeded
 from tests.support import BARE, coefficient, find
 
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
@@ -124,3 +127,20 @@ def test_refusals(api, fields, words):
     data, _ = simulated("mixed, three spreads")
     data |= {"lone": ["a"] + ["b"] * 119, "flat": np.where(np.array(data["arm"]) == "a", 1.0, data["y"])}
     assert words in api.refusal(data, {"formula": "y ~ x"} | fields)["detail"]
+
+
+def test_the_ends_of_a_noisy_level_are_less_often_blamed_as_outliers(monkeypatch):
+    unit, age = np.divmod(np.arange(108), 4)
+    samples = [
+        {"unit": unit, "age": age, "is_boy": unit < 16}
+        | {"y": age + 2 * rng.normal(size=27)[unit] + rng.standard_t(6, 108) * np.where(unit < 16, 1.8, 1)}
+        for rng in seeded(40)
+    ]
+
+    def found():
+        reports = (linecheck.diagnose(data, "y ~ age + is_boy + (1 | unit)", plots=[]) for data in samples)
+        return sum(report.verdict.primary_issue == "equal_variance" for report in reports)
+
+    with_rule = found()
+    monkeypatch.setattr(tie_breaks, "noisy_level_beats_its_outliers", lambda _, resolution: resolution)
+    assert with_rule > found()
