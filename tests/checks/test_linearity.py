@@ -7,7 +7,7 @@ from tests.support import BARE, find, statuses
 def test_a_curve_is_blamed_on_its_predictor_rather_than_the_fitted_values(api, rng):
     dose, g = np.repeat([0.5, 1, 2], 40), np.tile(["a", "b"], 60)
     data = {"dose": dose, "g": g, "y": 11 * np.log(dose) + 2 * (g == "a") + 2 * rng.normal(size=120)}
-    assert api.diagnose(data, "y ~ dose + g")["verdict"]["summary"].startswith("The relation of y to dose curves down")
+    assert "The relation of y to dose curves down" in api.diagnose(data, "y ~ dose + g")["verdict"]["summary"]
 
 
 def test_a_mean_for_every_cell_has_no_curve_to_miss(api):

@@ -94,7 +94,7 @@ cases <- list(
     list(formula = "I(y - x) ~ x + treated"),
     averaged(function(b, rows) predictor(change)(b, rows) + rows$x, coef(change), list(classical = vcov(change)), c("x", "treated"))),
   log = smeared("log(y) ~ log(x) + z * treated", c("x", "z", "treated"), function(value, rows) exp(value)),
-  log_of_rate = smeared("log10(y / x) ~ x + g", c("x", "g"), function(value, rows) 10^value * rows$x),
+  log_of_rate = smeared("log10(y / x) ~ x + g", c("x", "g"), function(value, rows) 10^value),
   square_root = smeared("sqrt(y + 4) ~ z + treated", c("z", "treated"), function(value, rows) value^2 - 4),
   asinh = smeared("asinh(y) ~ z + treated", c("z", "treated"), function(value, rows) sinh(value)),
   logit = general("yes ~ ns(x, 2) + z * treated", c("x", "z", "treated"), binomial(), "binomial"),

@@ -58,7 +58,7 @@ OPTIONS = {
     "confidence": [0.01, 0.999999],
     "bins": [1],
     "variance_split": [0],
-    "focus": ["x", "x", "g"],
+    "focus": ["x", "x", "g", "x:g", {"variable": "x", "from": 0, "to": 1}],
 }
 
 

@@ -114,13 +114,13 @@ def _faulty(assessment: Assessment, trust: Trust, need: Need | None) -> Sentence
         instruction = "Report the recommended intervals."
     seen = re.split(r"(?<=\.) (?=[A-Z])", assessment.described(primary).summary)[0]
     others = listing([fault_of(assessment, name) for name in further[:MOST_FURTHER]])
-    asides = (finding.aside(assessment.frame) for name in further for finding in assessment.judgements[name].findings)
+    asides = filter(None, (finding.aside(assessment.frame) for finding in assessment.causes))
     return [
         (0, lead),
         (4, seen),
         (3, f"Also, {others}." if others else ""),
         *_on_lone_cluster(assessment),
-        (2, next(filter(None, asides), "")),
+        (2, next((aside for aside in asides if aside != instruction), "")),
         (0, instruction),
     ]
 

@@ -65,7 +65,8 @@ def cluster(given: Measured, _: Assessment) -> Stressed | None:
         distance = abs(after.values[move.place] - given.figures.values[move.place])
         t = distance / (after.intervals.standard_errors[move.place] * math.sqrt(max(share, 1 / len(shares))))
         p = 2 * float(special.stdtr(after.intervals.df[move.place], -t))
-        moves.append(replace(move, p=p * len(shares) * len(usable)))
+        # Half the allowance is spread evenly over the clusters, and half by how much each can move the effect.
+        moves.append(replace(move, p=p * len(usable) * 2 / (share + 1 / len(shares))))
     return replace(stress, moves=moves, advice=f"Look into {which}, and report both.")
 
 

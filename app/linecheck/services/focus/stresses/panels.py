@@ -35,6 +35,7 @@ NO_SAY = 1e-4
 # Gaps are centred within each time since the start only where this many clusters are seen that long.
 FEWEST_TO_CENTRE = 3
 FEWEST_TREATED = 2
+PLAIN_P = 0.001
 LEAD = Name("(lead)")
 DIVERGED = "Do not report it as the treatment's effect: the treated were already moving apart."
 
@@ -64,8 +65,9 @@ class Imputing(Inference):
         since, clusters = self.adoption.since[rows], np.unique(self.adoption.clusters[rows], return_inverse=True)[1]
         totals = group_sums(working.basis, clusters, self.residuals)
         treated, every = len(np.unique(clusters[since >= 0])), len(totals)
-        # Units that start later are controls too.
-        df = max((treated if self.adoption.starts > 1 or treated == every else min(treated, every - treated)) - 1, 1)
+        df, others = treated - 1.0, every - treated
+        if self.adoption.starts == 1 and others:  # Welch's. Otherwise the units that start later are controls too.
+            df = (1 / treated + 1 / others) ** 2 / sum(1 / (size**2 * max(size - 1, 1)) for size in (treated, others))
         return Covariance.with_df(totals.T @ totals * (df + 1) / df, df)
 
     @cached_property
@@ -92,7 +94,8 @@ def before(given: Measured, _: Assessment) -> Stressed | None:
     is_just_before = (since < 0) & (since >= -max(round(-since.min() / 4), 1))
     leads = {"with the earlier trend carried on": since, "with a lead before the start": is_just_before.astype(float)}
     tried = list(filter(None, (_with_lead(given, adoption, frame, *lead) for lead in leads.items())))
-    if (clearest := min(tried, key=lambda stress: stress.moves[0].p, default=None)) is None:
+    # A trend shows as a lead too, so where both are plain it is the trend that is told.
+    if (clearest := min(tried, key=lambda stress: max(stress.moves[0].p, PLAIN_P), default=None)) is None:
         return None
     return replace(clearest, moves=[replace(move, p=move.p * len(tried)) for move in clearest.moves])
 

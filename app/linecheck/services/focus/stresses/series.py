@@ -56,7 +56,11 @@ def one_break(given: Measured, _: Assessment) -> Stressed | None:
     if time is None or time.node is None or time.distinct < FEWEST_TIMES or (at := _likeliest(given, time)) is None:
         return None
     text = time.column.text(at)
-    bound = Constant(text).text if time.column.is_date else repr(at)
+    # A formula keeps 15 digits, so a time that has more is told from the one before it by their midpoint.
+    is_exact = time.column.is_date or float(text) == at
+    bound = Constant(
+        text if time.column.is_date else at if is_exact else (at + time.ordered[time.ordered < at][-1]) / 2
+    ).text
     step = parse_expression(f"I({time.node.text} >= {bound})")
     when = (
         f"row {text} in time"
@@ -70,11 +74,13 @@ def one_break(given: Measured, _: Assessment) -> Stressed | None:
     places = next(places for block, places in after.model.coefficients.by_term if block.term == (step,))
     if not places:
         return None
+    # A step is a control for any other effect, but a rival account of a trend.
+    is_about_time = not time.node.columns.isdisjoint(given.found.variable.columns)
     p = _p_of_largest(float(after.inference.recommended.p_values[places[0]]))
     return replace(
         stress,
         moves=[replace(move, p=p) for move in stress.moves],
-        advice=f"Find out what changed at {when}, and report both.",
+        advice=f"Find out what changed at {when}, and report both." if is_about_time else "",
         doubts_lost_result=False,
     )
 
