@@ -33,14 +33,14 @@ class TwoPartFit:
     """Orthonormal bases of the two designs, without any weights."""
 
     @cached_property
-    @np.errstate(all="ignore")  # A step that overflows is halved.
     def derivatives(self) -> Derivatives:
         return self.parts.derivatives(self.observed)
 
     @cached_property
+    @np.errstate(all="ignore")  # A step that overflows is halved.
     def log_likelihood(self) -> float:
         """A gamma's lacks the terms that depend on its shape alone."""
-        return float(self.weights @ self.derivatives.value)
+        return float(self.weights @ self.parts.log_densities(self.observed))
 
     @property
     def designs(self) -> list[Floats]:
@@ -49,11 +49,11 @@ class TwoPartFit:
         return [*self.columns, constant] if self.parts.has_theta else list(self.columns)
 
     def observed_information(self, designs: Sequence[Floats]) -> Floats:
-        curvature, blocks = -self.weights * self.derivatives.second, dict[tuple[int, int], Floats]()
-        for i, left in enumerate(designs):
-            for j, right in enumerate(designs):
-                blocks[i, j] = blocks[j, i].T if j < i else (left.T * curvature[i, j]) @ right
-        return np.block([[blocks[i, j] for j in range(len(designs))] for i in range(len(designs))])
+        blocks = [[np.zeros((left.shape[1], right.shape[1])) for right in designs] for left in designs]
+        for (i, j), bend in self.derivatives.second.items():
+            blocks[i][j] = designs[i].T @ (designs[j] * (-self.weights * bend)[:, None])
+            blocks[j][i] = blocks[i][j].T
+        return np.block(blocks)
 
 
 class Maximum(NamedTuple):
@@ -70,28 +70,29 @@ class Maximum(NamedTuple):
         return next((part for part in reversed(range(len(steps))) if steps[part] > RUNAWAY_STEP), None)
 
 
-def maximise(fit: TwoPartFit, tolerance: float = TOLERANCE) -> Maximum:
+def maximise(fit: TwoPartFit, tolerance: float = TOLERANCE, most_steps: int = MOST_ITERATIONS) -> Maximum:
     """Moves the predictors within the spans of their designs, so that offsets stay as they are."""
     steps = list[Floats]()
-    for _ in range(MOST_ITERATIONS):
+    for _ in range(most_steps):
         steps, gain = _newton_step(fit)
         parts, is_last = fit.parts, gain <= tolerance
-        is_poisson = is_last or parts.shape.min() > LARGEST_THETA_OVER_MEAN * max(parts.base_mean.max(), 1)
+        is_poisson = gain <= TOLERANCE or parts.shape.min() > LARGEST_THETA_OVER_MEAN * max(parts.base_mean.max(), 1)
         if parts.has_theta and steps[SHAPE][0] > RUNAWAY_STEP and is_poisson:
             fit = replace(fit, parts=parts.with_shape(math.inf))
             continue
-        if is_last or (ahead := _uphill(fit, steps)) is None:
-            return Maximum(fit, steps, is_last)
+        ahead = _uphill(fit, steps)
+        if is_last or ahead is None:
+            return Maximum(ahead or fit, steps, is_last)
         fit = ahead
     return Maximum(fit, steps, False)
 
 
 def _newton_step(fit: TwoPartFit) -> tuple[list[Floats], float]:
     """Where a mixture's likelihood bends the wrong way, the bend is reversed, so that the step still goes uphill."""
-    designs, scores = fit.designs, fit.weights * fit.derivatives.first
+    designs, scores = fit.designs, fit.derivatives.first
     information = fit.observed_information(designs)
     scales = np.sqrt(np.abs(np.diagonal(information))) + 1e-150
-    gradient = np.concatenate([score @ design for score, design in zip(scores, designs, strict=False)]) / scales
+    gradient = np.concatenate([(fit.weights * scores[part]) @ design for part, design in enumerate(designs)]) / scales
     bends, axes = np.linalg.eigh(information / scales / scales[:, None])
     step = axes @ (gradient @ axes / np.maximum(np.abs(bends), 1e-14))
     pieces = np.split(step / scales, np.cumsum([design.shape[1] for design in designs[:-1]]))
@@ -101,10 +102,10 @@ def _newton_step(fit: TwoPartFit) -> tuple[list[Floats], float]:
 def _uphill(fit: TwoPartFit, steps: list[Floats]) -> TwoPartFit | None:
     on_log_scale = steps if fit.parts.link.name == "log" else steps[ZERO:]
     length = LONGEST_STEP / max(LONGEST_STEP, *(np.abs(step).max() for step in on_log_scale))
-    rounding = 1e-14 * float(fit.weights @ (1 + np.abs(fit.derivatives.value) + fit.observed * fit.parts.is_count))
+    rounding = 1e-13 * (abs(fit.log_likelihood) + float(fit.weights @ (1 + fit.observed * fit.parts.is_count)))
     for halvings in range(MOST_HALVINGS):
         ahead = replace(fit, parts=fit.parts.moved([step * length / 2**halvings for step in steps]))
-        if ahead.log_likelihood >= fit.log_likelihood - rounding and np.isfinite(ahead.derivatives.second).all():
+        if ahead.log_likelihood >= fit.log_likelihood - rounding and ahead.parts.is_in_range:
             return ahead
     return None
 

@@ -4,7 +4,7 @@ The predictors are the family's own, the zero part's log odds, and the log of th
 binomial's theta, which is infinite for a Poisson, or a gamma's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from scipy import special
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
+from linecheck.models.glm.irls import LARGEST_MEAN
 from linecheck.models.glm.links import LOGIT, Link
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.zeros.scatter import TwoPartScatter
@@ -23,15 +24,10 @@ LEAST_INFORMATION = 1e-10
 
 
 class Derivatives(NamedTuple):
-    """Each row's log-likelihood, and its derivatives by the predictors, of shapes (3, n) and (3, 3, n)."""
+    """Of each row's log-likelihood by the predictors. Those that are zero are left out, as is a pair in reverse."""
 
-    value: Floats
-    first: Floats
-    second: Floats
-
-    @classmethod
-    def starting_from(cls, value: Floats) -> "Derivatives":
-        return cls(value, np.zeros((3, len(value))), np.zeros((3, 3, len(value))))
+    first: dict[int, Floats]
+    second: dict[tuple[int, int], Floats]
 
 
 @dataclass(frozen=True)
@@ -45,6 +41,12 @@ class TwoParts:
     @cached_property
     def has_theta(self) -> bool:
         return self.is_count and bool(np.isfinite(self.predictors[SHAPE]).any())
+
+    @property
+    def is_in_range(self) -> bool:
+        """Whether every row's derivatives can be worked out without overflow."""
+        means, shapes = self.base_mean, self.shape if self.has_theta else self.base_mean
+        return bool(min(means.min(), shapes.min()) > 1 / LARGEST_MEAN and max(means.max(), shapes.max()) < LARGEST_MEAN)
 
     def at(self, predictors: Floats) -> "TwoParts":
         """Returns the model at other rows. If the shape is left out, it is that of the first fitted row."""
@@ -98,7 +100,9 @@ class TwoParts:
         slopes = np.zeros_like(self.predictors)
         slopes[MAIN] = self._log_slope
         slopes[ZERO] = self.is_hurdle - self.chance
-        return slopes + self._odds_of_zero * self._at_zero.first if self.is_hurdle and self.is_count else slopes
+        for part, slope in self._at_zero.first.items() if self.is_hurdle and self.is_count else ():
+            slopes[part] += self._odds_of_zero * slope
+        return slopes
 
     @cached_property
     def scatter(self) -> TwoPartScatter:
@@ -115,7 +119,7 @@ class TwoParts:
             both = np.array([chance * self.information_above_zero, chance * (1 - chance)])
         else:
             extra, slope = self._extra_if_zero, self._at_zero.first[MAIN]
-            main = (1 - chance) * (self._base_information - np.exp(self._at_zero.value) * extra * slope**2)
+            main = (1 - chance) * (self._base_information - self._base_zero * extra * slope**2)
             both = np.array([main, (1 - self.positive) * (extra - chance) ** 2 + self.positive * chance**2])
         return np.maximum(both, LEAST_INFORMATION * both.mean(axis=1, keepdims=True) + 1e-150)
 
@@ -129,74 +133,109 @@ class TwoParts:
 
     # The likelihood.
 
+    def log_densities(self, observed: Floats) -> Floats:
+        """Those of amounts lack the terms that depend on the shape alone."""
+        is_zero, chance = observed == 0, self.chance
+        if not self.is_count:
+            ratio = (observed + is_zero) / self.base_mean
+            own = self.shape * (np.log(ratio) - ratio)
+        elif self.has_theta:
+            orderings = self._by_count(observed, lambda y, theta: -special.betaln(theta, y + 1) - np.log(theta + y))
+            own = orderings + self._log_zero + observed * np.log(self._share)
+        else:
+            factorials = self._by_count(observed, lambda y, _: special.gammaln(y + 1))
+            own = observed * self.predictors[MAIN] - self.base_mean - factorials
+        if self.is_hurdle:
+            return own * ~is_zero + np.log(np.where(is_zero, 1 - chance, chance / self._base_positive))
+        return own * ~is_zero + np.log(np.where(is_zero, chance + (1 - chance) * self._base_zero, 1 - chance))
+
     def derivatives(self, observed: Floats) -> Derivatives:
-        is_zero, log_odds, chance = observed == 0, self.predictors[ZERO], self.chance
-        value, first, second = self._of_counts(observed) if self.is_count else self._of_amounts(observed + is_zero)
+        is_above, chance = 1.0 * (observed > 0), self.chance
+        first, second = self._of_counts(observed) if self.is_count else self._of_amounts(observed)
         if self.is_hurdle:
             if self.is_count:
-                at_zero, odds = self._at_zero, self._odds_of_zero
-                value, first = value - np.log(self._base_positive), first + odds * at_zero.first
-                second += odds * (at_zero.second + (1 + odds) * at_zero.first * at_zero.first[:, None])
-            value = np.where(is_zero, 0, value + log_odds)
-            first *= ~is_zero
-            second *= ~is_zero
-            first[ZERO] = ~is_zero - chance
-        else:
-            # A mixture's curvature is the average of its components', plus the variance of their scores.
-            extra = is_zero * self._extra_if_zero
-            value = np.where(is_zero, np.logaddexp(log_odds, value), value)
-            first[ZERO] = -1
-            second = (1 - extra) * (second + extra * first * first[:, None])
-            first *= 1 - extra
-            first[ZERO] = extra - chance
-        second[ZERO, ZERO] -= chance * (1 - chance)
-        return Derivatives(value - np.logaddexp(0, log_odds), first, second)
+                (slopes, bends), odds = self._at_zero, self._odds_of_zero
+                first = {i: first[i] + odds * slopes[i] for i in first}
+                second = {
+                    (i, j): second[i, j] + odds * (bends[i, j] + (1 + odds) * slopes[i] * slopes[j]) for i, j in second
+                }
+            return Derivatives(
+                {i: is_above * first[i] for i in first} | {ZERO: is_above - chance},
+                {pair: is_above * second[pair] for pair in second} | {(ZERO, ZERO): chance * (chance - 1)},
+            )
+        # A mixture's curvature is the average of its components', plus the variance of their scores.
+        extra = (1 - is_above) * self._extra_if_zero
+        counted, doubt = 1 - extra, extra * (1 - extra)
+        second = {(i, j): counted * second[i, j] + doubt * first[i] * first[j] for i, j in second}
+        return Derivatives(
+            {i: counted * first[i] for i in first} | {ZERO: extra - chance},
+            second | {(i, ZERO): -doubt * first[i] for i in first} | {(ZERO, ZERO): doubt + chance * (chance - 1)},
+        )
 
     def _of_amounts(self, observed: Floats) -> Derivatives:
         """With the shape held, and the expected curvature, as in R's `glm`."""
-        ratio = observed / self.base_mean
-        found = Derivatives.starting_from(self.shape * (np.log(ratio) - ratio))
-        found.first[MAIN] = self.shape * (ratio - 1) * self._log_slope
-        found.second[MAIN, MAIN] = -self.information_above_zero
-        return found
+        score = self.shape * (observed / self.base_mean - 1) * self._log_slope
+        return Derivatives({MAIN: score}, {(MAIN, MAIN): -self.information_above_zero})
 
     def _of_counts(self, counts: Floats) -> Derivatives:
-        mean, theta = self.base_mean, self.shape
         if not self.has_theta:
-            found = Derivatives.starting_from(counts * self.predictors[MAIN] - mean - special.gammaln(counts + 1))
-            found.first[MAIN], found.second[MAIN, MAIN] = counts - mean, -mean
-            return found
-        # The gamma functions are the cost, and most rows share their count and theta with others.
-        distinct, places = np.unique(counts, return_inverse=True) if not np.ptp(theta) else (counts, slice(None))
-        own = theta[: len(distinct)]
-        orderings = -special.betaln(own, distinct + 1) - np.log(own + distinct)
-        rise = own * (special.digamma(distinct + own) - special.digamma(own))
-        bend = own**2 * (special.zeta(2, distinct + own) - special.zeta(2, own))
-        share, rest, log_zero = mean / (mean + theta), theta / (mean + theta), -theta * np.log1p(mean / theta)
-        found = Derivatives.starting_from(orderings[places] + log_zero + special.xlogy(counts, share))
-        found.first[MAIN] = score = (counts - mean) * rest
-        found.first[SHAPE] = rise[places] + log_zero - score
-        found.second[MAIN, MAIN] = -(counts + theta) * share * rest
-        found.second[MAIN, SHAPE] = found.second[SHAPE, MAIN] = score * share
-        found.second[SHAPE, SHAPE] = found.first[SHAPE] + bend[places] + theta * share + score * rest
-        return found
+            return Derivatives({MAIN: counts - self.base_mean}, {(MAIN, MAIN): -self.base_mean})
+        # A count adds these to the derivatives of a zero.
+        rise = self._by_count(counts, lambda y, theta: theta * (special.digamma(y + theta) - special.digamma(theta)))
+        bend = self._by_count(counts, lambda y, theta: theta**2 * (special.zeta(2, y + theta) - special.zeta(2, theta)))
+        (slopes, bends), share = self._at_zero, self._share
+        pull = counts * (1 - share)
+        return Derivatives(
+            {MAIN: slopes[MAIN] + pull, SHAPE: slopes[SHAPE] + rise - pull},
+            {
+                (MAIN, MAIN): bends[MAIN, MAIN] - pull * share,
+                (MAIN, SHAPE): bends[MAIN, SHAPE] + pull * share,
+                (SHAPE, SHAPE): bends[SHAPE, SHAPE] + rise + bend - pull * share,
+            },
+        )
+
+    def _by_count(self, counts: Floats, function: Callable[[Floats, Floats], Floats]) -> Floats:
+        """Evaluates a costly function of the count and theta, from a table if all rows share one theta."""
+        if self.shape.min() < self.shape.max() or (largest := int(counts.max())) > len(counts):
+            return function(counts, self.shape)
+        return function(np.arange(largest + 1.0), self.shape[:1])[counts.astype(np.intp)]
 
     @cached_property
     def _at_zero(self) -> Derivatives:
-        return self._of_counts(np.zeros(len(self.base_mean)))
+        """Those of the family's own zero."""
+        if not self.has_theta:
+            return self._of_counts(np.zeros(len(self.base_mean)))
+        share, slope = self._share, -self._base_information
+        by_shape, both = self._log_zero - slope, slope * share
+        return Derivatives(
+            {MAIN: slope, SHAPE: by_shape},
+            {(MAIN, MAIN): slope - both, (MAIN, SHAPE): both, (SHAPE, SHAPE): by_shape - both},
+        )
+
+    @cached_property
+    def _share(self) -> Floats:
+        return self.base_mean / (self.base_mean + self.shape)
+
+    @cached_property
+    def _log_zero(self) -> Floats:
+        return -self.shape * np.log1p(self.base_mean / self.shape) if self.has_theta else -self.base_mean
+
+    @cached_property
+    def _base_zero(self) -> Floats:
+        return np.exp(self._log_zero)
 
     @cached_property
     def _base_positive(self) -> Floats:
         """The family's own chance of a value above zero."""
-        return -np.expm1(self._at_zero.value) if self.is_count else np.ones(len(self.base_mean))
+        return -np.expm1(self._log_zero) if self.is_count else np.ones(len(self.base_mean))
 
-    @property
+    @cached_property
     def _odds_of_zero(self) -> Floats:
-        return np.exp(self._at_zero.value) / self._base_positive
+        return self._base_zero / self._base_positive
 
-    @property
+    @cached_property
     def _extra_if_zero(self) -> Floats:
-        return special.expit(self.predictors[ZERO] - self._at_zero.value)
+        return self.chance / (self.chance + (1 - self.chance) * self._base_zero)
 
     @property
     def _base_information(self) -> Floats:

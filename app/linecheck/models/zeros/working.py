@@ -10,7 +10,6 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.estimating import Block
-from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.irls import Iterate, Problem
 from linecheck.models.glm.links import LOG, LOGIT
 from linecheck.models.glm.working import ONE_STEP_SUFFICES, GlmWorking, RowVariation
@@ -22,6 +21,12 @@ from linecheck.models.zeros.scatter import TwoPartScatter
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome, f_test
+
+# A score test stands if one step of the refit already gains this share of what it promises.
+BORNE_OUT = 0.8
+# A refit ends with a step that gains this little, as Newton's next would gain about its square. One that takes more
+# steps than these is creeping along a ridge, or off to infinity.
+ROUGH_GAIN_A_ROW, CLOSE_GAIN, MOST_STEPS = 2e-4, 1e-4, 10
 
 
 def as_glm(problem: Problem, fit: TwoPartFit) -> Iterate:
@@ -131,10 +136,16 @@ class TwoPartWorking(GlmWorking):
     # What a change would do.
 
     def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
-        """The likelihood ratio of adding the columns to this part alone."""
+        """The likelihood ratio of adding the columns to this part alone, unless one step bears the score test out."""
         if self.solver.whiteners:
             return self.solver.refit_test(columns)
-        wider = self._maximised(self._widened(columns(), self.part))
+        lacking = columns()
+        step = self.solver.missed_without(lacking)
+        score = float(np.sum((self.solver.weighted(step) / self.unit) ** 2))
+        ahead = replace(self.fit, parts=self.fit.parts.moved([step] if self.part == MAIN else [0, step]))
+        if 2 * (ahead.log_likelihood - self.fit.log_likelihood) > BORNE_OUT * score:
+            return None
+        wider = self._maximised(self._widened(lacking, self.part))
         added = wider.columns[self.part].shape[1] - self.fit.columns[self.part].shape[1]
         if not 0 < added < self.df:
             return None
@@ -157,7 +168,7 @@ class TwoPartWorking(GlmWorking):
         """Returns every row under the fit made without these; None if they alone keep the estimates finite."""
         weights = self.fit.weights.copy()
         weights[rows] = 0
-        found = maximise(replace(self.fit, weights=weights), self._tolerance)
+        found = maximise(replace(self.fit, weights=weights), CLOSE_GAIN, MOST_STEPS)
         return replace(found.fit, weights=self.fit.weights) if found.runaway is None else None
 
     # Repairs.
@@ -194,12 +205,8 @@ class TwoPartWorking(GlmWorking):
         fit = replace(self.fit, parts=self.fit.parts.with_shape(1.0))
         return replace(self, point=replace(self.point, problem=problem), precisions=np.ones(self.n))._refit(fit)
 
-    @property
-    def _tolerance(self) -> float:
-        return ROUGH_TOLERANCE * max(self.n, 1000) * 1000
-
     def _maximised(self, fit: TwoPartFit) -> TwoPartFit:
-        return maximise(fit, self._tolerance).fit
+        return maximise(fit, ROUGH_GAIN_A_ROW * self.n, MOST_STEPS).fit
 
     def _widened(self, columns: Floats, *parts: int) -> TwoPartFit:
         main, zero = (
