@@ -63,8 +63,8 @@ def _is_season(context: Context, variable: Node) -> bool:
     return is_wave or isinstance(context.frame.variables[variable.text], Category)
 
 
-def splines(context: Context, predictor: Predictor, requirement: Requirement) -> Iterator[Step]:
-    """Yield a spline in the predictor, or in its log if that needs fewer degrees of freedom."""
+def splines(context: Context, predictor: Predictor, requirement: Requirement | int) -> Iterator[Step]:
+    """Yield a spline in the predictor, or in its log if that needs fewer degrees of freedom. These may be given."""
     formula, x = context.frame.formula, predictor.node
     if x is None or not (own := own_terms(context, x)):
         return
@@ -72,9 +72,11 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement) ->
     if any(variable in others for term in formula.terms if len(term) > 1 for variable in term):
         return
     rest = replace(formula, terms=tuple(term for term in formula.terms if term == (first,) or term not in own))
-    found = []
+    found: list[Spline | None] = []
     for axis in [x, call("log", x)] if scales.suits_log_scale(context, predictor) else [x]:
-        if (straight := _working_model(context, replacing(rest, {first: axis}))) is not None:
+        if isinstance(requirement, int):
+            found.append(Spline(False, requirement, _natural_spline(axis, requirement)))
+        elif (straight := _working_model(context, replacing(rest, {first: axis}))) is not None:
             straight = requirement.with_errors_repaired(straight)
             most = min(MOST_DF, predictor.distinct - 2, (straight.df + 1) // ROWS_PER_DF)
             found.append(_Sizing(straight, axis, most, requirement).fewest_df())
@@ -89,6 +91,10 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement) ->
         with_formula(replacing(rest, {first: best.node})),
         ("curve", x.text),
     )
+
+
+def _natural_spline(x: Node, df: int) -> Node:
+    return Call("ns", ((None, x), ("df", Constant(float(df)))))
 
 
 def _working_model(context: Context, formula: Formula) -> WorkingModel | None:
@@ -142,7 +148,7 @@ class _Sizing:
         return test.p < LEVEL_FOR_MORE_DF and self.straight.size_of(test) >= self.requirement.smallest_miss
 
     def _node(self, df: int) -> Node:
-        return Call("ns", ((None, self.x), ("df", Constant(float(df)))))
+        return _natural_spline(self.x, df)
 
     def _columns(self, df: int) -> Floats:
         scope = self.straight.frame.scope

@@ -91,14 +91,20 @@ def _powers(frame: ModelFrame, sources: list[frozenset[str]]) -> list[tuple[froz
     numbers = {source: column.values for source, column in columns.items() if isinstance(column, Numeric)}
     found: dict[frozenset[str], frozenset[str]] = {}
     firsts = {source: values[:2].tolist() for source, values in numbers.items()}
+    few = slice(None, None, frame.n // 100 + 1)
     for (source, (a, b)), (root, (x, z)) in permutations(firsts.items(), 2):
         for power in (2, 3):
             # Two rows rule out nearly every pair, at no cost.
             if root not in found and abs(a * z**power - b * x**power) <= 1e-4 * abs(a * z**power):
-                made, raised = (v / (np.abs(v).max() or 1) for v in (numbers[source], numbers[root] ** power))
-                if np.allclose(made, raised, atol=1e-4):
+                made, plain = (numbers[each] for each in (source, root))
+                if all(_is_power(made[rows], plain[rows], power) for rows in (few, slice(None))):
                     found[source] = root
     return [(source, root) for source, root in found.items() if root not in found]
+
+
+def _is_power(made: Floats, plain: Floats, power: int) -> bool:
+    made, raised = (values / (np.abs(values).max() or 1) for values in (made, plain**power))
+    return bool(np.abs(made - raised).max() <= 1e-4)
 
 
 def generalised_vifs(r: Floats, r_inverse: Floats, sets: list[list[int]]) -> list[float]:

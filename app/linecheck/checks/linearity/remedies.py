@@ -26,7 +26,7 @@ HIGHEST_DEGREE = 3
 # Raw powers of a predictor this many SDs from zero are too alike to tell apart.
 FAR_FROM_ZERO = 30
 # Sizing a spline takes several passes over the rows, so only the best supported curves get one.
-MOST_SPLINES = 2
+MOST_SPLINES, MOST_UNSIZED_DF = 2, 5
 
 
 def propose(case: Case) -> Iterator[Step]:
@@ -39,16 +39,16 @@ def propose(case: Case) -> Iterator[Step]:
         findings = {key: finding for key, finding in findings.items() if not finding.in_zero_part}
     queues = [list(_for_finding(context, finding)) for finding in findings.values()]
     shapes = [step for step in chain.from_iterable(zip_longest(*queues)) if step]
-    splines = list(islice(_splines(case, findings.values()), MOST_SPLINES))
+    splines = islice(_splines(case, findings.values()), MOST_SPLINES)
     # Only so many steps are tried, and these two must be among them: one follows the curve, the other the textbook.
-    yield from splines[:1]
+    yield from islice(splines, 1)
     yield from _log_of_amount(context, next(iter(findings.values()), None))
     yield from scales.logs(context)
     yield from families.other_links(context.frame)
     if any(finding.parts == (context.fitted,) for finding in findings.values()):
         yield from _freed_offsets(context.frame.formula)
     yield from _all_at_once(case)
-    yield from sorted([*splines[1:], *shapes], key=lambda step: step.cost > Cost.INTERACTION)
+    yield from sorted([*splines, *shapes], key=lambda step: step.cost > Cost.INTERACTION)
     yield from seasons.terms(context, case.context.frame.period)
     yield from scales.powers_of_response(context)
 
@@ -113,6 +113,10 @@ def _splines(case: Case, findings: Iterable[LackOfFit]) -> Iterator[Step]:
             and isinstance(axis := finding.parts[0], Predictor)
             and _can_raise(case.context, axis)
         ):
+            if case.context.model.working.zero_part:
+                # One spline serves both parts, so it is given the probe's own depth and is not sized on either.
+                yield from curves.splines(case.context, axis, min(len(finding.columns()) + 1, MOST_UNSIZED_DF))
+                continue
             repair, is_met = partial(_with_errors_repaired, case), partial(_follows_curve, case, axis)
             yield from curves.splines(case.context, axis, curves.Requirement(MISSED_CURVE.warn_at, repair, is_met))
 

@@ -12,6 +12,7 @@ from linecheck.memo import cached_property
 from linecheck.models.glm.irls import TOLERANCE, Iterate, Projection, irls
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, Derivatives, TwoParts
+from linecheck.stats.sandwich import weighted_gram
 
 MOST_ITERATIONS, MOST_HALVINGS = 200, 30
 # No step moves a log mean or log odds by more than this, as the likelihood is far from quadratic over such a range.
@@ -51,7 +52,11 @@ class TwoPartFit:
     def observed_information(self, designs: Sequence[Floats]) -> Floats:
         blocks = [[np.zeros((left.shape[1], right.shape[1])) for right in designs] for left in designs]
         for (i, j), bend in self.derivatives.second.items():
-            blocks[i][j] = designs[i].T @ (designs[j] * (-self.weights * bend)[:, None])
+            weights = -self.weights * bend
+            if i == j and designs[i].size and weights.min() >= 0:
+                blocks[i][j] = weighted_gram(designs[i], weights)
+            elif blocks[i][j].size:
+                blocks[i][j] = designs[i].T @ (designs[j] * weights[:, None])
             blocks[j][i] = blocks[i][j].T
         return np.block(blocks)
 

@@ -140,12 +140,13 @@ class TwoPartWorking(GlmWorking):
         if self.solver.whiteners:
             return self.solver.refit_test(columns)
         lacking = columns()
-        step = self.solver.missed_without(lacking)
-        score = float(np.sum((self.solver.weighted(step) / self.unit) ** 2))
+        fresh = new_directions(self.basis, self.solver.treated(self.take(lacking)))
+        scores = fresh @ self.residuals
+        step = self.solver.unweighted(scores * self.unit @ fresh)
         ahead = replace(self.fit, parts=self.fit.parts.moved([step] if self.part == MAIN else [0, step]))
-        if 2 * (ahead.log_likelihood - self.fit.log_likelihood) > BORNE_OUT * score:
+        if 2 * (ahead.log_likelihood - self.fit.log_likelihood) > BORNE_OUT * (scores @ scores):
             return None
-        wider = self._maximised(self._widened(lacking, self.part))
+        wider = self._with_own(lacking)
         added = wider.columns[self.part].shape[1] - self.fit.columns[self.part].shape[1]
         if not 0 < added < self.df:
             return None
@@ -153,7 +154,7 @@ class TwoPartWorking(GlmWorking):
         return f_test(max(gain, 0), added, self.unexplained(self.rss - float(left @ left), added), self.df - added)
 
     def missed_without(self, columns: Floats) -> Floats:
-        return self._maximised(self._widened(columns, self.part)).parts.mean - self.fit.parts.mean
+        return self._with_own(columns).parts.mean - self.fit.parts.mean
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = self.solver.effect_of_deleting(rows)
@@ -207,6 +208,14 @@ class TwoPartWorking(GlmWorking):
 
     def _maximised(self, fit: TwoPartFit) -> TwoPartFit:
         return maximise(fit, ROUGH_GAIN_A_ROW * self.n, MOST_STEPS).fit
+
+    def _with_own(self, columns: Floats) -> TwoPartFit:
+        """Refits with these columns in this part alone. A hurdle's other part has no reason to move, and is held."""
+        fit = self._widened(columns, self.part)
+        if fit.parts.is_hurdle:
+            main, zero = (own if part == self.part else own[:, :0] for part, own in enumerate(fit.columns))
+            fit = replace(fit, columns=(main, zero))
+        return self._maximised(fit)
 
     def _widened(self, columns: Floats, *parts: int) -> TwoPartFit:
         main, zero = (
