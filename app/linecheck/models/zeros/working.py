@@ -154,7 +154,9 @@ class TwoPartWorking(GlmWorking):
         return f_test(max(gain, 0), added, self.unexplained(self.rss - float(left @ left), added), self.df - added)
 
     def missed_without(self, columns: Floats) -> Floats:
-        return self._with_own(columns).parts.mean - self.fit.parts.mean
+        """The zero part's fitted values are its chances."""
+        before, after = self.fit.parts, self._with_own(columns).parts
+        return after.chance - before.chance if self.part == ZERO else after.mean - before.mean
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = self.solver.effect_of_deleting(rows)
