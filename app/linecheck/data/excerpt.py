@@ -30,11 +30,17 @@ class Excerpt:
     label: str | None
 
     @classmethod
-    def of(cls, table: Table, as_written: Container[str], index: Iterable[str] = ()) -> "Excerpt":
-        """The whole table. Numbers keep their spelling only in the columns `as_written`, which may be read as names."""
+    def of(cls, table: Table, used: Container[str], as_written: Container[str], index: Iterable[str]) -> "Excerpt":
+        """The whole table. Only the `used` columns are typed at once.
+
+        Numbers keep their spelling in the columns `as_written`, which may be read as names.
+        """
         positions = np.arange(table.n_rows)
         return cls(
-            {name: _held(table, name, name in as_written) for name in dict.fromkeys(table.index + table.names)},
+            {
+                name: _held(table, name, name in used, name in as_written)
+                for name in dict.fromkeys(table.index + table.names)
+            },
             positions,
             table.source_rows,
             np.isin(positions, table.subtotals),
@@ -63,14 +69,14 @@ class Excerpt:
         return Table(columns, self.pointer, self.source_rows, self.index, self.label, subtotals, self.positions)
 
 
-def _held(table: Table, name: str, keeps_spelling: bool) -> Held:
+def _held(table: Table, name: str, is_used: bool, keeps_spelling: bool) -> Held:
     try:
-        if stored := table.as_stored(name):
+        if stored := table.as_stored(name, keeps_spelling):
             # What was guessed is said once, of the whole column.
             first_days = stored.first_days and partial(_given, stored.first_days())
             return Typed(stored.column, stored.other, first_days=first_days)
         # A category stays one in an excerpt whose levels all look like numbers, and has the same spellings in each.
-        if isinstance(column := table.column(name), Category) or not keeps_spelling:
+        if is_used and (isinstance(column := table.column(name), Category) or not keeps_spelling):
             return Typed(column)
     except DataError:
         pass

@@ -167,10 +167,10 @@ class Table:
         cells = self._cells(name)
         return cells_of(cells.column) if isinstance(cells, Typed) else cells.cells
 
-    def as_stored(self, name: str) -> Typed | None:
+    def as_stored(self, name: str, keeps_spelling: bool) -> Typed | None:
         """The column, if nothing about its type is left to be guessed."""
-        if isinstance(self._content(name), WrittenNumbers):
-            return None
+        if isinstance(self._content(name), WrittenNumbers) and not keeps_spelling:
+            return Typed(self.column(name))
         cells = self._cells(name)
         return cells if isinstance(cells, Typed) else None
 

@@ -13,7 +13,7 @@ from linecheck.schemas.batch import BatchCoefficient, BatchFocus, BatchRow
 from linecheck.schemas.problem import problem_of
 from linecheck.schemas.requests import ModelSpec
 from linecheck.services.batch.planning import Member, Run, Share
-from linecheck.services.batch.shared_design import SharedDesign
+from linecheck.services.batch.sharing import Assessor
 from linecheck.services.verdict import brief_on
 
 BUG = "This is a bug in linecheck, not a fault in the data. Fit this model by itself to see where it strikes."
@@ -33,18 +33,18 @@ def fit_share(share: Share) -> list[BatchRow]:
     keep_freed_memory()
     # A batch tells its progress in models, not in the steps of each.
     with announcing_to(None):
-        designs = ((run, SharedDesign(share.options)) for run in share.runs)
-        return [_row(design, run, member) for run, design in designs for member in run.members]
+        assessor = Assessor(share.options)
+        return [_row(assessor, run, member) for run in share.runs for member in run.members]
 
 
-def _row(design: SharedDesign, run: Run, member: Member) -> BatchRow:
+def _row(assessor: Assessor, run: Run, member: Member) -> BatchRow:
     row = BatchRow(by=member.by, response=member.response)
     if isinstance(member.spec, InputError):
         row.error = problem_of(member.spec)
         return row
     excerpt = run.rows if member.response is None else run.rows.with_columns([*run.common, member.response])
     try:
-        assessment = design.assess(excerpt.table(), member.spec, member.response)
+        assessment = assessor.assess(run, excerpt.table(), member.spec, member.response)
         brief = brief_on(assessment)
     except InputError as error:
         row.error = problem_of(error)

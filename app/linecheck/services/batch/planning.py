@@ -75,7 +75,7 @@ def plan_batch(table: Table, request: BatchRequest) -> Plan:
     used = _columns_used(specification, request.options) | {*by}
     # A model sees no response but its own, unless it names one as a predictor.
     left_out = {*responses} - (used - {first_response})
-    whole = Excerpt.of(table, _as_written(specification, request.options), index=by)
+    whole = Excerpt.of(table, used | left_out, _as_written(specification, request.options), index=by)
     common = [name for name in whole.columns if name not in left_out]
     notes = table.notes_on(name for name in whole.columns if name in used or name in left_out) + grouping.notes
     units = total + table.n_rows * len(models) / ROWS_A_UNIT

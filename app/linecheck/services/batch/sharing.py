@@ -1,4 +1,4 @@
-"""Assesses responses one after another, and does only once what depends on the design alone."""
+"""Assesses the models of a share one after another, and does only once the work that they have in common."""
 
 from dataclasses import replace
 
@@ -7,36 +7,50 @@ from linecheck.data.table import Table
 from linecheck.formula.functions import learning_calls
 from linecheck.formula.parser import parse_formula
 from linecheck.formula.syntax import Name, unwrap
+from linecheck.models.build import model_frame
 from linecheck.models.context import Context
 from linecheck.models.fitting import fit_frame
 from linecheck.models.frame import ModelFrame
-from linecheck.models.specification import blaming
+from linecheck.models.groups import with_implied_order
+from linecheck.models.specification import Specification, blaming, read_specification
 from linecheck.models.variables import response_numbers
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.verdict.assessment import Assessment, assess
+from linecheck.services.batch.planning import Run
+from linecheck.verdict.assessment import Assessment
 
 
-class SharedDesign:
-    """The rows, variables, weights and clusters are shared, and so are the predictors as the probes lay them out."""
+class Assessor:
+    """It reads each model once for all groups. A group's responses share their rows, variables, weights and clusters,
+    and the predictors as the probes lay them out."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._first: tuple[str, Context] | None = None
+        self._read: dict[str | None, tuple[ModelSpec, Specification]] = {}
+        self._design: tuple[Run, str, Context] | None = None
 
-    def assess(self, table: Table, spec: ModelSpec, response: str | None) -> Assessment:
+    def assess(self, run: Run, table: Table, spec: ModelSpec, response: str | None) -> Assessment:
         if response is None or not _is_complete(table, spec, response):
-            return assess(table, spec, self._options)
-        if self._first is None or response in self._first[1].frame.scope.columns:
-            assessment = assess(table, spec, self._options)
-            if _stands_apart(assessment.frame, response):
-                self._first = response, assessment.context
-            return assessment
-        former, first = self._first
-        frame = _with_response(first.frame, former, table, spec, response)
-        context = Context(fit_frame(frame, self._options.seed), self._options)
-        if context.frame is frame:
-            vars(context).update(predictors=first.predictors, factors=first.factors)
+            return Assessment(self._fitted(self._frame(table, spec, response)))
+        if self._design and self._design[0] is run and response not in self._design[2].frame.scope.columns:
+            _, former, first = self._design
+            context = self._fitted(frame := _with_response(first.frame, former, table, spec, response))
+            if context.frame is frame:
+                vars(context).update(predictors=first.predictors, factors=first.factors)
+        else:
+            context = self._fitted(self._frame(table, spec, response))
+            if _stands_apart(context.frame, response):
+                self._design = run, response, context
         return Assessment(context)
+
+    def _frame(self, table: Table, spec: ModelSpec, response: str | None) -> ModelFrame:
+        if response not in self._read or self._read[response][0] is not spec:
+            self._read[response] = spec, read_specification(table, spec)
+        specification = with_implied_order(table, self._read[response][1])
+        with blaming(specification.pointer):
+            return model_frame(table, specification)
+
+    def _fitted(self, frame: ModelFrame) -> Context:
+        return Context(fit_frame(frame, self._options.seed), self._options)
 
 
 def _is_complete(table: Table, spec: ModelSpec, name: str) -> bool:
