@@ -75,6 +75,10 @@ def test_codes_and_kinds_are_listed_as_sets_that_may_grow(api):
     [
         (LINE, "y ~ x +", "bad_formula"),
         (LINE, {"formula": "y ~ x", "cluster_by": "z"}, "unknown_column"),
+        (LINE, "y ~ z", "unknown_column"),
+        (LINE | {"y": [1] * 12}, "y ~ x", "no_variation"),
+        ({"x": [1, 2], "y": [3, 5]}, "y ~ x", "too_few_rows"),
+        (LINE, "log(y - 9) ~ x", "impossible_value"),
         (LINE | {"x": [1, 2]}, "y ~ x", "malformed_table"),
         (LINE | {"x": ["many", *LINE["x"][1:]]}, "y ~ x", "unreadable_cell"),
     ],

@@ -172,6 +172,7 @@ def _weights(specification: Specification, scope: Scope, rows: Ints) -> Weights:
             f"The largest of the weights, {node.short}, is over 1e24 times the smallest, which is more than the "
             "arithmetic can hold. Set negligible weights to zero.",
             "/model/weights",
+            cause="impossible_value",
         )
     if np.ptp(weights) == 0:
         return Weights(None, float(weights[0]))

@@ -113,10 +113,11 @@ class Coefficients:
 def check_estimable(frame: ModelFrame, rank: int) -> None:
     """Refuses a design of this rank if it has nothing to estimate, or too few rows to estimate it from."""
     if not rank:
-        raise ModelError("Every predictor is zero in every row, and the model has no intercept.")
+        raise ModelError("Every predictor is zero in every row, and the model has no intercept.", cause="no_variation")
     if frame.n <= rank:
         lost = f" Dropped: {frame.selection.losses()}." if frame.selection.dropped else ""
         raise ModelError(
             f"The model has {count(len(frame.design.names), 'coefficient')} and needs more rows than that, but has "
-            f"{frame.n:,}. Add rows or remove terms.{lost}"
+            f"{frame.n:,}. Add rows or remove terms.{lost}",
+            cause="too_few_rows",
         )

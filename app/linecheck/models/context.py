@@ -193,6 +193,7 @@ class Context:
                 f"{quote(name)} has {len(category.levels):,} values; the limit for a grouping is {limit:,} "
                 f"({limit_name('max_levels')}).",
                 "/options/group_by",
+                cause="too_large",
             )
         return Grouping(name, Name(name), category.with_missing_level())
 

@@ -34,7 +34,8 @@ def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
         if frame.n > 1 and frame.observed_range <= 4e-16 * abs(frame.observed[0]):
             raise DataError(
                 f"The response, {quote(frame.formula.response.title)}, is the same in every row used, so there is "
-                "nothing to explain."
+                "nothing to explain.",
+                cause="no_variation",
             )
         if spec.zeros is not None:
             return fit_two_parts(frame, seed)
@@ -56,8 +57,8 @@ def fit_frame(frame: ModelFrame, seed: int = 0) -> FittedModel:
 def _check_standard_errors(frame: ModelFrame) -> None:
     method, pointer = frame.spec.standard_errors, "/model/standard_errors"
     if method in ("cr1", "cr2") and frame.clusters is None:
-        raise ModelError("Clustered standard errors need a cluster.", pointer, [NAME_CLUSTER])
+        raise ModelError("Clustered standard errors need a cluster.", pointer, [NAME_CLUSTER], cause="missing_setting")
     if method == "spatial" and frame.places is None:
-        raise ModelError("Spatial standard errors need coordinates.", pointer)
+        raise ModelError("Spatial standard errors need coordinates.", pointer, cause="missing_setting")
     if method == "survey" and len(frame.cluster_ways) > 1:
         raise ModelError("Survey standard errors take one cluster column. For two, use CR1 or CR2.", pointer)

@@ -60,6 +60,7 @@ def declared_clusters(table: Table, spec: ModelSpec, rows: Ints) -> list[Groups]
             raise ModelError(
                 f"It takes at least two clusters, but {quote(name)} has one value in the rows used.",
                 "/model/cluster_by",
+                cause="no_variation",
             )
         found.append(Groups(category.codes, category.levels, name=name, columns=frozenset({name})))
     return found

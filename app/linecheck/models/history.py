@@ -116,6 +116,7 @@ def find_history(table: Table, specification: Specification, chosen: Ints) -> Hi
                 "lag() and diff() need to know the order of the rows. Name the time column, or say that the rows are "
                 "in time order.",
                 actions=[NAME_TIME, ROWS_IN_ORDER],
+                cause="missing_setting",
             )
         return _in_row_order(table, specification)
     times = order_column(table, spec, spec.order_by)
@@ -157,11 +158,12 @@ def _in_row_order(table: Table, specification: Specification) -> History:
         raise ModelError(
             "lag() and diff() need to know which grouping has a series in each group. Name it as the cluster.",
             actions=[NAME_CLUSTER],
+            cause="missing_setting",
         )
     unit = unit or next(iter(groupings), ())
     rows, codes = _rows_with_unit(table, unit, rows_matching_where(table, specification.spec).rows)
     if not len(rows):
-        raise ModelError(f"No row has a value of {listing([quote(name) for name in unit])}.")
+        raise ModelError(f"No row has a value of {listing([quote(name) for name in unit])}.", cause="too_few_rows")
     return History(
         table,
         rows,
@@ -194,6 +196,7 @@ def _clock(timeline: Timeline, times: Numeric, name: str) -> Clock:
             "whenever it was, sort the rows and say that they are in time order, in place of naming the time.",
             "/model/order_by",
             [ROWS_IN_ORDER],
+            cause="irregular_times",
         )
     return clock
 
@@ -203,13 +206,16 @@ def _no_series(table: Table, specification: Specification, times: Numeric, chose
     rows, codes = _rows_with_unit(table, unit, chosen[~times.missing()[chosen]])
     within = f" for one {quote(unit[0])}" if unit else ""
     if (repeat := Timeline(codes, times.values[rows]).first_repeat()) is None:
-        return ModelError(f"lag() and diff() need at least two values of {name}{within}.", "/model/order_by")
+        return ModelError(
+            f"lag() and diff() need at least two values of {name}{within}.", "/model/order_by", cause="too_few_rows"
+        )
     return ModelError(
         f"{name} is {times.text(times.values[rows[repeat]])} more than once{within}, as at "
         f"{table.row_name(int(rows[repeat]))}, so lag() and diff() cannot tell which row came before. If the rows are "
         "several series, name the column that tells them apart as the cluster.",
         "/model/order_by",
         [NAME_CLUSTER],
+        cause="irregular_times",
     )
 
 

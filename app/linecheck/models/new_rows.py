@@ -60,7 +60,8 @@ def as_fitted(fitted: Value, node: Node, scope: Scope, rows: Ints) -> Value:
             row = scope.row_name(int(rows[np.argmax(given.codes == code)]))
             raise DataError(
                 f"{quote(node.title)} is {quote(level)} at {row} of "
-                f"the new rows, a level that the fit has not seen. {suggestion(level, fitted.levels, 'levels')}"
+                f"the new rows, a level that the fit has not seen. {suggestion(level, fitted.levels, 'levels')}",
+                cause="unknown_level",
             )
         codes.append(known)
     return Category(np.array(codes)[given.codes], fitted.levels)

@@ -93,6 +93,7 @@ def places_of(
                 f"{number(columns[name][first], 6)} at {table.row_name(int(rows[first]))}. Check that the two are not "
                 "swapped; projected coordinates go in x and y.",
                 f"{POINTER}/{axis}",
+                cause="impossible_value",
             )
     east, north = columns.values()
     places = Places(tuple(columns), east, north, coordinates.longitude is not None)
@@ -102,6 +103,7 @@ def places_of(
             "Name a column that identifies the place as the cluster instead.",
             POINTER,
             [NAME_CLUSTER],
+            cause="too_few_rows",
         )
     occasions = _occasions(places.sites, absorbed, times)
     return places if occasions is None else replace(places, occasions=occasions)

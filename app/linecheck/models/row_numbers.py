@@ -31,6 +31,8 @@ def rows_in_order(table: Table, specification: Specification) -> History:
         raise ModelError(f"row_number() is for rows that have no time column. Use {time} in its place.")
     if not specification.spec.rows_in_time_order:
         raise ModelError(
-            "row_number() counts the rows in time. Say that they are in time order.", actions=[ROWS_IN_ORDER]
+            "row_number() counts the rows in time. Say that they are in time order.",
+            actions=[ROWS_IN_ORDER],
+            cause="missing_setting",
         )
     return find_history(table, specification, np.arange(table.n_rows))

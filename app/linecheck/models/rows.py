@@ -56,7 +56,7 @@ class Selection:
             self.dropped.append(Drop(reason, column, np.unique(rows) if self.has_repeats else np.sort(rows), len(rows)))
             self.rows = self.rows[~unwanted]
         if not len(self.rows):
-            raise ModelError(f"No rows are left to fit: {self.losses()}.", "/model")
+            raise ModelError(f"No rows are left to fit: {self.losses()}.", "/model", cause="too_few_rows")
 
     def losses(self) -> str:
         return listing([f"{count(len(drop.rows), 'row')} {describe_drop(drop)}" for drop in self.dropped])
@@ -167,6 +167,7 @@ def _matches(table: Table, spec: ModelSpec, name: str, wanted: list[Cell]) -> Bo
             raise ModelError(
                 f"No row has {quote(value)} in column {quote(name)}. {suggestion(text, category.levels, 'values')}",
                 pointer_to("model", "where", name),
+                cause="unknown_level",
             )
         codes.append(code)
     return np.isin(category.codes, codes)

@@ -49,7 +49,9 @@ class Specification:
                     found[name.name] = table.column(name.name, types.get(name.name) or wanted)
                 elif name.name not in BUILT_IN and name != ROW_NUMBER:
                     hint = suggestion(name.name, table.names, "columns")
-                    raise FormulaError(f"There is no column {quote(name.name)}", name.position, hint)
+                    raise FormulaError(
+                        f"There is no column {quote(name.name)}", name.position, hint, cause="unknown_column"
+                    )
         return found
 
 
@@ -90,22 +92,35 @@ def read_specification(table: Table, spec: ModelSpec) -> Specification:
             table.require(name, f"/model/{field}")
     is_ordered = spec.order_by is not None or spec.rows_in_time_order
     if spec.order_by is not None and spec.rows_in_time_order:
-        raise ModelError("Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order")
+        raise ModelError(
+            "Give order_by or rows_in_time_order, not both.", "/model/rows_in_time_order", cause="conflicting_settings"
+        )
     if spec.period is not None and not is_ordered:
-        raise ModelError("A period needs the order of the rows in time.", "/model/period", [NAME_TIME, ROWS_IN_ORDER])
+        raise ModelError(
+            "A period needs the order of the rows in time.",
+            "/model/period",
+            [NAME_TIME, ROWS_IN_ORDER],
+            cause="missing_setting",
+        )
     if spec.family == "gaussian" and (spec.link not in (None, "identity") or spec.estimator == "firth"):
         field = "estimator" if spec.estimator == "firth" else "link"
         raise ModelError(
             f"Least squares takes no {field}. Choose a family too: binomial for a yes or no, poisson for counts, or "
             "gamma for positive amounts.",
             f"/model/{field}",
+            cause="conflicting_settings",
         )
     formula = _formula(table, spec, column_name)
     weights, subset = (_expression(table, spec, field, column_name) for field in ("weights", "subset"))
     if spec.weight_type != "frequency":
         return Specification(spec, formula, weights, None, subset, matched)
     if weights is None:
-        raise ModelError("Frequency weights need the column of counts.", "/model/weight_type", [NAME_WEIGHTS])
+        raise ModelError(
+            "Frequency weights need the column of counts.",
+            "/model/weight_type",
+            [NAME_WEIGHTS],
+            cause="missing_setting",
+        )
     return Specification(spec, formula, None, weights, subset, matched)
 
 
@@ -130,7 +145,11 @@ def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
     if spec.zero_formula is not None:
         with blaming("/model/zero_formula"):
             if spec.zeros is None:
-                raise ModelError("Say whether the zero part is a hurdle or inflated.", actions=[CHOOSE_ZEROS])
+                raise ModelError(
+                    "Say whether the zero part is a hurdle or inflated.",
+                    actions=[CHOOSE_ZEROS],
+                    cause="missing_setting",
+                )
             formula = with_zero_part(formula, spec.zero_formula, table.names, column_name)
             own = formula.zero_part.nodes[1:] if formula.zero_part else []
             Specification(spec, formula, None, None, None, {}).columns(table, own)  # Unknown names are blamed here.
@@ -144,11 +163,19 @@ def _formula(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
 def _formula_as_given(table: Table, spec: ModelSpec, column_name: ColumnName) -> Formula:
     if spec.formula is not None:
         if (spec.response, spec.predictors, spec.intercept) != (None, None, None):
-            raise ModelError("Give formula, or response, predictors and intercept, not both.", "/model/formula")
+            raise ModelError(
+                "Give formula, or response, predictors and intercept, not both.",
+                "/model/formula",
+                cause="conflicting_settings",
+            )
         with blaming("/model/formula"):
             return read_formula(spec.formula, [n for n in table.names if n not in (spec.absorb or ())], column_name)
     if spec.response is None or spec.predictors is None:
-        raise ModelError('The model needs a formula, such as "y ~ x", or both response and predictors.', "/model")
+        raise ModelError(
+            'The model needs a formula, such as "y ~ x", or both response and predictors.',
+            "/model",
+            cause="missing_setting",
+        )
     table.require(spec.response, "/model/response")
     with blaming("/model/predictors"):
         return plain_formula(spec.response, spec.predictors, spec.intercept is not False)

@@ -31,6 +31,7 @@ def shares_and_trials(specification: Specification, scope: Scope, rows: Ints) ->
                 f"cbind counts successes and then failures, but {node.short} is {number(values[first])} at "
                 f"{scope.row_name(int(rows[first]))}. Correct that row, or leave it out.",
                 actions=[CHOOSE_ROWS],
+                cause="impossible_value",
             )
     trials = successes + failures
     return successes / np.where(trials > 0, trials, 1), trials

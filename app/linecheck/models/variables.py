@@ -42,6 +42,7 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
             f"{f', and in {others:,} more' if others else ''}. Change the expression ({hint}), "
             "or leave such rows out.",
             actions=[CHOOSE_ROWS],
+            cause="impossible_value",
         )
     return value
 
@@ -87,7 +88,8 @@ def check_magnitudes(columns: Floats, names: list[str]) -> None:
     if (extreme := ~(sizes < LARGEST) | ((sizes > 0) & (sizes < SMALLEST))).any():
         raise DataError(
             f"{quote(names[int(np.argmax(extreme))])} is too large or too small to square safely (beyond 1e±70). "
-            "Change its units."
+            "Change its units.",
+            cause="impossible_value",
         )
 
 
@@ -96,7 +98,8 @@ def weights_of(node: Node, scope: Scope, rows: Ints) -> Floats:
     if (negative := weights < 0).any():
         raise DataError(
             f"The weights, {node.short}, are negative at {scope.row_name(int(rows[np.argmax(negative)]))}. "
-            "Use zero to drop a row."
+            "Use zero to drop a row.",
+            cause="impossible_value",
         )
     return weights
 
@@ -111,6 +114,7 @@ def frequencies_of(node: Node, scope: Scope, rows: Ints) -> Floats:
             f"{scope.row_name(int(rows[first]))}. Say if they are sampling weights from a survey, or "
             "precision weights (1/variance).",
             actions=[SURVEY_WEIGHTS, Action("They are precision weights", "/model/weight_type", "precision")],
+            cause="impossible_value",
         )
     return counts
 
@@ -129,6 +133,7 @@ def predictor_frame(formula: Formula, scope: Scope, rows: Ints, spec: ModelSpec)
             raise ModelError(
                 f"{quote(name)} is not a category in the model. {hint}".strip(),
                 pointer_to("model", "reference_levels", name),
+                cause="unknown_predictor",
             )
     return frame
 
@@ -149,6 +154,7 @@ def _with_reference(category: Category, name: str, wanted: Cell) -> Category:
         raise ModelError(
             f"No row in the fit has {quote(wanted)} as its {quote(name)}. {hint}",
             pointer_to("model", "reference_levels", name),
+            cause="unknown_level",
         )
     levels = list(category.levels)
     return category.recoded([levels.pop(first), *levels])
@@ -168,7 +174,8 @@ def _usable_levels(node: Node, category: Category, may_name_rows: bool = False) 
     if levels < 2:
         raise ModelError(
             f"{quote(node.title)} has only one level, {quote(category.levels[0])}, in the rows used. "
-            "Remove it from the model."
+            "Remove it from the model.",
+            cause="no_variation",
         )
     if levels > limit or (levels == len(category.codes) and not may_name_rows):
         trouble = (

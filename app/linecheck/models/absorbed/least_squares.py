@@ -28,7 +28,8 @@ def fit_absorbed(frame: ModelFrame) -> "AbsorbedModel":
     if not within.within_squares:
         raise DataError(
             f"The response, {quote(frame.formula.response.title)}, does not vary within the levels of "
-            f"{absorbed_names(frame, 'and')}, so their intercepts leave nothing to explain."
+            f"{absorbed_names(frame, 'and')}, so their intercepts leave nothing to explain.",
+            cause="no_variation",
         )
     solution = within.solution
     rss = float(solution.residuals @ solution.residuals)

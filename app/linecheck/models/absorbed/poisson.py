@@ -113,11 +113,13 @@ def _check_family(frame: ModelFrame) -> None:
             "or amounts, quasipoisson estimates the same ratios.",
             "/model/family",
             [] if spec.family in ("binomial", "quasibinomial") else [USE_QUASIPOISSON],
+            cause="conflicting_settings",
         )
 
 
 def _no_finite_estimate(names: list[str]) -> ModelError:
     return ModelError(
         f"There is no finite estimate for {count(len(names), 'coefficient')}, {listing(list(map(quote, names)))}: "
-        "within the absorbed levels, it only marks rows whose response is zero. Merge rare levels, or remove the term."
+        "within the absorbed levels, it only marks rows whose response is zero. Merge rare levels, or remove the term.",
+        cause="no_finite_estimate",
     )

@@ -49,7 +49,9 @@ class WithinFit:
             # The second pass removes what rounding left of the levels, which could pass for a new direction.
             columns = levels.residuals(levels.residuals(columns))
         except CannotRun as obstacle:
-            raise ModelError(f"The fit did not converge: {obstacle}. Absorb fewer columns.") from None
+            raise ModelError(
+                f"The fit did not converge: {obstacle}. Absorb fewer columns.", cause="not_converged"
+            ) from None
         within_squares = float(columns[-1] @ columns[-1])
         columns /= roots
         columns[0] = 1
@@ -97,7 +99,8 @@ def _check_estimable(frame: ModelFrame, slopes: int, levels: int) -> None:
     if frame.n <= levels + slopes:
         raise ModelError(
             f"The {count(levels, 'absorbed level')} and {count(slopes, 'coefficient')} leave none of the "
-            f"{frame.n:,} rows to measure the error by. Absorb only columns whose levels have several rows each."
+            f"{frame.n:,} rows to measure the error by. Absorb only columns whose levels have several rows each.",
+            cause="too_few_rows",
         )
     if len(frame.design.names) == 1:
         raise ModelError("Absorbed intercepts are not reported, so the model needs a predictor as well.")
@@ -107,6 +110,7 @@ def _check_estimable(frame: ModelFrame, slopes: int, levels: int) -> None:
             f"{absorbed_names(frame, 'and')} has its own intercept: a predictor must vary within the levels. To "
             "compare between them, name the column as a cluster instead of absorbing it.",
             actions=[NAME_CLUSTER],
+            cause="no_variation",
         )
 
 
@@ -120,6 +124,7 @@ def _on_fitted_levels(frame: ModelFrame, given: Groups, fitted: Groups, scope: S
             why = "has not seen, or left out for holding only zeros,"
         raise DataError(
             f"{quote(fitted.name)} is {quote(level)} at {scope.row_name(int(rows[first]))} of the new rows, a level "
-            f"that the fit {why} and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}"
+            f"that the fit {why} and so has no intercept for. {suggestion(level, fitted.levels, 'levels')}",
+            cause="unknown_level",
         )
     return codes

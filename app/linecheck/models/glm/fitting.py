@@ -77,8 +77,10 @@ def not_converged(problem: Problem) -> ModelError:
             f"The fit did not converge: with the {link.name} link, it cannot keep every row's mean {bounds}. "
             f"Use the {safe} link, which always does.{for_ratios}",
             "/model/link",
+            cause="not_converged",
         )
     return ModelError(
         "The fit did not converge, so there are no estimates to report. Look for values of the response, the offset "
-        "or a predictor that are many orders of magnitude from the rest, or try a simpler model."
+        "or a predictor that are many orders of magnitude from the rest, or try a simpler model.",
+        cause="not_converged",
     )

@@ -41,6 +41,7 @@ def family_and_link(spec: ModelSpec) -> tuple[Family, Link]:
         raise ModelError(
             f"The {link.name} link does not suit the {family.title} family. Use {listing(family.links, 5, 'or')}.",
             "/model/link",
+            cause="conflicting_settings",
         )
     if spec.estimator == "firth" and (family.measures == "amounts" or family.theta or not link.limits):
         raise ModelError(
@@ -69,7 +70,11 @@ def read_problem(frame: ModelFrame) -> tuple[Problem, Outcomes]:
         is_whole = _check_successes(frame, family, trials, trials if are_sampling else weights)
         outcomes = Outcomes(trials.round() if is_whole else trials, is_whole or is_binary, is_binary)
     if frame.spec.estimator == "firth" and not outcomes.is_whole:
-        raise ModelError("Firth's fit needs whole counts, as its penalty is worth half an event.", "/model/estimator")
+        raise ModelError(
+            "Firth's fit needs whole counts, as its penalty is worth half an event.",
+            "/model/estimator",
+            cause="impossible_value",
+        )
     return Problem(family, link, observed, weights, 0.0 if frame.offset is None else frame.offset), outcomes
 
 
@@ -112,6 +117,7 @@ def _check_successes(frame: ModelFrame, family: Family, trials: Floats, weights:
             "If they are from a survey, declare them sampling weights; otherwise use the quasibinomial family.",
             "/model/weights",
             [SURVEY_WEIGHTS],
+            cause="impossible_value",
         )
     way_out = "Give each row's number of trials as its weight, unrounded; or use the quasibinomial family."
     _refuse(frame, is_fraction, "The binomial family needs a whole number of successes in each row", way_out)
@@ -128,5 +134,6 @@ def _refuse(frame: ModelFrame, is_wrong: Bools, rule: str, way_out: str) -> None
         also = f", and {others:,} more rows are like it" if others > 1 else ""
         raise DataError(
             f"{rule}, but {quote(frame.formula.response.title)} is {number(frame.observed[first], 7)} at "
-            f"{frame.scope.row_name(int(frame.rows[first]))}{also}. {way_out}"
+            f"{frame.scope.row_name(int(frame.rows[first]))}{also}. {way_out}",
+            cause="impossible_value",
         )

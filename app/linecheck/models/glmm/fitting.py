@@ -93,6 +93,7 @@ def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
             "The fit did not converge: the groups all but decide the response, so their variance grows without limit. "
             f"Keep one row of each group, or {OR_CLUSTER}.",
             actions=[NAME_CLUSTER],
+            cause="not_converged",
         )
     return laplace, errors
 
@@ -117,6 +118,7 @@ def _refuse_family(frame: ModelFrame) -> None:
             f"The {family.title} family cannot have random terms. {IN_PLACE_OF[family.name]}; or {OR_CLUSTER}.",
             "/model/family",
             [NAME_CLUSTER],
+            cause="conflicting_settings",
         )
     if link.name not in LINKS[family.name]:
         raise ModelError(
@@ -130,6 +132,7 @@ def _refuse_family(frame: ModelFrame) -> None:
             f"Firth's fit cannot have random terms. Leave the estimator out, or {OR_CLUSTER}.",
             "/model/estimator",
             [NAME_CLUSTER],
+            cause="conflicting_settings",
         )
 
 
@@ -145,6 +148,7 @@ def _refuse_separation(start: GlmModel) -> None:
         f"{listing(names, last='or')}. Merge or leave out those levels, or drop the term; or {OR_CLUSTER}, and use "
         "Firth's penalised fit.",
         actions=[NAME_CLUSTER],
+        cause="no_finite_estimate",
     )
 
 
@@ -157,7 +161,8 @@ def _refuse_constant_groups(start: GlmModel) -> None:
         if np.isin(np.bincount(groups.codes, observed) / groups.sizes(), (0, 1)).all():
             raise ModelError(
                 f"The response is the same throughout each {quote(groups.name)}, so the variance between them has no "
-                "finite estimate. Keep one row of each and remove the random term."
+                "finite estimate. Keep one row of each and remove the random term.",
+                cause="no_finite_estimate",
             )
 
 
@@ -167,4 +172,5 @@ def _not_converged(frame: ModelFrame) -> ModelError:
         f"The fit did not converge: the data say too little about the random effects of {names}. Remove a random "
         f"slope, or write || in place of | to drop the correlations; or {OR_CLUSTER}.",
         actions=[NAME_CLUSTER],
+        cause="not_converged",
     )

@@ -40,11 +40,13 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
             raise ModelError(
                 f"The fit did not converge: the data say too little about the random effects of {names}. Remove a "
-                "random slope, or write || in place of | to drop the correlations."
+                "random slope, or write || in place of | to drop the correlations.",
+                cause="not_converged",
             ) from None
         raise ModelError(
             f"The fit did not converge: the random effects of {names} leave no variance for the rows. If the response "
-            "is the same throughout a group, keep one row of each group and remove the random term."
+            "is the same throughout a group, keep one row of each group and remove the random term.",
+            cause="not_converged",
         ) from None
     return found.profile, Satterthwaite.at(found)
 
@@ -93,5 +95,6 @@ def refuse_effects_in_fixed_part(plain: Profile) -> None:
             if np.linalg.eigvalsh(left)[0] < LEFT_BY_FIXED_PART * total.trace():
                 raise ModelError(
                     f"The fixed terms already give each {quote(design.name)} its own effect, so nothing is left from "
-                    "which to estimate the random one. Keep it as a fixed term or as a random term, not both."
+                    "which to estimate the random one. Keep it as a fixed term or as a random term, not both.",
+                    cause="conflicting_settings",
                 )

@@ -133,7 +133,10 @@ def outermost_groups(groupings: Sequence[RandomGrouping]) -> list[Groups]:
 def _check_groups(groups: Groups, has_residual_variance: bool) -> None:
     name = quote(groups.name)
     if len(groups.levels) < 2:
-        raise ModelError(f"{name} has one value in the rows used, so it has no variance. Remove its random term.")
+        raise ModelError(
+            f"{name} has one value in the rows used, so it has no variance. Remove its random term.",
+            cause="no_variation",
+        )
     if len(groups.levels) == groups.size and has_residual_variance:
         raise ModelError(
             f"Each value of {name} has one row, so the variance between its groups cannot be told from that between "

@@ -59,7 +59,8 @@ def refuse_what_does_not_mix(frame: ModelFrame) -> None:
     if frame.absorbed:
         raise ModelError(
             "A model cannot both absorb levels and have random terms. Make the absorbed columns ordinary terms or "
-            "random ones."
+            "random ones.",
+            cause="conflicting_settings",
         )
     if spec.weight_type == "sampling" and spec.weights is not None:
         raise ModelError(
@@ -72,6 +73,7 @@ def refuse_what_does_not_mix(frame: ModelFrame) -> None:
         raise ModelError(
             f"{spec.standard_errors} standard errors ignore the groups of a mixed model. Use auto, cr2 or classical.",
             "/model/standard_errors",
+            cause="conflicting_settings",
         )
 
 

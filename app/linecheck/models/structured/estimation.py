@@ -62,6 +62,7 @@ def estimate(problem: Problem, factors: Sequence[Floats], residuals: Floats) -> 
             "The fit did not converge: the data say too little about the structure of the errors. Remove "
             f"{'the correlation' if spec.variance_by is None else 'variance_by'}, or any random slope.",
             IN_TIME if spec.variance_by is None else BY_LEVEL,
+            cause="not_converged",
         ) from None
     _refuse_vanishing_level(found.profile)
     return found.profile, Uncertainty.at(found)
@@ -115,4 +116,5 @@ def _refuse_vanishing_level(profile: StructuredProfile) -> None:
             f"{quote(groups.levels[int(profile.sds.argmin())])}, which leaves that level no variance. "
             "Merge it with another or leave it out, or remove variance_by.",
             BY_LEVEL,
+            cause="not_converged",
         ) from None

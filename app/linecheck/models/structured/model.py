@@ -34,7 +34,8 @@ def fit_structured(frame: ModelFrame) -> LeastSquaresModel | MixedModel:
         return mixed or start  # A variance for each level of one is the one variance.
     if start.is_perfect or ordinary.df <= structure.size:
         raise ModelError(
-            "The terms leave too little in the residuals to estimate a structure of the errors. Remove it."
+            "The terms leave too little in the residuals to estimate a structure of the errors. Remove it.",
+            cause="too_few_rows",
         )
     if mixed:
         part = mixed.solver.part

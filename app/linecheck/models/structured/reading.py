@@ -30,17 +30,20 @@ def refuse_what_has_no_structure(frame: ModelFrame) -> None:
             f"{field} needs the gaussian family, not {spec.family}. Remove it: the recommended standard errors allow "
             "for unequal variance, and for any declared order or clusters.",
             pointer,
+            cause="conflicting_settings",
         )
     if frame.absorbed:
         raise ModelError(
             f"{field} does not go with absorbed levels. Make the absorbed columns ordinary terms or random ones.",
             pointer,
+            cause="conflicting_settings",
         )
     if spec.weight_type == "sampling" and spec.weights is not None:
         raise ModelError(
             f"{field} would weight the rows anew, and so change the population that the sampling weights stand for. "
             "Remove it: a survey's standard errors allow for unequal variance and for clusters.",
             pointer,
+            cause="conflicting_settings",
         )
 
 
@@ -78,7 +81,12 @@ def _levels(frame: ModelFrame, leverage: Floats) -> Ints:
 def timed(frame: ModelFrame) -> tuple[Sequence, str]:
     """Returns the rows' places in time, and one step in words."""
     if not frame.is_ordered:
-        raise ModelError("A correlation needs the order of the rows in time.", IN_TIME, [NAME_TIME, ROWS_IN_ORDER])
+        raise ModelError(
+            "A correlation needs the order of the rows in time.",
+            IN_TIME,
+            [NAME_TIME, ROWS_IN_ORDER],
+            cause="missing_setting",
+        )
     if frame.selection.has_repeats:
         raise ModelError("Rows that frequency weights repeat have no order in time. Remove the correlation.", IN_TIME)
     series = _series(frame)
@@ -122,7 +130,9 @@ def _places_in_table(frame: ModelFrame) -> Floats:
 def _refuse_unlinked(frame: ModelFrame, later: Ints, intervals: Floats) -> None:
     within = f" within one {quote(frame.units.name)}" if frame.units else ""
     if len(later) < FEWEST_NEIGHBOURS:
-        raise ModelError(f"Too few rows follow another{within} to show a correlation. Remove it.", IN_TIME)
+        raise ModelError(
+            f"Too few rows follow another{within} to show a correlation. Remove it.", IN_TIME, cause="too_few_rows"
+        )
     if frame.times is not None and not intervals.all():
         row = later[intervals.argmin()]
         raise ModelError(
@@ -131,6 +141,7 @@ def _refuse_unlinked(frame: ModelFrame, later: Ints, intervals: Floats) -> None:
             "are several series, name the column that tells them apart as the cluster.",
             IN_TIME,
             [NAME_CLUSTER],
+            cause="irregular_times",
         )
 
 

@@ -30,26 +30,35 @@ def check_request(frame: ModelFrame) -> None:
             [Action("Choose the family", "/model/family")],
         )
     if spec.family == "gamma" and spec.zeros == "inflated":
-        raise ModelError("A gamma amount has no zeros of its own to inflate. Use a hurdle.", "/model/zeros", [HURDLE])
+        raise ModelError(
+            "A gamma amount has no zeros of its own to inflate. Use a hurdle.",
+            "/model/zeros",
+            [HURDLE],
+            cause="conflicting_settings",
+        )
     if spec.family != "gamma" and spec.link not in (None, "log"):
         raise ModelError("Counts with a zero part take the log link.", "/model/link")
     if spec.estimator == "firth":
         raise ModelError("A model with a zero part is fitted by maximum likelihood only.", "/model/estimator")
     if spec.has_error_structure:
         raise ModelError(
-            "A model with a zero part takes no variance for each group, nor correlated errors.", "/model/zeros"
+            "A model with a zero part takes no variance for each group, nor correlated errors.",
+            "/model/zeros",
+            cause="conflicting_settings",
         )
     if frame.absorbed:
         raise ModelError(
             "A model with a zero part cannot absorb levels. If what follows | is the zero part's terms, give them as "
             "its own formula; for an intercept in each level, make the column an ordinary term.",
             actions=[Action("Give the zero part's terms", "/model/zero_formula")],
+            cause="conflicting_settings",
         )
     if frame.formula.random:
         raise ModelError(
             "A model with a zero part cannot have random terms. Remove them and name the groups as clusters, for "
             "standard errors that allow for them.",
             actions=[NAME_CLUSTER],
+            cause="conflicting_settings",
         )
     if spec.weights is not None and spec.weight_type == "precision":
         raise ModelError(
@@ -64,13 +73,16 @@ def check_rows(frame: ModelFrame, main_rank: int) -> None:
     response, above = quote(frame.formula.response.title), int(np.count_nonzero(frame.observed))
     if above == frame.n:
         raise DataError(
-            f"The response, {response}, is never zero, so there is no zero part to fit.", actions=[ONE_PART]
+            f"The response, {response}, is never zero, so there is no zero part to fit.",
+            actions=[ONE_PART],
+            cause="no_variation",
         )
     if above <= main_rank + 1:
         raise DataError(
             f"The response, {response}, is above zero in only {count(above, 'row')}, too few for "
             f"{count(main_rank, 'coefficient')}. Remove terms, or model only whether it is zero, with the binomial "
-            "family."
+            "family.",
+            cause="too_few_rows",
         )
 
 
@@ -83,12 +95,14 @@ def not_converged(frames: tuple[ModelFrame, ModelFrame], found: Maximum) -> Mode
             "negative binomial with no zero part, or the other kind of zero part.",
             "/model/zeros",
             [ONE_PART, other],
+            cause="not_converged",
         )
     if part is None:
         return ModelError(
             "The fit did not converge, so there are no estimates to report. Give the zero part fewer terms, or look "
             "for values that are many orders of magnitude from the rest.",
             actions=[CONSTANT_SHARE],
+            cause="not_converged",
         )
     frame, step = frames[part], found.last_steps[part]
     matrix = frame.design_matrix()
@@ -107,6 +121,7 @@ def not_converged(frames: tuple[ModelFrame, ModelFrame], found: Maximum) -> Mode
             "extra one runs to zero. Leave the zero part out, or use a hurdle, which allows for too few zeros too.",
             "/model/zeros",
             [ONE_PART, HURDLE],
+            cause="not_converged",
         )
     rest = replace(frame.formula, terms=tuple(t for t in frame.formula.terms if t not in blamed), written=None)
     why = "are always zero, or never" if parts.is_hurdle else "have no extra zeros, or nothing else"
@@ -116,13 +131,15 @@ def not_converged(frames: tuple[ModelFrame, ModelFrame], found: Maximum) -> Mode
         f"zero part{'' if parts.is_hurdle else ', or use a hurdle'}.",
         "/model/zero_formula",
         [simpler] if parts.is_hurdle else [simpler, HURDLE],
+        cause="no_finite_estimate",
     )
 
 
 def no_counts_to_fit(terms: str) -> ModelError:
     return ModelError(
         f"The main part has no finite estimate for {terms}: some rows that it sets apart are all zero, or are never "
-        "above 1. Merge such a level with a similar one, or keep the term for the zero part alone."
+        "above 1. Merge such a level with a similar one, or keep the term for the zero part alone.",
+        cause="no_finite_estimate",
     )
 
 
