@@ -29,7 +29,8 @@ MOST_PRODUCTS, MOST_FACTORS, MOST_LEVELS, MOST_CELLS = 4, 10, 6, 3e6
 # A product is added if it explains the response or the focus by this t, and the other by the second.
 PRODUCT_T, LESSER_T = 2.5, 1.0
 
-Swaps = dict[Node, Node]
+Swaps = dict[Node, tuple[Node, ...]]
+"""The main effects that take each variable's place. The first also takes its place in interactions."""
 
 
 def curve(given: Measured, assessment: Assessment) -> Stressed | None:
@@ -97,29 +98,40 @@ def _splines(context: Context, predictors: list[Predictor], df: int, room: int) 
     for predictor in chosen:
         values = [context.frame.variables[node.text] for node in shapes[predictor]]
         has = sum(len(value.values) if isinstance(value, Basis) else 1 for value in values)
-        spline, wanted = _spline(predictor, min(df, 1 + room // len(chosen), predictor.distinct - 1))
-        if wanted > has:
-            swaps |= dict.fromkeys(shapes[predictor], spline)
-            bent.append(predictor)
+        assert predictor.node is not None
+        knots, are_quantiles = _knots(predictor, min(df, 1 + room // len(chosen), predictor.distinct - 1))
+        if len(knots) < has:
+            continue
+        x, interacts = predictor.node, any(predictor.node in term for term in context.frame.formula.terms if len(term) > 1)
+        if interacts and shapes[predictor] == [x] and not predictor.column.is_date:
+            # A curve for each level would swing wildly where that level has no rows, so only the main effect bends.
+            swaps[x] = (x, *(parse_expression(f"pmax({x.text} {'-+'[k < 0]} {abs(k):.10g}, 0)") for k in knots))
+        else:
+            listed = ", ".join(f"{knot:.10g}" for knot in knots)
+            size = len(knots) + 1 if are_quantiles else f"knots = c({listed})"
+            swaps |= dict.fromkeys(shapes[predictor], (parse_expression(f"ns({x.text}, {size})"),))
+        bent.append(predictor)
     return swaps, bent
 
 
-def _spline(predictor: Predictor, df: int) -> tuple[Node, int]:
-    """Knots lie at quantiles. Where ties would put some together, they are spelt out."""
-    assert predictor.node is not None
+def _knots(predictor: Predictor, df: int) -> tuple[list[float], bool]:
+    """Returns them, and whether they are the plain quantiles. Ties can put those together, or on an end."""
     shares = np.arange(1, df) / df
     knots = np.unique(predictor.quantiles(*shares))
     if len(knots) == df - 1 and predictor.low < knots[0] and knots[-1] < predictor.high:
-        return call("ns", predictor.node, Constant(float(df))), df
+        return knots.tolist(), True
     inner = predictor.ordered[(predictor.ordered > predictor.low) & (predictor.ordered < predictor.high)]
-    knots = np.unique(np.quantile(inner, shares, method="lower"))
-    listed = call("c", *(parse_expression(f"{knot:.10g}") for knot in knots.tolist()))
-    return Call("ns", ((None, predictor.node), ("knots", listed))), len(knots) + 1
+    return np.unique(np.quantile(inner, shares, method="lower")).tolist(), False
 
 
 def _swapped(formula: Formula, swaps: Swaps, *added: Node) -> Formula:
     """Random slopes stay straight."""
-    terms: list[Term] = [tuple(dict.fromkeys(swaps.get(node, node) for node in term)) for term in formula.terms]
+    terms: list[Term] = []
+    for term in formula.terms:
+        if len(term) == 1:
+            terms += [(node,) for node in swaps.get(term[0], term)]
+        else:
+            terms.append(tuple(dict.fromkeys(swaps.get(node, (node,))[0] for node in term)))
     return replace(formula, terms=tuple(dict.fromkeys([*terms, *((node,) for node in added)])), written=None)
 
 
