@@ -13,7 +13,7 @@ from linecheck.data.column import Category
 from linecheck.edits.curves import ROWS_PER_DF, own_terms
 from linecheck.edits.random_terms import mean_nodes
 from linecheck.formula.parser import parse_expression
-from linecheck.formula.syntax import Call, Constant, Node, call
+from linecheck.formula.syntax import Constant, Node
 from linecheck.formula.terms import Formula, Term
 from linecheck.formula.values import Basis
 from linecheck.inference.effects.interactions import parts_of
@@ -102,7 +102,10 @@ def _splines(context: Context, predictors: list[Predictor], df: int, room: int) 
         knots, are_quantiles = _knots(predictor, min(df, 1 + room // len(chosen), predictor.distinct - 1))
         if len(knots) < has:
             continue
-        x, interacts = predictor.node, any(predictor.node in term for term in context.frame.formula.terms if len(term) > 1)
+        x, interacts = (
+            predictor.node,
+            any(predictor.node in term for term in context.frame.formula.terms if len(term) > 1),
+        )
         if interacts and shapes[predictor] == [x] and not predictor.column.is_date:
             # A curve for each level would swing wildly where that level has no rows, so only the main effect bends.
             swaps[x] = (x, *(parse_expression(f"pmax({x.text} {'-+'[k < 0]} {abs(k):.10g}, 0)") for k in knots))
