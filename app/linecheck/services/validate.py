@@ -110,5 +110,7 @@ def _on_unused(holdout: Holdout) -> list[Note]:
     unused = [name for name in FOR_FITS if getattr(holdout.options, name) != Options.model_fields[name].default]
     if holdout.bounds is None and holdout.spec.level != PredictionSpec.model_fields["level"].default:
         unused.append("level")
+    if holdout.draws is not None and holdout.spec.kind == "probability":
+        unused.append("a check of the draws, as a yes or no has no shape beyond its probability")
     message = f"These predictions give no use for {listing(unused, len(unused), 'or')}."
     return [Note(code="not_used", message=message)] if unused else []

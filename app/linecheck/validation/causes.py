@@ -38,7 +38,9 @@ class Causes:
             self.judgements[name] = self._cause(name, [*found], [*reported])
         explanation = list(self.judgements)
         for name in rivals:
-            self.judgements.setdefault(name, self._no_cause(name, explanation))
+            if name not in self.judgements:
+                self._look_past_drift(name)
+                self.judgements[name] = self._no_cause(name, explanation)
         self.judgements[Name.BIAS] = self._bias()
         explanation += [Name.BIAS] if self.judgements[Name.BIAS].is_cause else []
         for name in self.checks:

@@ -82,9 +82,8 @@ def examine(holdout: Holdout, errors: Errors) -> Evidence:
         # The test of shape takes rows to be independent, so its evidence is discounted by what they share.
         level = Errors(sampling, centred, np.zeros(holdout.n)).overall.tests
         design_effect = level.contrast(np.ones(1)).standard_error ** 2 / level.variances[0]
-        design_effect *= (
-            1 if sampling.weights is None else 1 + float(np.var(sampling.weights)) * (not sampling.are_precisions)
-        )
+        if sampling.weights is not None and not sampling.are_precisions:
+            design_effect *= 1 + float(np.var(sampling.weights))
         tried.append((probe, replace(shape, p=shape.p ** (1 / design_effect))))
     is_outer = np.abs(found.residuals) > special.ndtri(1 - OUTER / 2)
     local = undercovered_segments(holdout, Errors(sampling, is_outer * 1.0, np.full(holdout.n, OUTER), True), SEGMENTS)
