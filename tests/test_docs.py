@@ -11,7 +11,6 @@ from linecheck.edits.step import Kind
 from linecheck.formula.functions import FUNCTIONS
 from linecheck.plots.registry import KINDS
 from linecheck.schemas.requests import FamilyName, ModelSpec, Options, StandardErrorMethod
-from linecheck.schemas.validate import PredictionSpec
 from linecheck.server.settings import Settings
 from linecheck.services.use_cases import USE_CASES
 from linecheck.validation import assessment, plots
@@ -29,7 +28,7 @@ NAMES = {
     "glm": set(get_args(FamilyName)) - {"gaussian"},
     "plots": KINDS,
     "remedies": get_args(Kind),
-    "validating": [*PredictionSpec.model_fields, *assessment.CHECKS, *plots.KINDS],
+    "validating": [*assessment.CHECKS, *plots.KINDS],
     "standard-errors": get_args(StandardErrorMethod),
 }
 
