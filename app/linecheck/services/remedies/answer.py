@@ -12,6 +12,8 @@ from linecheck.services.focus.answer import focus_on
 from linecheck.services.focus.by_remedy import SideBySide
 from linecheck.services.focus.pictures import stress_plots
 from linecheck.services.remedies.ranking import best
+from linecheck.services.remedies.rehearsal import rehearsal_of, run_rehearsed
+from linecheck.services.remedies.sample import sample_of
 from linecheck.services.remedies.search import Search, proposals
 from linecheck.services.remedies.sentences import notes_on_search, remedy_of
 from linecheck.services.remedies.trial import trial_of
@@ -35,13 +37,21 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
     side_by_side = SideBySide.of(assessment, focus) if focus else None
     steps = proposals(assessment)
     new_columns = list(additions(assessment.context)) if original.remaining != [CheckName.DATA_QUALITY] else []
+    sample = sample_of(assessment.model)
     del assessment
     search = Search(table, options, original)
-    search.run(steps, new_columns)
+    if rehearsal := rehearsal_of(search, sample):
+        run_rehearsed(search, rehearsal, steps, new_columns)
+    else:
+        search.run(steps, new_columns)
     found = best(search.trials, original)
     offered = [remedy_of(trial, original) for trial in found]
     answer = Remedies(
-        verdict=verdict, focus=focus, remedies=offered, plots=plots, notes=notes_on_search(search, found) + notes
+        verdict=verdict,
+        focus=focus,
+        remedies=offered,
+        plots=plots,
+        notes=notes_on_search(search, found, rehearsal) + notes,
     )
     return side_by_side.added_to(answer) if side_by_side else answer
 

@@ -14,7 +14,7 @@ from linecheck.progress import announce
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.remedies.ranking import score
-from linecheck.services.remedies.trial import Slopes, Trial, trial_of
+from linecheck.services.remedies.trial import Refit, Slopes, Trial, refit_of, trial_of
 from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
@@ -41,6 +41,28 @@ def proposals(assessment: Assessment, checks: list[CheckName] | None = None) -> 
     return [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
 
 
+def first_steps(original: Trial, steps: list[Step]) -> list[Step]:
+    return _new_steps(original, steps, [], FIRST_STEPS + sum(step.kind == "family" for step in steps))
+
+
+def worth_building_on(trials: list[Trial], original: Trial) -> list[Trial]:
+    """A second step is worth trying only where the two could still be simpler than a full repair."""
+    open_ended = [trial for trial in trials if _can_build_on(trial)]
+    finished = min((trial.cost for trial in open_ended if not trial.alarms), default=math.inf)
+    unfinished = [trial for trial in open_ended if trial.alarms and trial.cost + Cost.SQUARE < finished]
+    return sorted(unfinished, key=lambda trial: score(trial, original))[:STEPS_BUILT_ON]
+
+
+def _new_steps(start: Trial, steps: list[Step], tried: list[ModelSpec], most: int) -> list[Step]:
+    """Returns the first few that lead to a model of their own."""
+    found, known = [], [*tried]
+    for step in steps:
+        if (spec := step.applied_to(start.spec)) not in known and step.subject not in start.subjects:
+            found.append(step)
+            known.append(spec)
+    return found[:most]
+
+
 class Search:
     def __init__(self, table: Table, options: Options, original: Trial) -> None:
         self.table, self.options, self.original = table, options, original
@@ -52,39 +74,50 @@ class Search:
         """The few trials most likely to be built on, whose assessments are kept to save making them again."""
 
     def run(self, steps: list[Step], new_columns: list[Step]) -> None:
-        self.extend(self.original, steps, FIRST_STEPS + sum(step.kind == "family" for step in steps))
-        self.extend(self.original, new_columns, len(new_columns))
-        open_ended = [trial for trial in self.trials if _can_build_on(trial)]
-        finished = [trial.cost for trial in open_ended if not trial.alarms]
-        # A second step is worth trying only where the two could still be simpler than a full repair.
-        unfinished = [t for t in open_ended if t.alarms and t.cost + Cost.SQUARE < min(finished, default=math.inf)]
-        for trial in sorted(unfinished, key=lambda t: score(t, self.original))[:STEPS_BUILT_ON]:
-            kept = next((assessment for known, assessment in self._best if known is trial), None)
-            further = proposals(kept or assess(self.table, trial.spec, self.options))
-            self.extend(trial, [s for s in further if s.premise is Premise.NONE], SECOND_STEPS)
+        self.extend(self.original, [*first_steps(self.original, steps), *new_columns])
+        for trial in worth_building_on(self.trials, self.original):
+            self.extend(trial, self.second_steps(trial))
 
-    def extend(self, start: Trial, steps: list[Step], most: int) -> None:
-        limit = len(self.tried) + most
-        for step in steps:
-            spec = step.applied_to(start.spec)
-            if len(self.tried) == limit or spec in self.tried or step.subject in start.subjects:
-                continue
-            self.tried.append(spec)
+    def second_steps(self, trial: Trial) -> list[Step]:
+        kept = next((assessment for known, assessment in self._best if known is trial), None)
+        further = proposals(kept or assess(self.table, trial.spec, self.options))
+        return _new_steps(trial, [step for step in further if step.premise is Premise.NONE], self.tried, SECOND_STEPS)
+
+    def replay(self, steps: tuple[Step, ...]) -> Trial | None:
+        """Returns the trial of these steps, unless one of them is turned down."""
+        if not steps:
+            return self.original
+        if start := self.replay(steps[:-1]):
+            self.extend(start, [steps[-1]])
+        return next((trial for trial in self.trials if trial.steps == steps), None)
+
+    def extend(self, start: Trial, steps: list[Step]) -> None:
+        for step in _new_steps(start, steps, self.tried, len(steps)):
+            self.tried.append(spec := step.applied_to(start.spec))
             announce(f"trying remedy {len(self.tried)}")
             try:
                 assessment = assess(self.table, spec, self.options)
             except InputError:
                 continue  # There are too few rows for it, or it is past a limit.
-            trial = trial_of(assessment, start, step)
-            if assessment.model.working.df < FEWEST_RESIDUAL_DF or trial.aliased > start.aliased:
+            if assessment.model.working.df < FEWEST_RESIDUAL_DF:
                 continue
-            if step.reweights and (move := _move_beyond_chance(start.slopes, trial.slopes)):
-                self.moves += [move] if start is self.original else []
-            elif not _only_hides(trial, start) and not _is_premature(step, trial, start):
+            if not self._deserves_checks(refit := refit_of(assessment, (*start.steps, step)), start):
+                continue
+            if not _is_premature(step, trial := trial_of(assessment, start, refit), start):
                 self.trials.append(trial)
                 if start is self.original and trial.alarms and _can_build_on(trial):
                     ranked = sorted([*self._best, (trial, assessment)], key=lambda pair: score(pair[0], start))
                     self._best = ranked[:STEPS_BUILT_ON]
+
+    def _deserves_checks(self, refit: Refit, start: Trial) -> bool:
+        """The checks cost ten times what the fit does, so whatever the fit alone rules out is spared them."""
+        reweights = refit.steps[-1].reweights
+        if refit.aliased > start.aliased:
+            return False
+        if reweights and (move := _move_beyond_chance(start.slopes, refit.slopes)):
+            self.moves += [move] if start is self.original else []
+            return False
+        return not _only_hides(refit, start) and not (reweights and _is_unfit_for_weights(start))
 
 
 def _can_build_on(trial: Trial) -> bool:
@@ -95,20 +128,20 @@ def _can_build_on(trial: Trial) -> bool:
 
 def _is_premature(step: Step, trial: Trial, start: Trial) -> bool:
     if step.reweights:
-        return _is_unfit_for_weights(trial, start)
+        return _is_unfit_for_weights(trial)
     # A missed curve passes for errors that carry over, which would hide it.
     return step.kind == "error_structure" and CheckName.LINEARITY in start.alarms.keys() - trial.alarms.keys()
 
 
-def _is_unfit_for_weights(trial: Trial, start: Trial) -> bool:
+def _is_unfit_for_weights(trial: Trial) -> bool:
     """Weights gain precision only where the mean is right and the rows are independent, with them and without."""
-    alarms = [*trial.alarms.items(), *start.alarms.items()]
+    alarms = trial.alarms.items()
     return any(check in (CheckName.LINEARITY, CheckName.INDEPENDENCE) and not alarm.is_hint for check, alarm in alarms)
 
 
-def _only_hides(trial: Trial, start: Trial) -> bool:
+def _only_hides(refit: Refit, start: Trial) -> bool:
     """A change that fits worse can pass only by drowning the problem in noise."""
-    return trial.is_comparable(start) and trial.aic > start.aic + WORSE_AIC and not trial.has("standard_errors")
+    return refit.is_comparable(start) and refit.aic > start.aic + WORSE_AIC and not refit.has("standard_errors")
 
 
 def _move_beyond_chance(before: Slopes, after: Slopes) -> Move | None:

@@ -11,9 +11,16 @@ from linecheck.services.remedies.trial import Trial
 CHOSEN_AFTER = "It was chosen after seeing the data, so its p-values are somewhat optimistic."
 
 
-def notes_on_search(search: Search, found: list[Trial]) -> list[Note]:
+def notes_on_search(search: Search, found: list[Trial], rehearsal: Search | None) -> list[Note]:
     tried = f"Refitted and checked {count(len(search.tried), 'changed model')}."
-    notes = [Note(code="search", message=tried if search.tried else "There was no changed model to try.")]
+    if rehearsal and rehearsal.tried:
+        tried = (
+            f"Tried {count(len(rehearsal.tried), 'changed model')} on a sample of {rehearsal.original.rows:,} rows, "
+            f"and {len(search.tried)} on all the rows. Every verdict and figure comes from all of them."
+        )
+    elif not search.tried:
+        tried = "There was no changed model to try."
+    notes = [Note(code="search", message=tried)]
     if allowed := _allowed_for(search.original):
         message = f"The recommended standard errors already allow for {_named('problem', 'with', allowed)}."
         notes.append(Note(code="already_allowed_for", message=message))

@@ -40,16 +40,11 @@ class Slopes:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Refit:
     """What is kept of a refit, whose arrays are too large to hold twenty of."""
 
     steps: tuple[Step, ...]
     spec: ModelSpec
-    verdict: Verdict
-    alarms: dict[CheckName, Alarm]
-    """The problems left, in the order in which to repair them."""
-    allowed_for: dict[CheckName, Alarm]
-    """The problems that stay in the model, but which this trial's new standard errors allow for."""
     rows: int
     span: int
     """The rows, with those that only serve as the past of others. AICs can be compared when their spans are equal."""
@@ -58,15 +53,7 @@ class Trial:
     """On the scale of the untransformed response, and scaled up from the rows to the span."""
     is_discrete: bool
     slopes: Slopes
-    symptoms: dict[CheckName, CheckName]
-    """The checks that still raise an alarm, each with the problem that explains it."""
-    has_wrong_rows: bool
-    """Whether a gap sets some rows apart from all the others."""
     formula: Formula
-
-    @property
-    def remaining(self) -> list[CheckName]:
-        return list(self.alarms)
 
     @property
     def subjects(self) -> frozenset[tuple[str, ...]]:
@@ -87,10 +74,35 @@ class Trial:
     def assumes(self, premise: Premise) -> bool:
         return any(step.premise is premise for step in self.steps)
 
-    def is_comparable(self, other: "Trial") -> bool:
+    def is_comparable(self, other: "Refit") -> bool:
         """Whether the two AICs measure the same thing. A penalised fit gives up likelihood on purpose."""
         is_alike = self.is_discrete == other.is_discrete and self.spec.estimator == other.spec.estimator
         return is_alike and self.span == other.span
+
+    def gain_over(self, other: "Refit") -> float:
+        """Returns the fall in AIC for each row, or 0 if it is slight. Only a better mean is a gain."""
+        fall = other.aic - self.aic
+        is_much = fall > max(MUCH_BETTER_AIC, MUCH_BETTER_A_ROW * self.rows)
+        return fall / self.rows if is_much and self.is_comparable(other) and not self.models_errors else 0.0
+
+
+@dataclass(frozen=True)
+class Trial(Refit):
+    """A refit that has been checked."""
+
+    verdict: Verdict
+    alarms: dict[CheckName, Alarm]
+    """The problems left, in the order in which to repair them."""
+    allowed_for: dict[CheckName, Alarm]
+    """The problems that stay in the model, but which this trial's new standard errors allow for."""
+    symptoms: dict[CheckName, CheckName]
+    """The checks that still raise an alarm, each with the problem that explains it."""
+    has_wrong_rows: bool
+    """Whether a gap sets some rows apart from all the others."""
+
+    @property
+    def remaining(self) -> list[CheckName]:
+        return list(self.alarms)
 
     def repairs(self, other: "Trial") -> list[CheckName]:
         return [problem for problem in other.alarms if problem not in self.alarms]
@@ -99,43 +111,40 @@ class Trial:
         """Returns the problems repaired whose checks now pass, and do not go on as another problem's symptom."""
         return [problem for problem in self.repairs(other) if problem not in self.symptoms]
 
-    def gain_over(self, other: "Trial") -> float:
-        """Returns the fall in AIC for each row, or 0 if it is slight. Only a better mean is a gain."""
-        fall = other.aic - self.aic
-        is_much = fall > max(MUCH_BETTER_AIC, MUCH_BETTER_A_ROW * self.rows)
-        return fall / self.rows if is_much and self.is_comparable(other) and not self.models_errors else 0.0
+
+def refit_of(assessment: Assessment, steps: tuple[Step, ...] = ()) -> Refit:
+    model, frame, coefficients = assessment.model, assessment.frame, assessment.model.coefficients
+    own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
+    span = frame.n + sum(drop.observations for drop in frame.selection.dropped if drop.reason == "no_earlier_value")
+    return Refit(
+        steps=steps,
+        spec=frame.spec,
+        rows=frame.n,
+        span=span,
+        aliased=len(coefficients.aliased),
+        aic=untransformed_likelihood(model, response_column(frame)).unit_free_aic * span / frame.n,
+        is_discrete=model.likelihood.is_discrete,
+        slopes=Slopes(coefficients.names[own], coefficients.estimates[own], errors[own]),
+        formula=frame.formula,
+    )
 
 
-def trial_of(assessment: Assessment, start: Trial | None = None, step: Step | None = None) -> Trial:
-    """`assessment` is of the model as given, or else of `start` after `step`."""
-    steps = (*start.steps, step) if start and step else ()
-    model, verdict = assessment.model, verdict_on(assessment)
+def trial_of(assessment: Assessment, start: Trial | None = None, refit: Refit | None = None) -> Trial:
+    """`assessment` is of the model as given, or else of a `refit` that is one step from `start`."""
+    refit, judgements = refit or refit_of(assessment), assessment.judgements
     alarms = {check: _alarm(assessment.case(check)) for check in assessment.problems}
     allowed_for = {}
-    if start and step and step.kind == "standard_errors":
+    if start and refit.steps[-1].kind == "standard_errors":
         # Other errors leave every status as it was, and repair a problem by being the first to allow for it.
         open_before = {check for check, alarm in start.alarms.items() if not alarm.is_allowed_for}
         allowed_for = {c: alarms.pop(c) for c in list(alarms) if alarms[c].is_allowed_for and c in open_before}
-    aic, coefficients = untransformed_likelihood(model, response_column(model.frame)).unit_free_aic, model.coefficients
-    own, errors = coefficients.slopes, np.nan_to_num(assessment.inference.recommended.standard_errors)
-    slopes = Slopes(coefficients.names[own], coefficients.estimates[own], errors[own])
-    n, dropped = model.frame.n, model.frame.selection.dropped
-    span = n + sum(drop.observations for drop in dropped if drop.reason == "no_earlier_value")
     return Trial(
-        steps,
-        model.frame.spec,
-        verdict,
-        alarms,
-        allowed_for,
-        n,
-        span,
-        len(coefficients.aliased),
-        aic * span / n,
-        model.likelihood.is_discrete,
-        slopes,
-        {check: cause for check, found in assessment.judgements.items() if (cause := found.explained_by)},
-        any(isinstance(f, Outliers) and f.is_apart for f in assessment.judgements[CheckName.INFLUENCE].causes),
-        model.frame.formula,
+        **vars(refit),
+        verdict=verdict_on(assessment),
+        alarms=alarms,
+        allowed_for=allowed_for,
+        symptoms={check: cause for check, found in judgements.items() if (cause := found.explained_by)},
+        has_wrong_rows=any(isinstance(f, Outliers) and f.is_apart for f in judgements[CheckName.INFLUENCE].causes),
     )
 
 
