@@ -94,6 +94,8 @@ class Search:
     def extend(self, start: Trial, steps: list[Step]) -> None:
         for step in _new_steps(start, steps, self.tried, len(steps)):
             self.tried.append(spec := step.applied_to(start.spec))
+            if step.reweights and _is_unfit_for_weights(start) and (self.moves or start is not self.original):
+                continue  # Its fit could only show how far the weights move an estimate, which is told once.
             announce(f"trying remedy {len(self.tried)}")
             try:
                 assessment = assess(self.table, spec, self.options)
