@@ -2,9 +2,17 @@
 
 import argparse
 
-from benchmarks.speed import batches, glm, least_squares, mixed, panels, uses
+from benchmarks.speed import batches, glm, least_squares, mixed, panels, real, uses
 
-PARTS = {"batches": batches, "least_squares": least_squares, "uses": uses, "glm": glm, "panels": panels, "mixed": mixed}
+PARTS = {
+    "real": real,
+    "batches": batches,
+    "least_squares": least_squares,
+    "uses": uses,
+    "glm": glm,
+    "panels": panels,
+    "mixed": mixed,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -3,20 +3,19 @@
 import argparse
 import json
 import sys
+from importlib import import_module
 
-from pydantic import ValidationError
-
-from linecheck.cli import answering, batch, check, compare, effects, predict, validate
 from linecheck.version import __version__
 
+# What each is for, its module, and there the functions that describe and run it. Only the one asked for is loaded.
 COMMANDS = {
-    "check": ("check a model of a file", check.describe, check.run),
-    "effects": ("give the effects in a model of a file", effects.describe, effects.run),
-    "compare": ("say which of several models to prefer", compare.describe, compare.run),
-    "predict": ("predict new rows", predict.describe, predict.run),
-    "validate": ("judge predictions that were made elsewhere", validate.describe, validate.run),
-    "batch": ("check one model for each group or response", batch.describe, batch.run),
-    "table": ("print a regression table", compare.describe_table, compare.run_table),
+    "check": ("check a model of a file", "check", "describe", "run"),
+    "effects": ("give the effects in a model of a file", "effects", "describe", "run"),
+    "compare": ("say which of several models to prefer", "compare", "describe", "run"),
+    "predict": ("predict new rows", "predict", "describe", "run"),
+    "validate": ("judge predictions that were made elsewhere", "validate", "describe", "run"),
+    "batch": ("check one model for each group or response", "batch", "describe", "run"),
+    "table": ("print a regression table", "compare", "describe_table", "run_table"),
 }
 
 
@@ -24,16 +23,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="linecheck", description="Can you trust this regression?")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, (about, describe, run) in COMMANDS.items():
+    for name, (about, module_name, describe, run) in COMMANDS.items():
         command = commands.add_parser(name, help=about, allow_abbrev=False)
-        command.set_defaults(run=run)
-        describe(command)
+        if name in sys.argv[1:2]:
+            module = import_module(f"linecheck.cli.{module_name}")
+            command.set_defaults(run=getattr(module, run))
+            getattr(module, describe)(command)
     serve = commands.add_parser("serve", help="run the service")
     serve.add_argument("--host", help="the address to listen on (default: LINECHECK_HOST, or 127.0.0.1)")
     serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
     if arguments.command in COMMANDS:
+        from linecheck.cli import answering
+
         sys.exit(answering.run(arguments.run, arguments))
     _run_server(arguments)
 
@@ -42,6 +45,8 @@ def _run_server(arguments: argparse.Namespace) -> None:
     """The server is imported only here, so that `check` needs no web framework and runs on Windows."""
     if sys.platform == "win32":
         sys.exit("The service runs on Linux and macOS. On Windows, run it in WSL or Docker.")
+    from pydantic import ValidationError
+
     from linecheck.server.settings import get_settings
 
     try:

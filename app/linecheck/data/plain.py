@@ -6,7 +6,6 @@ from enum import Enum
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import BaseModel
 
 
@@ -14,6 +13,12 @@ def plain(value: Any) -> Any:
     """Containers are copied, so the result can be changed. What has no such form becomes its text."""
     if value is None or type(value) in (str, bool, int, float):
         return value
+    if type(value) in (list, tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    import pandas as pd  # The command's flags never get this far, and it is slow to load.
+
     if value is pd.NA or value is pd.NaT:
         return None
     if isinstance(value, np.datetime64):
@@ -30,8 +35,6 @@ def plain(value: Any) -> Any:
         return plain(value.value)
     if isinstance(value, BaseModel):
         return value.model_dump(exclude_defaults=True)
-    if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [plain(item) for item in value]
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

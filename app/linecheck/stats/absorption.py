@@ -10,7 +10,6 @@ from itertools import combinations
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
@@ -221,7 +220,7 @@ def connected_sets(first: Ints, second: Ints) -> int:
     offset = int(first.max()) + 1
     size = offset + int(second.max()) + 1
     links = sparse.coo_array((np.ones(len(first)), (first, second + offset)), shape=(size, size))
-    return _level_count(csgraph.connected_components(links, directed=False)[1][first])
+    return _level_count(sparse.csgraph.connected_components(links, directed=False)[1][first])
 
 
 def _level_count(codes: Ints) -> int:

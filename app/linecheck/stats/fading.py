@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import spatial
+import scipy
 
 from linecheck.arrays import Floats
 
@@ -34,7 +34,7 @@ class FadingCorrelations:
         fitted = np.tensordot(q_means, q_means, ((0, 2), (0, 2))) / len(q_means)
         between, directions = np.linalg.eigh(fitted + np.outer(lengths, lengths) / (lengths @ lengths))
         free = directions[:, between < BETWEEN_SHARE]
-        distances = spatial.distance.squareform(spatial.distance.pdist(centres))
+        distances = scipy.spatial.distance.squareform(scipy.spatial.distance.pdist(centres))
         sizes = np.outer(lengths, lengths) / np.mean(lengths**2)
         matrices = [sizes * np.exp(-distances / reach) for reach in RANGES * np.sqrt(np.mean(distances**2))]
         spectra = (np.linalg.eigh(free.T @ matrix @ free) for matrix in matrices)

@@ -4,10 +4,11 @@ With `others` the dummies of those levels, scaled to length 1, and `overlap` the
 factor's, the matrix is others'others - overlap'overlap. It is singular, and any solution gives the same fit.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
@@ -19,6 +20,10 @@ OWN_SHARE = 1e-9
 # Iteration stops when what is left to fit is this small beside the column itself.
 TOLERANCE = 1e-11
 MOST_ITERATIONS = 20_000
+# A band is looked for while the matrix takes this many products to form, and factored while it takes this many more.
+MOST_PRODUCTS, MOST_FOR_BAND = 2e6, 2e8
+# This makes the singular matrix one that can be factored. The iteration then takes out the difference.
+RIDGE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,14 @@ class IteratedEquations:
     gram: sparse.csr_array
     overlap: Block
     preconditioner: Floats
+    nearly_solve: Callable[[Floats], Floats] | None
+    """A far better preconditioner, where the levels allow one."""
 
     @classmethod
     def of(cls, others: sparse.csr_array, overlap: Block) -> "IteratedEquations":
         gram = (others.T @ others).tocsr()
         diagonal = gram.diagonal() - (overlap * overlap).sum(axis=0)
-        return cls(gram, overlap, 1 / np.where(diagonal > OWN_SHARE, diagonal, np.inf))
+        return cls(gram, overlap, 1 / np.where(diagonal > OWN_SHARE, diagonal, np.inf), _band_solver(gram, overlap))
 
     def solve(self, sums: Floats, lengths: Floats) -> Floats:
         """Solve for each row of `sums`, which came from a column of data of the given length."""
@@ -66,6 +73,9 @@ class IteratedEquations:
             # A solved column must stop, or its rounding error would grow along the redundant levels.
             if not (goes_on := size > (TOLERANCE * lengths[active]) ** 2).any():
                 return solution
+            if self.nearly_solve:
+                scaled = self.nearly_solve(left)
+                size = np.einsum("ij,ij->j", left, scaled)
             direction = scaled + direction * (size / previous)
             left, direction, previous, active = left[:, goes_on], direction[:, goes_on], size[goes_on], active[goes_on]
             change = self.gram @ direction - self.overlap.T @ (self.overlap @ direction)
@@ -73,3 +83,20 @@ class IteratedEquations:
             solution[active] += (direction * step).T
             left -= change * step
         raise CannotRun("the absorbed columns share too few rows for their levels to be told apart")
+
+
+def _band_solver(gram: sparse.csr_array, overlap: Block) -> Callable[[Floats], Floats] | None:
+    """Levels that are linked in a chain need an iteration for each link, but their matrix is then a narrow band."""
+    if isinstance(overlap, np.ndarray) or np.sum(np.diff(overlap.tocsr().indptr) ** 2.0) > MOST_PRODUCTS:
+        return None
+    matrix = (gram - overlap.T @ overlap).tocsr()
+    order = sparse.csgraph.reverse_cuthill_mckee(matrix, symmetric_mode=True)
+    lower = sparse.tril(matrix[order][:, order], format="coo")
+    width = int((lower.row - lower.col).max(initial=0)) + 1
+    if len(order) * width**2 > MOST_FOR_BAND:
+        return None
+    band, places = np.zeros((width, len(order))), np.argsort(order)
+    band[lower.row - lower.col, lower.col] = lower.data
+    band[0] += RIDGE
+    factor = linalg.cholesky_banded(band, lower=True)
+    return lambda sums: linalg.cho_solve_banded((factor, True), sums[order], check_finite=False)[places]

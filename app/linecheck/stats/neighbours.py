@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, spatial
+import scipy
+from scipy import sparse
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
@@ -66,7 +67,7 @@ class Sites:
 
 def nearest_pairs(points: Floats, count: int, reach: float) -> tuple[Ints, Ints, Floats]:
     """Pair each of some distinct points with its nearest few within `reach`, and give the distances too."""
-    tree = spatial.KDTree(points, balanced_tree=False)
+    tree = scipy.spatial.KDTree(points, balanced_tree=False)
     distances, found = tree.query(points, range(2, count + 2), distance_upper_bound=reach)
     is_found = np.isfinite(distances)
     return np.nonzero(is_found)[0], found[is_found], distances[is_found]

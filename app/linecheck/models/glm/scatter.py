@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
@@ -113,7 +113,7 @@ class Scatter:
             return self
         rows = slice(None, None, -(-len(observed) // MOST_ROWS_FITTED))
         some = self.take(rows)
-        best = optimize.minimize_scalar(
+        best = scipy.optimize.minimize_scalar(
             lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(observed[rows]).sum(),
             bounds=(-math.log(WIDEST_SEARCH), math.log(WIDEST_SEARCH)),
             options={"xatol": 0.03},

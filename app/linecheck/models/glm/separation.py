@@ -7,7 +7,7 @@ responses lie, and moves no other row at all (Albert and Anderson 1984; Konis 20
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from linecheck.arrays import Bools, Floats
 from linecheck.models.glm.irls import Iterate, Problem, projection_onto
@@ -96,7 +96,7 @@ def _movable(moves: Floats, fitted: Floats) -> Bools:
     # Rows that have been moved need no more care: enough of the earlier direction keeps them ahead.
     while (remaining := can_move & ~moved).any():
         distinct = np.unique(units[remaining].round(12), axis=0)
-        best = optimize.linprog(-distinct.sum(axis=0), -distinct, np.zeros(len(distinct)), bounds=(-1, 1))
+        best = scipy.optimize.linprog(-distinct.sum(axis=0), -distinct, np.zeros(len(distinct)), bounds=(-1, 1))
         newly = remaining & (units @ best.x > 10 * NO_MOVEMENT) if best.success else np.zeros(len(moves), bool)
         if not newly.any():
             break

@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.models.glm.families import negative_binomial
@@ -32,7 +33,7 @@ def best_theta(observed: Floats, mean: Floats, weights: Floats, guess: float = m
     while lowest < near < highest:
         far = min(max(near + stride, lowest), highest)
         if score(far) * stride < 0:
-            return math.exp(optimize.brentq(score, near, far, xtol=1e-10))
+            return math.exp(scipy.optimize.brentq(score, near, far, xtol=1e-10))
         near, stride = far, 1.5 * stride
     return math.inf if stride > 0 else SMALLEST_THETA
 

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
-from scipy.sparse import csgraph
 
 from linecheck.arrays import Floats, Ints
 from linecheck.errors import LimitError
@@ -106,7 +105,7 @@ def _linked_sets(largest: RandomDesign, others: Sequence[RandomDesign]) -> Ints:
     starts = np.cumsum([largest.n_levels, *(design.n_levels for design in others)])
     targets = np.concatenate([start + design.codes for start, design in zip(starts, others, strict=False)])
     links = np.ones(len(targets), bool), (np.tile(largest.codes, len(others)), targets)
-    sets = csgraph.connected_components(sparse.coo_array(links, shape=(starts[-1],) * 2), directed=False)[1]
+    sets = sparse.csgraph.connected_components(sparse.coo_array(links, shape=(starts[-1],) * 2), directed=False)[1]
     return np.unique(sets[largest.n_levels :], return_inverse=True)[1]
 
 

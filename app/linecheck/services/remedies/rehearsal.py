@@ -13,6 +13,8 @@ from linecheck.verdict.assessment import assess
 
 # These are about single rows or their neighbours, which a sample does not have.
 NEED_EVERY_ROW: tuple[Kind, ...] = ("exclude_rows", "subset", "standard_errors", "error_structure")
+# These are about the few rows or groups that stand out, or are sized in standard errors, which depend on the rows.
+UNSEEN = (CheckName.INFLUENCE, CheckName.RANDOM_EFFECTS)
 MOST_REPLAYED = MOST_REMEDIES + 3
 
 
@@ -63,5 +65,5 @@ def _as_seen(trial: Trial) -> Trial:
 
 
 def _visible(trial: Trial) -> dict[CheckName, Alarm]:
-    """Returns the alarms that a sample can show. It lacks the rows that stand out, and those that lie side by side."""
-    return {check: alarm for check, alarm in trial.alarms.items() if check != CheckName.INFLUENCE and not alarm.is_hint}
+    """Returns the alarms that a sample can show. A hint is about neighbouring rows, which it does not keep together."""
+    return {check: alarm for check, alarm in trial.alarms.items() if check not in UNSEEN and not alarm.is_hint}
