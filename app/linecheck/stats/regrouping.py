@@ -20,11 +20,18 @@ class GroupFits:
 def group_fits(q_and_e: Floats, contrast: Floats, deals: Ints, sizes: Ints) -> GroupFits:
     """`q_and_e` is the pooled basis with the residuals as a last column. Each deal lists the rows group by group."""
     starts, fits = np.cumsum(sizes) - sizes, np.empty((3, len(deals), len(sizes)))
+    grams, tall = [], []
     for size in np.unique(sizes):
         groups = np.flatnonzero(sizes == size)
-        rows = q_and_e[deals[:, starts[groups, None] + np.arange(size)]]
-        spectrum = _from_rows if size < len(contrast) else _from_columns
-        fits[:, :, groups] = _fits(spectrum(rows, contrast), int(size), contrast)
+        rows = q_and_e.take(deals.take(starts[groups, None] + np.arange(size), axis=1), axis=0)
+        if size < len(contrast):
+            fits[:, :, groups] = _fits(_from_rows(rows, contrast), sizes[groups], contrast)
+        else:
+            grams.append(rows.mT @ rows)
+            tall += groups.tolist()
+    # Whatever their sizes, these groups now have sums of one shape, and are solved together.
+    if tall:
+        fits[:, :, tall] = _fits(_from_sums(np.concatenate(grams, axis=1), contrast), sizes[tall], contrast)
     return GroupFits(*fits)
 
 
@@ -42,8 +49,7 @@ class _Spectrum:
     sum_of_squares: Floats
 
 
-def _from_columns(rows: Floats, contrast: Floats) -> _Spectrum:
-    grams = rows.swapaxes(-1, -2) @ rows
+def _from_sums(grams: Floats, contrast: Floats) -> _Spectrum:
     values, vectors = np.linalg.eigh(grams[..., :-1, :-1])
     inverse, along = _inverse(values), contrast @ vectors
     pulls = _along(grams[..., -1, :-1], vectors)
@@ -71,8 +77,8 @@ def _inverse(values: Floats) -> Floats:
     return is_seen / np.where(is_seen, values, 1)
 
 
-def _fits(spectrum: _Spectrum, size: int, contrast: Floats) -> tuple[Floats, Floats, Floats]:
-    df = size - np.count_nonzero(spectrum.inverse, axis=-1)
+def _fits(spectrum: _Spectrum, sizes: Ints, contrast: Floats) -> tuple[Floats, Floats, Floats]:
+    df = sizes - np.count_nonzero(spectrum.inverse, axis=-1)
     rss = spectrum.sum_of_squares - np.vecdot(spectrum.pulls**2, spectrum.inverse)
     is_estimable = spectrum.unreached < 1e-10 * (contrast @ contrast)
     known = np.where(is_estimable & (df > 0) & (rss > 1e-12 * spectrum.sum_of_squares), 1, np.nan)

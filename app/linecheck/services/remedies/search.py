@@ -19,6 +19,8 @@ from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
+# A generalized mixed model takes over ten times as long to check as the linear one, which then means minutes.
+MOST_ROWS_FOR_MIXED_FAMILY = 10_000
 # These are made for the model as it stands, so no other step may follow them.
 LAST_STEPS: tuple[Kind, ...] = ("weights", "standard_errors", "subset", "exclude_rows")
 # A move is beyond chance from this many SDs of the difference, held within these many of the estimate's own errors.
@@ -38,7 +40,10 @@ class Move:
 def proposals(assessment: Assessment, checks: list[CheckName] | None = None) -> list[Step]:
     """The problems take turns, so that a cap on the count starves none of them."""
     queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in checks or assessment.problems]
-    return [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
+    steps = [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
+    frame = assessment.frame
+    is_too_slow = bool(frame.random) and frame.spec.family == "gaussian" and frame.n > MOST_ROWS_FOR_MIXED_FAMILY
+    return [step for step in steps if not (is_too_slow and step.kind == "family")]
 
 
 def first_steps(original: Trial, steps: list[Step]) -> list[Step]:
