@@ -40,6 +40,7 @@ def grouped(
     def make(rng: Generator, _: int) -> Columns:
         unit, t = np.divmod(np.arange(shape[0] * shape[1]), shape[1])
         rows = {"unit": unit, "t": t, "site": unit // 4, "trials": rng.integers(4, 16, len(t))}
+        rows["task"] = np.array(["a", "b", "c"])[t % 3]
         rows["x"] = 0.6 * x(rng, rows)
         return rows | {"y": draw(rng, intercept + rows["x"] + rest(rng, rows), rows)}
 
@@ -74,6 +75,7 @@ SCENARIOS = [
     grouped(CLEAN, "yes or no, slopes", (40, 25), YES, 0, LINES, random=SLOPES),
     grouped(CLEAN, "yes or no, large", (1500, 5), YES, -1, level("unit", 1.5)),
     grouped(CLEAN, "yes or no, in many pairs", (2000, 2), YES, -1, level("unit", 2)),
+    grouped(CLEAN, "yes or no, tasks", (200, 9), YES, -1, level("unit", 2.5), random=f"task + {INTERCEPTS}"),
     grouped(CLEAN, "probit", (40, 10), PROBIT, 0, HALF),
     grouped(CLEAN, "trials", (20, 4), TRIALS, -1, UNIT),
     grouped(CLEAN, "trials, in pairs", (150, 2), TRIALS, -2, UNIT),

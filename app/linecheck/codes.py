@@ -52,6 +52,7 @@ NoteCode = (
     | Annotated[Literal["transform_not_undone"], "Figures are on the scale of the transformed response."]
     | Annotated[Literal["typical_values"], "Effects are on the median, as there is no finite mean."]
     | Annotated[Literal["averaged_over_groups"], "Effects are averaged over the groups' random effects."]
+    | Annotated[Literal["rough_approximation"], "The exact likelihood would move a mixed model's coefficient."]
     | Annotated[Literal["typical_group"], "Effects are for a group whose random effects are zero."]
     | Annotated[Literal["at_own_exposure"], "Effects are counts at each row's own offset."]
     | Annotated[Literal["zeros_averaged"], "Averages include the absorbed levels that hold only zeros."]

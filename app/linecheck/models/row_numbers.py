@@ -20,7 +20,8 @@ def row_numbers(table: Table, specification: Specification, nodes: list[Node]) -
         ROW_NUMBER in formula.grouping_nodes and ROW_NUMBER not in formula.variables
     )
     if only_groups and not specification.spec.rows_in_time_order:
-        return {ROW_NUMBER.name: Numeric(np.arange(table.n_rows) + 1.0)}  # (1 | row_number()) needs only names.
+        # (1 | row_number()) needs only names for the rows.
+        return {ROW_NUMBER.name: Numeric(np.arange(1, table.n_rows + 1, dtype=np.float64))}
     history, numbers = rows_in_order(table, specification), np.zeros(table.n_rows, np.float64)
     numbers[history.rows] = history.timeline.times + 1
     return {ROW_NUMBER.name: Numeric(numbers)}

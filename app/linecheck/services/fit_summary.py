@@ -11,6 +11,7 @@ from linecheck.models.absorbed.notes import absorbed_levels
 from linecheck.models.context import Context
 from linecheck.models.estimating import equations_of, rank_of
 from linecheck.models.frame import ModelFrame
+from linecheck.models.glmm.notes import notes_on_approximation
 from linecheck.models.mixed.summary import notes_on_variances
 from linecheck.models.structured.summary import notes_on_structure, with_variance_parameters
 from linecheck.models.terms import TermSpace
@@ -160,7 +161,7 @@ def fit_notes(
 ) -> list[Note]:
     notes = threshold_notes(assessment.context.options) + notes_on_structure(statistics)
     if part := assessment.model.working.random_part:
-        notes += notes_on_variances(part)
+        notes += notes_on_variances(part) + notes_on_approximation(assessment.model)
     if changed := [shorten(c.term) for c in coefficients if c.recommended.conclusion_changes]:
         message = f"The classical and recommended intervals disagree on whether {listing(changed)} could be zero."
         notes.append(Note(code="conclusion_changes", message=message))

@@ -7,7 +7,15 @@ from benchmarks.glmm_scenarios import SCENARIOS
 from tests.support import BARE, find
 
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
-SOUND = ["yes or no, in threes", "yes or no, rare", "trials, in pairs", "counts, in pairs", "counts, small"]
+SOUND = [
+    "yes or no, in threes",
+    "yes or no, rare",
+    "yes or no, far apart",
+    "yes or no, tasks",
+    "trials, in pairs",
+    "counts, in pairs",
+    "counts, small",
+]
 FAULTY = [name for name, scenario in BY_NAME.items() if scenario.faults and name != "persistence"]
 
 
@@ -65,6 +73,15 @@ def test_counts_that_vary_by_chance_alone_give_the_poisson_fit(api):
     assert (report["fit"]["theta"], report["fit"]["random_effects"][0]["sd"]) == (None, 0)
     assert report["fit"]["log_likelihood"] == pytest.approx(plain["log_likelihood"])
     assert find(report["notes"], code="singular_fit")
+
+
+def test_recommended_intervals_allow_for_a_rough_approximation(api):
+    """`glmer` with nAGQ = 25 gives x the coefficient 0.9134."""
+    report = api.diagnose(*request("yes or no, in many pairs"), **BARE)
+    slope = report["fit"]["coefficients"][1]
+    shift = (slope["recommended"]["std_error"] ** 2 - slope["std_error"] ** 2) ** 0.5
+    assert slope["estimate"] + shift == pytest.approx(0.9134, abs=0.02)
+    assert "x would be nearer" in find(report["notes"], code="rough_approximation")["message"]
 
 
 def test_counts_in_the_billions(api):

@@ -17,9 +17,10 @@ Probed = list[tuple[Probe, Finding]]
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    assert working.random_part is not None
+    given = context.model.working.random_part
+    assert working.random_part is not None and given is not None
     regressions = [found for found in working.random_part.regressions if found.count >= FEWEST_GROUPS and found.df > 2]
-    finely_measured = [found for found in regressions if found.grouping.groups.name not in working.random_part.coarse]
+    finely_measured = [found for found in regressions if found.grouping.groups.name not in given.coarse]
     kinds: list[tuple[float, Probed]] = [
         (LEVELS_SHARE, [item for found in regressions for item in levels.following(context, working, found)]),
         (ODD_SHARE, [item for found in regressions for item in odd_groups.outlying(context, found)]),

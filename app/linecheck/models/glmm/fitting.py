@@ -17,6 +17,7 @@ from linecheck.models.glmm.averaging import VarianceErrors
 from linecheck.models.glmm.estimation import Errors, estimate
 from linecheck.models.glmm.laplace import Laplace, RandomPrior
 from linecheck.models.glmm.model import GlmmModel
+from linecheck.models.glmm.quadrature import step_to_exact_fit
 from linecheck.models.glmm.working import Curvature, GlmmWorking, Linearised, at_modes
 from linecheck.models.mixed.estimation import STARTING_SD, profile_at, refuse_effects_in_fixed_part
 from linecheck.models.mixed.model import generalised, refuse_what_does_not_mix
@@ -56,7 +57,7 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
         raise _not_converged(frame)
     solver = step.solver(PlainSolver(frame, solution.q, solution.residuals / unit, roots, unit), frame.random)
     solver = replace(solver, part=replace(solver.part, satterthwaite=_as_satterthwaite(errors, solver)))
-    curvature = _curvature(solver, start.working.columns, errors)
+    curvature = _curvature(solver, laplace, start.working.columns, errors)
     classical = curvature.applied_to(np.linalg.inv(curvature.bread) * unit**2)
     working = GlmmWorking(
         solver,
@@ -105,10 +106,12 @@ def _as_satterthwaite(errors: Errors, solver: MixedSolver) -> Satterthwaite:
     return Satterthwaite(no_moves, np.zeros(count), moves, sys.maxsize, errors.is_identified)
 
 
-def _curvature(solver: MixedSolver, columns: Floats, errors: Errors) -> Curvature:
+def _curvature(solver: MixedSolver, laplace: Laplace, columns: Floats, errors: Errors) -> Curvature:
     in_basis = solver.treated(columns.T) @ solver.basis
     moves = errors.of_fixed @ in_basis / solver.unit
-    return Curvature(moves.T @ moves, errors.with_variances @ in_basis)
+    return Curvature(
+        moves.T @ moves, errors.with_variances @ in_basis, step_to_exact_fit(laplace, errors, columns) @ in_basis
+    )
 
 
 def _refuse_family(frame: ModelFrame) -> None:

@@ -20,6 +20,7 @@ from linecheck.models.glm.working import GlmWorking
 from linecheck.models.glmm.estimation import reestimate
 from linecheck.models.glmm.laplace import LEAST_INFORMATION, Laplace, RandomPrior
 from linecheck.models.glmm.mixture import MixedScatter
+from linecheck.models.glmm.solver import LaplaceSolver
 from linecheck.models.mixed.estimation import STARTING_SD
 from linecheck.models.mixed.groupings import RandomGrouping
 from linecheck.models.mixed.likelihood import Profile, parameters_of
@@ -85,7 +86,7 @@ class Linearised:
             for design, total in zip(prior.designs, totals, strict=True)
             if np.mean(total[total > 0] < LITTLE_INFORMATION) > MANY_GROUPS
         )
-        return MixedSolver.of(plain, RandomPart(groupings, profile, unit, coarse=coarse), unit)
+        return LaplaceSolver.of(plain, RandomPart(groupings, profile, unit, coarse=coarse), unit)
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,8 @@ class Curvature:
     bread: Floats
     from_variances: Floats
     """A row for each independent error in the variances: how it moves the coordinates."""
+    to_exact_fit: Floats
+    """About how the coordinates would move without Laplace's approximation. Recommended errors count it as noise."""
 
     def applied_to(self, meat: Floats) -> Floats:
         return self.bread @ meat @ self.bread + self.from_variances.T @ self.from_variances
@@ -200,7 +203,8 @@ class GlmmWorking(GlmWorking):
     def qualified(self, covariance: Covariance) -> Covariance:
         if self.curvature is None or covariance is self.classical:
             return covariance
-        return replace(covariance, meat=self.curvature.applied_to(covariance.meat))
+        bias = self.curvature.to_exact_fit
+        return replace(covariance, meat=self.curvature.applied_to(covariance.meat) + np.outer(bias, bias))
 
     def refit_test(self, columns: Callable[[], Floats]) -> Outcome | None:
         """The likelihood ratio, on the df of the groups where the columns rest on them."""

@@ -163,6 +163,9 @@ class MixedSolver(Solver):
         rows = np.flatnonzero(~np.isin(self.positions(np.arange(self.n)), positions))
         return self._refitted_as(self.plain.without(positions), [design.take(rows) for design in self.part.designs])
 
+    def reestimated(self) -> Self:
+        return self._refitted_as(self.plain, self.part.designs)
+
     def adding(self, columns: Floats) -> Self:
         return self._refitted_as(self.plain.adding(columns), self.part.designs)
 
