@@ -263,7 +263,7 @@ class FitStatistics(AnswerPart):
     conditional_r_squared: float | None = None
     """The same for the fixed and random terms together."""
     random_effects: list[RandomEffect] = field(default_factory=list)
-    """A mixed model's standard deviations between groups, by REML."""
+    """A mixed model's standard deviations between groups, on the scale of the link."""
     residual_sds: list[ResidualSd] = field(default_factory=list)
     """One for each level of `model.variance_by`. `sigma` is their root mean square over the rows."""
     autocorrelation: Autocorrelation | None = None

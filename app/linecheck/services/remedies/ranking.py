@@ -10,7 +10,7 @@ from enum import IntEnum, auto
 from linecheck.checks.registry import CHECKS
 from linecheck.edits.step import Premise
 from linecheck.schemas.base import CheckName
-from linecheck.services.remedies.trial import Alarm, Trial
+from linecheck.services.remedies.trial import MUCH_BETTER_AIC, Alarm, Trial
 
 MOST_REMEDIES = 6
 HARM_OF_HINT = 4
@@ -143,6 +143,11 @@ def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
 
 
 def _improves_on(trial: Trial, other: Trial) -> bool:
+    # Where several effects differ between groups, a term for one is progress, though the next keeps the alarm.
+    is_confirmed = trial.is_comparable(other) and trial.aic < other.aic - MUCH_BETTER_AIC
+    adds_slopes = all(subject[0] == "random slope" for subject in trial.subjects - other.subjects)
+    if adds_slopes and is_confirmed and trial.alarms.keys() <= other.alarms.keys():
+        return True
     # To end a mere hint is no progress while real problems remain.
     repairs = [check for check in trial.repairs(other) if not (other.alarms[check].is_hint and trial.alarms)]
     # Almost any further column fits better, so another question must end a problem to be worth asking.
