@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from linecheck.data.column import Category
 from linecheck.edits.step import Cost, Step
+from linecheck.formula.syntax import Node
 from linecheck.formula.terms import term_label
 from linecheck.models.frame import ModelFrame
-from linecheck.prose import shorten
+from linecheck.prose import listing, shorten
 
 SUBJECT = ("zeros",)
 READINGS = {
@@ -55,6 +59,18 @@ def with_zero_terms(frame: ModelFrame, term: str, cost: int, in_place_of: str = 
     return Step("add_term", action, reading, cost, changes, ("zero part", term))
 
 
+def _has_level_without_zeros(frame: ModelFrame, node: Node) -> bool:
+    """Such a level has no finite estimate in a zero part."""
+    value = frame.variables[node.text]
+    return isinstance(value, Category) and not np.bincount(value.codes, frame.observed == 0).all()
+
+
 def _step(frame: ModelFrame, action: str, cost: int, **changes: str) -> Step:
+    formula = frame.formula
+    never_zero = [term for term in formula.terms if any(_has_level_without_zeros(frame, node) for node in term)]
+    if never_zero and "zero_formula" not in changes and not formula.zero_part:
+        rest = replace(formula, terms=tuple(t for t in formula.terms if t not in never_zero), offsets=(), written=None)
+        changes["zero_formula"] = f"~ {rest.right_side}"
+        action += f", leaving {listing([shorten(term_label(term)) for term in never_zero])} out of the zero part"
     reading = READINGS[changes["zeros"]].format(frame.formula.response.short)
     return Step("family", action, f"{reading} {BOTH_PARTS}", cost, changes, SUBJECT)

@@ -97,6 +97,12 @@ def test_a_row_that_steers_the_zero_part_is_named(api):
     assert "zero part" in check["summary"]
 
 
+def test_a_handful_of_zeros_is_too_few_for_their_slopes(api):
+    check = api.diagnose(draw(300, zero=lambda x, z: 3.5, is_amount=True), TWO_PART, **BARE)["checks"]["separation"]
+    assert check["status"] != "pass" and "zeros for 2 slopes" in check["summary"]
+    assert "Firth" not in str(check)
+
+
 def test_clustered_intervals_cover_both_parts_and_the_effect():
     """Each site has its own level in both parts, and its own x, which does nothing."""
     covered = []
@@ -179,3 +185,5 @@ def test_a_level_with_no_zeros_is_refused_with_a_zero_part_that_fits(api):
     [action] = api.refusal(data, model)["actions"]
     assert (action["field"], action["value"]) == ("/model/zero_formula", "~ x")
     assert len(api.diagnose(data, model | {"zero_formula": action["value"]}, **BARE)["fit"]["zero_coefficients"]) == 2
+    offered = api.call("remedies", data, model | {"zeros": None})["remedies"][0]["model"]
+    assert offered["zeros"] and offered["zero_formula"] == "~ x"

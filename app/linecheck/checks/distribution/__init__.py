@@ -1,6 +1,7 @@
 """Does a GLM's response have the zeros and the shape that its family gives it?"""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from linecheck.checks.check import Case, Check, Harm, Probing, Repair, Stage
 from linecheck.checks.distribution import probes, sentences, zeros
@@ -30,8 +31,13 @@ def _harm(case: Case) -> Harm:
 
 
 def _remedies(case: Case) -> Iterator[Step]:
+    """Where zeros are many they shape the whole distribution, so a hurdle is tried even if their number is right."""
+    frame = case.context.frame
+    steps = for_counts(frame, is_overdispersed=case.judgements[CheckName.DISPERSION].is_cause)
     if any(isinstance(finding, zeros.WrongZeros) for finding in case.judgement.causes + case.runners_up):
-        yield from for_counts(case.context.frame, is_overdispersed=case.judgements[CheckName.DISPERSION].is_cause)
+        yield from steps
+    elif frame.spec.zeros is None and (frame.observed == 0).mean() >= zeros.FEWEST_ZEROS:
+        yield from islice(steps, 1)
     yield from families.with_another_variance(case.context.frame)
 
 

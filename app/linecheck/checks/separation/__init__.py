@@ -16,6 +16,8 @@ READING = (
 
 def _remedies(case: Case) -> Iterator[Step]:
     spec = case.context.frame.spec
+    if spec.zeros:
+        return
     action, changes = "use Firth's penalised fit", {"estimator": "firth"}
     if spec.family == "negative_binomial":
         action, changes = f"{action}, with the quasi-Poisson family", changes | {"family": "quasipoisson"}

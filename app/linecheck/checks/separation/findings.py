@@ -81,6 +81,11 @@ def judge(context: Context, standard: Standard) -> Judgement:
 
 def _few_events(model: GlmModel) -> FewEvents | None:
     working, slopes = model.working, model.coefficients.rank - model.spans_constant
+    if working.zero_part:
+        # The zeros limit the zero part, and the other rows limit both.
+        above, own = int(np.count_nonzero(working.observed)), working.zero_part.rank - 1
+        parts = [_scarcity(above, np.inf, max(slopes, own)), _scarcity(above, working.n - above, own)]
+        return max(parts, key=lambda part: part.sizes[COEFFICIENTS_PER_EVENT]) if slopes or own else None
     if not working.outcomes.is_whole or not slopes:
         return None
     counts = working.outcomes.trials
@@ -88,6 +93,10 @@ def _few_events(model: GlmModel) -> FewEvents | None:
         counts = working.point.problem.weights
     events = float(counts @ working.observed)
     failures = float(counts.sum()) - events if model.family.measures == "successes" else np.inf
+    return _scarcity(events, failures, slopes)
+
+
+def _scarcity(events: float, failures: float, slopes: int) -> FewEvents:
     sizes = {COEFFICIENTS_PER_EVENT: slopes / min(events, failures)}
     return FewEvents(
         key=("events",), p=0.0, sizes=sizes, events=min(events, failures), are_failures=failures < events, slopes=slopes

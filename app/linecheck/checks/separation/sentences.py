@@ -21,14 +21,20 @@ def describe(case: Case) -> Check:
         return _separated(case, finding)
     if not isinstance(finding, FewEvents):
         return Check(status="pass", summary="Every coefficient has a finite estimate.")
-    effect, has = case.standard.deciding_effect(finding), f"{_events(finding)} for {count(finding.slopes, 'slope')}"
+    effect, has = (
+        case.standard.deciding_effect(finding),
+        f"{_events(case, finding)} for {count(finding.slopes, 'slope')}",
+    )
     if judgement.status != "pass":
+        firth = (
+            [] if case.context.frame.spec.zeros else ["Use Firth's penalised fit, which takes out most of that bias."]
+        )
         return Check(
             status=judgement.status,
             summary=f"The data have only {has}, where about {USUAL_EVENTS_A_SLOPE} for each are wanted. Estimates from "
             "so few tend to be too large, and their intervals are rough.",
             effect=effect,
-            advice=["Use Firth's penalised fit, which takes out most of that bias.", "Use fewer predictors."],
+            advice=[*firth, "Use fewer predictors."],
             actions=_actions(case),
         )
     summary = f"No predictor separates the outcomes, and the data have {has}"
@@ -40,10 +46,13 @@ def describe(case: Case) -> Check:
 
 
 def _actions(case: Case) -> list[Action]:
-    return [USE_FIRTH] if case.context.frame.spec.family != "negative_binomial" else []
+    spec = case.context.frame.spec
+    return [USE_FIRTH] if spec.family != "negative_binomial" and not spec.zeros else []
 
 
-def _events(finding: FewEvents) -> str:
+def _events(case: Case, finding: FewEvents) -> str:
+    if case.context.frame.spec.zeros:
+        return count(round(finding.events), "zero" if finding.are_failures else "non-zero row")
     return count(round(finding.events), "non-event" if finding.are_failures else "event")
 
 
