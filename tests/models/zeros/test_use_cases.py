@@ -98,7 +98,7 @@ def test_a_row_that_steers_the_zero_part_is_named(api):
 
 
 def test_a_handful_of_zeros_is_too_few_for_their_slopes(api):
-    check = api.diagnose(draw(300, zero=lambda x, z: 3.5, is_amount=True), TWO_PART, **BARE)["checks"]["separation"]
+    check = api.diagnose(draw(300, zero=lambda x, z: 3.2, is_amount=True), TWO_PART, **BARE)["checks"]["separation"]
     assert check["status"] != "pass" and "zeros for 2 slopes" in check["summary"]
     assert "Firth" not in str(check)
 
@@ -185,5 +185,10 @@ def test_a_level_with_no_zeros_is_refused_with_a_zero_part_that_fits(api):
     [action] = api.refusal(data, model)["actions"]
     assert (action["field"], action["value"]) == ("/model/zero_formula", "~ x")
     assert len(api.diagnose(data, model | {"zero_formula": action["value"]}, **BARE)["fit"]["zero_coefficients"]) == 2
-    offered = api.call("remedies", data, model | {"zeros": None})["remedies"][0]["model"]
+
+
+def test_a_rare_level_with_no_zeros_is_left_out_of_the_zero_part_that_is_offered(api):
+    data = draw()
+    data["g"][np.flatnonzero(data["y"])[:5]] = "c"
+    offered = api.call("remedies", data, {"formula": "y ~ x + g", "family": "poisson"})["remedies"][0]["model"]
     assert offered["zeros"] and offered["zero_formula"] == "~ x"
