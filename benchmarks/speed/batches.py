@@ -8,6 +8,7 @@ import orjson
 from benchmarks.servers import Server, body_of, running, sound_columns
 from benchmarks.speed import median_seconds
 from benchmarks.verdicts import line
+from linecheck.machine import cpu_count
 
 GROUPS, ROWS, PREDICTORS = 500, 200, 3
 
@@ -17,7 +18,7 @@ def report(alone: bool) -> None:
     singly = [
         body_of({name: cells[g::GROUPS].copy() for name, cells in columns.items()}, PREDICTORS) for g in range(GROUPS)
     ]
-    with running("linecheck") as server, running("linecheck", workers=1) as one_core:
+    with running("linecheck", workers=cpu_count()) as server, running("linecheck", workers=1) as one_core:
         ways = {
             "one batch": partial(server.seconds, _by_group(GROUPS), "/v1/batch"),
             "one batch, on one core": partial(one_core.seconds, _by_group(GROUPS), "/v1/batch"),
@@ -40,7 +41,7 @@ def report(alone: bool) -> None:
         ("500 responses on 200 rows", 500, _by_response(500, ROWS)),
         ("50 responses on 20,000 rows", 50, _by_response(50, 20_000)),
     ]:
-        with running("linecheck") as server:
+        with running("linecheck", workers=cpu_count()) as server:
             own, memory = _time_and_memory(server, body)
         line(name, f"{own:.2f} s", f"{own / models * 1e3:.1f} ms", f"{memory:.0f} MB")
 

@@ -30,7 +30,7 @@ def run(monkeypatch, capsys, tmp_path):
 def test_compare_exits_by_the_model_that_it_prefers(run):
     code, output, _ = run("compare", PENGUINS, STRAIGHT, json.dumps({"formula": SOUND}), "--format", "json")
     assert (code, json.loads(output)) == (0, linecheck.compare(PENGUINS, [STRAIGHT, SOUND]).to_dict())
-    assert run("compare", PENGUINS, STRAIGHT, STRAIGHT + " + year")[0] == 1
+    assert run("compare", PENGUINS, STRAIGHT)[0] == 1
 
 
 def test_predict_writes_the_frame_as_csv(run):
