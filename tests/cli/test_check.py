@@ -42,6 +42,7 @@ def run(monkeypatch, capsys, tmp_path):
             {"rows_in_time_order": True, "plots": [], "candidates": "all"},
         ),
         ("--cluster-by arm --plots qq --delimiter ,", {"cluster_by": "arm", "plots": ["qq"], "delimiter": ","}),
+        ("--focus variable=x,from=2,to=5", {"focus": {"variable": "x", "from": "2", "to": "5"}}),
         ("--weights 'pmax(x, 3)'", {"weights": "pmax(x, 3)"}),
     ],
 )

@@ -302,6 +302,23 @@ def test_each_remedy_has_its_own_effect_and_one_plot_and_table_show_them(api, rn
     assert (plain["focus"], plain["plots"], plain["remedies"][0]["effects"]) == (None, [], None)
 
 
+def test_equal_requests_get_equal_stresses(rng):
+    data = panel(rng, [3, 6, 9, 99] * 4, growth=0.3) | {"z": rng.normal(size=192), "n": rng.integers(1, 3, 192)}
+    order, design = rng.permutation(192), {"cluster_by": "unit", "order_by": "year"}
+    shuffled, repeated = ({k: v[rows] for k, v in data.items()} for rows in (order, np.arange(192).repeat(data["n"])))
+    absorbed, dummies = "y ~ x + z | unit + year", "y ~ x + z + factor(unit) + factor(year)"
+    pairs = [
+        (focus(data, absorbed, **design), focus(shuffled, absorbed, **design)),
+        (focus(data, absorbed, **design), focus(data, dummies, **design)),
+        (focus(repeated, "y ~ x + z"), focus(data, "y ~ x + z", weights="n", weight_type="frequency")),
+    ]
+    for first, second in pairs:
+        assert [(s.kind, s.status) for s in first.stresses] == [(s.kind, s.status) for s in second.stresses]
+        estimates = [[s.effects[0].estimate for s in each.stresses] for each in (first, second)]
+        assert estimates[0] == pytest.approx(estimates[1])
+        assert first.fragility.rows_to_overturn == second.fragility.rows_to_overturn
+
+
 def test_reports_lead_with_it_and_show_each_stress(rng):
     report = linecheck.diagnose(curve_in_a_control(rng), "y ~ x + z", focus="x")
     assert str(report).startswith("PASS  the effect of x in y ~ x + z")

@@ -48,7 +48,7 @@ def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doub
 
 def doubted(given: Measured, graded: list[Graded], doubt: Doubt) -> str:
     alarm = max((each for each in graded if is_alarm(each.status)), key=lambda each: each.rank, default=None)
-    but = ". No stress moves it, but" if graded and not alarm else ", but"
+    but = ". No stress moves it beyond chance, but" if graded and not alarm else ", but"
     lead = f"{_as_fitted(given, given.figures)}{but} {doubt.clause}."
     return within_words([(0, lead), (1, of_stress(given, alarm) if alarm else ""), (0, doubt.advice)])
 
@@ -69,7 +69,10 @@ def steady(given: Measured, graded: list[Graded], reported: Graded | None, fragi
     elif (rows := _few_rows(given, fragility)) and not reported:
         lead += f". No stress moves it beyond chance, though the loss of {rows} would undo it"
     else:
-        lead += f", and holds under {tried}" if tried else ""
+        if any(each.size >= (EFFECT_SHIFT.fail_at or 0) and not each.is_sure for each in graded):
+            lead += ", and no stress moves it beyond chance"
+        elif tried:
+            lead += f", and holds under {tried}"
         advice = "Report that test, then the contrasts." if _is_joint(given) else advice
     return within_words([(0, f"{lead}."), (1, _detail(given, figures)), (0, advice)])
 
@@ -89,8 +92,10 @@ def _detail(given: Measured, figures: Figures) -> str:
     """What one figure or one test hides."""
     effects, number_in_focus = [figures.effects[i] for i in figures.usable], given.found.number
     if _is_joint(given) and len(effects) <= MOST_LISTED:
-        listed = listing([f"{name(str(effect.level))} is {_figure(given, effect)}" for effect in effects])
-        return f"Against {name(str(effects[0].against))}, {listed}."
+        listed = listing(
+            [f"{name(str(effect.level))} is {_figure(given, effect, is_first=False)}" for effect in effects]
+        )
+        return f"Against {name(given.found.variable.title)} {name(str(effects[0].against))}, {listed}."
     if number_in_focus and isinstance(number_in_focus.source, str) and len(number_in_focus.nodes) == 1:
         [node] = number_in_focus.nodes
         if logged(node) and not _is_joint(given):

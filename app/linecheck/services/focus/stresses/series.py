@@ -46,7 +46,13 @@ def trend(given: Measured, _: Assessment) -> Stressed | None:
     # Errors that a missing trend has made wander are too wide to show the move, so the classical test decides.
     move, level = stress.moves[0], 1 - given.context.options.confidence
     seemed_clear = (given.figures.effects[move.place].p_value or 0) < level
-    if seemed_clear and not stress.figures.conclusion(move.place) and move.size >= EFFECT_SHIFT.warn_at:
+    old, new = given.figures.values[move.place], stress.figures.values[move.place]
+    if (
+        seemed_clear
+        and old * new < old**2
+        and not stress.figures.conclusion(move.place)
+        and move.size >= EFFECT_SHIFT.warn_at
+    ):
         return replace(stress, at_least="warn", remark="so the trend may be all that relates them")
     return stress
 
