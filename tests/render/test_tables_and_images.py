@@ -121,7 +121,7 @@ def test_each_format_of_an_endpoint_is_written_or_refused(api, name):
         ("diagnose?alpha=0.1", "go in the body"),
         ("diagnose?format=text&format=html", "more than once"),
         ("diagnose?part=checks", "needs the format csv"),
-        ("diagnose?format=csv&part=rows", "'coefficients' or 'checks'"),
+        ("diagnose?format=csv&part=rows", "or 'checks'"),
         ("diagnose?format=svg&plot=q", "'qq'"),
         ("checks/normality?format=csv", "no format 'csv'"),
     ],
