@@ -103,6 +103,7 @@ def test_counts_in_the_billions(api):
         ({"formula": "I(y * (t > 0)) ~ x + I(t > 0) + (1 | unit)"}, "no finite estimate of"),
         ({"formula": "y ~ x + factor(site) + (1 | site)"}, "not both"),
         ({"formula": "y ~ x + (1 | row_number())"}, "has one row"),
+        ({"formula": "I(trials + 0) ~ factor(unit):factor(t) + (1 | site)", "family": "poisson"}, "needs more rows"),
         ({"weights": "trials", "weight_type": "sampling"}, "sampling weight for the groups"),
     ],
 )

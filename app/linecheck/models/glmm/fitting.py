@@ -8,7 +8,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
-from linecheck.models.coefficients import Coefficients
+from linecheck.models.coefficients import Coefficients, check_estimable
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.fitting import fit_glm
 from linecheck.models.glm.model import GlmModel
@@ -46,6 +46,7 @@ def fit_glmm(frame: ModelFrame, seed: int) -> GlmmModel:
     _refuse_family(frame)
     refuse_what_does_not_mix(frame)
     start = fit_glm(frame, seed)
+    check_estimable(frame, start.coefficients.rank)
     _refuse_separation(start)
     _refuse_constant_groups(start)
     laplace, errors = _estimated(start)

@@ -285,6 +285,8 @@ class GlmmWorking(GlmWorking):
         if self.is_linearised:
             return self
         columns, dispersion = self.columns if columns is None else columns, 1.0
+        if columns.shape[1] >= self.n:
+            return self.with_residuals(np.zeros(self.n))  # The columns fit every row.
         if problem.family.estimates_dispersion:
             pearson = replace(self.point, problem=problem).pearson
             dispersion = max(float(pearson @ pearson) / self._rows_df, 1e-3)
