@@ -32,6 +32,7 @@ CONFIG = {
         "titleFontWeight": "normal",
         "labelLimit": 160,
         "titleLimit": 300,
+        "titlePadding": 7,
     },
     "title": {"anchor": "start", "fontSize": 13, "color": style.INK, "limit": 420},
     "legend": {

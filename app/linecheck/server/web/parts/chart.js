@@ -25,7 +25,13 @@ export function Chart({ spec, height = HEIGHT, changes, ...properties }) {
       drawing = draw(canvas, { ...spec, ...FITTED, width: "container", height, ...changes });
     }, NEAR);
     watcher.observe(box.current);
+    // Vega follows only the window's width, but a chart's own changes when another comes beside it.
+    const resizer = new ResizeObserver(([{ contentRect }]) =>
+      drawing?.then((view) => contentRect.width > 0 && view.width(contentRect.width).runAsync()),
+    );
+    resizer.observe(box.current);
     return () => {
+      resizer.disconnect();
       watcher.disconnect();
       canvas.remove();
       drawing?.then((view) => view.finalize());
@@ -45,9 +51,9 @@ async function draw(canvas, spec) {
 }
 
 /** Draws the plot anew on white paper, with its title, whatever the screen's width and theme. */
-async function save({ id, vega_lite: spec }, format) {
+async function save({ id, title, vega_lite: spec }, format) {
   const config = { ...spec.config, title: { ...spec.config.title, limit: 0 } };
-  const onPaper = { ...spec, config, width: SAVED.width, background: "white" };
+  const onPaper = { ...spec, title, config, width: SAVED.width, background: "white" };
   const { view } = await vegaEmbed(document.createElement("div"), onPaper, EMBEDDING);
   const content = format === "SVG" ? await view.toSVG() : await asPng(await view.toCanvas(SAVED.scale));
   view.finalize();
