@@ -54,6 +54,17 @@ def test_the_fit_and_its_band_equal_predictions(api):
     assert "recommended 95% interval" in find(report["plots"], id="response_vs_predictor:x")["how_to_read"]
 
 
+@pytest.mark.parametrize("n", [60, 3000])
+@pytest.mark.parametrize("design", [{}, {"cluster_by": "site"}, {"rows_in_time_order": True}])
+def test_a_band_without_an_intercept_closes_at_the_origin(api, rng, design, n):
+    data = {"x": np.arange(n) % 20, "site": np.arange(n) // 6, "y": np.arange(n) % 20 + rng.normal(size=n)}
+    model = {"formula": "y ~ 0 + x", **design}
+    band = layer(api.diagnose(data, model), "response_vs_predictor:x", mark="band")
+    predicted = api.call("predict", data, model, new_data={"x": band["x"]})["recommended"]
+    assert band["y_low"][0] == band["y_high"][0] == 0
+    assert band["y_high"] == pytest.approx(predicted["ci_high"])
+
+
 @pytest.mark.parametrize(("example", "beyond"), [("overdispersed", 0), ("influential", 1)])
 def test_rows_lie_beyond_cooks_contours_only_where_the_check_says_so(api, example, beyond):
     report = api.call("diagnose", **api.example(example))

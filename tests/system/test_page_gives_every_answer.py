@@ -128,4 +128,4 @@ def test_a_checks_button_makes_the_change_that_it_names(user, page):
     user.open_example("A missed curve")
     page.locator("#check-linearity .actions button").first.click()
     user.sees_model(2)
-    expect(user.headline).to_have_text("No problem that matters")
+    expect(page.locator("#check-linearity h2")).to_have_text("Linearity Pass")

@@ -5,12 +5,13 @@ from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
+from scipy import special
 
+from linecheck.arrays import Floats
 from linecheck.data.column import Numeric
 from linecheck.errors import DataError
 from linecheck.formula.evaluate import Scope
 from linecheck.formula.values import numbers
-from linecheck.inference.intervals import t_intervals
 from linecheck.models.predictors import Predictor
 from linecheck.plots import binned, layers
 from linecheck.plots.canvas import Canvas, Drawing
@@ -18,6 +19,8 @@ from linecheck.prose import number
 from linecheck.schemas.plots import Axis, Band, Layer, Line
 
 CURVE_STEPS = np.linspace(0, 1, 50)
+# The df of each place on a band take a pass over the rows, so a larger fit's band has them worked out at three.
+MOST_ROWS_FOR_EVERY_DF = 2000
 
 
 def response_against_predictors(canvas: Canvas) -> Iterator[Drawing]:
@@ -54,17 +57,27 @@ def _fitted_curve(canvas: Canvas, predictor: Predictor, x: Axis) -> list[Layer]:
     is_geometric = low > 0 and (x.scale == "log" or predictor.name not in sources)
     grid = low * (high / low) ** CURVE_STEPS if is_geometric else low + (high - low) * CURVE_STEPS
     scope = Scope({min(sources): Numeric(grid, column.is_date)}, len(grid), frame.scope.learned)
-    model, confidence = canvas.model, canvas.context.options.confidence
+    model = canvas.model
     rows = model.predict(scope, np.arange(len(grid)))
     places = layers.coordinates(predictor, numbers(scope.evaluate(predictor.node), predictor.node))
-    band = t_intervals(rows.linear_predictor, rows.coordinates, canvas.inference.covariance, confidence)
-    low, high = np.sort([model.link.inverse(band.low), model.link.inverse(band.high)], axis=0)
+    margins = _margins(canvas, rows.coordinates)
+    low, high = np.sort([model.link.inverse(rows.linear_predictor + side) for side in (-margins, margins)], axis=0)
     if not np.isfinite(high).all():
         return []
     return [
         Band(role="fit", name="recommended interval", x=places, y_low=low, y_high=high),
         Line(role="fit", name="fit", x=places, y=model.link.inverse(rows.linear_predictor)),
     ]
+
+
+def _margins(canvas: Canvas, coordinates: Floats) -> Floats:
+    """Half the recommended interval at each place. It is zero at the origin of a model without an intercept."""
+    covariance, varying = canvas.inference.covariance, np.flatnonzero(coordinates.any(axis=1))
+    if not len(varying):
+        return np.zeros(len(coordinates))
+    own = varying if canvas.frame.n <= MOST_ROWS_FOR_EVERY_DF else varying[[0, len(varying) // 2, -1]]
+    quantiles = special.stdtrit(covariance.df(coordinates[own]), (1 + canvas.context.options.confidence) / 2)
+    return np.interp(np.arange(len(coordinates)), own, quantiles) * covariance.standard_errors(coordinates)
 
 
 def added_variable(canvas: Canvas) -> Iterator[Drawing]:
