@@ -99,10 +99,19 @@ def test_counts_that_vary_less_than_a_poissons_have_no_finite_theta(rng):
     assert solved.point.problem.family.theta == np.inf
 
 
-def test_a_fit_that_runs_away_is_not_called_converged(rng):
+def far_from_any_line(rng):
     """No slope through the origin comes near this response, so the first steps overshoot by hundreds of logs."""
-    for _ in range(10):
-        x, y = rng.normal(size=(60, 1)) * rng.lognormal(0, 3, (60, 1)), np.full(60, 3e24) * rng.uniform(1, 1.001, 60)
-        estimate = maximum_likelihood(Problem(POISSON, LOG, y, np.ones(60)), orthonormal(x))
+    x, y = rng.normal(size=(60, 1)) * rng.lognormal(0, 3, (60, 1)), np.full(60, 3e24) * rng.uniform(1, 1.001, 60)
+    return x[:, 0], maximum_likelihood(Problem(POISSON, LOG, y, np.ones(60)), orthonormal(x))
+
+
+def test_a_fit_that_overshoots_still_solves_the_score_equation(rng):
+    for x, estimate in (far_from_any_line(rng) for _ in range(10)):
         scores = estimate.solved.point.scores
-        assert not estimate.is_usable or abs(scores @ x[:, 0]) < 1e-6 * np.abs(scores) @ np.abs(x[:, 0])
+        assert estimate.is_usable
+        assert abs(scores @ x) < 1e-10 * np.abs(scores) @ np.abs(x)
+
+
+def test_a_fit_that_is_cut_short_is_not_called_converged(rng, monkeypatch):
+    monkeypatch.setattr("linecheck.models.glm.irls.MOST_ITERATIONS", 2)
+    assert not any(far_from_any_line(rng)[1].is_usable for _ in range(10))
