@@ -245,8 +245,8 @@ def test_weights_that_move_a_slope_are_evidence_and_no_repair(api, rng):
     t, x = np.arange(600), rng.normal(size=600)
     is_noisy = t >= 300
     data = {"t": t, "x": x, "y": np.where(is_noisy, 2 * x + 3 * rng.normal(size=600), 0.3 * rng.normal(size=600))}
-    answer = api.call("remedies", data, {"formula": "y ~ x", "order_by": "t"})
-    before = coefficient(api.diagnose(data, **BARE))
+    answer = api.call("remedies", data, {"formula": "y ~ x + t"})
+    before = coefficient(api.diagnose(data, "y ~ x + t", **BARE))
     assert "coefficient of x" in find(answer["notes"], code="weights_move_estimates")["message"]
     for remedy in answer["remedies"]:
         after = coefficient(api.diagnose(data, remedy["model"], **BARE))

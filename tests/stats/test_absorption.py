@@ -96,3 +96,13 @@ def test_the_correlation_that_demeaning_hides_is_recovered(length, rho):
     residuals = errors - errors.mean(axis=1, keepdims=True)
     excess = np.sum(residuals[:, 1:] * residuals[:, :-1]) / np.sum(residuals**2) + 1 / length
     assert correlation_before_demeaning(excess, np.full(20_000, length)) == pytest.approx(rho, abs=0.03)
+
+
+def test_levels_linked_in_a_long_chain_are_solved_in_a_few_steps(rng, monkeypatch):
+    monkeypatch.setattr("linecheck.stats.level_equations.MOST_ITERATIONS", 10)
+    rows = np.arange(12_000)
+    first, second = rows // 4, (rows + 2) // 4
+    # Within each pair of rows that share both levels, this sums to zero, so no level can fit any of it.
+    left = np.repeat(rng.normal(size=6000), 2) * (-1.0) ** rows
+    column = left + rng.normal(size=3000)[first] + rng.normal(size=3001)[second]
+    assert Absorption.of([first, second]).residuals(column) == pytest.approx(left, abs=1e-7)

@@ -50,17 +50,7 @@ def score(trial: Trial, original: Trial) -> float:
     if trial.spec.family == "quasipoisson" and original.is_discrete and CheckName.DISTRIBUTION in original.alarms:
         # It gives the counts no distribution, which is no repair of a wrong one.
         points += _harm(CheckName.DISTRIBUTION, original.alarms[CheckName.DISTRIBUTION])
-    if main == CheckName.INFLUENCE and main in trial.alarms:
-        # While outliers stay, a better fit may only have shrunk them. What counts is whether they steer it less.
-        return points + HARM_OF_LEAVING_MAIN * (trial.alarms[main].size >= original.alarms[main].size)
-    return points - _worth_of_fit(trial, original) * min(trial.gain_over(original), 1)
-
-
-def _worth_of_fit(trial: Trial, other: Trial) -> float:
-    """A curve that shows once more terms or the past fit far better was there all along. A new scale can make one."""
-    knows_more = len(trial.slopes.names) > len(other.slopes.names) or trial.rows < trial.span
-    is_unmasked = knows_more and CheckName.LINEARITY in trial.alarms and CheckName.LINEARITY not in other.alarms
-    return CREDIT_FOR_FIT + (_harm(CheckName.LINEARITY, trial.alarms[CheckName.LINEARITY]) if is_unmasked else 0)
+    return points - CREDIT_FOR_FIT * min(trial.gain_over(original), 1)
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
@@ -92,13 +82,7 @@ def _standing(trial: Trial, original: Trial, has_full_repair: bool) -> Standing:
     if trial.has("exclude_rows"):
         # Leaving rows out competes only where they are the main problem, and no model that keeps them passes.
         main = original.verdict.primary_issue
-        is_progress = main not in trial.alarms or (main == CheckName.INFLUENCE and harm(trial) < harm(original))
-        if (
-            has_full_repair
-            or len(trial.steps) > 1
-            or main not in (CheckName.INFLUENCE, CheckName.DATA_QUALITY)
-            or not is_progress
-        ):
+        if has_full_repair or len(trial.steps) > 1 or main not in (CheckName.INFLUENCE, CheckName.DATA_QUALITY):
             return Standing.ONLY_A_CHECK
     elif trial.rows < (1 - MOST_ROWS_LOST) * original.rows:
         return Standing.DISCARDS_ROWS
@@ -148,14 +132,12 @@ def _improves_on(trial: Trial, other: Trial) -> bool:
     adds_slopes = all(subject[0] == "random slope" for subject in trial.subjects - other.subjects)
     if adds_slopes and is_confirmed and trial.alarms.keys() <= other.alarms.keys():
         return True
-    # To end a mere hint is no progress while real problems remain.
-    repairs = [check for check in trial.repairs(other) if not (other.alarms[check].is_hint and trial.alarms)]
     # Almost any further column fits better, so another question must end a problem to be worth asking.
     gain = 0 if trial.assumes(Premise.ANOTHER_QUESTION) else trial.gain_over(other)
     # Real errors seldom follow a structure exactly, so one that takes up most of a problem is worth having.
     eases = trial.has("error_structure") and any(
         alarm.size < other.alarms[check].size / 2 for check, alarm in trial.alarms.items() if check in other.alarms
     )
-    return bool(repairs or gain or eases) and harm(other) > max(
-        harm(trial) - _worth_of_fit(trial, other) * min(gain, 1), 0
+    return bool(trial.repairs(other) or gain or eases) and harm(other) > max(
+        harm(trial) - CREDIT_FOR_FIT * min(gain, 1), 0
     )
