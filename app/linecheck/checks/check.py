@@ -150,6 +150,8 @@ class Check:
     """Among causes of one status, the lowest is repaired first."""
     remedies: Callable[[Case], Iterable[Step]] = lambda _: ()
     """Yields changes to try, most promising first, and refits nothing."""
+    quick_remedies: Callable[[Case], Iterable[Step]] | None = None
+    """The same in another order, for a report that wants only one, if the first is slow to work out."""
     remedy_weight: float = 0
     """How much it counts against a remedy to leave this problem, when it is just large enough to warn."""
 

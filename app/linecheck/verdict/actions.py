@@ -15,8 +15,8 @@ def actions_for(assessment: Assessment, name: CheckName) -> list[Action]:
         name, case = cause, assessment.case(cause)
         if actions := assessment.described(name).actions:
             return actions[:1]
-    spec = assessment.frame.spec
-    for step in assessment.checks[name].remedies(case):
+    spec, check = assessment.frame.spec, assessment.checks[name]
+    for step in (check.quick_remedies or check.remedies)(case):
         changes = {field: value for field, value in step.changes.items() if value != getattr(spec, field)}
         if len(changes) == 1 and None not in changes.values() and step.premise is Premise.NONE:
             return [Action(sentence(step.action), f"/model/{field}", value) for field, value in changes.items()]

@@ -20,5 +20,6 @@ CHECK = Check(
     harm=lambda case: Harm(estimates=case.judgement.status),
     priority=1,  # A wrong mean spoils every later check.
     remedies=remedies.propose,
+    quick_remedies=remedies.propose_at_once,
     remedy_weight=24,
 )

@@ -53,6 +53,14 @@ def propose(case: Case) -> Iterator[Step]:
     yield from scales.powers_of_response(context)
 
 
+def propose_at_once(case: Case) -> Iterator[Step]:
+    """A spline takes a dozen fits to size, so it comes only after the terms that the findings name."""
+    for finding in case.judgement.causes + case.runners_up:
+        if isinstance(finding, LackOfFit) and not (finding.in_zero_part and case.context.frame.formula.zero_part):
+            yield from _for_finding(case.context, finding)
+    yield from propose(case)
+
+
 def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:
     formula = context.frame.formula
     if finding.kind == "intercept":
