@@ -1,6 +1,7 @@
 """Tells causes from symptoms. A cause keeps its alarm when the other checks' repairs are in place."""
 
 from linecheck.checks.evidence import Finding
+from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.checks.influence.findings import Outliers
 from linecheck.schemas.base import CheckName
 from linecheck.verdict import extra_variation, odd_groups, tails, tie_breaks
@@ -89,6 +90,11 @@ def _examine(examiner: Examiner, found: Resolution, name: CheckName) -> Resoluti
 def _with_further_causes(examiner: Examiner, found: Resolution, name: CheckName) -> Resolution:
     """Finds them one after another, each with the earlier ones repaired."""
     others, causes = tie_breaks.repairs_in_place(found, name), found.causes.get(name, [])
+    standard = examiner.standards[name]
+    # A modest fault hides little, so another would already be showing beside it.
+    is_modest = all(standard.size_status(*size) != "fail" for cause in causes for size in cause.sizes.items())
+    if is_modest and len(standard.alarms(found.evidence[name], STRONG_EVIDENCE)) < 2:
+        return found
     while 0 < len(causes) < _most_causes(examiner, name):
         subjects = [cause.subject for cause in causes]
         if not (further := [f for f in examiner.alarms(name, others + causes) if f.subject not in subjects]):

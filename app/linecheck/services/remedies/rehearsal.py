@@ -5,7 +5,7 @@ from dataclasses import replace
 from linecheck.edits.step import Kind, Step
 from linecheck.errors import InputError
 from linecheck.schemas.base import CheckName
-from linecheck.services.remedies.ranking import MOST_REMEDIES, best
+from linecheck.services.remedies.ranking import MOST_REMEDIES, best, score
 from linecheck.services.remedies.sample import Sample
 from linecheck.services.remedies.search import Search, first_steps, worth_building_on
 from linecheck.services.remedies.trial import Alarm, Trial, trial_of
@@ -16,6 +16,8 @@ NEED_EVERY_ROW: tuple[Kind, ...] = ("exclude_rows", "subset", "standard_errors",
 # These are about the few rows or groups that stand out, or are sized in standard errors, which depend on the rows.
 UNSEEN = (CheckName.INFLUENCE, CheckName.RANDOM_EFFECTS)
 MOST_REPLAYED = MOST_REMEDIES + 3
+# A first step that scores this much worse than the best, about one problem's harm, is not worth building on.
+FAR_BEHIND = 20
 
 
 def rehearsal_of(search: Search, sample: Sample | None) -> Search | None:
@@ -42,7 +44,10 @@ def run_rehearsed(search: Search, rehearsal: Search, steps: list[Step], new_colu
         return [_as_seen(trial) for trial in rehearsal.trials[before:]]
 
     expected = extend(search.original, rehearsal.original, [*first_steps(search.original, steps), *new_columns])
-    for trial in worth_building_on(expected, rehearsal.original):
+    starts = worth_building_on(expected, rehearsal.original)
+    for trial in starts:
+        if score(trial, rehearsal.original) > score(starts[0], rehearsal.original) + FAR_BEHIND:
+            break
         if (found := search.replay(trial.steps)) and found.alarms:
             expected += extend(found, trial, search.second_steps(found))
     _replay_best(search, expected, rehearsal.original)
