@@ -11,6 +11,7 @@ from linecheck.prose import shorten
 
 # Beyond this many levels, or with fewer rows in one, the variances are too unsure to weight by.
 MOST_LEVELS, FEWEST_ROWS = 30, 4
+CORRELATION = ("correlation",)
 
 
 def _may_have_structure(context: Context) -> bool:
@@ -47,5 +48,5 @@ def carried_errors(context: Context, may_drift: bool = False) -> Iterator[Step]:
             "The coefficients are read as before, but rest more on the changes between neighbouring rows.",
             Cost.CARRIED_DRIFT if may_drift else Cost.CARRIED_ERRORS,
             {"correlation": "ar1"},
-            ("correlation",),
+            CORRELATION,
         )

@@ -8,6 +8,7 @@ import math
 from enum import IntEnum, auto
 
 from linecheck.checks.registry import CHECKS
+from linecheck.edits import dynamics, structures
 from linecheck.edits.step import Premise
 from linecheck.schemas.base import CheckName
 from linecheck.services.remedies.trial import MUCH_BETTER_AIC, Alarm, Trial
@@ -54,7 +55,8 @@ def score(trial: Trial, original: Trial) -> float:
 
 
 def best(trials: list[Trial], original: Trial) -> list[Trial]:
-    trials = [trial for trial in trials if not _is_outdone(trial, trials) and not _is_wrong_family(trial, trials)]
+    rejections = (_is_outdone, _is_wrong_family, _is_wrong_dynamics)
+    trials = [trial for trial in trials if not any(rejects(trial, trials) for rejects in rejections)]
     useful = [trial for trial in trials if _is_useful(trial, original, trials)]
     has_full_repair = any(not trial.alarms and _keeps_everything(trial, original) for trial in useful)
     by_subjects: dict[frozenset[tuple[str, ...]], Trial] = {}
@@ -114,6 +116,14 @@ def _is_wrong_family(trial: Trial, trials: list[Trial]) -> bool:
     """A family that misses the response's distribution drowns other faults, so one that fits far better replaces it."""
     misses = len(trial.steps) == 1 and trial.has("family") and CheckName.DISTRIBUTION in trial.alarms
     return misses and any(len(other.steps) == 1 and other.has("family") and other.gain_over(trial) for other in trials)
+
+
+def _is_wrong_dynamics(trial: Trial, trials: list[Trial]) -> bool:
+    """Where lags fit far better, the response itself carries over, and AR(1) errors pass with the wrong slopes."""
+    lagged = (trial.subjects - {structures.CORRELATION}) | {dynamics.SUBJECT}
+    return structures.CORRELATION in trial.subjects and any(
+        other.subjects == lagged and other.gain_over(trial) for other in trials
+    )
 
 
 def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
