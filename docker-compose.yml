@@ -1,7 +1,7 @@
 services:
   linecheck:
     build: .
-    image: linecheck:0.1.0
+    image: linecheck:0.3.0
     environment:
       LINECHECK_API_KEYS: ${LINECHECK_API_KEYS:-}
       LINECHECK_CORS_ORIGINS: ${LINECHECK_CORS_ORIGINS:-}

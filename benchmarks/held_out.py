@@ -1,4 +1,4 @@
-"""Scenarios that no rule was tuned on. Keep it so: when one shows a fault, copy its kind to the others and tune there.
+"""Scenarios that are kept apart from tuning. When one shows a fault, copy its kind to the others and tune there.
 
 They share one untidy design, unlike those used for tuning: correlated, skewed and few-valued predictors, uneven groups
 and gaps in time. On the scale of the link, x has the coefficient 1 wherever `has_slope` is set.

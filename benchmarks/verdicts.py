@@ -102,7 +102,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=500, help="for each scenario; a fifth as many from 5,000 rows")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--suite", choices=TUNED, default="linear", help="the recipe is only for the linear one")
-    parser.add_argument("--held-out", action="store_true", help="run the scenarios that no rule was tuned on")
+    parser.add_argument("--held-out", action="store_true", help="run the scenarios that are kept apart from tuning")
     parser.add_argument("--alone", action="store_true", help="leave out the recipe")
     parser.add_argument("--only", default="", help="run the scenarios whose group or name holds this text")
     arguments = parser.parse_args()

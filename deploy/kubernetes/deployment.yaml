@@ -28,7 +28,7 @@ spec:
             matchLabels: {app: linecheck}
       containers:
         - name: linecheck
-          image: linecheck:0.1.0
+          image: linecheck:0.3.0
           ports:
             - {name: http, containerPort: 8000}
           envFrom:

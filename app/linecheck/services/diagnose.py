@@ -74,7 +74,7 @@ def one_check(table: Table, model: ModelSpec, options: Options, name: CheckName)
     return CheckReport(
         data=data_summary(context),
         check=check,
-        plots=plots,
+        plots=sorted(plots, key=lambda plot: check.plots.index(plot.id)),
         notes=[*reading_notes(context.frame), *threshold_notes(options), *canvas.notes_on(plots)],
     )
 

@@ -90,7 +90,7 @@ def alarm(case: Case, finding: Finding) -> Words:
             "for its effect.",
             [
                 f"Add {Name(finding.name).short} to the model, unless it is itself an effect of "
-                f"{response(case.context.frame)}."
+                f"{response(case.context.frame)} or a predictor."
             ],
         )
     if isinstance(finding, Autocorrelation):

@@ -61,6 +61,7 @@ def focus_on(assessment: Assessment) -> Focus | None:
     if alarm and (doubt is None or SEVERITY[alarm.status] >= SEVERITY[doubt.status]):
         summary = sentences.shaken(given, alarm, repaired.figures if repaired else None, doubt, fragility)
     elif doubt:
+        repaired = None if doubt.spoils_every_figure else repaired
         summary = sentences.doubted(given, graded, doubt)
     else:
         summary = sentences.steady(given, graded, next(iter(chosen), None), fragility)

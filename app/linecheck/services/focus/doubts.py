@@ -32,6 +32,8 @@ class Doubt:
     clause: str
     """The fault and what it costs the effect."""
     advice: str
+    spoils_every_figure: bool = False
+    """A bias that no stress removes leaves nothing to report."""
 
 
 def doubts_about(given: Measured, assessment: Assessment) -> list[Doubt]:
@@ -60,7 +62,12 @@ def _from_checks(given: Measured, assessment: Assessment) -> Iterator[Doubt]:
             advice = instruction_for(assessment, name)
             if name == CheckName.DATA_QUALITY:  # What the lost rows would change cannot be known.
                 status, advice = at_most(status, "warn"), "Find out why before you report it."
-            yield Doubt(status, f"{fault_of(assessment, name, causes)}, which {cost}", advice)
+            yield Doubt(
+                status,
+                f"{fault_of(assessment, name, causes)}, which {cost}",
+                advice,
+                status == harm.estimates == "fail",
+            )
 
 
 def _from_shape(given: Measured, fault: str) -> Iterator[Doubt]:
