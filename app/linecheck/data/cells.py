@@ -215,7 +215,8 @@ class Cells:
 
     def _distinct(self) -> tuple[Ints, list[str]]:
         # True equals 1 as a key and NaN equals nothing, so those columns go through their text.
-        cells = list(map(cell_text, self.cells)) if self.types & {bool, float} else self.cells
+        has_odd_keys = float in self.types or {bool, int} <= self.types
+        cells = list(map(cell_text, self.cells)) if has_odd_keys else self.cells
         texts: dict[str, int] = {}
         code_of = {cell: texts.setdefault(cell_text(cell), len(texts)) for cell in dict.fromkeys(cells)}
         return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)), list(texts)
