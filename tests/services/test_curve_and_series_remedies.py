@@ -81,3 +81,12 @@ def test_dates_get_the_calendar_s_seasons(rng, unit, period, term):
     y = x + 2 * rng.normal(size=period)[t % period] + rng.normal(size=len(t))
     data = {"when": (np.datetime64("2001-01", unit) + t).astype("datetime64[m]").astype(str).tolist(), "x": x, "y": y}
     assert formulas(data, order_by="when")[0] == f"y ~ x + {term}(when)"
+
+
+@pytest.mark.parametrize(
+    ("truth", "term"), [(lambda x: -((x - 6) ** 2), "I(x^2)"), (lambda x: (x - 5.5) ** 3, "ns(x, df = 3)")]
+)
+def test_a_curve_s_action_is_the_term_that_its_advice_names(rng, truth, term):
+    x = rng.uniform(1, 10, N)
+    check = linecheck.diagnose({"x": x, "y": truth(x) + rng.normal(size=N)}, "y ~ x").checks["linearity"]
+    assert term in check.advice[0] and term in check.actions[0].value

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import orjson
-
 from linecheck.prose import count, listing, number, quote, sentence, shorten
 from linecheck.render.definition import rows_left_out, why_left_out
 from linecheck.schemas.base import Status, check_title
@@ -82,7 +80,8 @@ def coefficient_cells(coefficient: Coefficient) -> list[str]:
 
 def fit_line(report: Report) -> str:
     fit, data = report.fit, report.data
-    parts = [f"{data.rows_used:,}{f' of {data.rows_received:,}' * (data.rows_used < data.rows_received)} rows"]
+    of_all = f" of {data.rows_received:,}" if data.rows_used < data.rows_received else ""
+    parts = [f"{data.rows_used:,}{of_all} rows"]
     if fit.family != "gaussian":
         return "; ".join([", ".join([*parts, *_family_figures(fit)]), *_random_effects(fit)])
     # R² has no value when nothing is left to explain.
@@ -121,7 +120,7 @@ def _random_effects(fit: FitSummary) -> list[str]:
         bounds = "" if effect.ci_low is None else f" ({figure(effect.ci_low, 3)} to {figure(effect.ci_high, 3)})"
         words = f"{figure(effect.sd)}{bounds} in {'level' if effect.term == '(Intercept)' else shorten(effect.term)}"
         between = f"SD between {count(effect.levels, 'group')} of {shorten(effect.group)}"
-        by_group.setdefault(between, []).append(words + f" (correlation {', '.join(pairs)})" * bool(pairs))
+        by_group.setdefault(between, []).append(words + (f" (correlation {', '.join(pairs)})" if pairs else ""))
     return [f"{between}: {listing(sds, 6)}" for between, sds in by_group.items()]
 
 
@@ -186,17 +185,6 @@ def next_steps(report: Report | Validation) -> list[str]:
     return report.checks[primary].advice if primary else []
 
 
-def next_settings(report: Report) -> list[str]:
-    """Gives the fields that follow the next steps, for a reader who has no buttons."""
-    primary = report.verdict.primary_issue
-    actions = report.checks[primary].actions if primary else []
-    return [
-        f"{action.field[1:].replace('/', '.')} = {shorten(orjson.dumps(action.value).decode(), 200)}"
-        for action in actions
-        if action.value is not None
-    ]
-
-
 def readings(report: Report | Effects | Validation) -> list[str]:
     """What was guessed or left out, which the reader must see before trusting any number."""
     data = report.data
@@ -228,4 +216,4 @@ def _file_guesses(file: FileReading) -> list[str]:
 
 
 def _dropped_in_words(dropped: Dropped) -> str:
-    return why_left_out(dropped) + f" ({rows_left_out(dropped)})" * (dropped.count <= MOST_ROWS_NAMED)
+    return why_left_out(dropped) + (f" ({rows_left_out(dropped)})" if dropped.count <= MOST_ROWS_NAMED else "")

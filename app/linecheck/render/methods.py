@@ -45,7 +45,7 @@ def _fitting(report: Report) -> str:
     fit = report.fit
     kind, estimator = _kind_and_estimator(report)
     levels = [f"each of the {count(absorbed.levels, 'level')} of {absorbed.name}" for absorbed in fit.absorbed]
-    fixed_effects = f", with a fixed effect for {listing(levels, MOST_LISTED)}" * bool(levels)
+    fixed_effects = f", with a fixed effect for {listing(levels, MOST_LISTED)}" if levels else ""
     errors = f", with {structure}" if (structure := error_structure(report.model)) else ""
     return f"We fitted the {kind} {fit.formula} by {estimator}{fixed_effects}{errors}."
 
@@ -76,7 +76,9 @@ def _rows(report: Report) -> str:
     data, subset = report.data, report.model.subset
     if not data.dropped:
         return f"All {count(data.rows_used, 'row')} were used."
-    reasons = [why_left_out(dropped) + f" ({subset})" * (dropped.reason == "subset") for dropped in data.dropped]
+    reasons = [
+        why_left_out(dropped) + (f" ({subset})" if dropped.reason == "subset" else "") for dropped in data.dropped
+    ]
     return (
         f"Of {count(data.rows_received, 'row')}, {data.rows_used:,} were used; "
         f"we left out {listing(reasons, MOST_LISTED)}."
@@ -114,7 +116,7 @@ def _checking(report: Report) -> list[str]:
     return [
         f"We checked {titles('pass', 'warn', 'fail')} with linecheck {report.meta.version}, "
         f"and found {', and '.join(findings) or 'no problem large enough to matter'}.",
-        "The standard errors above allow for this." * _is_allowed_for(report),
+        "The standard errors above allow for this." if _is_allowed_for(report) else "",
         sentence(f"{titles('not_assessed')} could not be checked.") if titles("not_assessed") else "",
     ]
 

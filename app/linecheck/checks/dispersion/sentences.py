@@ -109,4 +109,4 @@ def passing(case: Case, nearest: Finding) -> Words:
     limit = f"With these {frame.n:,} rows, up to about {number(unseen, 2)} times could have gone unseen."
     if is_detected:
         return Words(f"{seen}, too close to matter")
-    return Words(f"{seen}, which is within chance", limit * (unseen > (OVERDISPERSION.fail_at or 0)))
+    return Words(f"{seen}, which is within chance", limit if unseen > (OVERDISPERSION.fail_at or 0) else "")

@@ -110,5 +110,5 @@ def passing(case: Case, nearest: Finding) -> Words:
     weighted = "the weighted residuals" if is_weighted else "the residuals"
     return Words(
         f"The spread of {weighted} shows no clear change with {against}",
-        limit * (unseen > SD_RATIO.warn_at * 1.4),
+        limit if unseen > SD_RATIO.warn_at * 1.4 else "",
     )

@@ -8,12 +8,15 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Threshold
+from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.models.working import WorkingModel
 
 # The root mean square of what the model misses, in residual SDs.
 MISSED_CURVE = Threshold("missed_curve", 0.1, 0.25)
+# The spline that is advised before any refit has sized one.
+ADVISED_DF = 3
 
 Kind = Literal["curve", "interaction", "intercept", "term"]
 Part = Predictor | Grouping
@@ -48,6 +51,11 @@ class LackOfFit(Finding):
     @property
     def along(self) -> tuple[Part, ...]:
         return self.parts
+
+    def is_on_straight_line(self, formula: Formula) -> bool:
+        """Whether the model has no other term in the column along which it bends."""
+        node = self.parts[0].node
+        return node is not None and not any(v.columns & node.columns and v != node for v in formula.variables)
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())

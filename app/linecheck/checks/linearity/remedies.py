@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
-from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
+from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
 from linecheck.checks.linearity.probes import examine
 from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import replacing, with_formula, with_terms
@@ -54,10 +54,16 @@ def propose(case: Case) -> Iterator[Step]:
 
 
 def propose_at_once(case: Case) -> Iterator[Step]:
-    """A spline takes a dozen fits to size, so it comes only after the terms that the findings name."""
+    """First the term that the advice names. A spline takes a dozen fits to size, so a sized one comes last."""
+    context, formula = case.context, case.context.frame.formula
     for finding in case.judgement.causes + case.runners_up:
-        if isinstance(finding, LackOfFit) and not (finding.in_zero_part and case.context.frame.formula.zero_part):
-            yield from _for_finding(case.context, finding)
+        if isinstance(finding, LackOfFit) and not (finding.in_zero_part and formula.zero_part):
+            if finding.kind == "curve" and isinstance(axis := finding.parts[0], Predictor):
+                if finding.bend and finding.is_on_straight_line(formula):
+                    yield from _polynomials(context, axis)
+                elif finding.is_on_straight_line(formula) and axis.distinct > ADVISED_DF + 1:
+                    yield from curves.splines(context, axis, ADVISED_DF)
+            yield from _for_finding(context, finding)
     yield from propose(case)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
-from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
+from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
 from linecheck.checks.narration import Words
 from linecheck.checks.phrases import (
     SEEN_RELIABLY,
@@ -64,12 +64,12 @@ def alarm(case: Case, finding: Finding) -> Words:
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
             [*rescale, "Look for a missing square or interaction among the strongest predictors."],
         )
-    is_straight = not any(v.columns & axis.node.columns and v != axis.node for v in frame.formula.variables)
+    is_straight = finding.is_on_straight_line(frame.formula)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
     term = (
         f"Add I({axis.node.short}^2)"
         if finding.bend and is_straight
-        else f"Use a spline, ns({axis.node.short}, df = 3)"
+        else f"Use a spline, ns({axis.node.short}, df = {ADVISED_DF})"
     )
     can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
     return Words(
@@ -109,4 +109,4 @@ def passing(case: Case, nearest: Finding) -> Words:
         f"With {frame.n:,} rows, a miss of less than about {number(unseen, 1 + (unseen > 1))} residual SDs "
         f"({in_units(case.context, unseen)}) could have gone unseen."
     )
-    return Words("N" + seen[1:], limit * (unseen > (MISSED_CURVE.fail_at or 0)))
+    return Words("N" + seen[1:], limit if unseen > (MISSED_CURVE.fail_at or 0) else "")
