@@ -5,7 +5,7 @@ import pytest
 
 import linecheck
 from tests.samples import seeded
-from tests.support import BARE, find
+from tests.support import BARE, ROOT, find
 
 
 def trial(x, rest, **others):
@@ -347,7 +347,7 @@ def test_without_a_focus_the_summary_leads_with_what_can_be_used(rng):
 def test_no_figure_is_offered_while_a_column_that_biases_it_is_left_out():
     """Within each species, longer bills are deeper. A curve through all three does not show that."""
     report = linecheck.diagnose(
-        "docs/penguins.csv", "bill_depth_mm ~ bill_length_mm", focus="bill_length_mm", candidates=["species"]
+        ROOT / "docs/penguins.csv", "bill_depth_mm ~ bill_length_mm", focus="bill_length_mm", candidates=["species"]
     )
     assert (report.focus.status, report.focus.repaired) == ("fail", None)
     assert "Add species" in report.focus.summary

@@ -13,8 +13,8 @@ EPSILON = float(np.finfo(float).eps)
 PIVOT_TOLERANCE = 1e-10
 # Above this many cells, extended-precision refinement costs more than the last digits are worth.
 REFINEMENT_CELLS = 1_000_000
-# From these reciprocal condition numbers up, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 10.
-ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 0.1, 0.001
+# From these reciprocal condition numbers up, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
+ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 0.1, 0.01
 
 
 @dataclass(frozen=True)
