@@ -14,7 +14,7 @@ def series(rng):
 
 
 def dates(start, step, unit):
-    return (np.datetime64(start, unit) + step * np.arange(N)).astype("datetime64[D]")
+    return (np.datetime64(start, unit) + np.timedelta64(step, unit) * np.arange(N)).astype("datetime64[D]")
 
 
 @pytest.mark.parametrize("case", TERMS["lags"], ids=name_of)
@@ -32,7 +32,7 @@ def test_lags_equal_plm(case):
         (dates("1950", 1, "Y").astype(str), "1 year"),
         (dates("2019-01-01", 7, "D").astype(str), "1 week"),
         (np.busday_offset("1969-12-01", np.arange(N)).astype(str), "1 working day"),
-        ((np.datetime64("2019-01-01T00:00") + 30 * np.arange(N)).astype(str), "30 minutes"),
+        ((np.datetime64("2019-01-01T00:00") + np.timedelta64(30, "m") * np.arange(N)).astype(str), "30 minutes"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

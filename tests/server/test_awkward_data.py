@@ -76,7 +76,7 @@ def random_request(rng):
     g, h = (np.sort(rng.integers(pick(rng, [2, 3, 8, n]), size=n)) for _ in range(2))
     signal = pick(rng, [0 * x, x, x, x**2, x * z, 3.0 * g, x * g, np.exp(np.tanh(x))])
     y = signal + pick(rng, [e, e, e, e * x, e * (g == 0), 1e-9 * e, 0 * e, np.cumsum(e), np.arange(n) == 1])
-    days = np.datetime64("2020-01-01") + rng.permutation(n) * pick(rng, [1, 7, 30])
+    days = np.datetime64("2020-01-01") + rng.permutation(n) * np.timedelta64(pick(rng, [1, 7, 30]), "D")
     data = {"x": x, "z": z, "w": abs(w), "y": y, "g": np.char.add("g", g.astype(str)), "day": days.astype(str)}
     data = {name: values.tolist() for name, values in (data | {"h": rng.permutation(h) % 3 == 0}).items()}
     for name in (name for name in data if rng.random() < 0.08):

@@ -79,7 +79,14 @@ def test_a_response_that_adjusts_slowly_gets_its_lag(rng):
 def test_dates_get_the_calendar_s_seasons(rng, unit, period, term):
     t, x = np.arange(20 * period), rng.normal(size=20 * period)
     y = x + 2 * rng.normal(size=period)[t % period] + rng.normal(size=len(t))
-    data = {"when": (np.datetime64("2001-01", unit) + t).astype("datetime64[m]").astype(str).tolist(), "x": x, "y": y}
+    data = {
+        "when": (np.datetime64("2001-01", unit) + t * np.timedelta64(1, unit))
+        .astype("datetime64[m]")
+        .astype(str)
+        .tolist(),
+        "x": x,
+        "y": y,
+    }
     assert formulas(data, order_by="when")[0] == f"y ~ x + {term}(when)"
 
 

@@ -146,7 +146,7 @@ def test_places_that_only_share_a_gradient_are_unrelated_beside_one(rng):
 
 
 def test_a_slope_that_is_one_step_is_dated(rng):
-    days = np.datetime64("2024-01-01") + np.arange(100)
+    days = np.datetime64("2024-01-01") + np.arange(100) * np.timedelta64(1, "D")
     data = {"day": days.astype(str).tolist(), "y": 4 * (np.arange(100) >= 31) + rng.normal(size=100)}
     step = stress(focus(data, "y ~ day", "day", order_by="day"), "break")
     assert step.status != "pass" and step.change == "with a step at 2024-02-01" and covers(step.effects, 0)

@@ -69,7 +69,7 @@ def test_bands_of_a_number_are_contrasts(data):
 
 
 def test_a_step_function_stands_in_for_its_column(data, rng):
-    data["day"] = (np.datetime64("2001-01-01") + rng.integers(0, 5000, 200)).astype(str)
+    data["day"] = (np.datetime64("2001-01-01") + rng.integers(0, 5000, 200) * np.timedelta64(1, "D")).astype(str)
     years = np.array([float(day[:4]) for day in data["day"]])
     expected = effects(data | {"year": years}, "y ~ poly(year, 2) + year:z")["year", None]
     found = effects(data, "y ~ poly(year(day), 2) + year(day):z")["day", None]
