@@ -145,7 +145,10 @@ def _defaults_in_words(schema: Json) -> Json:
 
 
 def _prefill_forms(schemas: Json) -> None:
-    """Swagger UI fills a form from each field's own example, and makes one up (`sheet=string`) where there is none."""
+    """Swagger UI fills a form from each field's own example, and makes one up (`sheet=string`) where there is none.
+
+    It cannot show a blank list, so the samples give every list a value.
+    """
     for name, endpoint in ENDPOINTS.items():
         for field, about in schemas[endpoint.schema.__name__]["properties"].items() if endpoint.takes_form else ():
             if field != "file":

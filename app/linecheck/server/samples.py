@@ -32,8 +32,12 @@ SAMPLE_REQUESTS: dict[str, dict[str, Any]] = {
         "predictions": {"observed": "dist", "predicted": "forecast"},
     },
     "verdict": PLAIN,
-    "batch": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track"},
-    "regression_table": {"data": CARS, "models": [PLAIN["model"], {"formula": "sqrt(dist) ~ speed"}]},
+    "batch": PLAIN | {"data": CARS | {"track": ["north", "south"] * 6}, "by": "track", "responses": ["dist"]},
+    "regression_table": {
+        "data": CARS,
+        "models": [PLAIN["model"], {"formula": "sqrt(dist) ~ speed"}],
+        "names": ["Plain", "Root"],
+    },
 }
 MOST_ITEMS, DIGITS = 2, 4
 
