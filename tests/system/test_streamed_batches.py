@@ -6,8 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from tests.server.test_faults import is_running, paused, post, temporary_files, wait_for_jobs, workers
 from tests.support import head, serving, wait_until
+from tests.system.test_faults import is_running, paused, post, temporary_files, wait_for_jobs, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
 
