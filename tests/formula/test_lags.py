@@ -28,7 +28,7 @@ def test_lags_equal_plm(case):
         (1950 + 5 * np.arange(N), "5 in 't'"),
         ((1990 + np.arange(N) / 12).round(2), "0.0833 in 't'"),
         (dates("2019-01", 1, "M").astype(str), "1 month"),
-        ((dates("2019-01", 3, "M") - 1).astype(str), "3 months"),
+        ((dates("2019-01", 3, "M") - np.timedelta64(1, "D")).astype(str), "3 months"),
         (dates("1950", 1, "Y").astype(str), "1 year"),
         (dates("2019-01-01", 7, "D").astype(str), "1 week"),
         (np.busday_offset("1969-12-01", np.arange(N)).astype(str), "1 working day"),
