@@ -58,13 +58,19 @@ def propose_at_once(case: Case) -> Iterator[Step]:
     context, formula = case.context, case.context.frame.formula
     for finding in case.judgement.causes + case.runners_up:
         if isinstance(finding, LackOfFit) and not (finding.in_zero_part and formula.zero_part):
-            if finding.kind == "curve" and isinstance(axis := finding.parts[0], Predictor):
-                if finding.bend and finding.is_on_straight_line(formula):
-                    yield from _polynomials(context, axis)
-                elif finding.is_on_straight_line(formula) and axis.distinct > ADVISED_DF + 1:
-                    yield from curves.splines(context, axis, ADVISED_DF)
+            yield from _advised_curve(context, finding)
             yield from _for_finding(context, finding)
     yield from propose(case)
+
+
+def _advised_curve(context: Context, finding: LackOfFit) -> Iterator[Step]:
+    axis = finding.parts[0] if finding.kind == "curve" else None
+    if not isinstance(axis, Predictor) or not finding.is_on_straight_line(context.frame.formula):
+        return
+    if finding.bend:
+        yield from _polynomials(context, axis)
+    elif axis.distinct > ADVISED_DF + 1:
+        yield from curves.splines(context, axis, ADVISED_DF)
 
 
 def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:

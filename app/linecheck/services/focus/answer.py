@@ -62,7 +62,7 @@ def focus_on(assessment: Assessment) -> Focus | None:
         summary = sentences.shaken(given, alarm, repaired.figures if repaired else None, doubt, fragility)
     elif doubt:
         repaired = None if doubt.spoils_every_figure else repaired
-        summary = sentences.doubted(given, graded, doubt)
+        summary = sentences.doubted(given, graded, alarm, doubt)
     else:
         summary = sentences.steady(given, graded, next(iter(chosen), None), fragility)
     status = worst(["pass", *(each.status for each in (alarm, doubt) if each)])

@@ -46,8 +46,7 @@ def shaken(given: Measured, worst: Graded, repaired: Figures | None, doubt: Doub
     )
 
 
-def doubted(given: Measured, graded: list[Graded], doubt: Doubt) -> str:
-    alarm = max((each for each in graded if is_alarm(each.status)), key=lambda each: each.rank, default=None)
+def doubted(given: Measured, graded: list[Graded], alarm: Graded | None, doubt: Doubt) -> str:
     but = ". No stress moves it beyond chance, but" if graded and not alarm else ", but"
     lead = f"{_as_fitted(given, given.figures)}{but} {doubt.clause}."
     return within_words([(0, lead), (1, of_stress(given, alarm) if alarm else ""), (0, doubt.advice)])
