@@ -4,6 +4,7 @@ import math
 import mmap
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 ROOT = Path("/")
@@ -29,9 +30,10 @@ def memory_bytes(root: Path = ROOT) -> int:
     return min(limits)
 
 
+@cache
 def keep_freed_memory() -> None:
     """Once glibc has freed a block this large, it reuses smaller ones rather than fault each in afresh."""
-    bytes(2**24)
+    bytes(2**25 - 2**14)
 
 
 def _cgroups(controller: str, root: Path) -> Iterator[Path]:

@@ -1,7 +1,7 @@
 """An Arrow table → a Table. Data frames, Parquet, SPSS and Stata files all come this way."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, cast
@@ -14,7 +14,7 @@ from pyarrow import types
 from linecheck.arrays import Floats, Ints
 from linecheck.data.cells import Cells, cell_text
 from linecheck.data.column import FIRST_DAY, LAST_DAY, Numeric
-from linecheck.data.content import CellSource, Content, Typed
+from linecheck.data.content import CellSource, Coded, Content, Typed
 from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.shapes import by_name
 from linecheck.data.table import ROW_NAMES, Table, cells_of, check_size
@@ -108,8 +108,10 @@ def _plain_content(column: pa.ChunkedArray) -> Content:
         if kind.tz is None:
             return universal
         return Typed(Numeric.of_times(days, _seconds(pc.local_timestamp(column)) / SECONDS_A_DAY))
-    if types.is_boolean(kind) or types.is_null(kind):
+    if types.is_null(kind):
         return column.to_pylist()
+    if types.is_boolean(kind):
+        return Coded([False, True, None], column.cast(pa.int64()).fill_null(2).to_numpy())
     if types.is_fixed_size_binary(kind):  # Such as a UUID.
         return [None if value is None else value.hex() for value in column.to_pylist()]
     if not types.is_dictionary(kind):
@@ -168,15 +170,12 @@ def _category(name: str, column: pa.ChunkedArray, keeps_order: bool) -> Typed:
     return Typed(category, notes=cells.notes)
 
 
-def _decoded(column: pa.ChunkedArray) -> tuple[list[Any], list[Any]]:
-    """A dictionary column's cells and its distinct values. Rows share their value, so a long one is held once."""
-    cells: list[Any] = []
-    levels: list[Any] = []
-    for chunk in column.unify_dictionaries().chunks:
-        levels = levels or _levels(chunk.dictionary)
-        indices = chunk.indices.cast(pa.int64()).fill_null(-1).to_numpy()
-        cells += np.array([*levels, None], dtype=object)[indices].tolist()
-    return cells, levels
+def _decoded(column: pa.ChunkedArray) -> tuple[Coded, list[Any]]:
+    """A dictionary column's cells, and its values in their stored order."""
+    chunks = column.unify_dictionaries().chunks
+    levels = _levels(chunks[0].dictionary) if chunks else []
+    indices = pa.chunked_array([chunk.indices.cast(pa.int64()) for chunk in chunks], pa.int64())
+    return Coded([*levels, None], indices.fill_null(len(levels)).to_numpy()), levels
 
 
 def _levels(dictionary: pa.Array) -> list[Any]:
@@ -192,7 +191,7 @@ def _levels(dictionary: pa.Array) -> list[Any]:
 
 def _cells(column: pa.ChunkedArray) -> list[Any]:
     content = column_content(pa.field("", column.type), column)
-    return cells_of(content.column) if isinstance(content, Typed) else cast(list[Any], content)
+    return cells_of(content.column) if isinstance(content, Typed) else list(cast(Sequence[Any], content))
 
 
 def is_text(kind: pa.DataType) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -13,6 +14,7 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.codes import NoteCode
 from linecheck.data.collation import alphabetical
 from linecheck.data.column import BOOLEAN_LEVELS, EPOCH, Category, Column, Numeric, whole_numbers_as_names
+from linecheck.data.content import Coded
 from linecheck.data.periods import period_start
 from linecheck.data.spellings import spellings_of_one_word
 from linecheck.errors import DataError
@@ -98,7 +100,9 @@ class Cells:
     def __init__(self, cells: Sequence[Any], name: str, pointer: str, row_name: Callable[[int], str]) -> None:
         self.cells, self.name, self.pointer, self.row_name = cells, name, pointer, row_name
         self.notes: list[Note] = []
-        self.types = set(map(type, cells))
+        self._values: Sequence[Any] = cells.values if isinstance(cells, Coded) else cells
+        self._of_rows: Ints | slice = cells.codes if isinstance(cells, Coded) else slice(None)
+        self.types = set(map(type, self._values))
         if not self.types <= CELL_TYPES:
             row = next(i for i, cell in enumerate(cells) if type(cell) not in CELL_TYPES)
             raise self._error(row, "a list or an object", "A cell must be a number, text, true, false or null.")
@@ -106,12 +110,12 @@ class Cells:
     def typed(self, as_number: bool = False) -> Column:
         if self.types <= NUMBER_TYPES:
             try:
-                return self._finite(np.array(self.cells, dtype=float))
+                return self._finite(np.array(self._values, dtype=float)[self._of_rows])
             except OverflowError:
                 pass  # An integer beyond a float's range: the text path names its row.
-        if self.types == {str} and NUMBER_CHARACTERS.fullmatch("".join(self.cells)):
+        if self.types == {str} and NUMBER_CHARACTERS.fullmatch("".join(self._values)):
             with suppress(ValueError):
-                return self._finite(np.array([cell or "nan" for cell in self.cells], dtype=float))
+                return self._finite(np.array([cell or "nan" for cell in self._values], dtype=float)[self._of_rows])
         codes, texts = self._distinct()
         blank = np.array([text.lower() in MISSING_WORDS for text in texts])
         booleans, unread = _read_all(read_boolean, texts, blank)
@@ -148,8 +152,8 @@ class Cells:
         """Every distinct cell as a level, however it looks: identifiers keep their zeros and all their digits."""
         if self.types <= NUMBER_TYPES:
             with suppress(OverflowError):
-                if (category := whole_numbers_as_names(np.array(self.cells, dtype=float))) is not None:
-                    return category
+                if (category := whole_numbers_as_names(np.array(self._values, dtype=float))) is not None:
+                    return replace(category, codes=category.codes[self._of_rows])
         return self._category(*self._distinct())
 
     def as_written(self) -> Category:
@@ -161,7 +165,7 @@ class Cells:
         """Whether a category would keep what `typed` does not: the answer None, 2019-Q1, or 1.10 beside 1.1."""
         if str not in self.types:
             return False
-        texts = {cell_text(cell) for cell in set(self.cells)}
+        texts = {cell_text(cell) for cell in set(self._values)}
         return any(text.lower() in ANSWERS or period_start(text) for text in texts) or bool(_equal_numbers(texts))
 
     def _category(self, codes: Ints, texts: list[str]) -> Category:
@@ -216,10 +220,10 @@ class Cells:
     def _distinct(self) -> tuple[Ints, list[str]]:
         # True equals 1 as a key and NaN equals nothing, so those columns go through their text.
         has_odd_keys = float in self.types or {bool, int} <= self.types
-        cells = list(map(cell_text, self.cells)) if has_odd_keys else self.cells
+        cells = list(map(cell_text, self._values)) if has_odd_keys else self._values
         texts: dict[str, int] = {}
         code_of = {cell: texts.setdefault(cell_text(cell), len(texts)) for cell in dict.fromkeys(cells)}
-        return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells)), list(texts)
+        return np.fromiter(map(code_of.__getitem__, cells), np.intp, len(cells))[self._of_rows], list(texts)
 
     def _finite(self, values: Floats, is_date: bool = False) -> Numeric:
         if (infinite := np.isinf(values)).any():

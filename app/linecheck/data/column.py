@@ -118,7 +118,10 @@ class Category:
         return self.codes == np.arange(first_level, len(self.levels))[:, None]
 
     def texts(self) -> list[str]:
-        return [self.levels[code] if code >= 0 else "" for code in self.codes.tolist()]
+        if len(self.levels) > len(self.codes):
+            return [self.levels[code] if code >= 0 else "" for code in self.codes.tolist()]
+        texts: list[str] = np.array([*self.levels, ""], dtype=object)[self.codes].tolist()
+        return texts
 
 
 Column = Numeric | Category

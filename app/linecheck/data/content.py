@@ -1,10 +1,12 @@
 """The forms in which a reader hands a column to a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from linecheck.arrays import Floats
+import numpy as np
+
+from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.schemas.base import Note
 
@@ -19,6 +21,28 @@ class Typed:
     notes: Sequence[Note] = ()
     first_days: Callable[[], Numeric] | None = None
     """For numbers that count periods, such as Stata's months: makes them dates."""
+
+
+class Coded(Sequence[Any]):
+    """Cells that repeat, held as each distinct one and where it stands, so that typing them is not a loop over rows."""
+
+    def __init__(self, values: Sequence[Any], codes: Ints) -> None:
+        firsts = np.full(len(values), len(codes))
+        np.minimum.at(firsts, codes, np.arange(len(codes)))
+        order = np.argsort(firsts)
+        self.values = [values[i] for i in order[: np.count_nonzero(firsts < len(codes))].tolist()]
+        """Those that occur, in the order in which they first do."""
+        self.codes = np.argsort(order)[codes]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> Any:
+        codes = self.codes[rows]
+        return [self.values[code] for code in codes.tolist()] if isinstance(rows, slice) else self.values[codes]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.values.__getitem__, self.codes.tolist())
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import infer_dtype
 
 from linecheck.data.arrow import arrow_content, table_from_arrow
 from linecheck.data.cells import CELL_TYPES, cell_text
@@ -110,13 +111,17 @@ def _content(name: str, values: Any, pointer: str) -> Content:
     if isinstance(getattr(values, "dtype", None), pd.SparseDtype):
         values = np.asarray(values)
     # Arrow would give a mix of Python objects the type of the first, such as taking 7 after a date for a date.
-    if not isinstance(values, Sequence) and str(getattr(values, "dtype", "")) != "object":
+    if not isinstance(values, Sequence) and (not _holds_objects(values) or infer_dtype(values) == "string"):
         with suppress(*NOT_FOR_ARROW):
             values = _as_arrow(values)
     if isinstance(values, pa.ChunkedArray):
         return arrow_content(pa.field(name, values.type), lambda: values, pointer)
     cells = values.tolist() if isinstance(values, pd.Series) and values.dtype == object else list(values)
     return cells if set(map(type, cells)).issubset(CELL_TYPES) else [plain(cell) for cell in cells]
+
+
+def _holds_objects(values: Any) -> bool:
+    return str(getattr(values, "dtype", "")) == "object"
 
 
 def _is_one_a_row(values: Any) -> bool:

@@ -5,7 +5,7 @@ import re
 from linecheck.arrays import Ints
 from linecheck.data.cells import read_date, read_number
 from linecheck.data.column import Category
-from linecheck.data.content import Content, Typed
+from linecheck.data.content import Coded, Content, Typed
 from linecheck.prose import listing, row_name
 
 LETTER = re.compile(r"[^\W\d_]")
@@ -38,6 +38,8 @@ def holds_names(content: Content) -> bool:
     """Whether every cell is a different piece of text, and not a number or a date."""
     if isinstance(column := content.column if isinstance(content, Typed) else content, Category):
         content = column.texts()
+    if isinstance(content, Coded):
+        content = content.values if len(content.values) == len(content) else [None]
     if not isinstance(content, list | tuple) or not all(isinstance(cell, str) for cell in content):
         return False
     return _are_words([cell.strip() for cell in content[:100]]) and len(set(content)) == len(content)

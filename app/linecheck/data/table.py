@@ -10,7 +10,7 @@ from linecheck.arrays import NO_ROWS, Ints
 from linecheck.codes import NoteCode
 from linecheck.data.cells import Cells, cell_text
 from linecheck.data.column import Category, Column, Numeric, date_text, whole_numbers_as_names
-from linecheck.data.content import CellSource, Content, Typed, WrittenNumbers
+from linecheck.data.content import CellSource, Coded, Content, Typed, WrittenNumbers
 from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.number_dates import declared_dates, undeclared_date_notes
 from linecheck.data.row_names import MOST_LABELLED, holds_names, name_rows
@@ -240,7 +240,7 @@ class Table:
             content = Typed(content)
         elif isinstance(content, WrittenNumbers):
             content = content.cells()
-        if not isinstance(content, list | tuple | Typed):
+        if not isinstance(content, list | tuple | Coded | Typed):
             raise DataError(
                 f"Column {quote(name)} must be a list of values, such as [1, 2, 3].", pointer, cause="malformed_table"
             )

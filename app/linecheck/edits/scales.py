@@ -41,10 +41,11 @@ def may_be_code(predictor: Predictor) -> bool:
 
 def is_square_of(square: Predictor, root: Predictor) -> bool:
     """Whether a column was made as another's square, as a table may hold both age and its square."""
-    if square is root or root.distinct <= 2:
+    if square is root or root.distinct <= 2 or square.low < 0:
         return False
     squares = root.column.values**2
-    return np.allclose(square.column.values * squares.max(), squares * square.high, rtol=1e-4, atol=0)
+    expected = squares * square.high
+    return bool((np.abs(square.column.values * squares.max() - expected) <= 1e-4 * expected).all())
 
 
 def can_log(context: Context, predictor: Predictor) -> bool:

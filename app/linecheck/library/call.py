@@ -14,6 +14,7 @@ from linecheck.errors import DataError, InputError, ModelError
 from linecheck.library.keywords import FIELDS, Part
 from linecheck.library.statsmodels_results import is_result, refit_of
 from linecheck.limits import Limits, check_limit, limited_to
+from linecheck.machine import keep_freed_memory
 from linecheck.prose import listing, quote, shorten, suggestion
 from linecheck.schemas.files import Upload
 from linecheck.schemas.requests import ModelSpec
@@ -67,6 +68,7 @@ class Call:
             return self._answer_for_result(use_case, data, fields, serve)
         request = validated(USE_CASES[use_case].schema, {"data": None, "options": self.parts["options"], **fields})
         respond = serve or USE_CASES[use_case].serve
+        keep_freed_memory()
         with limited_to(self.limits):
             if is_file(data):
                 return answer_from_file(upload_of(data, self.parts["reading"]), lambda table: respond(table, request))

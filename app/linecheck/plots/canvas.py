@@ -121,10 +121,12 @@ class RowCanvas(ABC):
         if (source_rows := self.frame.table.source_rows) is not None:
             points.source_row = source_rows[row]
         if only is not None and not only.all():
-            kept = np.flatnonzero(only).tolist()
+            kept = np.flatnonzero(only)
             for key, values in vars(points).items():
-                if isinstance(values, np.ndarray | list):
-                    setattr(points, key, values[only] if isinstance(values, np.ndarray) else [values[i] for i in kept])
+                if isinstance(values, np.ndarray):
+                    setattr(points, key, values[kept])
+                elif isinstance(values, list):
+                    setattr(points, key, [values[i] for i in kept.tolist()])
         return points
 
     def telling(self, items: Sequence[Item], name: Callable[[Item], str]) -> list[Item]:

@@ -37,7 +37,7 @@ def qq_by_group(canvas: Canvas) -> Iterator[Drawing]:
 def histogram_by_group(canvas: Canvas) -> Iterator[Drawing]:
     for variable, level, members in _subgroups(canvas):
         drawing = _histogram(
-            canvas, np.sort(canvas.model.residuals.plotted[members]), f"Residuals where {variable} is {level}"
+            canvas, np.sort(canvas.model.residuals.plotted.compress(members)), f"Residuals where {variable} is {level}"
         )
         yield replace(drawing, variable=variable, level=level)
 
@@ -61,18 +61,19 @@ def _subgroups(canvas: Canvas) -> Iterator[tuple[str, str, Bools]]:
 
 def _qq(canvas: Canvas, members: Bools, title: str, is_pooled: bool = False) -> Drawing:
     residuals = canvas.model.residuals.normal
-    ordered, shown = np.sort(residuals[members]), residuals[canvas.shown]
+    ordered, shown = np.sort(residuals.compress(members)), residuals[canvas.shown]
     n, only = len(ordered), members[canvas.shown]
-    order = np.argsort(np.where(only, shown, np.inf))
+    order = np.flatnonzero(only)
+    order = order[np.argsort(shown[order])]
     # Equal residuals take successive ranks.
     firsts, steps = np.searchsorted(ordered, shown[order]), np.arange(len(order))
-    ranks = np.empty(len(order))
-    ranks[order] = np.minimum(np.maximum.accumulate(firsts - steps) + steps, n - 1)
+    quantiles = np.empty(len(shown))
+    quantiles[order] = qq.theoretical_quantiles(np.minimum(np.maximum.accumulate(firsts - steps) + steps, n - 1), n)
     # Quantile residuals are not scaled to an SD of 1, so their band follows their own, as a subgroup's does.
     are_quantile = "quantile_residual" in canvas.model.residuals.by_family
     x, y, drawn = _qq_frame(ordered, canvas.context.options.confidence, is_pooled and not are_quantile)
     y.label = canvas.model.residuals.label if are_quantile else y.label
-    drawn.append(canvas.points("residuals", qq.theoretical_quantiles(ranks, n), shown, only))
+    drawn.append(canvas.points("residuals", quantiles, shown, only))
     return Drawing(title, x, y, drawn, n_total=n)
 
 
@@ -80,7 +81,8 @@ def _qq_frame(ordered: Floats, confidence: float, is_pooled: bool) -> tuple[Axis
     places, low, high = qq.simultaneous_band(len(ordered), confidence)
     if not is_pooled:
         # A subgroup's own level and spread are other checks' business.
-        low, high = (ordered.mean() + ordered.std() * edge for edge in (low, high))
+        mean, sd = ordered.mean(), ordered.std()
+        low, high = mean + sd * low, mean + sd * high
     x = layers.framing("normal quantile", places[0], places[-1])
     y = layers.framing(
         "standardized residual", min(ordered[0], places[0] * is_pooled), max(ordered[-1], places[-1] * is_pooled)

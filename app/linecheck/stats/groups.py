@@ -8,6 +8,9 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.stats.outcome import Outcome, f_test
 
+# Groups this large are sorted one at a time, as sorting values is several times faster than finding their order.
+LARGE_GROUP = 60
+
 
 def group_sums(columns: Floats, codes: Ints, times: Floats | None = None) -> Floats:
     """Shape (n, k) → (groups, k)."""
@@ -22,8 +25,8 @@ def places_in_groups(codes: Ints) -> Floats:
 
 
 def group_order(codes: Ints) -> Ints:
-    """The stable order of rows by group. NumPy sorts 16-bit integers in linear time."""
-    return np.argsort(codes.astype(np.uint16) if codes.max() < 2**16 else codes, kind="stable")
+    """The stable order of rows by group. NumPy sorts integers of 8 and 16 bits in linear time."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
 
 
 def sorted_quantiles(ordered: Floats, shares: Iterable[float]) -> list[float]:
@@ -42,18 +45,25 @@ class SortedGroups:
 
     values: Floats
     rows: Ints
+    """Group after group, but in no order within one."""
     groups: Ints
     starts: Ints
     sizes: Ints
 
     @classmethod
-    def of(cls, values: Floats, codes: Ints, order: Ints | None = None) -> "SortedGroups":
-        """`order` sorts the values, and saves doing so again for each of several groupings."""
-        rows = np.argsort(values) if order is None else order
-        rows = rows[group_order(codes[rows])]
+    def of(cls, values: Floats, codes: Ints) -> "SortedGroups":
         sizes = np.bincount(codes)
         groups = np.flatnonzero(sizes)
-        return cls(values[rows], rows, groups, np.cumsum(sizes[groups]) - sizes[groups], sizes[groups])
+        ends = sizes[groups].cumsum()
+        starts = ends - sizes[groups]
+        if len(values) < LARGE_GROUP * len(groups):
+            rows = np.argsort(values)
+            ordered = values[rows := rows[group_order(codes[rows])]]
+        else:
+            ordered = values[rows := group_order(codes)]
+            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+                ordered[start:end].sort()
+        return cls(ordered, rows, groups, starts, sizes[groups])
 
     def span(self, i: int) -> slice:
         return slice(self.starts[i], self.starts[i] + self.sizes[i])

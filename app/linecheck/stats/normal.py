@@ -103,8 +103,13 @@ def jarque_bera(values: Floats) -> Outcome:
 def quantile_gap(ordered: Floats) -> float:
     """The root mean square distance from the best normal Q-Q line, in SDs, less what chance alone gives."""
     n = len(ordered)
-    scores = _shapiro_weights(n) if n <= SHAPIRO_MAX_ROWS else standardise(normal_scores(n))
+    scores = _shapiro_weights(n) if n <= SHAPIRO_MAX_ROWS else _unit_scores(n)
     return math.sqrt(max(1 - float(scores @ standardise(ordered)) ** 2 - 1 / n, 0.0))
+
+
+@lru_cache(maxsize=4)
+def _unit_scores(n: int) -> Floats:
+    return standardise(normal_scores(n))
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,5 @@
 """The tie-breaks for counts that vary too much. Extra zeros and outliers make overdispersion, and it makes both."""
 
-import math
 from dataclasses import replace
 
 from linecheck.checks.dispersion import probes as dispersion
@@ -12,7 +11,7 @@ from linecheck.checks.influence.findings import Outliers
 from linecheck.edits.zeros import for_counts
 from linecheck.errors import InputError
 from linecheck.models.fitting import fit_frame
-from linecheck.models.glm.families import POISSON, negative_binomial, quasi
+from linecheck.models.glm.families import POISSON, quasi
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.schemas.base import CheckName
 from linecheck.verdict.examiner import Examiner
@@ -61,8 +60,7 @@ def zeros_must_yield_to_the_remedy(examiner: Examiner, found: Resolution) -> Res
     if not any(isinstance(f, WrongZeros) and f.is_excess for f in examiner.alarms(CheckName.DISTRIBUTION)):
         return found
     base, spread = distribution_of(examiner.base), spreads[0]
-    wider = base.refitted(replace(base.point.problem, family=negative_binomial(base.family.theta or math.inf)))
-    probe, zeros = probe_zeros(wider, ZEROS_SHARE)
+    probe, zeros = probe_zeros(base.as_negative_binomial, ZEROS_SHARE)
     if not zeros.is_excess or examiner.standards[CheckName.DISTRIBUTION].grade(zeros) == "pass":
         return found
     hurdle, rival = _hurdle(examiner), base.refitted(replace(base.point.problem, family=quasi(POISSON)))

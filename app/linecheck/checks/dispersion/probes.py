@@ -11,7 +11,7 @@ from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
 from linecheck.checks.quantile_probes import on_quantile_residuals
 from linecheck.inference.errors import Inference
 from linecheck.models.context import Context
-from linecheck.models.glm.families import negative_binomial, quasi
+from linecheck.models.glm.families import quasi
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
 from linecheck.stats.counts import dispersion_test
@@ -49,11 +49,11 @@ class WrongDispersion(Finding):
         """Lets the variance be a multiple of the family's, or grow faster than that, whichever is more likely."""
         working = distribution_of(working)
         problem, trials = working.point.problem, working.outcomes.trials
-        multiple = working.refitted(replace(problem, family=quasi(problem.family)))
+        multiple = working.as_quasi
         if self.ratio < 1:
             return multiple
         if self.is_of_counts:
-            faster = working.refitted(replace(problem, family=negative_binomial(math.inf)))
+            faster = working.as_negative_binomial
         else:
             # Williams's (1982) weights, for trials that are correlated within a row.
             correlation = min((self.ratio - 1) / float(np.mean(trials - 1)), 1)

@@ -59,9 +59,11 @@ class WrongZeros(Finding):
 
 def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
     scatter, observed = working.fitted_scatter, int(np.count_nonzero(working.observed == 0))
-    # A level's rows share out its total, so with leverage h each is zero with chance (1 - h)^(mean / h).
-    shares = np.clip(working.solver.levels.leverage, 1e-300, 1 - 1e-9)
-    chances = _chances_of_zero(scatter) ** (-np.log1p(-shares) / shares)
+    chances = _chances_of_zero(scatter)
+    if working.frame.absorbed:
+        # A level's rows share out its total, so with leverage h each is zero with chance (1 - h)^(mean / h).
+        shares = np.clip(working.solver.levels.leverage, 1e-300, 1 - 1e-9)
+        chances **= -np.log1p(-shares) / shares
     expected, variance = float(chances.sum()), float(chances @ (1 - chances))
     left = max(variance - _variance_taken_up(working, scatter, chances), LEAST_VARIANCE_LEFT * variance)
     test, is_excess = zeros_test(observed - expected, left * working.design_effect), observed > expected

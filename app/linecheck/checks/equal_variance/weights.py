@@ -76,13 +76,15 @@ def _through_predictors(context: Context, spread: SpreadAlong) -> list[str]:
                 terms.append((None, f"({_is_level(factor.node, level)})", 1.0 * (factor.category.codes == code)))
     if not terms:
         return []
-    columns = np.array([values - values.mean() for _, _, values in terms]).T
-    sds = columns.std(axis=0) + 1e-300
-    effects = np.linalg.lstsq(columns / sds, np.log(spread.relative))[0]
+    columns = np.array([values - values.mean() for _, _, values in terms])
+    sds = columns.std(axis=1) + 1e-300
+    columns /= sds[:, None]
+    gram, pulls = columns @ columns.T, columns @ np.log(spread.relative)
+    effects = np.linalg.lstsq(gram, pulls, rcond=1e-12)[0]
     chosen = [j for j in np.argsort(-np.abs(effects))[:MOST_VARIABLES] if abs(effects[j]) >= SLIGHTEST_EFFECT]
     texts = []
     for kept in (sorted(chosen[:count]) for count in range(len(chosen), 0, -1)):
-        slopes = -2 * np.linalg.lstsq(columns[:, kept] / sds[kept], np.log(spread.relative))[0] / sds[kept]
+        slopes = -2 * np.linalg.lstsq(gram[np.ix_(kept, kept)], pulls[kept], rcond=1e-12)[0] / sds[kept]
         parts = [_exponent(terms[j][0], terms[j][1], slope) for j, slope in zip(kept, slopes.tolist(), strict=True)]
         signed = [f"- {part[1:]}" if slope < 0 else f"+ {part}" for part, slope in zip(parts, slopes, strict=True)]
         texts.append(f"exp({' '.join(parts[:1] + signed[1:])})")

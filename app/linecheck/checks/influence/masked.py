@@ -20,12 +20,11 @@ def masked_rows(working: WorkingModel) -> Ints:
     if working.n < max(ROWS_A_COEFFICIENT * width, FEWEST_ROWS) or width > MOST_COEFFICIENTS:
         return none
     misses = np.abs(trimmed_residuals(working.basis, working.residuals, KEPT_SHARE))
-    order = np.argsort(misses)
-    sizes = misses[order]
+    sizes = np.sort(misses)
     within = np.arange(1, working.n)
     sds = np.sqrt(np.cumsum(sizes[:-1] ** 2) / np.maximum(within - width, 1))
     # On a coarse scale the majority can lie exactly on a line, which sets nothing apart.
     has_spread = sds > 1e-6
     is_gap = (sizes[1:] > SEPARATION * sizes[:-1]) & (sizes[1:] > FAR_OUT * sds) & (within >= KEPT_SHARE * working.n)
     gaps = np.flatnonzero(is_gap & has_spread)
-    return order[gaps[0] + 1 :] if len(gaps) else none
+    return np.argsort(misses)[gaps[0] + 1 :] if len(gaps) else none

@@ -47,5 +47,5 @@ def _is_too_lumpy(context: Context) -> bool:
 
 def inherits_skew(working: WorkingModel, reaches: Iterable[Floats]) -> bool:
     """Whether an estimate is too skewed for its interval. Each of `reaches` weights the rows, and has length 1."""
-    imbalance = max(abs(np.sum(reach**3)) for reach in reaches)
+    imbalance = max(abs((reach * reach) @ reach) for reach in reaches)
     return bool((imbalance * skewness_and_kurtosis(working.residuals)[0]) ** 2 > 1 / DF_PER_SQUARED_SKEWNESS)

@@ -102,12 +102,11 @@ def shape_of(values: Floats, share: float) -> tuple[Probe, Finding]:
 
 def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
     """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
-    rows = working.solver.levels.is_distinct
+    rows = slice(None) if (is_distinct := working.solver.levels.is_distinct).all() else is_distinct
     standardized, residuals = working.solver.standardized[rows], working.residuals[rows]
-    order = np.argsort(standardized) if context.groupings else None
-    yield None, None, np.sort(standardized) if order is None else standardized[order], residuals
+    yield None, None, np.sort(standardized), residuals
     for grouping in context.groupings:
-        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows], order)
+        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows])
         for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < len(residuals))).tolist():
             level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
             yield grouping.name, level, groups.values[span], residuals[groups.rows[span]]

@@ -1,6 +1,7 @@
 """What each row's response may be, given its mean. Every parameter is an array with an entry for each row."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -14,7 +15,9 @@ MOST_SUMMED_TRIALS = 200
 # NumPy draws counts as 64-bit integers.
 LARGEST_DRAWN = 1e18
 # A tail found as a difference from 1 has lost too many digits below the first, as has the chance of a larger count.
-SMALL_DIFFERENCE, LARGEST_EXACT = 1e-3, 1000
+SMALL_DIFFERENCE, LARGEST_EXACT = 1e-4, 1000
+# Chances are summed up to this count. Each further count is one more pass, which pays only for this many rows.
+LARGEST_SUMMED, ROWS_A_PASS = 40, 100
 
 
 class Distribution(ABC):
@@ -43,15 +46,18 @@ class Distribution(ABC):
     def moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance."""
 
-    def below_and_equal(self, totals: Floats, above: Floats) -> tuple[Floats, Floats]:
-        """For counts, the probabilities of a smaller total and of the same, given that of a larger one."""
+    def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
+        """The probabilities of a smaller total, of the same and of a larger."""
+        above = self.above(totals)
+        if not self.is_discrete:
+            return self.at_most(totals), np.zeros(len(totals)), above
         below = np.where(totals > 0, self.at_most(np.maximum(totals - 1, 0)), 0.0)
         equal = 1 - below - above
         if (equal < 1e-9).any():
             # Far out, the difference of two small tails keeps the digits that a difference from 1 has lost.
             from_above = self.above(np.maximum(totals - 1, 0)) - above
             equal = np.where(below > 0.5, from_above, self.at_most(totals) - below)
-        return below, np.maximum(equal, 0)
+        return below, np.maximum(equal, 0), above
 
     def quantile(self, probability: Floats | float) -> Floats:
         """The least whole number with this much probability at or below it, by bisection."""
@@ -67,18 +73,32 @@ class Distribution(ABC):
 
 
 class Counts(Distribution):
-    """The probability of one count is far quicker to find than a tail, so it stands in for one wherever it can."""
+    """The chance of each count follows from that of the last (Panjer 1981), far faster than a tail can be found."""
 
     @abstractmethod
     def take(self, rows: Ints) -> "Counts":
         """The distribution of some of the rows."""
 
-    def below_and_equal(self, totals: Floats, above: Floats) -> tuple[Floats, Floats]:
-        equal = np.exp(self.log_density(totals))
-        below = np.where(totals > 0, 1 - above - equal, 0.0)
-        lost = np.flatnonzero((totals > 0) & ((below < SMALL_DIFFERENCE) | (totals > LARGEST_EXACT)))
-        below[lost], equal[lost] = Distribution.below_and_equal(self.take(lost), totals[lost], above[lost])
-        return below, equal
+    @abstractmethod
+    def recursion(self) -> tuple[Floats, Floats, Floats]:
+        """The chance of a zero, and a and b, where the chance of k + 1 is that of k times (a + b k) / (k + 1)."""
+
+    def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
+        most = min(len(totals) // ROWS_A_PASS, LARGEST_SUMMED)
+        counts = np.where(totals <= most, totals, 0).astype(np.uint8)
+        order = np.argsort(counts, kind="stable")
+        chance, a, b = (values[order] for values in self.recursion())
+        summed = np.zeros(len(totals))
+        # In this order, the rows with more than k are the last ones.
+        for k, first in enumerate(np.cumsum(np.bincount(counts))[:-1].tolist()):
+            summed[first:] += chance[first:]
+            chance[first:] *= (a[first:] + k * b[first:]) / (k + 1)
+        below, equal = np.empty((2, len(totals)))
+        below[order], equal[order] = summed, chance
+        above = 1 - below - equal
+        if len(rest := np.flatnonzero((totals > most) | (above < SMALL_DIFFERENCE))):
+            below[rest], equal[rest], above[rest] = Distribution.tails(self.take(rest), totals[rest])
+        return below, equal, above
 
 
 @dataclass(frozen=True)
@@ -89,6 +109,9 @@ class Poisson(Counts):
     def take(self, rows: Ints) -> "Poisson":
         return Poisson(self.mean[rows])
 
+    def recursion(self) -> tuple[Floats, Floats, Floats]:
+        return np.exp(-self.mean), self.mean, np.zeros(len(self.mean))
+
     def at_most(self, totals: Floats) -> Floats:
         return special.gammaincc(totals + 1, self.mean)
 
@@ -96,7 +119,7 @@ class Poisson(Counts):
         return special.gammainc(totals + 1, self.mean)
 
     def log_density(self, totals: Floats) -> Floats:
-        return totals * np.log(self.mean) - self.mean - special.gammaln(totals + 1)
+        return totals * np.log(self.mean) - self.mean - _of_counts(_log_factorial, totals)
 
     def sample(self, random: np.random.Generator) -> Floats:
         return random.poisson(np.minimum(self.mean, LARGEST_DRAWN)).astype(float)
@@ -113,15 +136,15 @@ class NegativeBinomial(Counts):
     def take(self, rows: Ints) -> "NegativeBinomial":
         return NegativeBinomial(self.mean[rows], self.theta[rows])
 
+    def recursion(self) -> tuple[Floats, Floats, Floats]:
+        share = self.mean / (self.theta + self.mean)
+        return np.exp(-self.theta * np.log1p(self.mean / self.theta)), self.theta * share, share
+
     def at_most(self, totals: Floats) -> Floats:
         return special.betainc(self.theta, totals + 1, self.theta / (self.theta + self.mean))
 
     def above(self, totals: Floats) -> Floats:
-        mean, theta = self.mean, self.theta
-        above_zero = -np.expm1(-theta * np.log1p(mean / theta))
-        rows = np.flatnonzero(totals)
-        above_zero[rows] = special.betainc(totals[rows] + 1, theta[rows], (mean / (theta + mean))[rows])
-        return above_zero
+        return special.betainc(totals + 1, self.theta, self.mean / (self.theta + self.mean))
 
     def log_density(self, totals: Floats) -> Floats:
         mean, theta = self.mean, self.theta
@@ -137,11 +160,26 @@ class NegativeBinomial(Counts):
         return self.mean, self.mean * (1 + self.mean / self.theta)
 
 
+def _of_counts(function: Callable[[Floats], Floats], totals: Floats) -> Floats:
+    """Many rows share a few counts, so a costly function is found once for each. Totals need not be whole."""
+    if (largest := totals.max(initial=0)) < len(totals) / 2 and ((counts := totals.astype(np.intp)) == totals).all():
+        return function(np.arange(largest + 1))[counts]
+    return function(totals)
+
+
+def _log_factorial(totals: Floats) -> Floats:
+    return special.gammaln(totals + 1)
+
+
 def _log_multisets(theta: Floats, totals: Floats) -> Floats:
     """The log of Γ(θ + y) / (Γ(θ) y!). The beta function is slower, but keeps the digits where either is large."""
-    if max(theta.max(initial=0), totals.max(initial=0)) > LARGEST_EXACT:
+    if max(largest := theta.max(initial=0), totals.max(initial=0)) > LARGEST_EXACT:
         return -special.betaln(theta, totals + 1) - np.log(theta + totals)
-    return special.gammaln(theta + totals) - special.gammaln(theta) - special.gammaln(totals + 1)
+    if len(theta) and theta.min() > largest * (1 - 1e-13):
+        rising = _of_counts(lambda counts: special.gammaln(largest + counts), totals) - special.gammaln(largest)
+    else:
+        rising = special.gammaln(theta + totals) - special.gammaln(theta)
+    return rising - _of_counts(_log_factorial, totals)
 
 
 @dataclass(frozen=True)

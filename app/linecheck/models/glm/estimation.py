@@ -40,5 +40,5 @@ def maximum_likelihood(problem: Problem, basis: Floats, start: Floats | None = N
     rough = solve(problem, project, start, tolerance=ROUGH_TOLERANCE * len(basis))
     if separation := find_separation(rough.point, basis):
         return Estimate(rough, separation)
-    fine = solve(rough.point.problem, project, rough.point.linear)
+    fine = solve(rough.point.problem, project, rough.point)
     return Estimate(replace(fine, iterations=rough.iterations + fine.iterations))

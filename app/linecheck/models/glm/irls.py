@@ -56,6 +56,11 @@ class Problem:
         return self.link.name == self.family.links[0] and self.family.theta in (None, math.inf)
 
     @property
+    def is_natural(self) -> bool:
+        """Whether the mean's slope is also its variance, so that the two cancel."""
+        return self.is_canonical and bool(self.link.limits)
+
+    @property
     def is_bounded(self) -> bool:
         """Whether some finite linear predictors have no valid mean."""
         return self.link.must_be_positive or (self.family.ceiling == 1 and 1 not in self.link.limits)
@@ -92,13 +97,23 @@ class Iterate:
     linear: Floats
     mean: Floats
 
+    def under(self, problem: Problem) -> "Iterate":
+        """The same means, for other weights, responses or variances."""
+        return self if problem is self.problem else Iterate(problem, self.linear, self.mean)
+
     @cached_property
     def slope(self) -> Floats:
         return self.problem.link.slope(self.linear, self.mean)
 
     @cached_property
     def working_weights(self) -> Floats:
-        return self.problem.weights * self.slope * (self.slope / self.problem.family.variance(self.mean))
+        if self.problem.is_natural:
+            return self.problem.weights * self.slope
+        return self.problem.weights * self.slope * (self.slope / self.variance)
+
+    @cached_property
+    def variance(self) -> Floats:
+        return self.problem.family.variance(self.mean)
 
     @cached_property
     def working_residuals(self) -> Floats:
@@ -108,7 +123,7 @@ class Iterate:
     def observed_over_expected(self) -> Floats:
         """The ratio of each row's two kinds of information."""
         link, family = self.problem.link, self.problem.family
-        growth = (family.linear_variance + 2 * family.quadratic_variance * self.mean) / family.variance(self.mean)
+        growth = (family.linear_variance + 2 * family.quadratic_variance * self.mean) / self.variance
         return 1 - self.working_residuals * (link.bend(self.linear, self.mean) - growth * self.slope)
 
     @cached_property
@@ -123,14 +138,14 @@ class Iterate:
     def scores(self) -> Floats:
         """The derivative of each row's log-likelihood by its linear predictor, at a dispersion of 1."""
         problem = self.problem
-        if problem.is_canonical and problem.link.limits:
-            return problem.weights * (problem.observed - self.mean)  # The slope and the variance cancel.
+        if problem.is_natural:
+            return problem.weights * (problem.observed - self.mean)
         return self.working_weights * self.working_residuals
 
     @cached_property
     def pearson(self) -> Floats:
         problem = self.problem
-        return (problem.observed - self.mean) * np.sqrt(problem.weights / problem.family.variance(self.mean))
+        return (problem.observed - self.mean) * np.sqrt(problem.weights / self.variance)
 
     @property
     def weighted_residuals(self) -> Floats:
@@ -174,11 +189,11 @@ def _project(basis: Floats, target: Floats, weights: Floats) -> Floats:
 def irls(
     problem: Problem,
     project: Projection,
-    start: Floats | None = None,
+    start: Floats | Iterate | None = None,
     residuals: Callable[[Iterate], Floats] | None = None,
     tolerance: float = TOLERANCE,
 ) -> Solved:
-    """Newton steps with halving, from `start`, a valid linear predictor that the design need not reach.
+    """Newton steps with halving, from a point that the design reaches, or a linear predictor that it need not.
 
     `residuals` replaces the working residuals, to solve other equations than the likelihood's.
     """
@@ -202,15 +217,14 @@ def _from_inside(
     inside, iterations = None, 0
     for shrinkage in SHRINKAGES:
         drawn_in = replace(problem, observed=problem.observed + shrinkage * (average - problem.observed))
-        start = inside.linear if inside else None
-        stage = _newton(drawn_in, project, start, residuals, tolerance, is_reachable=inside is not None)
+        stage = _newton(drawn_in, project, inside, residuals, tolerance)
         iterations += stage.iterations
         if not stage.has_converged:
             break
         inside = stage.point
     if inside is None:
         return None
-    last = _newton(problem, project, inside.linear, residuals, tolerance, is_reachable=True)
+    last = _newton(problem, project, inside, residuals, tolerance)
     point = last.point if last.has_converged else Iterate(problem, inside.linear, inside.mean)
     return Solved(point, last.has_converged, iterations + last.iterations)
 
@@ -219,18 +233,16 @@ def _from_inside(
 def _newton(
     problem: Problem,
     project: Projection,
-    start: Floats | None,
+    start: Floats | Iterate | None,
     residuals: Callable[[Iterate], Floats] | None,
     tolerance: float,
-    is_reachable: bool = False,
 ) -> Solved:
-    """`is_reachable` says that the design is known to reach `start`."""
-    family = problem.family
     if start is None:
-        start = problem.link.of_mean(family.starting_mean(problem.observed, problem.weights))
-    point = Iterate(problem, start, problem.link.inverse(start))
+        start = problem.link.of_mean(problem.family.starting_mean(problem.observed, problem.weights))
+    is_reachable = isinstance(start, Iterate)
+    point = start.under(problem) if isinstance(start, Iterate) else Iterate(problem, start, problem.link.inverse(start))
     # The dispersion is not known yet, so that steps are measured against the misfit at the start.
-    small_gain = tolerance * point.deviance / len(start)
+    small_gain = tolerance * point.deviance / len(point.mean)
     for iteration in range(1, MOST_ITERATIONS + 1):
         weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals
         if is_reachable:
@@ -242,9 +254,9 @@ def _newton(
         gain = float(weights @ (step * step))
         if not math.isfinite(gain):
             return Solved(point, False, iteration)
-        is_last = gain <= small_gain + ROUNDING * float(weights @ (1 + point.linear * point.linear))
+        is_last = gain <= small_gain or gain <= ROUNDING * float(weights @ (1 + point.linear * point.linear))
         for halvings in range(MOST_HALVINGS):
-            ahead = problem.at(point.linear + step / 2**halvings)
+            ahead = problem.at(point.linear + (step / 2**halvings if halvings else step))
             if ahead and (is_last or not is_reachable or not _overshoots(point, ahead, step, gain, residuals)):
                 break
         else:

@@ -22,10 +22,7 @@ class Tails:
 
     @classmethod
     def of(cls, distribution: Distribution, totals: Floats) -> "Tails":
-        if not distribution.is_discrete:
-            return cls(distribution.at_most(totals), np.zeros(len(totals)), distribution.above(totals))
-        above = distribution.above(totals)
-        return cls(*distribution.below_and_equal(totals, above), above)
+        return cls(*distribution.tails(totals))
 
     def take(self, rows: Ints) -> "Tails":
         return Tails(self.below[rows], self.equal[rows], self.above[rows])

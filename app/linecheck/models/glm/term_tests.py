@@ -22,7 +22,8 @@ def deviance_without(working: GlmWorking, held: Floats, projections: Floats) -> 
             return shortcut
     if len(held):
         axes = linalg.qr((held @ working.columns_in_basis).T)[0]
-    return working.solve(working.point.problem, (axes[:, len(held) :].T @ working.columns.T).T).point.deviance
+    narrower = (axes[:, len(held) :].T @ working.columns.T).T
+    return working.solve(working.point.problem, narrower, is_close=True).point.deviance
 
 
 def _with_weights_held(working: GlmWorking, directions: Floats, projections: Floats) -> float | None:

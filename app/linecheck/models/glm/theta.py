@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import scipy
@@ -9,51 +10,61 @@ from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.models.glm.families import negative_binomial
-from linecheck.models.glm.irls import TOLERANCE, Problem, Projection, Solved, irls
+from linecheck.models.glm.irls import TOLERANCE, Iterate, Problem, Projection, Solved, irls
 
 SMALLEST_THETA = 1e-8
 # When theta is this many times the largest mean, the counts are Poisson to within the rounding of its score.
 LARGEST_THETA_OVER_MEAN = 1e5
 MOST_ALTERNATIONS = 50
+# However rough the fit, theta is found again until it changes no row's variance by more than this share.
+LARGEST_LAST_CHANGE = 0.1
 
 
-def best_theta(observed: Floats, mean: Floats, weights: Floats, guess: float = math.inf) -> float:
-    """Given the means. Infinite where the counts vary no more than a Poisson's."""
-    counts, codes = np.unique(observed, return_inverse=True)
-    frequencies = np.bincount(codes, weights)
+class ThetaSearch:
+    """Finds the likeliest theta of these counts, given their means."""
 
-    def score(log_theta: float) -> float:
-        theta = math.exp(log_theta)
-        from_counts = frequencies @ (special.digamma(counts + theta) - special.digamma(theta))
-        return theta * float(from_counts + weights @ ((mean - observed) / (mean + theta) - np.log1p(mean / theta)))
+    def __init__(self, observed: Floats, weights: Floats) -> None:
+        self.observed, self.weights = observed, weights
+        self.counts = np.unique(observed)
+        self.frequencies = np.bincount(self.counts.searchsorted(observed), weights)
 
-    lowest, highest = math.log(SMALLEST_THETA), math.log(LARGEST_THETA_OVER_MEAN * max(mean.max(), 1))
-    near = math.log(guess) if math.isfinite(guess) else 0.0
-    stride = 0.5 if score(near) > 0 else -0.5
-    while lowest < near < highest:
-        far = min(max(near + stride, lowest), highest)
-        if score(far) * stride < 0:
-            return math.exp(scipy.optimize.brentq(score, near, far, xtol=1e-10))
-        near, stride = far, 1.5 * stride
-    return math.inf if stride > 0 else SMALLEST_THETA
+    def best(self, mean: Floats, guess: float, precision: float) -> float:
+        """Infinite where the counts vary no more than a Poisson's. `precision` is relative."""
+        shortfall = mean - self.observed
+
+        @cache
+        def score(log_theta: float) -> float:
+            theta = math.exp(log_theta)
+            from_counts = self.frequencies @ (special.digamma(self.counts + theta) - special.digamma(theta))
+            return theta * float(from_counts + self.weights @ (shortfall / (mean + theta) - np.log1p(mean / theta)))
+
+        lowest, highest = math.log(SMALLEST_THETA), math.log(LARGEST_THETA_OVER_MEAN * max(mean.max(), 1))
+        near, stride = (math.log(guess), 0.1) if math.isfinite(guess) else (0.0, 0.5)
+        stride = math.copysign(stride, score(near))
+        while lowest < near < highest:
+            far = min(max(near + stride, lowest), highest)
+            if score(far) * stride < 0:
+                return math.exp(scipy.optimize.brentq(score, near, far, xtol=precision))
+            near, stride = far, 2 * stride
+        return math.inf if stride > 0 else SMALLEST_THETA
 
 
 def irls_with_theta(
-    problem: Problem, project: Projection, start: Floats | None = None, tolerance: float = TOLERANCE
+    problem: Problem, project: Projection, start: Floats | Iterate | None = None, tolerance: float = TOLERANCE
 ) -> Solved:
     """Alternates between the means and theta, as `MASS::glm.nb` does. The two are orthogonal, so this is quick."""
     if start is None:
         # A Poisson fit chases the largest counts, and can leave the others with means too small to recover from.
         problem = replace(problem, family=negative_binomial(1.0))
     solved = irls(problem, project, start, tolerance=tolerance)
-    iterations = solved.iterations
+    iterations, search = solved.iterations, ThetaSearch(problem.observed, problem.weights)
+    settled = min(math.sqrt(tolerance), LARGEST_LAST_CHANGE)
     for _ in range(MOST_ALTERNATIONS):
         point = solved.point
-        theta = best_theta(problem.observed, point.mean, problem.weights, point.problem.family.theta or math.inf)
-        family = negative_binomial(theta)
+        family = negative_binomial(search.best(point.mean, point.problem.family.theta or math.inf, settled / 100))
         change = family.variance(point.mean) / point.problem.family.variance(point.mean) - 1
-        solved = irls(replace(problem, family=family), project, point.linear, tolerance=tolerance)
+        solved = irls(replace(problem, family=family), project, point, tolerance=tolerance)
         iterations += solved.iterations
-        if not solved.has_converged or np.abs(change).max() < math.sqrt(tolerance):
+        if not solved.has_converged or np.abs(change).max() < settled:
             return replace(solved, iterations=iterations)
     return Solved(solved.point, False, iterations)

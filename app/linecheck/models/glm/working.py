@@ -10,7 +10,7 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
-from linecheck.models.glm.families import Family
+from linecheck.models.glm.families import Family, negative_binomial, quasi
 from linecheck.models.glm.irls import Iterate, Problem, Solved, irls
 from linecheck.models.glm.outcomes import Outcomes
 from linecheck.models.glm.scatter import Scatter
@@ -26,10 +26,11 @@ from linecheck.stats.sandwich import Covariance
 ONE_STEP_SUFFICES = 0.3
 # A refit that starts this close and still takes this many steps is running off along a separating direction.
 SLOW_CONVERGENCE = 15
-# A refit for the probes may end with a step of this many standard errors, as Newton's next would be far smaller.
-LAST_STEP = 0.1
-# In few rows it goes on until a complete separation shows in the deviance.
-TOLERANCE_A_ROW = 1e-7
+# A refit for the probes ends with a step of this many residual SDs a row, and of one standard error at most. Newton's
+# next would be about its square.
+LAST_STEP = 0.01
+# One that leaves this share of the deviance goes on, until a complete separation would show.
+NEARLY_SEPARATED, TOLERANCE_A_ROW = 0.01, 1e-7
 # A refit whose deviance is this many times that of its starting point has gone astray, and is not used.
 ASTRAY = 2
 # The search for the likeliest dispersion starts from no more than this many times the mean deviance.
@@ -225,11 +226,11 @@ class GlmWorking(WorkingModel):
         if self.solver.whiteners:
             return super().refit_test(columns)
         wider = self._with_columns(columns())
-        solved, added = self.solve(self.point.problem, wider), wider.shape[1] - self.columns.shape[1]
-        if not added or added >= self.df or solved.point.deviance > self.point.deviance:
+        point, added = self.solve(self.point.problem, wider).point, wider.shape[1] - self.columns.shape[1]
+        if not added or added >= self.df or point.deviance > self.point.deviance:
             return None
-        left = float(solved.point.pearson @ solved.point.pearson) / self.claimed_dispersion
-        gain = (self.point.deviance - solved.point.deviance) / self.claimed_dispersion
+        left = float(point.pearson @ point.pearson) / self.claimed_dispersion
+        gain = (self.point.deviance - point.deviance) / self.claimed_dispersion
         return f_test(gain, added, self.unexplained(self.rss - left, added), self.df - added)
 
     def missed_without(self, columns: Floats) -> Floats:
@@ -269,13 +270,14 @@ class GlmWorking(WorkingModel):
         rows = np.flatnonzero(np.isin(self.take(np.arange(self.frame.n)), positions, invert=True))
         if len(rows) < 2:
             return self.with_residuals(np.zeros(self.n))  # Nothing is left to fit.
-        linear = super().without(positions)
+        linear, columns = super().without(positions), self.columns.T.take(rows, axis=1).T
         point = Iterate(self.point.problem.take(rows), self.point.linear[rows], self.point.mean[rows])
-        fewer = replace(linear, point=point, outcomes=self.outcomes.take(rows), columns=self.columns[rows])
-        return fewer if fewer.is_exhausted else fewer.refitted(point.problem, orthonormal(fewer.columns))
+        fewer = replace(linear, point=point, outcomes=self.outcomes.take(rows), columns=columns)
+        return fewer if fewer.is_exhausted else fewer.refitted(point.problem, orthonormal(columns))
 
     def adding(self, columns: Floats) -> Self:
-        return super().adding(columns).refitted(self.point.problem, self._with_columns(columns))
+        wider = self._with_columns(columns)
+        return self._refitted_exactly(self.point.problem, wider) or replace(super().adding(columns), columns=wider)
 
     def rescaled(self, spread: Floats) -> Self:
         problem = self.point.problem
@@ -293,11 +295,22 @@ class GlmWorking(WorkingModel):
     def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
         columns = self.columns if columns is None else columns
+        return self._refitted_exactly(problem, columns) or replace(self, columns=columns)
+
+    @cached_property
+    def as_quasi(self) -> Self:
+        return self.refitted(replace(self.point.problem, family=quasi(self.family)))
+
+    @cached_property
+    def as_negative_binomial(self) -> Self:
+        return self.refitted(replace(self.point.problem, family=negative_binomial(self.family.theta or math.inf)))
+
+    def _refitted_exactly(self, problem: Problem, columns: Floats) -> Self | None:
         if self.solver.whiteners:
-            return replace(self, columns=columns)
+            return None
         point = self.solve(problem, columns, estimates_theta=True).point
-        if not point.deviance <= ASTRAY * Iterate(point.problem, self.point.linear, self.point.mean).deviance:
-            return replace(self, columns=columns)
+        if not point.deviance <= ASTRAY * self.point.under(point.problem).deviance:
+            return None
         average = float(point.working_weights.mean())
         roots = np.sqrt(point.working_weights / average)
         solver = self.solver.refitted(
@@ -311,13 +324,18 @@ class GlmWorking(WorkingModel):
     def solve(self, problem: Problem, columns: Floats, estimates_theta: bool = False, is_close: bool = False) -> Solved:
         """Fits these rows on these columns, starting from this fit and, if that leads nowhere, afresh.
 
-        Only a fit that `is_close` goes on long enough to show that it is running off along a separating direction.
+        Only a fit that `is_close` has a deviance to report, or shows that it runs off along a separating direction.
         """
         has_free_theta = estimates_theta and problem.family.theta and not problem.family.estimates_dispersion
         solve, project = irls_with_theta if has_free_theta else irls, self.solver.projection(columns)
-        tolerance = ROUGH_TOLERANCE * max(self.n, 1000) if is_close else min(TOLERANCE_A_ROW * self.n, LAST_STEP**2)
-        solved = solve(problem, project, self.point.linear, tolerance=tolerance)
-        return solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
+        tolerance = ROUGH_TOLERANCE * max(self.n, 1000) if is_close else min(LAST_STEP**2 * self.n, 1)
+        # A design that has lost no column still reaches this fit.
+        start = self.point if columns.shape[1] >= self.columns.shape[1] else self.point.linear
+        solved = solve(problem, project, start, tolerance=tolerance)
+        solved = solved if solved.has_converged else solve(problem, project, tolerance=tolerance)
+        if not is_close and solved.point.deviance < NEARLY_SEPARATED * self.point.deviance:
+            return solve(solved.point.problem, project, solved.point, tolerance=TOLERANCE_A_ROW * self.n)
+        return solved
 
     def fitted_without(self, rows: Ints) -> Iterate | None:
         """Returns every row under the fit made without these; None if they alone keep the data from separating."""
