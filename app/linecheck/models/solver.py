@@ -285,7 +285,8 @@ class Solver(ABC):
         return self.whitened(for_clusters(self.take(codes), self.root_weights, variance_ratio))
 
     def refitted(self, columns: Floats, response: Floats, **changes: Any) -> Self:
-        basis = orthonormal(columns.T)
+        """`columns`, shape (k, n), may be overwritten."""
+        basis = orthonormal(columns.T, may_overwrite=True)
         return replace(self, basis=basis, residuals=response - basis @ (response @ basis), **changes)
 
 

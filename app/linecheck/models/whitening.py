@@ -26,11 +26,12 @@ class Whitener:
 
 def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:
     """Prais and Winsten's, at one lag."""
-    earlier, later = series.pairs(lag)
+    (earlier, later), own = series.pairs(lag), np.full(series.n, math.sqrt(1 - rho**2))
+    own[later] = 1
 
     def apply(columns: Floats) -> Floats:
-        whitened = columns * math.sqrt(1 - rho**2)
-        whitened[..., later] = columns[..., later] - rho * columns[..., earlier]
+        whitened = columns * own
+        whitened[..., later] -= rho * columns[..., earlier]
         return whitened
 
     def df_along(values: Floats) -> float:
@@ -39,10 +40,9 @@ def for_autocorrelation(series: Series, lag: int, rho: float) -> Whitener:
         return max(series.n * (1 - rho) / (1 + rho), 6) if is_slow else math.inf
 
     def matrix() -> sparse.csr_array:
-        rows, diagonal = np.arange(series.n), np.full(series.n, math.sqrt(1 - rho**2))
-        diagonal[later] = 1
+        rows = np.arange(series.n)
         links = sparse.csr_array((np.ones(len(rows[later])), (rows[later], rows[earlier])), shape=(series.n, series.n))
-        return sparse.diags_array(diagonal, format="csr") - rho * links
+        return sparse.diags_array(own, format="csr") - rho * links
 
     return Whitener(apply, df_along, matrix)
 

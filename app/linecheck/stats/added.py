@@ -15,6 +15,8 @@ RIDGE = 1e-11
 NEW_SHARE = 1e-8
 # With this share new in every direction, one pass leaves added columns orthonormal to 12 digits.
 ONE_PASS_SHARE = 1e-4
+# With this share it still leaves them that square to the basis, though not to each other.
+ONE_PROJECTION_SHARE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,23 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
 
 def new_directions(q: Floats, columns: Floats) -> Floats:
     """An orthonormal basis, shape (rank, n), of what `columns`, shape (k, n), add to `q`."""
-    fresh = columns / (np.sqrt(np.einsum("ij,ij->i", columns, columns))[:, None] + 1e-150)
-    for _ in range(2):
-        fresh -= (fresh @ q) @ q.T
-        values, vectors = np.linalg.eigh(fresh @ fresh.T)
-        is_new = values > NEW_SHARE / 100
-        fresh = (vectors[:, is_new] / np.sqrt(values[is_new])).T @ fresh
-        if values.min(initial=1) > ONE_PASS_SHARE:
-            break
-    return fresh
+    fresh, least = _orthonormal_rows(_beyond(q, columns), np.sqrt(np.vecdot(columns, columns)) + 1e-150)
+    if least > ONE_PASS_SHARE:
+        return fresh
+    return _orthonormal_rows(fresh if least > ONE_PROJECTION_SHARE else _beyond(q, fresh), np.ones(len(fresh)))[0]
+
+
+def _beyond(q: Floats, columns: Floats) -> Floats:
+    fitted = (columns @ q) @ q.T
+    return np.subtract(columns, fitted, out=fitted)
+
+
+def _orthonormal_rows(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
+    """Also returns the least share, of rows that once had these lengths, that is left in a direction that it keeps."""
+    shares, directions = np.linalg.eigh(rows @ rows.T / lengths / lengths[:, None])
+    is_new = shares > NEW_SHARE / 100
+    to_basis = directions[:, is_new] / np.sqrt(shares[is_new]) / lengths[:, None]
+    return to_basis.T @ rows, float(shares[is_new].min(initial=1))
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:

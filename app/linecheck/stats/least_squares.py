@@ -13,8 +13,8 @@ EPSILON = float(np.finfo(float).eps)
 PIVOT_TOLERANCE = 1e-10
 # Above this many cells, extended-precision refinement costs more than the last digits are worth.
 REFINEMENT_CELLS = 1_000_000
-# From these reciprocal condition numbers up, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
-ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 0.1, 0.01
+# Up to these condition numbers, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
+ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 6, 50
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,11 @@ def least_squares(
     return LeastSquares(q, r, r_inverse, kept, centre, scale, contrasts, projections, y_centre, coefficients, residuals)
 
 
-def orthonormal(columns: Floats) -> Floats:
+def orthonormal(columns: Floats, may_overwrite: bool = False) -> Floats:
     """A basis, shape (n, rank), of the span of `columns`, which must be of similar lengths unless negligible."""
     if not columns.shape[1]:
         return columns  # LAPACK would print a complaint.
-    if (factors := _cholesky_qr(columns, ONE_PASS_FOR_PROBES)) is not None:
+    if (factors := _cholesky_qr(columns, ONE_PASS_FOR_PROBES, may_overwrite)) is not None:
         return factors[0]
     q, r, _ = linalg.qr(columns, mode="economic", pivoting=True, check_finite=False)
     pivots = np.abs(np.diagonal(r))
@@ -105,13 +105,20 @@ def _factorise(work: Floats, tolerance: Floats) -> tuple[Floats, Floats, Ints]:
     return (basis.T @ q.T).T, np.triu(basis.T @ r[:, kept]), np.array(kept, dtype=np.intp)
 
 
-def _cholesky_qr(columns: Floats, one_pass_from: float, may_overwrite: bool = False) -> tuple[Floats, Floats] | None:
+def _cholesky_qr(columns: Floats, one_pass_up_to: float, may_overwrite: bool) -> tuple[Floats, Floats] | None:
     """Several times faster than Householder, and as exact when well conditioned (Fukaya et al. 2014); else None."""
     r, failed = lapack.dpotrf(columns.T @ columns)
     if failed or (reciprocal_condition := lapack.dtrcon(r)[0]) < 1e-5:
         return None
     q = linalg.blas.dtrmm(1.0, lapack.dtrtri(r)[0], columns, side=1, overwrite_b=may_overwrite)
-    if reciprocal_condition < one_pass_from:
+    # LAPACK's estimate is quick, but too gloomy by up to the number of columns.
+    if reciprocal_condition * one_pass_up_to < 1 and _condition(r) > one_pass_up_to:
         second = lapack.dpotrf(q.T @ q)[0]
         q, r = linalg.blas.dtrmm(1.0, lapack.dtrtri(second)[0], q, side=1, overwrite_b=True), second @ r
     return q, r
+
+
+def _condition(r: Floats) -> float:
+    """The columns' lengths cost no digits, and so do not count."""
+    sizes = lapack.dgesdd(r / np.sqrt(np.einsum("ij,ij->j", r, r)), compute_uv=False)[1]
+    return float(sizes[0] / sizes[-1])

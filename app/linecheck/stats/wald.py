@@ -30,15 +30,15 @@ def wald_test(
     if width == 1 or not covariance.has_estimated_df:
         return f_test(statistic, width, df[0], df[0]) if df[0] >= 1 else None
     # The rough df of the whole set, corrected by how far the rough df of single directions are from their exact ones.
-    correction = np.mean([_rough_df(q @ direction[:, None], clusters) for direction in sampled] / df)
-    total = _rough_df(q @ basis.T, clusters) / correction
+    correction = np.mean([_rough_df(influence[:, None], clusters) for influence in sampled @ q.T] / df)
+    total = _rough_df((basis @ q.T).T, clusters) / correction
     return f_test(statistic, width, total, total - width + 1) if total >= width else None
 
 
 def _rough_df(influence: Floats, clusters: Ints | None) -> float:
     """The Wishart df whose variance matches that of a sum of squared cluster totals, ignoring the fit."""
     width = influence.shape[1]
-    sizes = np.vecdot(influence, influence)
+    sizes = np.einsum("ij,ij->i", influence, influence)
     if clusters is None:
         return width * (width + 1) / (2 * float(sizes @ sizes))
     order, counts = group_order(clusters), np.bincount(clusters)

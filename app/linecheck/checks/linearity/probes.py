@@ -37,10 +37,7 @@ BATCH_CELLS = 2_000_000
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
-    # A bend along fitted values that hold absorbed levels is a slope that differs between them, which is dependence.
-    axes = [axis for axis in (context.predictors if context.frame.absorbed else context.axes) if axis.distinct > 2]
-    axes = [axis for axis in axes if _is_in(working, axis)]
-    curves, pairs = list(_curves(context, working, axes)), list(_interactions(context, working))
+    curves, pairs = list(_curves(context, working, _axes(context, working))), list(_interactions(context, working))
     curves += [*_intercept(context, working), *_terms_of_other_part(context, working)]
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
@@ -57,6 +54,20 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
         if context.factors or context.predictors
         else "The model has no predictor, so it has no line that could bend.",
     )
+
+
+def examine_along(context: Context, working: WorkingModel, axis: Predictor) -> Evidence:
+    """Only the curve along one axis, held to the share of the budget that it has beside the others."""
+    axes = _axes(context, working)
+    share = (CURVES_SHARE if len(_interacting(context)) > 1 else 1) / max(len(axes), 1)
+    ranked = _confirmed(context, working, [(found, share) for found in _curves(context, working, [axis])])
+    return Evidence([found.probe for found, _ in ranked], [found.finding(share) for found, _ in ranked])
+
+
+def _axes(context: Context, working: WorkingModel) -> list[Predictor]:
+    # A bend along fitted values that hold absorbed levels is a slope that differs between them, which is dependence.
+    axes = context.predictors if context.frame.absorbed else context.axes
+    return [axis for axis in axes if axis.distinct > 2 and _is_in(working, axis)]
 
 
 @dataclass
@@ -184,7 +195,8 @@ def _splines(scores: list[Floats], knots: Floats, has_constant: bool, rows: slic
 
 
 def _spline_columns(axis: Predictor, knots: Floats, has_constant: bool, wanted: list[int]) -> Floats:
-    return _splines([axis.scores], knots[None], has_constant, slice(None))[0, wanted]
+    needed = max(max(wanted) - 2 - (not has_constant), 0)
+    return _splines([axis.scores], knots[None, :needed], has_constant, slice(None))[0, wanted]
 
 
 def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
-from linecheck.checks.linearity.probes import examine
+from linecheck.checks.linearity.probes import examine_along
 from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
@@ -142,8 +142,7 @@ def _splines(case: Case, findings: Iterable[LackOfFit]) -> Iterator[Step]:
 
 
 def _follows_curve(case: Case, axis: Predictor, working: WorkingModel) -> bool:
-    alarms = [] if working.is_exhausted else case.standard.alarms(examine(case.context, working))
-    return not any(isinstance(finding, LackOfFit) and finding.parts == (axis,) for finding in alarms)
+    return working.is_exhausted or not case.standard.alarms(examine_along(case.context, working, axis))
 
 
 def _with_errors_repaired(case: Case, working: WorkingModel) -> WorkingModel:

@@ -40,12 +40,20 @@ def _poly(arguments: Arguments) -> Value:
 
 def _bs(arguments: Arguments) -> Value:
     x, degree = arguments.numbers(), arguments.whole_number("degree", CUBIC, 1, MAX_DEGREE)
-    return Basis(_splines(arguments, x, degree, without_knots=degree).apply(x))
+    return _basis(_splines(arguments, x, degree, without_knots=degree), x)
 
 
 def _ns(arguments: Arguments) -> Value:
     x = arguments.numbers()
-    return Basis(NaturalSplines(_splines(arguments, x, CUBIC, without_knots=1)).apply(x))
+    return _basis(NaturalSplines(_splines(arguments, x, CUBIC, without_knots=1)), x)
+
+
+def _basis(splines: BSplines | NaturalSplines, x: Floats) -> Basis:
+    """Ages and years repeat, and each need be worked out only once."""
+    distinct = np.unique(x)
+    if 2 * len(distinct) > len(x):
+        return Basis(splines.apply(x))
+    return Basis(splines.apply(distinct).take(distinct.searchsorted(x), axis=1))
 
 
 def _splines(arguments: Arguments, x: Floats, degree: int, without_knots: int) -> BSplines:

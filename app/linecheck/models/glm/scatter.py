@@ -14,8 +14,8 @@ from linecheck.models.glm.quantile_residuals import Tails, even_positions
 
 # A variance within this share of the Poisson's or binomial's is taken to be that, whose arithmetic is exact.
 NEGLIGIBLE_EXCESS = 1e-6
-# One number is estimated well enough from this many rows.
-MOST_ROWS_FITTED = 20_000
+# One number is estimated well enough from this many rows, if they are spread evenly over the residuals.
+ROWS_FITTED = 2000
 # The most likely excess is looked for within this factor of the one given.
 WIDEST_SEARCH = 1000
 # A row's place within the probability of its own value is arbitrary, so it cannot take a yes or no beyond this.
@@ -111,10 +111,12 @@ class Scatter:
         """Scales the variance beyond the least by maximum likelihood, which a long tail sways less than moments."""
         if not self.distribution.has_free_variance:
             return self
-        rows = slice(None, None, -(-len(observed) // MOST_ROWS_FITTED))
-        some = self.take(rows)
+        rows: Ints | slice = slice(None)
+        if (stride := len(observed) // ROWS_FITTED) > 1:
+            rows = np.argsort((observed - self.mean) / np.sqrt(self.variance + 1e-300))[stride // 2 :: stride]
+        some, seen = self.take(rows), observed[rows]
         best = scipy.optimize.minimize_scalar(
-            lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(observed[rows]).sum(),
+            lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(seen).sum(),
             bounds=(-math.log(WIDEST_SEARCH), math.log(WIDEST_SEARCH)),
             options={"xatol": 0.03},
         )

@@ -225,8 +225,8 @@ class GlmWorking(WorkingModel):
         """The likelihood ratio, which a few rows of tiny expectation cannot inflate as they do a score."""
         if self.solver.whiteners:
             return super().refit_test(columns)
-        wider = self._with_columns(columns())
-        point, added = self.solve(self.point.problem, wider).point, wider.shape[1] - self.columns.shape[1]
+        fresh, point = self._fit_with(columns())
+        added = len(fresh)
         if not added or added >= self.df or point.deviance > self.point.deviance:
             return None
         left = float(point.pearson @ point.pearson) / self.claimed_dispersion
@@ -234,7 +234,7 @@ class GlmWorking(WorkingModel):
         return f_test(gain, added, self.unexplained(self.rss - left, added), self.df - added)
 
     def missed_without(self, columns: Floats) -> Floats:
-        return self.solve(self.point.problem, self._with_columns(columns)).point.mean - self.point.mean
+        return self._fit_with(columns)[1].mean - self.point.mean
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = super().effect_of_deleting(rows)
@@ -276,8 +276,13 @@ class GlmWorking(WorkingModel):
         return fewer if fewer.is_exhausted else fewer.refitted(point.problem, orthonormal(columns))
 
     def adding(self, columns: Floats) -> Self:
-        wider = self._with_columns(columns)
-        return self._refitted_exactly(self.point.problem, wider) or replace(super().adding(columns), columns=wider)
+        if self.solver.whiteners:
+            return replace(super().adding(columns), columns=self._with_columns(columns))
+        fresh, point = self._fit_with(columns)
+        wider = self._beside(fresh)
+        if _has_free_theta(point.problem):
+            point = replace(self, point=point, columns=wider).solve(point.problem, wider, estimates_theta=True).point
+        return self._moved_to(point, wider) or replace(super().adding(columns), columns=wider)
 
     def rescaled(self, spread: Floats) -> Self:
         problem = self.point.problem
@@ -295,7 +300,8 @@ class GlmWorking(WorkingModel):
     def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
         columns = self.columns if columns is None else columns
-        return self._refitted_exactly(problem, columns) or replace(self, columns=columns)
+        moved = not self.solver.whiteners and self._moved_to(self.solve(problem, columns, True).point, columns)
+        return moved or replace(self, columns=columns)
 
     @cached_property
     def as_quasi(self) -> Self:
@@ -305,10 +311,8 @@ class GlmWorking(WorkingModel):
     def as_negative_binomial(self) -> Self:
         return self.refitted(replace(self.point.problem, family=negative_binomial(self.family.theta or math.inf)))
 
-    def _refitted_exactly(self, problem: Problem, columns: Floats) -> Self | None:
-        if self.solver.whiteners:
-            return None
-        point = self.solve(problem, columns, estimates_theta=True).point
+    def _moved_to(self, point: Iterate, columns: Floats) -> Self | None:
+        """None if that fit has gone astray."""
         if not point.deviance <= ASTRAY * self.point.under(point.problem).deviance:
             return None
         average = float(point.working_weights.mean())
@@ -326,8 +330,8 @@ class GlmWorking(WorkingModel):
 
         Only a fit that `is_close` has a deviance to report, or shows that it runs off along a separating direction.
         """
-        has_free_theta = estimates_theta and problem.family.theta and not problem.family.estimates_dispersion
-        solve, project = irls_with_theta if has_free_theta else irls, self.solver.projection(columns)
+        solve = irls_with_theta if estimates_theta and _has_free_theta(problem) else irls
+        project = self.solver.projection(columns)
         tolerance = ROUGH_TOLERANCE * max(self.n, 1000) if is_close else min(LAST_STEP**2 * self.n, 1)
         # A design that has lost no column still reaches this fit.
         start = self.point if columns.shape[1] >= self.columns.shape[1] else self.point.linear
@@ -349,11 +353,33 @@ class GlmWorking(WorkingModel):
         return Iterate(problem, solved.point.linear, solved.point.mean)
 
     def _with_columns(self, columns: Floats) -> Floats:
-        return np.vstack([self.columns.T, new_directions(self.columns, 1.0 * self.take(columns))]).T
+        return self._beside(new_directions(self.columns, np.asarray(self.take(columns), float)))
+
+    def _beside(self, fresh: Floats) -> Floats:
+        return np.vstack([self.columns.T, fresh]).T
+
+    def _fit_with(self, columns: Floats) -> tuple[Floats, Iterate]:
+        """Returns the directions that these columns add, and the fit with them at the same theta."""
+        if known := self._first_fit_with.get(key := hash(columns.tobytes())):
+            return known
+        fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
+        found = fresh, self.solve(self.point.problem, self._beside(fresh)).point
+        if not self._first_fit_with:
+            self._first_fit_with[key] = found
+        return found
+
+    @cached_property
+    def _first_fit_with(self) -> dict[int, tuple[Floats, Iterate]]:
+        """The leading finding is refitted to confirm it, and then wanted again to repair it and to size it."""
+        return {}
 
     @property
     def _sd_in_tests(self) -> float:
         return math.sqrt(max(self.unexplained(0, 0), 1e-30) / max(self.df, 1))
+
+
+def _has_free_theta(problem: Problem) -> bool:
+    return problem.family.theta is not None and not problem.family.estimates_dispersion
 
 
 def distribution_of(working: WorkingModel) -> GlmWorking:

@@ -1,6 +1,7 @@
 """The grouping with the most effects. Its part of V is block-diagonal, so a few sums for each level say it all."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -32,7 +33,7 @@ class LevelSums:
 
     @classmethod
     def of(cls, design: RandomDesign, columns: Floats) -> "LevelSums":
-        squares, directions = np.linalg.eigh(design.grams())
+        squares, directions = _axes(design.grams())
         is_seen = squares > UNSEEN_SHARE * squares[:, -1:]
         lengths = np.sqrt(np.where(is_seen, squares, 1))
         to_basis = directions * (is_seen / lengths)[:, None, :]
@@ -51,16 +52,16 @@ class LevelCovariance:
 
     def __init__(self, sums: LevelSums, factor: Floats) -> None:
         self.sums = sums
-        spread = sums.coordinates @ factor
-        self._blocks = spread @ spread.mT + np.eye(len(factor))
+        spread = np.tensordot(sums.coordinates, factor, 1)
+        self._blocks = by_level(spread, spread.mT) + np.eye(len(factor))
         # LAPACK's overhead for each level is most of the cost of a lone random intercept.
         is_scalar = len(factor) == 1
         roots = np.sqrt(self._blocks) if is_scalar else np.linalg.cholesky(self._blocks)
         self.inverse_roots = 1 / roots if is_scalar else np.linalg.inv(roots)
         self.log_determinant = 2 * float(np.log(roots.diagonal(0, 1, 2)).sum())
-        self.design = self.inverse_roots @ sums.coordinates
+        self.design = by_level(self.inverse_roots, sums.coordinates)
         """Each level's random design, whitened."""
-        self.between = self.inverse_roots @ sums.between
+        self.between = by_level(self.inverse_roots, sums.between)
         """Each level's part of the columns, whitened."""
 
     def products(self) -> Floats:
@@ -74,10 +75,36 @@ class LevelCovariance:
         Of all the ways to whiten, this one leaves each row most like itself.
         """
         basis = self.sums.basis
-        between = (basis.T @ columns).reshape(*self._shares_taken.shape[:2], -1)
-        return columns - basis @ (self._shares_taken @ between).reshape(basis.shape[1], -1)
+        taken = basis @ level_by_level(self.taken_by_root, basis.T @ columns)
+        return np.subtract(columns, taken, out=taken)
 
     @cached_property
-    def _shares_taken(self) -> Floats:
-        variances, directions = np.linalg.eigh(self._blocks)
-        return directions * (1 - np.maximum(variances, 1) ** -0.5)[:, None, :] @ directions.mT
+    def taken_by_root(self) -> Floats:
+        """For each level, the share of its part of a column that whitening takes away."""
+        variances, directions = _axes(self._blocks)
+        return by_level(directions * (1 - np.maximum(variances, 1) ** -0.5)[:, None, :], directions.mT)
+
+    @cached_property
+    def taken_by_inverse(self) -> Floats:
+        """The same for whitening twice."""
+        return 2 * self.taken_by_root - by_level(self.taken_by_root, self.taken_by_root)
+
+
+def by_level(first: Floats, second: Floats) -> Floats:
+    """Multiply each level's two matrices. `@` costs a call for each level, which a lone random intercept is spared."""
+    return first * second if first.shape[-1] == 1 else first @ second
+
+
+def level_by_level(blocks: Floats, matrix: Any) -> Any:
+    """Multiply each level's rows of a dense or sparse matrix by that level's block."""
+    levels, effects, _ = blocks.shape
+    if isinstance(matrix, np.ndarray):
+        return by_level(blocks, matrix.reshape(levels, effects, -1)).reshape(matrix.shape)
+    if effects == 1:
+        scaled = matrix.data * np.repeat(blocks, np.diff(matrix.indptr))
+        return sparse.csr_array((scaled, matrix.indices, matrix.indptr), matrix.shape)
+    return sparse.bsr_array((blocks, np.arange(levels), np.arange(levels + 1))).tocsr() @ matrix
+
+
+def _axes(blocks: Floats) -> tuple[Floats, Floats]:
+    return (blocks[:, 0], np.ones_like(blocks)) if blocks.shape[1] == 1 else np.linalg.eigh(blocks)

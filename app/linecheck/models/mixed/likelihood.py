@@ -70,7 +70,7 @@ class Profile:
     @cached_property
     def residual_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the residuals, with shape (levels, effects) for each grouping."""
-        return [scores @ np.append(-self.coefficients, 1) for scores in self.rows.scores]
+        return [np.tensordot(scores, np.append(-self.coefficients, 1), 1) for scores in self.rows.scores]
 
     @cached_property
     def fixed_scores(self) -> list[Floats]:
@@ -89,6 +89,6 @@ class Profile:
         for i, factor in enumerate(self.rows.factors):
             pull = self.residual_scores[i].T @ self.residual_scores[i] / self.variance
             if self.is_restricted:
-                pull += np.einsum("lip,ljp->ij", self.fixed_scores[i], self.fixed_scores[i])
+                pull += np.tensordot(self.fixed_scores[i], self.fixed_scores[i], ((0, 2), (0, 2)))
             slopes[i] = slopes[i] - 2 * pull @ factor
         return free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)

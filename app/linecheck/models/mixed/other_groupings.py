@@ -16,7 +16,7 @@ from scipy.linalg import lapack, solve_triangular
 from linecheck.arrays import Floats, Ints
 from linecheck.errors import LimitError
 from linecheck.memo import cached_property
-from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums
+from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums, level_by_level
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.prose import quote
 
@@ -140,7 +140,7 @@ class OtherCovariance:
     def __init__(self, sums: OtherSums, largest: LevelCovariance, factors: Sequence[Floats]) -> None:
         self.sums, self.largest, layout = sums, largest, sums.layout
         self.factor: Any = layout.factor(factors)
-        self.between = _level_by_level(largest.inverse_roots, sums.between)
+        self.between = level_by_level(largest.inverse_roots, sums.between)
         self.gram = layout.stacked(sums.within_gram + layout.within_blocks(self.between.T @ self.between))
         """Z′Z, with the largest grouping whitened away, as in `products`."""
         self.products = sums.within_products + self.between.T @ largest.between.reshape(self.between.shape[0], -1)
@@ -188,11 +188,28 @@ class OtherCovariance:
             yield slice(start, start + step), layout.within_blocks(part).reshape(shape), product.reshape(shape)
 
     def whiten(self, columns: Floats, is_transposed: bool = False) -> Floats:
-        """Finish whitening columns that the largest grouping has whitened, by a low-rank root (Andrews 1968)."""
-        layout, design = self.sums.layout, self.sums.design
-        shares = self._shares_taken.mT if is_transposed else self._shares_taken
-        pulls = layout.stacked(self.factor.T @ (design.T @ self.largest.whiten(columns)))
-        return columns - self.largest.whiten(design @ (self.factor @ layout.flat(shares @ pulls)))
+        """Whiten for the largest grouping, and then for these by a low-rank root (Andrews 1968).
+
+        The largest grouping's part is worked out in the basis of its levels, which spares most passes over the rows.
+        """
+        sums, largest, layout = self.sums, self.largest, self.sums.layout
+        shares, before, after = self._shares_taken, largest.taken_by_inverse, largest.taken_by_root
+        if is_transposed:
+            shares, before, after = shares.mT, after, before
+        between = largest.sums.basis.T @ columns
+        pulls = sums.design.T @ columns - sums.between.T @ level_by_level(before, between)
+        effects = self.factor @ layout.flat(shares @ layout.stacked(self.factor.T @ pulls))
+        between = level_by_level(largest.taken_by_root, between) - level_by_level(after, sums.between @ effects)
+        taken: Floats = sums.design @ effects
+        taken += largest.sums.basis @ between
+        return np.subtract(columns, taken, out=taken)
+
+    def taken_among(self, rows: Ints, taken_by_largest: sparse.csr_array) -> Floats:
+        """Return what these groupings take from some rows' block of V⁻¹."""
+        sums, layout = self.sums, self.sums.layout
+        left = sparse.csr_array(sums.design[rows] - taken_by_largest @ sums.between)
+        pulls = layout.flat(self.conditional @ layout.stacked(left.T.toarray()))
+        return np.asarray(left @ pulls)
 
     @cached_property
     def _shares_taken(self) -> Floats:
@@ -204,14 +221,6 @@ class OtherCovariance:
 
     def _times(self, matrix: Matrix, blocks: Floats) -> Floats:
         return self.sums.layout.stacked(matrix @ self.sums.layout.flat(blocks))
-
-
-def _level_by_level(blocks: Floats, matrix: Matrix) -> Matrix:
-    """Multiply each level's rows of a matrix by that level's block."""
-    levels, effects, _ = blocks.shape
-    if isinstance(matrix, np.ndarray):
-        return (blocks @ matrix.reshape(levels, effects, -1)).reshape(matrix.shape)
-    return sparse.bsr_array((blocks, np.arange(levels), np.arange(levels + 1))).tocsr() @ matrix
 
 
 def _inverses(roots: Floats) -> Floats:

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
-from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums
+from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums, by_level, level_by_level
 from linecheck.models.mixed.other_groupings import OtherCovariance, OtherSums
 from linecheck.models.mixed.random_design import RandomDesign
 
@@ -60,9 +60,9 @@ class RowCovariance:
         """Z′V⁻¹ times the columns, with shape (levels, effects, columns)."""
         between, others = self._largest.between, self._others
         if others is None:
-            return [self._largest.design.mT @ between]
+            return [by_level(self._largest.design.mT, between)]
         left = between - (others.between @ others.modes).reshape(between.shape)
-        return self.sums.join(self._largest.design.mT @ left, others.scores())
+        return self.sums.join(by_level(self._largest.design.mT, left), others.scores())
 
     @cached_property
     def information(self) -> list[Floats]:
@@ -85,19 +85,22 @@ class RowCovariance:
         largest = 2 * self._largest_information.sum(axis=0) @ self.sums.split(self.factors)[0]
         return self.sums.join(largest, self._others.log_determinant_slopes() if self._others else [])
 
-    def whiten(self, values: Floats) -> Floats:
+    def whiten(self, values: Floats, is_transposed: bool = False) -> Floats:
         """Make rows independent and equal in variance. They lie along the last axis."""
-        columns = self._largest.whiten(np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T))
-        if self._others:
-            columns = self._others.whiten(columns)
+        columns = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
+        columns = self._others.whiten(columns, is_transposed) if self._others else self._largest.whiten(columns)
         return np.ascontiguousarray(columns.T).reshape(values.shape)
 
     def finish_solving(self, whitened: Floats) -> Floats:
         """Return V⁻¹ times the values that were whitened to give these."""
-        columns = np.ascontiguousarray(whitened.reshape(-1, whitened.shape[-1]).T)
-        if self._others:
-            columns = self._others.whiten(columns, is_transposed=True)
-        return np.ascontiguousarray(self._largest.whiten(columns).T).reshape(whitened.shape)
+        return self.whiten(whitened, is_transposed=True)
+
+    def shared_among(self, rows: Ints) -> Floats:
+        """Return these rows' block of I − V⁻¹: how far each one's response moves the others' estimated effects."""
+        basis = self.sums.largest.basis[rows]
+        taken = level_by_level(self._largest.taken_by_inverse, basis.T.tocsr()).T
+        shared: Floats = (taken @ basis.T).toarray()
+        return shared + self._others.taken_among(rows, taken) if self._others else shared
 
     def conditional_variances(self, rows: Sequence[RandomDesign]) -> Floats:
         """Return the variance of each row's random part given the data and the coefficients, over σ²."""
@@ -130,6 +133,6 @@ class RowCovariance:
     def _largest_information(self) -> Floats:
         design = self._largest.design
         if self._others is None:
-            return design.mT @ design
+            return by_level(design.mT, design)
         explained = np.concatenate([shared @ between.mT for _, between, shared in self._others.shared_with_largest()])
-        return design.mT @ (design - explained @ design)
+        return by_level(design.mT, design - by_level(explained, design))

@@ -24,7 +24,7 @@ from linecheck.models.whitening import Whitener
 from linecheck.stats import added, box_cox
 from linecheck.stats.autoregressive import MAX_CORRELATION, LagCorrelation
 from linecheck.stats.clustered import cr2
-from linecheck.stats.deletion import Deletion, precision_among
+from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
@@ -121,9 +121,8 @@ class MixedSolver(Solver):
 
     def deletion(self, rows: Ints) -> Deletion:
         """Leaves out the rows themselves. Their whitened counterparts each hold a little of the whole group."""
-        covariance = self.part.profile.rows
-        precision = precision_among(rows, self.n, lambda values: covariance.finish_solving(covariance.whiten(values)))
-        return Deletion.of(self.solved_basis, self.conditional_residuals, rows, np.eye(len(rows)) - precision)
+        shared = self.part.profile.rows.shared_among(rows)
+        return Deletion.of(self.solved_basis, self.conditional_residuals, rows, shared)
 
     def residuals_after(self, deletion: Deletion) -> Floats:
         misses = np.zeros(self.n)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.linalg import lapack
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_design import RandomDesign
@@ -14,6 +14,10 @@ from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.solver import Solver
 from linecheck.models.structured.carry_over import CarryOver
 from linecheck.models.structured.structure import Structure
+from linecheck.stats.groups import group_order
+
+# With fewer, a pass over them all costs no more than one over their levels.
+CONDENSED_FROM_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,19 @@ class Problem:
         """The fixed part and then the response, with the rows along the last axis."""
         return np.vstack([self.ordinary.basis.T, self.ordinary.residuals])
 
+    @cached_property
+    def condensed(self) -> tuple[Floats, Ints]:
+        """Columns that have the same likelihood, and their rows' levels.
+
+        Independent rows count only through their products in each level, which a few made-up rows can carry.
+        """
+        columns, levels = self.columns, self.structure.levels
+        if self.designs or self.structure.sequence or len(levels) < CONDENSED_FROM_ROWS:
+            return columns, levels
+        in_levels = np.split(columns.T[group_order(levels)], np.cumsum(self.structure.sizes)[:-1])
+        roots = [np.linalg.qr(rows, mode="r") for rows in in_levels]
+        return np.vstack(roots).T, np.repeat(np.arange(len(roots)), list(map(len, roots)))
+
 
 class StructuredProfile:
     """The generalised least-squares fit at one value of the parameters: those of the random effects, then the rest."""
@@ -40,16 +57,16 @@ class StructuredProfile:
         structure, rank = problem.structure, problem.ordinary.width
         of_groups, self.own_parameters = np.split(parameters, [len(parameters) - structure.size])
         self.sds = structure.sds(self.own_parameters)
-        self.row_sds = self.sds[structure.levels]
+        columns, self._levels = problem.condensed
         self.carry_over = None
-        log_determinant = 2 * float(np.log(self.row_sds).sum())
+        log_determinant = 2 * float(structure.sizes @ np.log(self.sds))
         if structure.sequence is not None:
             rho, slope = structure.correlation(parameters[-1])
             links, slopes = structure.sequence.powers(rho)
             self.carry_over, self._link_slopes = CarryOver(structure.sequence, links), slopes * slope
             log_determinant += 2 * float(np.log(self.carry_over.fresh).sum())
 
-        self._scaled = problem.columns / self.row_sds
+        self._scaled = columns / self.sds[self._levels]
         self._whitened = self._innovations(self._scaled)
         root = np.linalg.cholesky(self._whitened @ self._whitened.T)
         self._to_basis: Floats = lapack.dtrtri(root, lower=True)[0][:-1, :-1].T
@@ -72,9 +89,15 @@ class StructuredProfile:
             self.deviance += 2 * float(np.log(root.diagonal()[:-1]).sum())
 
     @cached_property
+    def row_sds(self) -> Floats:
+        return self.sds[self.problem.structure.levels]
+
+    @cached_property
     def solved(self) -> Floats:
         """An orthonormal basis of the whitened fixed part, and then its residuals, before any random effects."""
-        fixed, response = self._whitened[:-1], self._whitened[-1]
+        is_whole = self._levels is self.problem.structure.levels
+        whitened = self._whitened if is_whole else self.problem.columns / self.row_sds
+        fixed, response = whitened[:-1], whitened[-1]
         return np.vstack([self._to_basis.T @ fixed, response - self._without_groups @ fixed])
 
     @cached_property
@@ -82,13 +105,13 @@ class StructuredProfile:
         """By Fisher's identity, it is that of the errors' own deviance at their expected squares and products."""
         structure, carry_over = self.problem.structure, self.carry_over
         squares, products = self._expected_errors()
-        by_row, by_correlation = 1 - squares, []
+        by_row, by_correlation = squares, []
         if carry_over is not None:
             previous, links, fresh = carry_over.sequence.previous, carry_over.links, carry_over.fresh**2
             own, carried = (squares - links * products) / fresh, (links * squares[previous] - products) / fresh
-            by_row = 1 - own - np.bincount(previous, links * carried, len(links))
+            by_row = own + np.bincount(previous, links * carried, len(links))
             by_correlation = [2 * self._link_slopes @ (carried + links * (own + links * carried - 1) / fresh)]
-        by_level = 2 * np.bincount(structure.levels, by_row, len(self.sds))
+        by_level = 2 * (structure.sizes - np.bincount(self._levels, by_row, len(self.sds)))
         by_level -= by_level.sum() * structure.shares * self.sds**2  # The SDs keep a mean square of 1.
         by_group = np.zeros(0) if self.mixed is None else self.mixed.gradient
         return np.concatenate([by_group, by_level[structure.free_levels], by_correlation])
@@ -106,7 +129,7 @@ class StructuredProfile:
             [(self._scaled[-1] - self.coefficients @ fixed) / sigma, self.inverse_root.T[:uncertain] @ fixed]
         )
         designs = [design.weighted(1 / self.row_sds) for design in self.problem.designs]
-        unknown = np.zeros(len(self.row_sds))
+        unknown = np.zeros(len(self._levels))
         if mixed is not None:
             for i, design in enumerate(designs):
                 scores = np.dstack([mixed.residual_scores[i] / sigma, mixed.fixed_scores[i][..., :uncertain]])

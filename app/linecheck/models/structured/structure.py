@@ -29,6 +29,10 @@ class Structure:
     """Whether rows lie fractions of a step apart, so that the correlation cannot be negative."""
 
     @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.levels, minlength=len(self.shares))
+
+    @cached_property
     def free_levels(self) -> Ints:
         return np.delete(np.arange(len(self.shares)), self.shares.argmax())
 
@@ -64,7 +68,7 @@ class Structure:
     def start(self, residuals: Floats) -> Floats:
         """Returns the parameters that the moments of these residuals suggest."""
         count = len(self.shares)
-        squares = np.bincount(self.levels, residuals**2, count) / np.bincount(self.levels, minlength=count)
+        squares = np.bincount(self.levels, residuals**2, count) / self.sizes
         sds = np.sqrt(np.maximum(squares, squares.max() / STARTING_SD_RATIO**2))
         start = np.log(sds[self.free_levels] / sds[self.shares.argmax()])
         if self.sequence is None:
