@@ -1,11 +1,11 @@
 """Covariances for rows in time order."""
 
 import math
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
+from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
 from linecheck.stats.sandwich import Covariance, bell_mccaffrey_df, row_variances, weighted_gram
@@ -46,26 +46,21 @@ def autoregressive_hac(q: Floats, e: Floats, leverage: Floats, period: int | Non
     first lag and any seasonal one are corrected for that, further lags are chosen by AIC, and the df carry the
     uncertainty of them all.
     """
-    from scipy import signal  # Slow to import, and only ordered data need it.
-
     n, p = q.shape
     shocks, first = _without_lag(q, e, 1)
     rhos = {1: first}
     if season := _season(shocks, period):
         shocks, rhos[season] = _without_lag(q, shocks, season)
     further = _autoregression(shocks, min(12, n // 5))
-    shocks = signal.lfilter(further, 1, shocks)
-
-    def carried_back(columns: Floats, polynomial: Floats) -> Floats:
-        """How much each shock moves each column's product with the errors."""
-        return signal.lfilter([1], polynomial, columns.T[:, ::-1])[:, ::-1].T
-
-    filters = {lag: np.array([1, *[0] * (lag - 1), -rho]) for lag, rho in rhos.items()}
-    reach = carried_back(q, reduce(np.convolve, filters.values(), further))
+    shocks = np.convolve(shocks, further)[:n]
+    reach = _carried_back(q, np.convolve(further, [1, -first]), 1)
+    if season:
+        reach = _carried_back(reach, np.array([1, -rhos[season]]), season)
     # How each variance changes with each estimated coefficient, times that coefficient's SD.
     changes = [reach[:-1].T @ reach[1:] * math.sqrt(len(further) - 1)]
     changes += [
-        reach[:-lag].T @ carried_back(reach, filters[lag])[lag:] * math.sqrt(1 - rhos[lag] ** 2) for lag in rhos
+        reach[:-lag].T @ _carried_back(reach, np.array([1, -rho]), lag)[lag:] * math.sqrt(1 - rho**2)
+        for lag, rho in rhos.items()
     ]
     gram = reach.T @ reach
     for lag, rho in rhos.items():
@@ -77,6 +72,19 @@ def autoregressive_hac(q: Floats, e: Floats, leverage: Floats, period: int | Non
         return np.maximum(1 / (1 / bell_mccaffrey_df(q, leverage, contrasts) + 2 * uncertainty / n), 2)
 
     return Covariance(weighted_gram(reach, row_variances(shocks, leverage, 1, n - p)), df)
+
+
+def _carried_back(columns: Floats, polynomial: Floats, lag: int) -> Floats:
+    """How much each shock moves each column's product with the errors. The polynomial's powers are `lag` rows apart."""
+    n, p = columns.shape
+    cycles = -(-n // lag)
+    padded = np.zeros((p, cycles * lag))
+    padded[:, :n] = columns.T
+    # Each place in the cycle is a series of its own.
+    series = padded.reshape(p, cycles, lag).mT.reshape(p * lag, cycles)
+    bands = np.tile(polynomial, (cycles, 1)).T
+    solved = lapack.dtbtrs(bands, series.T, uplo="L", trans="T", diag="U", overwrite_b=True)[0]
+    return solved.T.reshape(p, lag, cycles).mT.reshape(p, -1)[:, :n].T
 
 
 def _without_lag(q: Floats, e: Floats, lag: int) -> tuple[Floats, float]:

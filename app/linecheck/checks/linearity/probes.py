@@ -102,11 +102,20 @@ class _Tried:
 def _confirmed(
     context: Context, working: WorkingModel, ranked: list[tuple[_Tried, float]]
 ) -> list[tuple[_Tried, float]]:
-    """Refits for each finding that is beyond chance, and that leads or comes near the size that matters."""
+    """Refits for each finding that is beyond chance, and that leads or comes near the size that matters.
+
+    A repaired model's figures are reported only for its leaders, so one that is behind two others is spared there.
+    """
     slight = 0 if context.options.thresholds else SLIGHT_SHARE * MISSED_CURVE.warn_at
     best = math.inf
-    for found, share in ranked:
-        if found.p / share < context.options.alpha and (found.p / share < best or found.size >= slight):
+    for place, (found, share) in enumerate(ranked):
+        p = found.p / share
+        ahead = sum(other.p / part <= p and other.size >= found.size for other, part in ranked[:place])
+        if (
+            p < context.options.alpha
+            and (p < best or found.size >= slight)
+            and (ahead < 2 or working is context.model.working)
+        ):
             found.confirm(working)
         best = min(best, found.p / share)
     return sorted(ranked, key=_support)

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
-from linecheck.checks.linearity.probes import examine_along
+from linecheck.checks.linearity.probes import SLIGHT_SHARE, examine_along
 from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import replacing, with_formula, with_terms
 from linecheck.edits.step import Cost, Step
@@ -31,8 +31,7 @@ MOST_SPLINES, MOST_UNSIZED_DF = 2, 5
 
 def propose(case: Case) -> Iterator[Step]:
     context = case.context
-    # A bend along the fitted values names no term, so the runners-up are tried too.
-    findings = {f.key: f for f in case.judgement.causes + case.runners_up if isinstance(f, LackOfFit)}
+    findings = {finding.key: finding for finding in _worth_a_term(case)}
     if context.frame.formula.zero_part:
         # A zero part with terms of its own does not follow the changes to the formula.
         yield from (step for f in findings.values() if f.in_zero_part for step in _for_zero_part(context.frame, f))
@@ -56,11 +55,20 @@ def propose(case: Case) -> Iterator[Step]:
 def propose_at_once(case: Case) -> Iterator[Step]:
     """First the term that the advice names. A spline takes a dozen fits to size, so a sized one comes last."""
     context, formula = case.context, case.context.frame.formula
-    for finding in case.judgement.causes + case.runners_up:
-        if isinstance(finding, LackOfFit) and not (finding.in_zero_part and formula.zero_part):
+    for finding in _worth_a_term(case):
+        if not (finding.in_zero_part and formula.zero_part):
             yield from _advised_curve(context, finding)
             yield from _for_finding(context, finding)
     yield from propose(case)
+
+
+def _worth_a_term(case: Case) -> list[LackOfFit]:
+    """A bend along the fitted values names no term, so the runners-up are tried too, unless they are far smaller."""
+    causes, others = (
+        [f for f in found if isinstance(f, LackOfFit)] for found in (case.judgement.causes, case.runners_up)
+    )
+    matters = case.standard.effect(MISSED_CURVE, 0).warn_at
+    return causes + [finding for finding in others if finding.sizes[MISSED_CURVE] >= SLIGHT_SHARE * matters]
 
 
 def _advised_curve(context: Context, finding: LackOfFit) -> Iterator[Step]:

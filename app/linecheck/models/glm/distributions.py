@@ -49,8 +49,6 @@ class Distribution(ABC):
     def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
         """The probabilities of a smaller total, of the same and of a larger."""
         above = self.above(totals)
-        if not self.is_discrete:
-            return self.at_most(totals), np.zeros(len(totals)), above
         below = np.where(totals > 0, self.at_most(np.maximum(totals - 1, 0)), 0.0)
         equal = 1 - below - above
         if (equal < 1e-9).any():
@@ -260,11 +258,28 @@ def _beta_binomial_at_most(totals: Floats, trials: Floats, chance: Floats, corre
     return found
 
 
+class Continuous(Distribution):
+    is_discrete = False
+
+    @abstractmethod
+    def take(self, rows: Ints) -> "Continuous":
+        """The distribution of some of the rows."""
+
+    def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
+        below = self.at_most(totals)
+        above = 1 - below
+        far = np.flatnonzero(above < SMALL_DIFFERENCE)
+        above[far] = self.take(far).above(totals[far])
+        return below, np.zeros(len(totals)), above
+
+
 @dataclass(frozen=True)
-class Gamma(Distribution):
+class Gamma(Continuous):
     mean: Floats
     shape: Floats
-    is_discrete = False
+
+    def take(self, rows: Ints) -> "Gamma":
+        return Gamma(self.mean[rows], self.shape[rows])
 
     def at_most(self, totals: Floats) -> Floats:
         return special.gammainc(self.shape, totals * self.shape / self.mean)
@@ -288,11 +303,13 @@ class Gamma(Distribution):
 
 
 @dataclass(frozen=True)
-class Beta(Distribution):
+class Beta(Continuous):
     mean: Floats
     size: Floats
     """The sum of the two shapes."""
-    is_discrete = False
+
+    def take(self, rows: Ints) -> "Beta":
+        return Beta(self.mean[rows], self.size[rows])
 
     def at_most(self, totals: Floats) -> Floats:
         return special.betainc(self.size * self.mean, self.size * (1 - self.mean), totals)

@@ -93,7 +93,9 @@ def _negative_binomial_deviance(theta: float, observed: Floats, mean: Floats) ->
 def _gamma_deviance(observed: Floats, mean: Floats) -> Floats:
     miss = (observed - mean) / mean
     # log1p keeps the digits of a close fit, and log those of a response far below its mean.
-    return 2 * (miss - np.where(miss > -0.5, np.log1p(np.maximum(miss, -0.5)), np.log(observed / mean)))
+    logs, close = np.log(observed / mean), np.flatnonzero(np.abs(miss) < 0.01)
+    logs[close] = np.log1p(miss[close])
+    return 2 * (miss - logs)
 
 
 def _binomial_likelihood(observed: Floats, mean: Floats, trials: Floats) -> float:

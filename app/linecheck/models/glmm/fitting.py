@@ -19,9 +19,11 @@ from linecheck.models.glmm.laplace import Laplace, RandomPrior
 from linecheck.models.glmm.model import GlmmModel
 from linecheck.models.glmm.quadrature import step_to_exact_fit
 from linecheck.models.glmm.working import Curvature, GlmmWorking, Linearised, at_modes
-from linecheck.models.mixed.estimation import STARTING_SD, profile_at, refuse_effects_in_fixed_part
+from linecheck.models.mixed.estimation import STARTING_SD, refuse_effects_in_fixed_part
+from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.model import generalised, refuse_what_does_not_mix
 from linecheck.models.mixed.optimiser import NotConverged
+from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.satterthwaite import Satterthwaite
 from linecheck.models.mixed.solver import MixedSolver
 from linecheck.models.solver import PlainSolver
@@ -85,7 +87,8 @@ def _estimated(start: GlmModel) -> tuple[Laplace, Errors]:
     prior = RandomPrior(designs, [np.eye(design.width) * STARTING_SD / design.width for design in designs])
     no_variances = np.zeros(sum(len(design.free_entries[0]) for design in designs))
     apart = np.random.default_rng(0).standard_normal(frame.n)  # Any response that the fixed part does not fit.
-    refuse_effects_in_fixed_part(profile_at(designs, working.columns, apart, no_variances))
+    sums = CrossProducts(designs, np.column_stack([working.columns, apart]))
+    refuse_effects_in_fixed_part(Profile(sums, no_variances, is_restricted=True))
     try:
         laplace, errors = estimate(Laplace.at(working.point.problem, prior, working.point.linear), working.columns)
     except (NotConverged, np.linalg.LinAlgError):

@@ -1,6 +1,6 @@
 """Estimating the variances, with clear refusals where the data cannot give them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
 from linecheck.models.mixed.likelihood import Profile, parameters_of
-from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach, minimise
+from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach_from, minimise
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.satterthwaite import Satterthwaite, variances_of
@@ -16,12 +16,18 @@ from linecheck.prose import quote
 
 # In residual SDs. Most real groupings lie within a factor of five of this.
 STARTING_SD = 0.7
+# An effect that a model had left out is usually smaller.
+ADDED_SD = 0.25
 # The fixed part holds a random effect when it leaves less than this share of it.
 LEFT_BY_FIXED_PART = 1e-9
 # A search that starts at zero could not leave it, as the slope there is always zero.
 ZERO_SD, RESTARTING_SD = 0.01, 0.1
 # Ratios of variances that are off by less than this share whiten the rows about as well as the right ones.
 SLIGHT_CHANGE = 0.1
+# In many rows, variances that are within this much deviance of their best whiten as well as the best do.
+SLIGHT_GAIN_A_ROW = 1e-5
+# For each level.
+LEAST_CURVATURE = 0.25
 
 
 def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -> tuple[Profile, Satterthwaite]:
@@ -62,20 +68,23 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
         held = evaluate(before.parameters)
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
-    return approach(evaluate, start, rough_errors(designs), ROUGHLY_NEAR)
+    return _from_nearby(evaluate, start, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * len(response)))
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:
     evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
-    return approach(evaluate, restart(designs, restricted.rows.factors), rough_errors(designs), ARRIVED)
+    return _from_nearby(evaluate, restart(designs, restricted.rows.factors), ARRIVED)
 
 
-def profile_at(designs: Sequence[RandomDesign], basis: Floats, response: Floats, parameters: Floats) -> Profile:
-    return Profile(CrossProducts(designs, np.column_stack([basis, response])), parameters, is_restricted=True)
+def _from_nearby(evaluate: Callable[[Floats], Profile], start: Floats, tolerance: float) -> Profile:
+    first = evaluate(start)
+    # Near a variance of zero the expected curvature vanishes, though the real one does not.
+    hessian = first.expected_hessian + np.diag(LEAST_CURVATURE / rough_errors(first.sums.designs) ** 2)
+    return approach_from(evaluate, first, np.asarray(np.linalg.inv(hessian), float), tolerance)
 
 
 def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
-    factors = [np.eye(design.width) * STARTING_SD for design in designs]
+    factors = [np.eye(design.width) * ADDED_SD for design in designs]
     for factor, known in zip(factors, near, strict=False):
         is_zero = np.abs(known.diagonal()) < ZERO_SD
         factor[: len(known), : len(known)] = known + np.diag(is_zero) * RESTARTING_SD

@@ -54,11 +54,8 @@ class LevelCovariance:
         self.sums = sums
         spread = np.tensordot(sums.coordinates, factor, 1)
         self._blocks = by_level(spread, spread.mT) + np.eye(len(factor))
-        # LAPACK's overhead for each level is most of the cost of a lone random intercept.
-        is_scalar = len(factor) == 1
-        roots = np.sqrt(self._blocks) if is_scalar else np.linalg.cholesky(self._blocks)
-        self.inverse_roots = 1 / roots if is_scalar else np.linalg.inv(roots)
-        self.log_determinant = 2 * float(np.log(roots.diagonal(0, 1, 2)).sum())
+        self.inverse_roots = _inverse_roots(self._blocks)
+        self.log_determinant = -2 * float(np.log(self.inverse_roots.diagonal(0, 1, 2)).sum())
         self.design = by_level(self.inverse_roots, sums.coordinates)
         """Each level's random design, whitened."""
         self.between = by_level(self.inverse_roots, sums.between)
@@ -104,6 +101,21 @@ def level_by_level(blocks: Floats, matrix: Any) -> Any:
         scaled = matrix.data * np.repeat(blocks, np.diff(matrix.indptr))
         return sparse.csr_array((scaled, matrix.indices, matrix.indptr), matrix.shape)
     return sparse.bsr_array((blocks, np.arange(levels), np.arange(levels + 1))).tocsr() @ matrix
+
+
+def _inverse_roots(blocks: Floats) -> Floats:
+    """Invert every level's Cholesky factor at once, by elimination. LAPACK would cost a call for each level."""
+    left = blocks.transpose(1, 2, 0).copy()
+    inverse = np.eye(len(left))[:, :, None] * np.ones(len(blocks))
+    for j in range(len(left)):
+        if not left[j, j].min() > 0:
+            raise np.linalg.LinAlgError("A level's covariance has been lost in rounding.")
+        root = np.sqrt(left[j, j])
+        column = left[j + 1 :, j] / root
+        inverse[j] /= root
+        inverse[j + 1 :] -= column[:, None] * inverse[j]
+        left[j + 1 :, j + 1 :] -= column[:, None] * column
+    return np.ascontiguousarray(inverse.transpose(2, 0, 1))
 
 
 def _axes(blocks: Floats) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
+from scipy import linalg
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
@@ -54,7 +55,8 @@ class Profile:
     """
 
     def __init__(self, sums: CrossProducts, parameters: Floats, is_restricted: bool) -> None:
-        self.sums, self.parameters, self.is_restricted = sums, parameters, is_restricted
+        self.sums, self.is_restricted = sums, is_restricted
+        self.parameters: Floats = parameters
         self.rows = RowCovariance(sums, factors_at(parameters, sums.designs))
         root = np.linalg.cholesky(self.rows.products)
         n, rank = len(sums.columns), len(root) - 1
@@ -63,7 +65,7 @@ class Profile:
         self.coefficients = self.inverse_root @ root[-1, :-1]
         self.df = n - rank if is_restricted else n
         self.variance = float(root[-1, -1]) ** 2 / self.df
-        self.deviance = self.rows.log_determinant + self.df * (1 + math.log(2 * math.pi * self.variance))
+        self.deviance: float = self.rows.log_determinant + self.df * (1 + math.log(2 * math.pi * self.variance))
         if is_restricted:
             self.deviance += 2 * float(np.log(root.diagonal()[:-1]).sum())
 
@@ -82,6 +84,20 @@ class Profile:
         """The likeliest effects of each level given the data, with shape (levels, effects) for each grouping."""
         pairs = zip(self.residual_scores, self.rows.effect_covariances, strict=True)
         return [scores @ covariance for scores, covariance in pairs]
+
+    @property
+    def expected_hessian(self) -> Floats:
+        """That of the deviance, as if each level's effects were all that it had to estimate."""
+        blocks = []
+        for design, factor, information in zip(
+            self.sums.designs, self.rows.factors, self.rows.information, strict=True
+        ):
+            (rows, columns), pulls = design.free_entries, np.tensordot(information, factor, 1)
+            spreads, crossed = np.tensordot(pulls, factor, (1, 0)), pulls[:, rows][:, :, columns]
+            direct = information[:, rows][:, :, rows] * spreads[:, columns][:, :, columns]
+            blocks.append(2 * (direct + crossed * crossed.mT).sum(axis=0))
+        stretch = np.cosh(self.parameters)
+        return linalg.block_diag(*blocks) * np.outer(stretch, stretch)
 
     @cached_property
     def gradient(self) -> Floats:

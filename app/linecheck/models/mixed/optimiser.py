@@ -63,11 +63,15 @@ class Minimum(Generic[Profile]):
 
 
 def approach(evaluate: Evaluate[Profile], start: Floats, scales: Floats, tolerance: float) -> Profile:
-    """Take BFGS steps until the next would gain less than `tolerance`. `scales` are rough standard errors.
+    """`scales` are rough standard errors."""
+    return approach_from(evaluate, evaluate(start), np.diag(scales**2), tolerance)
+
+
+def approach_from(evaluate: Evaluate[Profile], profile: Profile, inverse_hessian: Floats, tolerance: float) -> Profile:
+    """Take BFGS steps until the next would gain less than `tolerance`.
 
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
     """
-    profile, inverse_hessian = evaluate(start), np.diag(scales**2)
     for _ in range(MOST_STEPS):
         step = -inverse_hessian @ profile.gradient
         if -step @ profile.gradient < tolerance or _is_too_far(profile):
@@ -76,7 +80,7 @@ def approach(evaluate: Evaluate[Profile], start: Floats, scales: Floats, toleran
             break
         moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
         if (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
-            update = np.eye(len(start)) - np.outer(moved, change) / curvature
+            update = np.eye(len(moved)) - np.outer(moved, change) / curvature
             inverse_hessian = update @ inverse_hessian @ update.T + np.outer(moved, moved) / curvature
         else:
             # The slope has not eased, so the next step in this direction can be longer.

@@ -15,7 +15,7 @@ from linecheck.arrays import Floats, Ints
 from linecheck.errors import LimitError
 from linecheck.memo import cached_property
 from linecheck.models.glm.irls import Projection
-from linecheck.models.mixed.estimation import profile_at, reestimate
+from linecheck.models.mixed.estimation import reestimate
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.series import share_left_to_lag
@@ -95,12 +95,16 @@ class MixedSolver(Solver):
         """Only columns that rest on the groups need one, as what they miss hides in the variance between groups."""
         fresh = added.new_directions(self.basis, self.treated(self.take(wanted := columns())))
         df = min((self.part.df_of(direction, self.df) for direction in fresh), default=self.df) - len(fresh)
-        if not 1 <= df < FEW_DF_SHARE * self.df or (repaired := self.adding(wanted)).is_exhausted:
+        if not 1 <= df < FEW_DF_SHARE * self.df or (wider := self.plain.adding(wanted)).is_exhausted:
             return None
-        profile = repaired.part.profile
-        held = profile_at(profile.sums.designs, self.plain.basis, self.plain.residuals, profile.parameters)
-        test = self.of(self.plain, replace(self.part, profile=held), self.unit).columns_test(self.take(wanted))
-        return f_test(test.statistic * test.df[0], test.df[0], df, df)
+        # Wald's test of the added columns' coefficients, at the variances of the model that has them.
+        profile, new = (
+            reestimate(self.part.designs, wider.basis, wider.residuals, self.part.profile),
+            slice(self.width, None),
+        )
+        coefficients = profile.coefficients[new] + self.plain.residuals @ wider.basis[:, new]
+        scores = np.linalg.solve(profile.inverse_root[new, new], coefficients)
+        return f_test(float(scores @ scores) / profile.variance, len(scores), df, df)
 
     def cluster_test(self, columns: Callable[[], Floats]) -> None:
         """The random effects already allow for the groups."""

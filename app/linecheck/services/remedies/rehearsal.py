@@ -16,8 +16,10 @@ NEED_EVERY_ROW: tuple[Kind, ...] = ("exclude_rows", "subset", "standard_errors",
 # These are about the few rows or groups that stand out, or are sized in standard errors, which depend on the rows.
 UNSEEN = (CheckName.INFLUENCE, CheckName.RANDOM_EFFECTS)
 MOST_REPLAYED = MOST_REMEDIES + 3
-# A first step that scores this much worse than the best, about one problem's harm, is not worth building on.
-FAR_BEHIND = 20
+# A remedy that scores this much worse than the first, about two problems' harm, is not worth the wait for all the rows.
+OUT_OF_REACH = 40
+# Nor is any but the first, once there are this many to choose from.
+ENOUGH_REMEDIES = 4
 
 
 def rehearsal_of(search: Search, sample: Sample | None) -> Search | None:
@@ -44,10 +46,7 @@ def run_rehearsed(search: Search, rehearsal: Search, steps: list[Step], new_colu
         return [_as_seen(trial) for trial in rehearsal.trials[before:]]
 
     expected = extend(search.original, rehearsal.original, [*first_steps(search.original, steps), *new_columns])
-    starts = worth_building_on(expected, rehearsal.original)
-    for trial in starts:
-        if score(trial, rehearsal.original) > score(starts[0], rehearsal.original) + FAR_BEHIND:
-            break
+    for trial in worth_building_on(expected, rehearsal.original):
         if (found := search.replay(trial.steps)) and found.alarms:
             expected += extend(found, trial, search.second_steps(found))
     _replay_best(search, expected, rehearsal.original)
@@ -57,7 +56,12 @@ def _replay_best(search: Search, expected: list[Trial], original: Trial) -> None
     """A trial that leaves more problems on all the rows may lose its place, and the next best is then tried."""
     replayed: list[tuple[Step, ...]] = []
     for _ in range(MOST_REPLAYED):
-        if not (trial := next((t for t in best(expected, original) if t.steps not in replayed), None)):
+        ranked = best(expected, original)
+        in_reach = (t for t in ranked if score(t, original) <= score(ranked[0], original) + OUT_OF_REACH)
+        if not (trial := next((t for t in in_reach if t.steps not in replayed), None)):
+            break
+        offered = sum(not other.has("exclude_rows") for other in best(search.trials, search.original))
+        if trial is not ranked[0] and offered >= ENOUGH_REMEDIES:
             break
         replayed.append(trial.steps)
         expected = [other for other in expected if other is not trial]
