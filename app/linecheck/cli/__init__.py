@@ -1,6 +1,8 @@
 """The `linecheck` command."""
 
 import argparse
+import atexit
+import gc
 import json
 import sys
 from importlib import import_module
@@ -20,6 +22,9 @@ COMMANDS = {
 
 
 def main() -> None:
+    # Loading makes many objects and no garbage, so collecting then, or at the exit, only adds a fifth to a short run.
+    gc.disable()
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(prog="linecheck", description="Can you trust this regression?")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -34,6 +39,8 @@ def main() -> None:
     serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
     commands.add_parser("openapi", help="print the OpenAPI document")
     arguments = parser.parse_args()
+    gc.freeze()
+    gc.enable()
     if arguments.command in COMMANDS:
         from linecheck.cli import answering
 

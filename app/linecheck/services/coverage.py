@@ -27,13 +27,17 @@ from linecheck.schemas.coverage import Coverage, GroupEstimate
 from linecheck.schemas.requests import CoverageRequest
 from linecheck.stats.groups import group_order
 from linecheck.stats.multiway import is_nested
-from linecheck.stats.regrouping import GroupFits, group_fits
+from linecheck.stats.regrouping import GroupFits, group_fits, random_tallies, tallied_fits
 
 # It fails when the groups' intervals hold the pooled estimate this much less often than random groups' do.
 COVERAGE_SHORTFALL = 0.15
 FEWEST_DEALS, MOST_DEALS = 199, 999
 # Multiplications to spend on random regroupings, and cells to hold at a time.
 WORK, BATCH_CELLS = 1e8, 2_000_000
+# Drawing how many copies of a row a group gets costs about as much as dealing this many rows.
+ROWS_A_TALLY = 10
+# Fewer are dealt one by one, which gives the very p-value that the rows would if they were written out.
+TALLIED_FROM_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,33 @@ class _Dealt:
         fits = group_fits(self.columns, self.contrast, deals, self.sizes)
         return replace(fits, standard_errors=fits.standard_errors * self.widening)
 
-    def at_random(self, count: int, rng: np.random.Generator) -> Ints:
+    @property
+    def rows(self) -> int:
+        """What one deal costs, in rows."""
+        return len(self.columns)
+
+    def at_random(self, count: int, rng: np.random.Generator) -> GroupFits:
         if self.units is None:
-            return rng.permuted(np.tile(np.arange(len(self.columns)), (count, 1)), axis=1)
-        return np.argsort(rng.random((count, self.units.max() + 1))[:, self.units], axis=1)
+            return self.fits(rng.permuted(np.tile(np.arange(len(self.columns)), (count, 1)), axis=1))
+        return self.fits(np.argsort(rng.random((count, self.units.max() + 1))[:, self.units], axis=1))
+
+
+@dataclass(frozen=True)
+class _Tallied:
+    """The same for a few rows that frequency weights repeat many times."""
+
+    columns: Floats
+    contrast: Floats
+    sizes: Ints
+    copies: Ints
+
+    @property
+    def rows(self) -> int:
+        return ROWS_A_TALLY * len(self.sizes) * len(self.columns)
+
+    def at_random(self, count: int, rng: np.random.Generator) -> GroupFits:
+        tallies = np.array([random_tallies(self.copies, self.sizes, rng) for _ in range(count)])
+        return tallied_fits(self.columns, self.contrast, tallies)
 
 
 def coverage(table: Table, request: CoverageRequest) -> Coverage:
@@ -133,7 +160,7 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
         notes=notes + _notes(frame, groups),
     )
     if np.isfinite(margins).sum() >= 2:
-        random = _random_deals(dealt, request)
+        random = _random_deals(_cheaper_form(dealt, model), request)
         real = replace(
             _Agreement.of(fits, options.confidence), coverage=_Agreement.of(shown, options.confidence).coverage
         )
@@ -186,15 +213,28 @@ def _coefficient(coefficients: Coefficients, term: str | None) -> int:
     return coefficients.names.index(term)
 
 
-def _random_deals(dealt: _Dealt, request: CoverageRequest) -> _Agreement:
-    (n, width), sizes, rng = dealt.columns.shape, dealt.sizes, np.random.default_rng(request.options.seed)
+def _cheaper_form(dealt: _Dealt, model: FittedModel) -> _Dealt | _Tallied:
+    """Copies of a row stay equal unless something whitens them or deals them together."""
+    frame = model.frame
+    if (
+        not frame.selection.has_repeats
+        or frame.n < TALLIED_FROM_ROWS
+        or dealt.units is not None
+        or model.working.solver.whiteners
+    ):
+        return dealt
+    _, firsts, copies = np.unique(frame.rows, return_index=True, return_counts=True)
+    tallied = _Tallied(dealt.columns[firsts], dealt.contrast, dealt.sizes, copies)
+    return tallied if tallied.rows < dealt.rows else dealt
+
+
+def _random_deals(dealt: _Dealt | _Tallied, request: CoverageRequest) -> _Agreement:
+    n, width, sizes, rng = dealt.rows, dealt.columns.shape[1], dealt.sizes, np.random.default_rng(request.options.seed)
     total = int(np.clip(WORK / (width**2 * (n + 100 * len(sizes) * width)), FEWEST_DEALS, MOST_DEALS))
     batch, parts = max(BATCH_CELLS // (width * (n + int(np.minimum(sizes, width).sum()))), 1), []
     for start in range(0, total, batch):
         announce(f"regrouping at random, {start} of {total}")
-        parts.append(
-            _Agreement.of(dealt.fits(dealt.at_random(min(batch, total - start), rng)), request.options.confidence)
-        )
+        parts.append(_Agreement.of(dealt.at_random(min(batch, total - start), rng), request.options.confidence))
     shares = np.concatenate([part.coverage for part in parts])
     scores = np.concatenate([part.disagreement for part in parts])
     return _Agreement(shares[~np.isnan(shares)], scores[~np.isnan(shares)])

@@ -10,7 +10,7 @@ from linecheck.stats.chunks import Sums, row_chunks, summed_over
 from linecheck.stats.groups import group_sums
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
-RIDGE = 1e-11
+RIDGE, LARGEST_RIDGE = 1e-11, 1e-6
 # The share of a column's sum of squares that must be new for it to count.
 NEW_SHARE = 1e-8
 # With this share new in every direction, one pass leaves added columns orthonormal to 12 digits.
@@ -51,10 +51,20 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
     np.subtract(gram, overlap @ overlap.mT, out=bordered[:, :-1, :-1])
     bordered[:, -1, :-1] = bordered[:, :-1, -1] = pulls
     bordered[:, -1, -1] = 1e100
-    bordered.reshape(count, -1)[:, : -1 : width + 2] += RIDGE * squares
-    factor = np.linalg.cholesky(bordered)
+    factor = _ridged_root(bordered, squares)
     is_new = factor.diagonal(0, 1, 2)[:, :-1] ** 2 > NEW_SHARE * squares
     return Gains(factor[:, -1, :-1] * is_new, is_new)
+
+
+def _ridged_root(bordered: Floats, squares: Floats, ridge: float = RIDGE) -> Floats:
+    """Many tied rows all round the same way, and their errors can add up to more than the usual ridge."""
+    bordered.reshape(len(bordered), -1)[:, : -1 : len(bordered[0]) + 1] += ridge * squares
+    try:
+        return np.asarray(np.linalg.cholesky(bordered), float)
+    except np.linalg.LinAlgError:
+        if ridge > LARGEST_RIDGE:
+            raise
+        return _ridged_root(bordered, squares, 10 * ridge)
 
 
 def new_directions(q: Floats, columns: Floats) -> Floats:

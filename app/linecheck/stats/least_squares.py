@@ -14,7 +14,7 @@ PIVOT_TOLERANCE = 1e-10
 # Above this many cells, extended-precision refinement costs more than the last digits are worth.
 REFINEMENT_CELLS = 1_000_000
 # Up to these condition numbers, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
-ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 6, 50
+ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 6, 40
 
 
 @dataclass(frozen=True)

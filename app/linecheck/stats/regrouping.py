@@ -35,6 +35,21 @@ def group_fits(q_and_e: Floats, contrast: Floats, deals: Ints, sizes: Ints) -> G
     return GroupFits(*fits)
 
 
+def tallied_fits(q_and_e: Floats, contrast: Floats, tallies: Ints) -> GroupFits:
+    """`tallies`, shape (deals, groups, rows), says how many copies of each row each group holds."""
+    products = q_and_e[:, :, None] * q_and_e[:, None]
+    return GroupFits(*_fits(_from_sums(np.tensordot(tallies, products, 1), contrast), tallies[0].sum(axis=1), contrast))
+
+
+def random_tallies(copies: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
+    """Deals the copies of each row into groups of these sizes, without listing them."""
+    tallies, left = np.empty((len(sizes), len(copies)), np.int64), copies.copy()
+    for tally, size in zip(tallies, sizes.tolist(), strict=True):
+        tally[:] = rng.multivariate_hypergeometric(left, size)
+        left -= tally
+    return tallies
+
+
 @dataclass(frozen=True)
 class _Spectrum:
     """Each group's least-squares problem along the eigenvectors of its q'q."""
