@@ -142,7 +142,7 @@ def rootogram(canvas: Canvas) -> Iterator[Drawing]:
     observed = np.diff(totals.searchsorted(tops[:-1], "right"), prepend=0, append=working.n)
     step = -(-working.n // MOST_ROWS_AVERAGED)
     scatter = working.scatter.take(np.argsort(working.scatter.mean)[step // 2 :: step])
-    below = [scatter.distribution.at_most(np.full(len(scatter.mean), top)).mean() for top in tops[:-1]]
+    below = scatter.distribution.shares_at_most(tops[:-1])
     heights, expected = np.sqrt(observed), np.sqrt(working.n * np.maximum(np.diff(below, prepend=0, append=1), 0))
     middles = tops - (width - 1) / 2
     counted = "successes" if working.family.measures == "successes" else canvas.frame.formula.response.title

@@ -1,7 +1,7 @@
 """Too many or too few zeros."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,12 +47,16 @@ class WrongZeros(Finding):
     def allowance(self) -> str:
         return "the extra zeros" if self.is_excess else ""
 
+    @property
+    def repair_key(self) -> Hashable:
+        return self.key
+
     def repair(self, working: WorkingModel) -> WorkingModel:
         """Sets aside as many zeros as a zero-inflated fit holds to be extra, evenly along the fitted values."""
         working = distribution_of(working)
         if not self.is_excess or working.zero_part:
             return working
-        order = np.argsort(working.point.mean, kind="stable")
+        order = np.argsort(working.point.mean)
         is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
         return working.without(working.solver.positions(order[is_set_aside]))
 

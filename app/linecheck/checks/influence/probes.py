@@ -26,6 +26,7 @@ FAR_OUT, SEPARATION = 3.0, 1.3
 # Rows stand apart when a tail like that of the other residuals would leave such a gap this rarely.
 GAP_LEVEL = 0.02
 TAIL_ROWS = 20
+NEGLIGIBLE_EXPONENT = 70
 # A residual is gross this many interquartile ranges beyond the quartiles.
 GROSS_QUARTILE_RANGES = 4
 
@@ -137,7 +138,10 @@ def _steering(context: Context, working: WorkingModel) -> Iterator[tuple[Probe, 
         return
     # A squared standardized residual over df is Beta(1/2, (df − 1)/2), whatever the design.
     needed = distances[row] * working.width / working.df
-    p = min(float(special.betaincc(0.5, (working.df - 1) / 2, needed / odds[odds > needed]).sum()), 1.0)
+    shares = needed / odds[odds > needed]
+    # The chance of a row falls off as exp(−share df / 2), so most rows add nothing to that of the farthest.
+    shares = shares[shares < shares.min(initial=1) + NEGLIGIBLE_EXPONENT / working.df]
+    p = min(float(special.betaincc(0.5, (working.df - 1) / 2, shares).sum()), 1.0)
     method = "The largest Cook's distance, against its null distribution for this design"
     yield (
         Probe("steering", method, Outcome(float(distances[row]), p)),

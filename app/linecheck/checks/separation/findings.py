@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from linecheck.models.context import Context
 from linecheck.models.glm.model import GlmModel
 from linecheck.models.glm.separation import sides_of
 from linecheck.models.working import WorkingModel
+from linecheck.stats.multiway import cells_of
 
 # The usual rule asks for ten events for each slope, but estimates are seldom much biased above five (Vittinghoff and
 # McCulloch 2007). At two or fewer they nearly always are.
@@ -122,7 +124,9 @@ def _culprits(model: GlmModel, rows: Bools) -> Iterator[PureCells | Split]:
 
 
 def _pure_cells(term: Term, categories: list[Category], sides: Floats) -> PureCells:
-    cells, codes = np.unique([category.codes for category in categories], axis=1, return_inverse=True)
+    codes = reduce(cells_of, (category.codes for category in categories), np.zeros(len(sides), np.intp))
+    cells = np.empty((len(categories), codes.max() + 1), np.intp)
+    cells[:, codes] = [category.codes for category in categories]
     sizes, totals = np.bincount(codes), np.bincount(codes, sides)
     pure = np.flatnonzero(np.abs(totals) == sizes)
     names = [tuple(category.levels[code] for category, code in zip(categories, cells[:, i], strict=True)) for i in pure]

@@ -1,35 +1,38 @@
 """R's `ave`: each row's group's mean."""
 
+from functools import reduce
+from itertools import compress
+
 import numpy as np
 
 from linecheck.data.column import Numeric
 from linecheck.formula.functions.arguments import Arguments, Function
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, as_category
+from linecheck.stats.multiway import cells_of
 
 GROUPINGS = ("group", "group2", "group3")
 
 
 def _ave(arguments: Arguments) -> Value:
     """A fitted group keeps its fitted mean in new rows, and any other group takes the mean of its new rows."""
-    x, parts = (
-        arguments.numbers(),
-        [as_category(arguments.value(g), arguments.nodes[g]) for g in GROUPINGS if g in arguments],
-    )
-    cells, codes = np.unique(np.column_stack([part.codes for part in parts]), axis=0, return_inverse=True)
-    is_known = np.isfinite(x)
-    counts, sums = (np.bincount(codes[is_known], values, len(cells)) for values in (None, x[is_known]))
-    names = [
-        tuple(part.levels[code] for part, code in zip(parts, cell, strict=True)) if min(cell) >= 0 else None
-        for cell in cells.tolist()
-    ]
-    means = {
-        name: total / count
-        for name, total, count in zip(names, sums.tolist(), counts.tolist(), strict=True)
-        if name and count
-    }
-    fitted = arguments.learn(lambda: means)
-    return Numeric(np.array([fitted.get(name, means.get(name, np.nan)) if name else np.nan for name in names])[codes])
+    x = arguments.numbers()
+    parts = [as_category(arguments.value(g), arguments.nodes[g]) for g in GROUPINGS if g in arguments]
+    rows = np.flatnonzero(np.min([part.codes for part in parts], axis=0) >= 0)
+    averages = np.full(len(x), np.nan)
+    if not len(rows):
+        arguments.learn(dict)
+        return Numeric(averages)
+    codes = reduce(cells_of, (part.codes[rows] for part in parts), np.zeros(len(rows), np.intp))
+    members = np.empty(codes.max() + 1, np.intp)
+    members[codes] = rows
+    is_known = np.isfinite(x[rows])
+    counts, sums = (np.bincount(codes[is_known], values, len(members)) for values in (None, x[rows][is_known]))
+    names = list(zip(*(part.take(members).texts() for part in parts), strict=True))
+    means = np.divide(sums, counts, out=np.full(len(names), np.nan), where=counts > 0).tolist()
+    fitted = arguments.learn(lambda: dict(compress(zip(names, means, strict=True), counts.tolist())))
+    averages[rows] = np.array(list(map(fitted.get, names, means)))[codes]
+    return Numeric(averages)
 
 
 def pooling_columns(node: Node) -> frozenset[str]:

@@ -14,10 +14,12 @@ from linecheck.arrays import Floats, Ints
 MOST_SUMMED_TRIALS = 200
 # NumPy draws counts as 64-bit integers.
 LARGEST_DRAWN = 1e18
-# A tail found as a difference from 1 has lost too many digits below the first, as has the chance of a larger count.
-SMALL_DIFFERENCE, LARGEST_EXACT = 1e-4, 1000
+# A tail found as a difference from 1 has lost too many digits below this.
+SMALL_DIFFERENCE = 1e-4
+# So has a difference of log gammas above this.
+LARGEST_EXACT = 1e5
 # Chances are summed up to this count. Each further count is one more pass, which pays only for this many rows.
-LARGEST_SUMMED, ROWS_A_PASS = 40, 100
+LARGEST_SUMMED, ROWS_A_PASS = 250, 20
 
 
 class Distribution(ABC):
@@ -57,6 +59,11 @@ class Distribution(ABC):
             equal = np.where(below > 0.5, from_above, self.at_most(totals) - below)
         return below, np.maximum(equal, 0), above
 
+    def shares_at_most(self, totals: Floats) -> Floats:
+        """For each of a few totals in rising order, the share of the rows that is expected to be no larger."""
+        rows = len(self.moments()[0])
+        return np.array([self.at_most(np.full(rows, total)).mean() for total in totals])
+
     def quantile(self, probability: Floats | float) -> Floats:
         """The least whole number with this much probability at or below it, by bisection."""
         mean, variance = self.moments()
@@ -82,21 +89,31 @@ class Counts(Distribution):
         """The chance of a zero, and a and b, where the chance of k + 1 is that of k times (a + b k) / (k + 1)."""
 
     def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
-        most = min(len(totals) // ROWS_A_PASS, LARGEST_SUMMED)
-        counts = np.where(totals <= most, totals, 0).astype(np.uint8)
+        counts = np.where(totals <= min(len(totals) // ROWS_A_PASS, LARGEST_SUMMED), totals, 0).astype(np.uint8)
+        # In the order of their counts, the rows with more than k are the last ones.
+        firsts = np.cumsum(np.bincount(counts))
+        firsts = firsts[firsts <= len(totals) - ROWS_A_PASS]
         order = np.argsort(counts, kind="stable")
         chance, a, b = (values[order] for values in self.recursion())
         summed = np.zeros(len(totals))
-        # In this order, the rows with more than k are the last ones.
-        for k, first in enumerate(np.cumsum(np.bincount(counts))[:-1].tolist()):
+        for k, first in enumerate(firsts.tolist()):
             summed[first:] += chance[first:]
             chance[first:] *= (a[first:] + k * b[first:]) / (k + 1)
         below, equal = np.empty((2, len(totals)))
         below[order], equal[order] = summed, chance
         above = 1 - below - equal
-        if len(rest := np.flatnonzero((totals > most) | (above < SMALL_DIFFERENCE))):
+        if len(rest := np.flatnonzero((totals > len(firsts)) | (totals != counts) | (above < SMALL_DIFFERENCE))):
             below[rest], equal[rest], above[rest] = Distribution.tails(self.take(rest), totals[rest])
         return below, equal, above
+
+    def shares_at_most(self, totals: Floats) -> Floats:
+        if totals[-1] > LARGEST_SUMMED:
+            return super().shares_at_most(totals)
+        (chance, a, b), shares = self.recursion(), []
+        for k in range(int(totals[-1]) + 1):
+            shares.append(chance.mean())
+            chance *= (a + k * b) / (k + 1)
+        return np.cumsum(shares)[totals.astype(np.intp)]
 
 
 @dataclass(frozen=True)
@@ -171,13 +188,20 @@ def _log_factorial(totals: Floats) -> Floats:
 
 def _log_multisets(theta: Floats, totals: Floats) -> Floats:
     """The log of Γ(θ + y) / (Γ(θ) y!). The beta function is slower, but keeps the digits where either is large."""
-    if max(largest := theta.max(initial=0), totals.max(initial=0)) > LARGEST_EXACT:
+    if max(theta.max(initial=0), totals.max(initial=0)) > LARGEST_EXACT:
         return -special.betaln(theta, totals + 1) - np.log(theta + totals)
-    if len(theta) and theta.min() > largest * (1 - 1e-13):
-        rising = _of_counts(lambda counts: special.gammaln(largest + counts), totals) - special.gammaln(largest)
-    else:
-        rising = special.gammaln(theta + totals) - special.gammaln(theta)
-    return rising - _of_counts(_log_factorial, totals)
+
+    def at(counts: Floats) -> Floats:
+        return special.gammaln(theta + counts)
+
+    theta = _unless_varied(theta)
+    rising = at(totals) if theta.ndim else _of_counts(at, totals)
+    return rising - special.gammaln(theta) - _of_counts(_log_factorial, totals)
+
+
+def _unless_varied(values: Floats) -> Floats:
+    """Returns one number for a parameter that is the same in every row, but for rounding."""
+    return np.asarray(values.max()) if values.size and values.min() > values.max() * (1 - 1e-13) else values
 
 
 @dataclass(frozen=True)
@@ -292,7 +316,7 @@ class Gamma(Continuous):
 
     def log_density(self, totals: Floats) -> Floats:
         scaled = totals * self.shape / self.mean
-        return self.shape * np.log(scaled) - scaled - np.log(totals) - special.gammaln(self.shape)
+        return self.shape * np.log(scaled) - scaled - np.log(totals) - special.gammaln(_unless_varied(self.shape))
 
     def sample(self, random: np.random.Generator) -> Floats:
         # A very small shape gives draws that round to zero, which no amount can be.

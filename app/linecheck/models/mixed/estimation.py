@@ -25,7 +25,7 @@ ZERO_SD, RESTARTING_SD = 0.01, 0.1
 # Ratios of variances that are off by less than this share whiten the rows about as well as the right ones.
 SLIGHT_CHANGE = 0.1
 # In many rows, variances that are within this much deviance of their best whiten as well as the best do.
-SLIGHT_GAIN_A_ROW = 1e-5
+SLIGHT_GAIN_A_ROW, SLIGHT_WHEN_COSTLY = 1e-5, 2e-4
 # For each level.
 LEAST_CURVATURE = 0.25
 
@@ -62,13 +62,15 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
 
     Where each step is costly, the variances keep their ratios unless the residual variance shows that they have moved.
     """
-    evaluate = partial(Profile, CrossProducts(designs, np.column_stack([basis, response])), is_restricted=True)
+    sums = CrossProducts(designs, np.column_stack([basis, response]))
+    evaluate = partial(Profile, sums, is_restricted=True)
     start = restart(designs, before.rows.factors)
     if before.sums.is_costly and len(start) == len(before.parameters):
         held = evaluate(before.parameters)
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
-    return _from_nearby(evaluate, start, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * len(response)))
+    slight = (SLIGHT_WHEN_COSTLY if sums.is_costly else SLIGHT_GAIN_A_ROW) * len(response)
+    return _from_nearby(evaluate, start, max(ROUGHLY_NEAR, slight))
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:

@@ -24,6 +24,8 @@ from linecheck.prose import quote
 WIDEST_BLOCK = 3000
 # Up to this many effects, or this many operations a step, one dense block is faster than any sparse arithmetic.
 FEW_EFFECTS, FEW_OPERATIONS = 32, 1e7
+# One block is solved so much faster than a stack of them that it may be this many times as wide.
+ONE_BLOCK_WIDTHS = 2
 # From this share of non-zero entries, a dense product is faster than a sparse one.
 DENSE_SHARE = 0.1
 CHUNK_CELLS = 2_000_000
@@ -53,6 +55,8 @@ class Layout:
                 f"linked to each other, where the limit is about {WIDEST_BLOCK:,}. Drop a crossed term, or absorb "
                 "its levels instead."
             )
+        if total <= min(ONE_BLOCK_WIDTHS * width, WIDEST_BLOCK):
+            width = int(total)
         starts, end = _packed(sizes, width)
         order = np.argsort(linked, kind="stable")
         firsts = np.empty(len(widths), np.intp)
@@ -186,6 +190,25 @@ class OtherCovariance:
             shape = -1, effects, layout.width
             product = part @ layout.flat(self.conditional)
             yield slice(start, start + step), layout.within_blocks(part).reshape(shape), product.reshape(shape)
+
+    def explained_in_largest(self) -> Floats:
+        """Return `between` times `conditional` times its transpose, within each level of the largest grouping."""
+        between, layout, (levels, effects, _) = self.between, self.sums.layout, self.largest.design.shape
+        most = layout.width if isinstance(between, np.ndarray) else int(np.diff(between.indptr).max())
+        if isinstance(between, np.ndarray) or effects * most**2 > layout.width:
+            return np.concatenate([shared @ part.mT for _, part, shared in self.shared_with_largest()])
+        # Each level touches few other effects, such as a pupil's schools, and only their covariances are looked up.
+        places = between.indptr[:-1, None] + np.arange(most)
+        values = between.data.take(places, mode="clip") * (places < between.indptr[1:, None])
+        slots = between.indices.take(places, mode="clip").reshape(levels, effects, most)
+
+        def explained(values: Floats, slots: Ints) -> Floats:
+            shared = layout.flat(self.conditional)[slots[..., None, None], slots[:, None, None] % layout.width]
+            return np.einsum("lia,liajb,ljb->lij", values, shared, values)
+
+        runs = 1 + levels * (effects * most) ** 2 // CHUNK_CELLS
+        parts = map(explained, np.array_split(values.reshape(slots.shape), runs), np.array_split(slots, runs))
+        return np.concatenate(list(parts))
 
     def whiten(self, columns: Floats, is_transposed: bool = False) -> Floats:
         """Whiten for the largest grouping, and then for these by a low-rank root (Andrews 1968).

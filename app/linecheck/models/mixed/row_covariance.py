@@ -134,5 +134,4 @@ class RowCovariance:
         design = self._largest.design
         if self._others is None:
             return by_level(design.mT, design)
-        explained = np.concatenate([shared @ between.mT for _, between, shared in self._others.shared_with_largest()])
-        return by_level(design.mT, design - by_level(explained, design))
+        return by_level(design.mT, design - by_level(self._others.explained_in_largest(), design))

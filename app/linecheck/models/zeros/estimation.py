@@ -127,17 +127,17 @@ def constant_inflation(start: Iterate, scatter: Scatter, project: Projection) ->
 
     It asks only for a projection, so it serves with absorbed levels too. `scatter` is that of the rows at `start`.
     """
-    problem, linear = start.problem, start.linear
+    problem, point = start.problem, start
     is_zero, scatter = problem.observed == 0, scatter.with_excess_times(0)
     share = float(is_zero.mean())
     for _ in range(MOST_ROUNDS):
-        extra = is_zero * share / (share + (1 - share) * np.exp(scatter.log_densities(np.zeros(len(linear)))))
+        extra = is_zero * share / (share + (1 - share) * np.exp(scatter.log_densities(np.zeros(len(is_zero)))))
         weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
-        point = irls(weighted, project, linear, tolerance=1).point
-        scatter, linear = replace(scatter, mean=point.mean, variance=0 * point.mean), point.linear
+        point = irls(weighted, project, point, tolerance=1).point
+        scatter = replace(scatter, mean=point.mean, variance=0 * point.mean)
         share, before = max(float(extra.mean()), SETTLED), share
         if abs(share - before) < SETTLED:
             break
     counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(problem.observed)
     log_likelihood = float(np.where(is_zero, np.logaddexp(math.log(share), counted), counted).sum())
-    return ConstantInflation(linear, extra, log_likelihood)
+    return ConstantInflation(point.linear, extra, log_likelihood)

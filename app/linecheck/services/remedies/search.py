@@ -14,17 +14,12 @@ from linecheck.progress import announce
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.remedies.ranking import score
+from linecheck.services.remedies.shortcuts import promising, simplest_first, stands_for
 from linecheck.services.remedies.trial import Refit, Slopes, Trial, refit_of, trial_of
 from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
-# From this many rows on, AIC tells two changes apart as surely as their checks do.
-MANY_ROWS = 1000
-# There, a first step that scores this much worse than the best, about one problem's harm, is not worth building on.
-FAR_BEHIND = 20
-# A tenth of what the smallest curve that matters gains in AIC.
-SLIGHT_GAIN_A_ROW = 0.001
 # A generalized mixed model takes over ten times as long to check as the linear one, which then means minutes.
 MOST_ROWS_FOR_MIXED_FAMILY = 10_000
 # These are made for the model as it stands, so no other step may follow them.
@@ -61,9 +56,8 @@ def worth_building_on(trials: list[Trial], original: Trial) -> list[Trial]:
     open_ended = [trial for trial in trials if _can_build_on(trial)]
     finished = min((trial.cost for trial in open_ended if not trial.alarms), default=math.inf)
     unfinished = [trial for trial in open_ended if trial.alarms and trial.cost + Cost.SQUARE < finished]
-    leaders = sorted(unfinished, key=lambda trial: score(trial, original))[:STEPS_BUILT_ON]
-    reach = FAR_BEHIND if original.rows >= MANY_ROWS else math.inf
-    return [trial for trial in leaders if score(trial, original) <= score(leaders[0], original) + reach]
+    ranked = sorted(unfinished, key=lambda trial: score(trial, original))
+    return promising(ranked, original)[:STEPS_BUILT_ON]
 
 
 def _new_steps(start: Trial, steps: list[Step], tried: list[ModelSpec], most: int) -> list[Step]:
@@ -74,12 +68,6 @@ def _new_steps(start: Trial, steps: list[Step], tried: list[ModelSpec], most: in
             found.append(step)
             known.append(spec)
     return found[:most]
-
-
-def _simplest_first(steps: list[Step]) -> list[Step]:
-    """Among those with one subject, so that a simple one can spare the others their checks."""
-    subjects = [step.subject for step in steps]
-    return sorted(steps, key=lambda step: (subjects.index(step.subject), step.cost))
 
 
 class Search:
@@ -112,7 +100,7 @@ class Search:
         return next((trial for trial in self.trials if trial.steps == steps), None)
 
     def extend(self, start: Trial, steps: list[Step]) -> None:
-        for step in _simplest_first(_new_steps(start, steps, self.tried, len(steps))):
+        for step in simplest_first(_new_steps(start, steps, self.tried, len(steps))):
             self.tried.append(spec := step.applied_to(start.spec))
             if step.reweights and _is_unfit_for_weights(start) and (self.moves or start is not self.original):
                 continue  # Its fit could only show how far the weights move an estimate, which is told once.
@@ -128,28 +116,20 @@ class Search:
             self._checked.append(refit)
             if not _is_premature(step, trial := trial_of(assessment, start, refit), start):
                 self.trials.append(trial)
-                if start is self.original and trial.alarms and _can_build_on(trial):
-                    ranked = sorted([*self._best, (trial, assessment)], key=lambda pair: score(pair[0], start))
-                    self._best = ranked[:STEPS_BUILT_ON]
+                if start is self.original:
+                    leaders = worth_building_on(self.trials, start)
+                    kept = [*self._best, (trial, assessment)]
+                    self._best = [pair for pair in kept if any(pair[0] is leader for leader in leaders)]
 
     def _deserves_checks(self, refit: Refit, start: Trial) -> bool:
         """The checks cost ten times what the fit does, so whatever the fit alone rules out is spared them."""
         reweights = refit.steps[-1].reweights
-        if refit.aliased > start.aliased or any(_stands_for(other, refit) for other in self._checked):
+        if refit.aliased > start.aliased or any(stands_for(other, refit) for other in self._checked):
             return False
         if reweights and (move := _move_beyond_chance(start.slopes, refit.slopes)):
             self.moves += [move] if start is self.original else []
             return False
         return not _only_hides(refit, start) and not (reweights and _is_unfit_for_weights(start))
-
-
-def _stands_for(checked: Refit, refit: Refit) -> bool:
-    """In many rows, a change to the same thing that is no simpler and fits no better leaves the same problems."""
-    if refit.rows < MANY_ROWS or refit.has("standard_errors"):
-        return False
-    is_alike = checked.subjects == refit.subjects and checked.models_errors == refit.models_errors
-    fits_as_well = checked.is_comparable(refit) and checked.aic <= refit.aic + SLIGHT_GAIN_A_ROW * refit.rows
-    return is_alike and checked.cost <= refit.cost and fits_as_well
 
 
 def _can_build_on(trial: Trial) -> bool:

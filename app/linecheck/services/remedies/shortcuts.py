@@ -1,0 +1,40 @@
+"""What a search can skip in a table of many rows, where a fit alone foretells what its checks would say."""
+
+from linecheck.edits.step import Step
+from linecheck.services.remedies.ranking import score
+from linecheck.services.remedies.trial import Refit, Trial
+
+MANY_ROWS = 1000
+# A tenth, and a half, of what the smallest curve that matters gains in AIC.
+SLIGHT_GAIN_A_ROW, NO_GAIN_A_ROW = 0.001, 0.005
+# About one problem's harm.
+FAR_BEHIND = 20
+
+
+def simplest_first(steps: list[Step]) -> list[Step]:
+    """Among those with one subject, so that a simple one can stand for the others."""
+    subjects = [step.subject for step in steps]
+    return sorted(steps, key=lambda step: (subjects.index(step.subject), step.cost))
+
+
+def stands_for(checked: Refit, refit: Refit) -> bool:
+    """A change to the same thing that is no simpler, and fits no better, leaves the same problems."""
+    if refit.rows < MANY_ROWS or refit.has("standard_errors"):
+        return False
+    is_alike = checked.subjects == refit.subjects and checked.models_errors == refit.models_errors
+    fits_as_well = checked.is_comparable(refit) and checked.aic <= refit.aic + SLIGHT_GAIN_A_ROW * refit.rows
+    return is_alike and checked.cost <= refit.cost and fits_as_well
+
+
+def promising(ranked: list[Trial], original: Trial) -> list[Trial]:
+    """Returns the first steps that a second could turn into the best remedy."""
+    if original.rows < MANY_ROWS:
+        return ranked
+    ranked = [trial for trial in ranked if not _changes_nothing(trial, original)]
+    return [trial for trial in ranked if score(trial, original) <= score(ranked[0], original) + FAR_BEHIND]
+
+
+def _changes_nothing(trial: Trial, original: Trial) -> bool:
+    """A second step would then fare just as it does alone."""
+    fits_alike = trial.is_comparable(original) and original.aic - trial.aic < NO_GAIN_A_ROW * trial.rows
+    return fits_alike and not trial.repairs(original)
