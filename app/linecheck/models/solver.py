@@ -181,6 +181,15 @@ class Solver(ABC):
 
         return added.sequential_gains(self.basis, self.residuals, treated_on, shape)
 
+    def cell_gains(self, cells: Callable[[slice], tuple[Ints, Floats]], shape: tuple[int, int]) -> added.Gains:
+        """The same for blocks in which a row enters one column, as they still do unless the solver mixes rows."""
+
+        def weighted_on(rows: slice) -> tuple[Ints, Floats]:
+            columns, values = cells(rows)
+            return columns, self.weighted(values, rows)
+
+        return added.cell_gains(self.basis, self.residuals, weighted_on, shape)
+
     def columns_test(self, columns: Floats) -> Outcome:
         """Returns the F test of adding these columns, shape (k, n)."""
         return added.added_columns_test(self.basis, self.residuals, self.treated(columns), self.df)

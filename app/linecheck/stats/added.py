@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.stats.chunks import Sums, row_chunks, summed_over
@@ -38,7 +39,31 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
         # Unlike `@`, `dot` lets other threads run even when its result is small.
         return gram, z.reshape(count * width, -1).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
 
-    gram, products = summed_over(row_chunks(len(e), max(count * width, q.shape[1])), sums_on)
+    return _gains_from(*summed_over(row_chunks(len(e), max(count * width, q.shape[1])), sums_on))
+
+
+def cell_gains(q: Floats, e: Floats, cells: Callable[[slice], tuple[Ints, Floats]], shape: tuple[int, int]) -> Gains:
+    """The same where each row enters one column of each block, as in a category's products, whatever their number.
+
+    `cells(rows)` gives those columns, and the rows' values in them, both with shape (blocks, rows).
+    """
+    count, width = shape
+
+    def sums_on(rows: slice) -> Sums:
+        columns, values = cells(rows)
+        places, entries = (columns + width * np.arange(count)[:, None]).T.ravel(), values.T.ravel()
+        z = sparse.csc_array((entries, places, np.arange(0, len(entries) + 1, count)), (count * width, len(e[rows])))
+        fit = np.empty((z.shape[1], q.shape[1] + 1))
+        fit[:, :-1], fit[:, -1] = q[rows], e[rows]
+        return np.bincount(places, entries * entries, count * width).astype(float), z @ fit
+
+    squares, products = summed_over(row_chunks(len(e), q.shape[1] + 2 * count), sums_on)
+    return _gains_from(squares.reshape(count, width, 1) * np.eye(width), products)
+
+
+def _gains_from(gram: Floats, products: Floats) -> Gains:
+    """Given each block's products with itself, and each column's with the basis and then the residuals."""
+    count, width = gram.shape[:2]
     overlap, pulls = products[:, :-1].reshape(count, width, -1), products[:, -1].reshape(count, width)
     squares = gram.diagonal(0, 1, 2) + 1e-280
     if width == 1:

@@ -76,7 +76,10 @@ class SortedGroups:
 
 def one_way_anova(values: Floats, codes: Ints) -> Outcome:
     centred = values - values.sum() / len(values)
-    sizes = np.bincount(codes)
-    groups = int(np.count_nonzero(sizes))
-    between = float(np.sum(np.bincount(codes, centred) ** 2 / np.maximum(sizes, 1)))
-    return f_test(between, groups - 1, centred @ centred - between, len(values) - groups)
+    return anova_of_sums(np.bincount(codes), np.bincount(codes, centred).astype(float), float(centred @ centred))
+
+
+def anova_of_sums(sizes: Ints, sums: Floats, squares: float) -> Outcome:
+    """From each group's size and sum, and the sum of all the squares, about the mean of all the values."""
+    groups, between = int(np.count_nonzero(sizes)), float(np.sum(sums**2 / np.maximum(sizes, 1)))
+    return f_test(between, groups - 1, squares - between, int(sizes.sum()) - groups)

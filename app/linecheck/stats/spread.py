@@ -97,14 +97,12 @@ def log_linear_trend(sizes: Floats, along: Floats, inflation: float) -> Outcome:
     return t_test(math.copysign(math.sqrt(ratio), slope), n - 2)
 
 
-def log_scale_gain(sizes: Floats, codes: Ints) -> float:
-    """Returns how many times further apart the groups' mean `sizes` lie by their ratios than by their differences.
+def log_scale_gain(counts: Ints, sums: Floats) -> float:
+    """Returns how many times further apart the groups' mean sizes lie by their ratios than by their differences.
 
     It is a gamma deviance over Pearson's statistic. A group with a tenth of the usual spread hardly differs from one
     with none, so an F test sees little in it. Each group is lent two average rows, or a few ties would decide.
     """
-    counts = np.bincount(codes)
-    counts, totals = counts[counts > 0], np.bincount(codes, sizes / (sizes.mean() or 1))[counts > 0]
-    ratios = (totals + 2) / (counts + 2)
+    ratios = (sums / (sums.sum() / counts.sum() or 1) + 2) / (counts + 2)
     weights = (counts + 2) ** 2 / counts
     return float(2 * weights @ (ratios - 1 - np.log(ratios)) / (weights @ (ratios - 1) ** 2 + 1e-300))

@@ -24,7 +24,7 @@ from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.prose import shorten
 from linecheck.stats.added import sequential_gains
-from linecheck.stats.groups import one_way_anova
+from linecheck.stats.groups import anova_of_sums
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
@@ -218,18 +218,20 @@ def _by_groups(context: Context, working: WorkingModel) -> Iterator[_Tried]:
         is_large = counts >= SMALLEST_GROUP
         if is_large.sum() < 2:
             continue
-        rows = slice(None) if is_large.all() else is_large[codes]
-        plain = one_way_anova(sizes[rows], codes[rows])
+        own = sizes if is_large.all() else sizes[is_large[codes]]
+        counts, sums = counts[is_large], np.bincount(codes, sizes)[is_large].astype(float)
+        centred = own - (mean := sums.sum() / len(own))
+        plain = anova_of_sums(counts, sums - mean * counts, float(centred @ centred))
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.
-        alike = max(1 + float(np.mean(1 / (counts[is_large] - 1))), likeness)
+        alike = max(1 + float(np.mean(1 / (counts - 1))), likeness)
         between, within = plain.df
         gain = plain.statistic * between / alike
         test = f_test(gain, between, within, within)
         probe = Probe("spread_by_group", "F test of absolute residuals between groups", test, (grouping.name,))
-        if np.count_nonzero(is_large) > MOST_FOR_RATIOS:
+        if len(counts) > MOST_FOR_RATIOS:
             yield _Tried([probe], test.p, grouping)
             continue
-        ratios = f_test(gain * log_scale_gain(sizes[rows], codes[rows]), between, within, within)
+        ratios = f_test(gain * log_scale_gain(counts, sums), between, within, within)
         method = "F test of absolute residuals between groups, by their ratios"
         probes = [probe, Probe("spread_ratio_by_group", method, ratios, (grouping.name,))]
         yield _Tried(probes, min(test.p, ratios.p) / BY_GROUP_SHARE, grouping)

@@ -10,9 +10,10 @@ from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.predictors import BINS, Grouping, Predictor
 from linecheck.models.working import WorkingModel
-from linecheck.stats.groups import group_sums
 
 STEPS = 6
+# A step that moves the log SDs by less than this is the last, as the next would be about its square.
+SETTLED = 1e-3
 # No row is given an SD more than e⁵ times, or less than e⁻⁵ times, the typical one.
 WIDEST_LOG = 5
 
@@ -108,19 +109,21 @@ def spread_along(axis: Predictor, working: WorkingModel, sizes: Floats, may_be_b
     if len(x) > 5 * BINS:
         bins = working.take(axis.bins)
         counts = np.bincount(bins).astype(float)
-        x, sizes = group_sums(np.array([x, sizes]).T, bins)[counts > 0].T
+        x, sizes = (np.bincount(bins, values)[counts > 0].astype(float) for values in (x, sizes))
         counts = counts[counts > 0]
         x = x / counts
     f = np.array([feature.at(x) for feature in features])
     f -= (f @ counts / counts.sum())[:, None]
     variance = f * f @ counts / counts.sum() + 1e-300
     steepest = 2 * WIDEST_LOG / (np.ptp(f, axis=1) + 1e-150)
-    slopes = np.zeros(len(f))
+    slopes, moments = np.zeros(len(f)), np.array([np.ones_like(f), f, f * f]) * sizes
     for _ in range(STEPS):
-        left = sizes * np.exp(-slopes[:, None] * f)
-        totals = left.sum(axis=1) + 1e-300
-        mean, square = np.einsum("ij,ij->i", left, f) / totals, np.einsum("ij,ij,ij->i", left, f, f) / totals
-        slopes = np.clip(slopes + mean / np.maximum(square - mean**2, variance / 2), -steepest, steepest)
+        totals, first, second = np.vecdot(moments, np.exp(-slopes[:, None] * f))
+        mean = first / (totals := totals + 1e-300)
+        step = mean / np.maximum(second / totals - mean * mean, variance / 2)
+        slopes = np.minimum(np.maximum(slopes + step, -steepest), steepest)
+        if (step * step) @ variance < SETTLED**2:
+            break
     # A plain power is the easiest to read, and a bow tie the least, so the others must earn their place.
     handicaps = np.array([2.0 * feature.is_bow_tie + 0.5 * (feature.centre != 0) for feature in features])
     best = int(np.argmin(counts.sum() * np.log(totals) + handicaps))

@@ -12,8 +12,9 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Probe
 from linecheck.checks.linearity.findings import MISSED_CURVE, Kind, LackOfFit, Part
+from linecheck.checks.linearity.products import blocks_at_once, columns_of, crossed, product_gains, width_of
 from linecheck.models.context import Context
-from linecheck.models.predictors import Grouping, Predictor
+from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.outcome import Outcome, f_test
 
@@ -32,8 +33,6 @@ TIED = 1e-6
 # Pairs grow as the square of the variables, so only so many are crossed.
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
-# Whitened columns cannot be made a run of rows at a time, so they are made a few blocks at a time.
-BATCH_CELLS = 2_000_000
 
 
 def examine(context: Context, working: WorkingModel) -> Evidence:
@@ -135,7 +134,7 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
     knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
     has_constant = context.model.spans_constant
     width = 3 + knot_count + (not has_constant)
-    step = max(BATCH_CELLS // (width * working.n), 1) if working.solver.mixes_rows else 50
+    step = blocks_at_once(working, width)
     for batch in (axes[start : start + step] for start in range(0, len(axes), step)):
         knots = np.array([_knots(axis, knot_count) for axis in batch])
         scores = [working.take(axis.scores) for axis in batch]
@@ -210,35 +209,24 @@ def _spline_columns(axis: Predictor, knots: Floats, has_constant: bool, wanted: 
 
 def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
     parts = [part for part in _interacting(context) if _is_in(working, part)]
-    if len(parts) < 2:
-        return
-    columns = [working.take(column) for part in parts for column in _columns(part)]
-    ends = np.cumsum([_width(part) for part in parts]).tolist()
-    spans = [range(end - _width(part), end) for part, end in zip(parts, ends, strict=True)]
-    by_width = defaultdict(list)
-    for i, j in combinations(range(len(parts)), 2):
-        width = len(spans[i]) * len(spans[j])
-        if width <= min(MAX_INTERACTION_WIDTH, working.df // 3) and _sources(parts[i]).isdisjoint(_sources(parts[j])):
-            by_width[width].append((i, j))
-    for width, pairs in by_width.items():
-        step = max(BATCH_CELLS // (width * working.n), 1) if working.solver.mixes_rows else len(pairs)
-        for batch in (pairs[start : start + step] for start in range(0, len(pairs), step)):
-            factors = np.array([[(a, b) for a in spans[i] for b in spans[j]] for i, j in batch])
-            gains = working.solver.gains(partial(_products, columns, factors), (len(batch), width))
-            totals, counts = (gains.scores**2).sum(axis=1).tolist(), gains.is_new.sum(axis=1).tolist()
-            for (i, j), gain, added in zip(batch, totals, counts, strict=True):
-                first, second = parts[i], parts[j]
-                df = working.solver.df_along(_crossed(first, second)[0]) if working.solver.whiteners else working.df
-                if 0 < added < df:
-                    test = _test(working, gain, added, df)
-                    probe = Probe("interaction", "F test of adding the interaction", test, (first.name, second.name))
-                    lacking = partial(_crossed, first, second)
-                    yield _Tried(probe, test.p, working.size_of(test), "interaction", (first, second), lacking)
+    pairs = [
+        (first, second)
+        for first, second in combinations(parts, 2)
+        if width_of(first) * width_of(second) <= min(MAX_INTERACTION_WIDTH, working.df // 3)
+        and _sources(first).isdisjoint(_sources(second))
+    ]
+    for (first, second), gain, added in product_gains(working, pairs):
+        df = working.solver.df_along(crossed(first, second)[0]) if working.solver.whiteners else working.df
+        if 0 < added < df:
+            test = _test(working, gain, added, df)
+            probe = Probe("interaction", "F test of adding the interaction", test, (first.name, second.name))
+            lacking = partial(crossed, first, second)
+            yield _Tried(probe, test.p, working.size_of(test), "interaction", (first, second), lacking)
 
 
 def _interacting(context: Context) -> list[Part]:
     """The variables to cross: in a wide model, those that explain most, as interactions rarely come alone."""
-    parts: list[Part] = [*context.predictors, *(f for f in context.factors if _width(f) <= MAX_INTERACTION_WIDTH)]
+    parts: list[Part] = [*context.predictors, *(f for f in context.factors if width_of(f) <= MAX_INTERACTION_WIDTH)]
     if len(parts) <= MAX_INTERACTING:
         return parts
     strength: dict[str, float] = defaultdict(float)
@@ -253,26 +241,6 @@ def _sources(part: Part) -> frozenset[str]:
     return part.node.columns if part.node else frozenset()
 
 
-def _width(part: Part) -> int:
-    return len(part.category.levels) - 1 if isinstance(part, Grouping) else 1
-
-
-def _columns(part: Part) -> Floats:
-    return part.category.indicators(1).astype(float) if isinstance(part, Grouping) else part.scores[None]
-
-
-def _products(columns: list[Floats], factors: np.ndarray, rows: slice) -> Floats:
-    chunk = np.array([column[rows] for column in columns])
-    products = chunk[factors[..., 0]]
-    products *= chunk[factors[..., 1]]
-    return products
-
-
-def _crossed(first: Part, second: Part) -> Floats:
-    left = _columns(first)
-    return (left[:, None] * _columns(second)).reshape(-1, left.shape[1])
-
-
 def _is_in(working: WorkingModel, part: Part) -> bool:
     """Whether this part of the model uses the variable. The fitted values belong to the main part."""
     if part.node is None:
@@ -282,8 +250,8 @@ def _is_in(working: WorkingModel, part: Part) -> bool:
 
 def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[_Tried]:
     parts: list[Part] = [*context.predictors, *context.factors]
-    for part in (part for part in parts if not _is_in(working, part) and _width(part) <= MAX_INTERACTION_WIDTH):
-        lacking = partial(_columns, part)
+    for part in (part for part in parts if not _is_in(working, part) and width_of(part) <= MAX_INTERACTION_WIDTH):
+        lacking = partial(columns_of, part)
         gain, added = _gain(working, lacking())
         if 0 < added < working.df:
             test = _test(working, gain, added, working.df)
