@@ -118,7 +118,7 @@ def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -
     )
     if scatter.distribution.has_free_variance:
         wider = scatter.with_excess_times(1 + NUDGE)
-        scores = wider.log_densities(working.observed) - scatter.log_densities(working.observed)
+        scores = wider.log_densities(working.observed) - working.log_densities
         taken += float(np.sum(_chances_of_zero(wider) - chances)) ** 2 / max(float(scores @ scores), 1e-300)
     return taken
 

@@ -122,7 +122,11 @@ class GlmWorking(WorkingModel):
     @property
     def log_likelihood(self) -> float:
         """Under the distribution that stands in for a quasi family, too."""
-        return float(self.fitted_scatter.log_densities(self.observed).sum())
+        return float(self.log_densities.sum())
+
+    @cached_property
+    def log_densities(self) -> Floats:
+        return self.fitted_scatter.log_densities(self.observed)
 
     @cached_property
     def even_residuals(self) -> Floats:
@@ -299,6 +303,10 @@ class GlmWorking(WorkingModel):
 
     def refitted(self, problem: Problem, columns: Floats | None = None) -> Self:
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
+        if columns is None and self._has_same_estimates(problem):
+            same = replace(self, point=self.point.under(problem))
+            vars(same)["_first_fit_with"] = self._first_fit_with
+            return same
         columns = self.columns if columns is None else columns
         moved = not self.solver.whiteners and self._moved_to(self.solve(problem, columns, True).point, columns)
         return moved or replace(self, columns=columns)
@@ -310,6 +318,13 @@ class GlmWorking(WorkingModel):
     @cached_property
     def as_negative_binomial(self) -> Self:
         return self.refitted(replace(self.point.problem, family=negative_binomial(self.family.theta or math.inf)))
+
+    def _has_same_estimates(self, problem: Problem) -> bool:
+        """As it has under a quasi family, which changes only the dispersion."""
+        own = self.point.problem
+        is_same_data = problem.observed is own.observed and problem.weights is own.weights
+        is_same_variance = problem.family.theta is None and own.family.theta is None
+        return is_same_data and is_same_variance and not (self.is_penalised or self.solver.whiteners)
 
     def _moved_to(self, point: Iterate, columns: Floats) -> Self | None:
         """None if that fit has gone astray."""
@@ -361,7 +376,7 @@ class GlmWorking(WorkingModel):
     def _fit_with(self, columns: Floats) -> tuple[Floats, Iterate]:
         """Returns the directions that these columns add, and the fit with them at the same theta."""
         if known := self._first_fit_with.get(key := hash(columns.tobytes())):
-            return known
+            return known[0], known[1].under(self.point.problem)
         fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
         found = fresh, self.solve(self.point.problem, self._beside(fresh)).point
         if not self._first_fit_with:
