@@ -14,7 +14,7 @@ from linecheck.schemas.requests import FamilyName, ModelSpec, Options, StandardE
 from linecheck.server.settings import Settings
 from linecheck.services.use_cases import USE_CASES
 from linecheck.validation import assessment, plots
-from linecheck.verdict.thresholds import DEFAULTS
+from linecheck.verdicts.thresholds import DEFAULTS
 from tests.manual import PAGES, text_of
 from tests.support import ROOT
 

@@ -77,10 +77,6 @@ if not TYPE_CHECKING:
         "linecheck.library.results",
     )
 
-    # The function `verdict` hides the package of that name, whose modules are always imported by their full names.
-    import_module("linecheck.verdict")
-    del globals()["verdict"]
-
     def __getattr__(name: str) -> object:
         for module in map(import_module, _MODULES if name in __all__ else ()):
             if getattr(vars(module).get(name), "__module__", None) == module.__name__:

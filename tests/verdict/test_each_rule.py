@@ -8,7 +8,7 @@ import pytest
 
 import linecheck
 from benchmarks.scenarios import wander
-from linecheck.verdict import priority, tails, tie_breaks
+from linecheck.verdicts import priority, tails, tie_breaks
 from tests.samples import seeded
 
 SAMPLES = 40

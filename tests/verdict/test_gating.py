@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linecheck.verdict.thresholds import DEFAULTS
+from linecheck.verdicts.thresholds import DEFAULTS
 from tests.samples import example
 from tests.support import LINE, find, statuses
 

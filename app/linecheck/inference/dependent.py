@@ -1,6 +1,7 @@
 """Covariances for rows that fall in clusters, one way or two, or lie on a map."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from linecheck.arrays import Floats, Ints
 from linecheck.models.estimating import Scored
@@ -35,8 +36,12 @@ def cr1(model: Scored) -> Covariance:
 
 
 def cr2(model: Scored) -> Covariance:
-    first, *others = declared_ways(model.frame)
-    return _crossed(model, first, _by_clusters(model, first), others)
+    ways = _crossing(declared_ways(model.frame))
+    if len(ways) == 1:
+        return _by_clusters(model.working, ways[0])
+    by_cell = _by_cells(model.working, cells := multiway.cells_of(*ways))
+    first, second = (_one_of_two(model.working, codes, cells, by_cell) for codes in ways)
+    return multiway.two_way(first, second, by_cell)
 
 
 def spatial(model: Scored) -> Covariance:
@@ -46,27 +51,36 @@ def spatial(model: Scored) -> Covariance:
     by_region = spatial_covariance(
         working.basis, working.residuals * working.unit, places.regions, working.solver.root_weights, places.occasions
     )
-    return _crossed(model, regions, by_region, others)
+    if not others:
+        return by_region
+    by_cluster = _by_clusters(working, others[0])
+    if multiway.is_nested(regions, others[0]):
+        return by_cluster
+    return multiway.two_way(by_region, by_cluster, _by_cells(working, multiway.cells_of(regions, others[0])))
 
 
-def _by_clusters(model: Scored, codes: Ints) -> Covariance:
-    working = model.working
-    return working.solver.clustered(
-        working.residuals * working.unit, codes, working.cr2_weights, model.frame.spec.standard_errors == "auto"
-    )
+def _crossing(ways: list[Ints]) -> list[Ints]:
+    """Clusters that lie within the other way's add nothing to them."""
+    if len(ways) == 1 or multiway.is_nested(ways[1], ways[0]):
+        return ways[:1]
+    return ways[1:] if multiway.is_nested(*ways) else ways
 
 
-def _crossed(model: Scored, first: Ints, by_first: Covariance, others: list[Ints]) -> Covariance:
-    """Adds a second way, if there is one. Clusters that lie within the other way's add nothing to them."""
-    if not others or multiway.is_nested(second := others[0], first):
-        return by_first
-    if multiway.is_nested(first, second):
-        return _by_clusters(model, second)
-    working, cells = model.working, multiway.cells_of(first, second)
+def _by_clusters(working: WorkingModel, codes: Ints) -> Covariance:
+    fills_absorbed = working.frame.spec.standard_errors == "auto"
+    return working.solver.clustered(working.residuals * working.unit, codes, working.cr2_weights, fills_absorbed)
+
+
+def _by_cells(working: WorkingModel, cells: Ints) -> Covariance:
     if cells.max() + 1 < working.n:
-        by_cell = _by_clusters(model, cells)
-    else:
-        by_cell = sandwich.heteroskedastic(
-            working.basis, working.residuals * working.unit, working.leverage, working.df, 2
-        )
-    return multiway.two_way(by_first, _by_clusters(model, second), by_cell)
+        return _by_clusters(working, cells)
+    return sandwich.heteroskedastic(working.basis, working.residuals * working.unit, working.leverage, working.df, 2)
+
+
+def _one_of_two(working: WorkingModel, codes: Ints, cells: Ints, by_cell: Covariance) -> Covariance:
+    """What a cluster's rows share counts for as much as they can move the estimates, and the rest as its cells do."""
+    if (reach := working.solver.reach_within(codes)) is None:
+        return _by_clusters(working, codes)
+    narrowed = working.solved_by(replace(working.solver, basis=reach))
+    shared = _by_clusters(narrowed, codes)
+    return replace(shared, meat=shared.meat - _by_cells(narrowed, cells).meat + by_cell.meat)

@@ -33,7 +33,7 @@ from linecheck.services import validate as validation
 from linecheck.services.batch.answer import batch as run_batch
 from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
-from linecheck.verdict.assessment import assess
+from linecheck.verdicts.assessment import assess
 
 # These say where one file's table is, so they do not carry over to a file of new rows.
 PLACE_IN_FILE = ("file_name", "sheet", "skip_rows", "missing_values")

@@ -232,6 +232,10 @@ class Solver(ABC):
         """CR2. `sampling` is the part of the root weights that says nothing of spread."""
         return cr2(self.basis, residuals, codes, sampling, fill_absorbed)
 
+    def reach_within(self, codes: Ints) -> Floats | None:
+        """Returns how far each of these clusters' residuals move the coordinates, if that is not just the basis."""
+        return None
+
     def lag_correlations(self, wanted: list[int]) -> tuple[Floats, Floats]:
         """Returns the residuals' correlation at each lag, and the number of pairs."""
         return self.series.correlations(self.residuals, wanted)

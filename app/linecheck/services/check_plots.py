@@ -16,7 +16,7 @@ from linecheck.prose import listing
 from linecheck.schemas.base import CheckName, check_title
 from linecheck.schemas.checks import Check
 from linecheck.schemas.plots import Plot
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 # What one check's problem can look like in another's plots.
 MIMICS: dict[CheckName, dict[CheckName, str]] = {

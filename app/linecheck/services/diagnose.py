@@ -18,10 +18,10 @@ from linecheck.services.check_plots import attach_plots, canvas_for
 from linecheck.services.fit_summary import data_summary, fit_notes, fit_summary, observations
 from linecheck.services.focus.answer import focus_on
 from linecheck.services.focus.pictures import stress_plots
-from linecheck.verdict.assessment import Assessment, assess
-from linecheck.verdict.overall import verdict_on
-from linecheck.verdict.reporting import reported
-from linecheck.verdict.thresholds import threshold_notes
+from linecheck.verdicts.assessment import Assessment, assess
+from linecheck.verdicts.overall import verdict_on
+from linecheck.verdicts.reporting import reported
+from linecheck.verdicts.thresholds import threshold_notes
 
 
 def diagnose(table: Table, model: ModelSpec, options: Options) -> Report:

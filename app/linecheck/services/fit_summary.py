@@ -21,8 +21,8 @@ from linecheck.schemas.base import Note
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome
 from linecheck.validation.holdout import Holdout
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.thresholds import threshold_notes
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.thresholds import threshold_notes
 
 MOST_DROPPED_ROWS = 100
 BYTES_AN_OBSERVATION = 160

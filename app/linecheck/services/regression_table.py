@@ -13,8 +13,8 @@ from linecheck.schemas.regression_table import RegressionTable
 from linecheck.schemas.requests import RegressionTableRequest
 from linecheck.services.fit_summary import fit_summary
 from linecheck.services.focus.answer import focus_on
-from linecheck.verdict.assessment import assess
-from linecheck.verdict.overall import verdict_on
+from linecheck.verdicts.assessment import assess
+from linecheck.verdicts.overall import verdict_on
 
 
 def regression_table(table: Table, request: RegressionTableRequest) -> RegressionTable:

@@ -16,7 +16,7 @@ from linecheck.validation import plots
 from linecheck.validation.assessment import THRESHOLDS, Assessment
 from linecheck.validation.holdout import Holdout
 from linecheck.validation.reading import read_holdout
-from linecheck.verdict.thresholds import threshold_notes
+from linecheck.verdicts.thresholds import threshold_notes
 
 # These are about a fit, so they do nothing here.
 FOR_FITS = ("purpose", "focus", "tests", "group_by", "candidates", "variance_split", "plot_levels", "bins")

@@ -7,8 +7,8 @@ from linecheck.schemas.batch import Brief
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.fit_summary import coefficient_table, fit_notes, zero_part_table
 from linecheck.services.focus.answer import focus_on
-from linecheck.verdict.assessment import Assessment, assess
-from linecheck.verdict.overall import verdict_on
+from linecheck.verdicts.assessment import Assessment, assess
+from linecheck.verdicts.overall import verdict_on
 
 
 def verdict(table: Table, model: ModelSpec, options: Options) -> Brief:

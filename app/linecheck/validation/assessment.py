@@ -21,8 +21,8 @@ from linecheck.validation.checks.check import Case, Check
 from linecheck.validation.checks.misses import Miss, Pattern
 from linecheck.validation.holdout import Holdout
 from linecheck.validation.scores import recalibration, scores_of, skill
-from linecheck.verdict.reporting import MOST_PROBES
-from linecheck.verdict.thresholds import shared_budget
+from linecheck.verdicts.reporting import MOST_PROBES
+from linecheck.verdicts.thresholds import shared_budget
 
 CHECKS = {
     module.CHECK.name: module.CHECK

@@ -7,7 +7,8 @@ import linecheck
 from benchmarks.mixed_scenarios import SCENARIOS
 from benchmarks.verdicts import ours
 from linecheck.models.mixed import row_covariance
-from tests.support import find
+from tests.samples import seeded
+from tests.support import BARE, coefficient, find
 
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
 # These are found in only some samples.
@@ -120,3 +121,15 @@ def test_a_model_too_large_to_refit_at_each_repair_gets_the_same_verdict(name, m
     monkeypatch.setattr(row_covariance, "COSTLY_OPERATIONS", 0)
     after = linecheck.diagnose(data, model["formula"], plots=[]).verdict
     assert (after.status, after.primary_issue) == (before.status, before.primary_issue)
+
+
+def test_two_way_errors_of_an_effect_between_items_allow_for_a_missing_slope_without_doubling(api):
+    person, item = np.divmod(np.arange(80 * 24), 24)
+    x, errors = item % 2 - 0.5, []
+    for rng in seeded(6):
+        own = rng.normal(size=80)[person] + rng.normal(size=80)[person] * x + rng.normal(0, 0.5, 24)[item]
+        data = {"person": person, "item": item, "x": x, "y": own + rng.normal(size=len(x))}
+        report = api.diagnose(data, "y ~ x + (1 | person) + (1 | item)", **BARE)
+        errors.append(coefficient(report)["recommended"]["std_error"])
+    # The items, the persons' slopes and the rows each add their variance.
+    assert np.mean(errors) == pytest.approx(np.sqrt(4 * 0.25 / 24 + 1 / 80 + 4 / len(x)), rel=0.15)

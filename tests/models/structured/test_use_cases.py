@@ -6,7 +6,7 @@ import pytest
 
 import linecheck
 from benchmarks.structured_scenarios import SCENARIOS
-from linecheck.verdict import tie_breaks
+from linecheck.verdicts import tie_breaks
 from tests.samples import seeded
 from tests.support import BARE, coefficient, find
 

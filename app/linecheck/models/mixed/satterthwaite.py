@@ -55,6 +55,7 @@ class Satterthwaite:
         moves = [np.vecdot(contrasts @ move, contrasts) for move in self.covariance_moves]
         return np.reshape(moves, (len(moves), len(contrasts)))
 
+    @np.errstate(over="ignore")  # A variance of zero that could move has no df.
     def df_of(self, variances: Floats, moves: Floats) -> Floats:
         relative = moves / np.maximum(variances, 1e-300)
         # The error in the profiled σ is independent of all the others.

@@ -18,6 +18,7 @@ from linecheck.models.glm.irls import Projection
 from linecheck.models.mixed.estimation import reestimate
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.random_part import RandomPart
+from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
 from linecheck.models.mixed.series import share_left_to_lag
 from linecheck.models.solver import Solver
 from linecheck.models.whitening import Whitener
@@ -141,6 +142,14 @@ class MixedSolver(Solver):
     def clustered(self, residuals: Floats, codes: Ints, sampling: Floats | None, fill_absorbed: bool) -> Covariance:
         """The whitened rows are alike if the model is right, which makes this unbiased then, weights and all."""
         return cr2(self.basis, residuals, codes, None, fill_absorbed)
+
+    def reach_within(self, codes: Ints) -> Floats | None:
+        """Groups that cross the clusters take up most of what one cluster's rows would do to an effect between them."""
+        pairs = zip(self.part.designs, self.part.profile.rows.factors, strict=True)
+        if not (crossing := [(design, factor) for design, factor in pairs if not is_nested(design.codes, codes)]):
+            return None
+        designs, factors = zip(*crossing, strict=True)
+        return RowCovariance(CrossProducts(designs, np.zeros((self.n, 1))), factors).whiten(self.basis.T).T
 
     def autocorrelation(self, lag: int) -> LagCorrelation:
         """The random effects take up part of any likeness between neighbours, which hides that much of it."""

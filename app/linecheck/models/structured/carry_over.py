@@ -10,7 +10,7 @@ from linecheck.memo import cached_property
 
 
 @dataclass(frozen=True)
-class Sequence:
+class Succession:
     """Rows that are sorted by time, each in a series."""
 
     series: Ints
@@ -41,8 +41,8 @@ class Sequence:
         lower = rho ** np.where(gaps > 0, gaps - 1, 0) * (gaps > 0)
         return (lower * rho)[places], (lower * gaps)[places]
 
-    def take(self, rows: Ints) -> "Sequence":
-        return Sequence(self.series[rows], self.steps[rows])
+    def take(self, rows: Ints) -> "Succession":
+        return Succession(self.series[rows], self.steps[rows])
 
     @cached_property
     def _distinct_gaps(self) -> tuple[Floats, Ints]:
@@ -53,7 +53,7 @@ class Sequence:
 class CarryOver:
     """The bidiagonal matrix L that turns errors into their innovations. Rows lie along the last axis."""
 
-    sequence: Sequence
+    succession: Succession
     links: Floats
     """Each row's correlation with the one before."""
 
@@ -63,16 +63,16 @@ class CarryOver:
         return np.sqrt(1 - self.links**2)
 
     def apply(self, values: Floats) -> Floats:
-        return (values - self.links * values.take(self.sequence.previous, axis=-1)) / self.fresh
+        return (values - self.links * values.take(self.succession.previous, axis=-1)) / self.fresh
 
     def transposed(self, values: Floats) -> Floats:
         """Multiplies by L′, which gives each row its part in its own innovation and in the next."""
         scaled, later = values / self.fresh, np.flatnonzero(self.links)
-        scaled[..., self.sequence.previous[later]] -= self.links[later] * scaled[..., later]
+        scaled[..., self.succession.previous[later]] -= self.links[later] * scaled[..., later]
         return scaled
 
     def undo(self, innovations: Floats) -> Floats:
-        order = self.sequence.order
+        order = self.succession.order
         bands = np.array([np.ones(len(order)), np.append(-self.links[order[1:]], 0)])
         in_order = (innovations * self.fresh).reshape(-1, len(order))[:, order]
         values = np.empty_like(in_order)
@@ -82,4 +82,4 @@ class CarryOver:
     @property
     def precisions(self) -> Floats:
         """The diagonal of L′L."""
-        return self.fresh**-2 + np.bincount(self.sequence.previous, (self.links / self.fresh) ** 2, len(self.links))
+        return self.fresh**-2 + np.bincount(self.succession.previous, (self.links / self.fresh) ** 2, len(self.links))

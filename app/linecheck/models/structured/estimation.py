@@ -91,7 +91,7 @@ def _near(problem: Problem, start: Floats, tolerance: float) -> StructuredProfil
 
 def _parameters(problem: Problem, factors: Sequence[Floats], own: Floats) -> Floats:
     start = own.copy()
-    if problem.structure.sequence is not None:
+    if problem.structure.succession is not None:
         # A correlation of 1 has a slope of zero, so a search that starts there could not leave it.
         start[-1] = max(abs(start[-1]), problem.structure.rough_errors[-1])
     return np.append(restart(problem.designs, factors) if problem.designs else [], start)

@@ -41,7 +41,7 @@ class Problem:
         Independent rows count only through their products in each level, which a few made-up rows can carry.
         """
         columns, levels = self.columns, self.structure.levels
-        if self.designs or self.structure.sequence or len(levels) < CONDENSED_FROM_ROWS:
+        if self.designs or self.structure.succession or len(levels) < CONDENSED_FROM_ROWS:
             return columns, levels
         in_levels = np.split(columns.T[group_order(levels)], np.cumsum(self.structure.sizes)[:-1])
         roots = [np.linalg.qr(rows, mode="r") for rows in in_levels]
@@ -60,10 +60,10 @@ class StructuredProfile:
         columns, self._levels = problem.condensed
         self.carry_over = None
         log_determinant = 2 * float(structure.sizes @ np.log(self.sds))
-        if structure.sequence is not None:
+        if structure.succession is not None:
             rho, slope = structure.correlation(parameters[-1])
-            links, slopes = structure.sequence.powers(rho)
-            self.carry_over, self._link_slopes = CarryOver(structure.sequence, links), slopes * slope
+            links, slopes = structure.succession.powers(rho)
+            self.carry_over, self._link_slopes = CarryOver(structure.succession, links), slopes * slope
             log_determinant += 2 * float(np.log(self.carry_over.fresh).sum())
 
         self._scaled = columns / self.sds[self._levels]
@@ -107,7 +107,7 @@ class StructuredProfile:
         squares, products = self._expected_errors()
         by_row, by_correlation = squares, []
         if carry_over is not None:
-            previous, links, fresh = carry_over.sequence.previous, carry_over.links, carry_over.fresh**2
+            previous, links, fresh = carry_over.succession.previous, carry_over.links, carry_over.fresh**2
             own, carried = (squares - links * products) / fresh, (links * squares[previous] - products) / fresh
             by_row = own + np.bincount(previous, links * carried, len(links))
             by_correlation = [2 * self._link_slopes @ (carried + links * (own + links * carried - 1) / fresh)]
@@ -138,7 +138,7 @@ class StructuredProfile:
         squares = np.einsum("ij,ij->j", errors, errors) + unknown
         if self.carry_over is None:
             return squares, np.zeros(0)
-        previous = self.carry_over.sequence.previous
+        previous = self.carry_over.succession.previous
         products = np.einsum("ij,ij->j", errors, errors.take(previous, axis=1))
         if mixed is not None:
             # Neighbours share all their groups, so the variance of their sum gives their covariance.

@@ -9,7 +9,7 @@ from linecheck.models.frame import ModelFrame
 from linecheck.models.groups import YEARS
 from linecheck.models.history import step_in_words
 from linecheck.models.rows import rows_matching_where
-from linecheck.models.structured.carry_over import Sequence
+from linecheck.models.structured.carry_over import Succession
 from linecheck.models.structured.structure import Structure
 from linecheck.prose import count, quote
 from linecheck.schemas.ways_out import NAME_CLUSTER, NAME_TIME, ROWS_IN_ORDER
@@ -78,7 +78,7 @@ def _levels(frame: ModelFrame, leverage: Floats) -> Ints:
     return groups.codes
 
 
-def timed(frame: ModelFrame) -> tuple[Sequence, str]:
+def timed(frame: ModelFrame) -> tuple[Succession, str]:
     """Returns the rows' places in time, and one step in words."""
     if not frame.is_ordered:
         raise ModelError(
@@ -90,7 +90,7 @@ def timed(frame: ModelFrame) -> tuple[Sequence, str]:
     if frame.selection.has_repeats:
         raise ModelError("Rows that frequency weights repeat have no order in time. Remove the correlation.", IN_TIME)
     series = _series(frame)
-    given = Sequence(series, _places_in_table(frame) if frame.times is None else frame.times.values)
+    given = Succession(series, _places_in_table(frame) if frame.times is None else frame.times.values)
     later = np.flatnonzero(given.previous != np.arange(frame.n))
     _refuse_unlinked(frame, later, intervals := given.gaps[later])
     clock, slack = _clock(frame, intervals)
@@ -100,8 +100,8 @@ def timed(frame: ModelFrame) -> tuple[Sequence, str]:
         ticks = np.empty(frame.n)
         ticks[given.order] = np.cumsum(gaps.round()[given.order])
     if frame.times is None:
-        return Sequence(series, ticks), count(round(clock.step), "row")
-    return Sequence(series, ticks), step_in_words(clock, str(frame.spec.order_by), frame.times.is_date)
+        return Succession(series, ticks), count(round(clock.step), "row")
+    return Succession(series, ticks), step_in_words(clock, str(frame.spec.order_by), frame.times.is_date)
 
 
 def _series(frame: ModelFrame) -> Ints:

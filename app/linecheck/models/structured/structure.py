@@ -7,7 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
-from linecheck.models.structured.carry_over import Sequence
+from linecheck.models.structured.carry_over import Succession
 
 # A correlation of 1 is a random walk, which has no variance to be relative to.
 HIGHEST_CORRELATION = 1 - 1e-6
@@ -24,7 +24,7 @@ class Structure:
     """Each row's. With one variance they are all 0."""
     shares: Floats
     """The share of the fitted rows in each level."""
-    sequence: Sequence | None
+    succession: Succession | None
     is_continuous: bool = False
     """Whether rows lie fractions of a step apart, so that the correlation cannot be negative."""
 
@@ -38,10 +38,10 @@ class Structure:
 
     @property
     def size(self) -> int:
-        return len(self.free_levels) + (self.sequence is not None)
+        return len(self.free_levels) + (self.succession is not None)
 
     def take(self, rows: Ints) -> "Structure":
-        return replace(self, levels=self.levels[rows], sequence=self.sequence and self.sequence.take(rows))
+        return replace(self, levels=self.levels[rows], succession=self.succession and self.succession.take(rows))
 
     def sds(self, parameters: Floats) -> Floats:
         """Returns each level's SD, over the root mean square of all the rows'."""
@@ -71,10 +71,10 @@ class Structure:
         squares = np.bincount(self.levels, residuals**2, count) / self.sizes
         sds = np.sqrt(np.maximum(squares, squares.max() / STARTING_SD_RATIO**2))
         start = np.log(sds[self.free_levels] / sds[self.shares.argmax()])
-        if self.sequence is None:
+        if self.succession is None:
             return start
-        scaled, later = residuals / sds[self.levels], np.flatnonzero(self.sequence.gaps)
-        rho = float(np.mean(scaled[later] * scaled[self.sequence.previous[later]]))
+        scaled, later = residuals / sds[self.levels], np.flatnonzero(self.succession.gaps)
+        rho = float(np.mean(scaled[later] * scaled[self.succession.previous[later]]))
         least, most = STARTS_WITHIN
         if self.is_continuous:
             return np.append(start, math.sqrt(-math.log(min(max(rho, least), most))))
@@ -84,4 +84,6 @@ class Structure:
     def rough_errors(self) -> Floats:
         """The inverse root of the deviance's curvature along each parameter, roughly."""
         pieces = 4 * len(self.levels) * self.shares[self.free_levels]
-        return np.append(pieces, [] if self.sequence is None else 2 * np.count_nonzero(self.sequence.gaps) + 1) ** -0.5
+        return (
+            np.append(pieces, [] if self.succession is None else 2 * np.count_nonzero(self.succession.gaps) + 1) ** -0.5
+        )

@@ -59,7 +59,7 @@ def _residual_sds(model: FittedModel, errors: StructuredErrors, confidence: floa
 
 def _autocorrelation(model: FittedModel, errors: StructuredErrors, confidence: float) -> Autocorrelation | None:
     structure, parameter, units = errors.profile.problem.structure, errors.profile.parameters[-1], model.frame.units
-    if structure.sequence is None:
+    if structure.succession is None:
         return None
     margin = float(special.ndtri((1 + confidence) / 2)) * errors.uncertainty.correlation_error
     low, high = structure.correlations_within(parameter, margin)

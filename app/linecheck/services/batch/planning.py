@@ -14,7 +14,7 @@ from linecheck.models.specification import Specification, blaming, read_specific
 from linecheck.schemas.base import Note
 from linecheck.schemas.requests import BatchRequest, ModelSpec, Options
 from linecheck.services.batch.members import Group, Grouping, columns_named, response_named, with_response
-from linecheck.verdict.thresholds import overrides
+from linecheck.verdicts.thresholds import overrides
 
 # Work is counted in small models. This many rows take as long as a model's fixed cost does.
 ROWS_A_UNIT = 2_000

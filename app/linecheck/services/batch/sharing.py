@@ -16,7 +16,7 @@ from linecheck.models.specification import Specification, blaming, read_specific
 from linecheck.models.variables import response_numbers
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.batch.planning import Run
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 
 class Assessor:

@@ -28,7 +28,7 @@ from linecheck.services.compare.preference import Field, preference
 from linecheck.services.cross_validation import cross_validate
 from linecheck.services.diagnose import report_on
 from linecheck.services.fit_summary import recommended_test
-from linecheck.verdict.assessment import assess
+from linecheck.verdicts.assessment import assess
 
 # Models are compared on the rows that they share if those are this share of the fewest that any has.
 LEAST_SHARED = 0.5

@@ -26,9 +26,9 @@ from linecheck.services.effects.sentences import Units
 from linecheck.services.fit_summary import data_summary
 from linecheck.services.focus.answer import focus_on
 from linecheck.services.focus.pictures import stress_plots
-from linecheck.verdict.assessment import assess
-from linecheck.verdict.overall import verdict_on
-from linecheck.verdict.thresholds import threshold_notes
+from linecheck.verdicts.assessment import assess
+from linecheck.verdicts.overall import verdict_on
+from linecheck.verdicts.thresholds import threshold_notes
 
 
 def effects(table: Table, request: EffectsRequest) -> Effects:

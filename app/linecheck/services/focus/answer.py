@@ -22,10 +22,10 @@ from linecheck.services.focus.fragility import fragility_of
 from linecheck.services.focus.measured import POINTER, Figures, Measured
 from linecheck.services.focus.stress import Graded, Stressed, edited, grade
 from linecheck.services.focus.stresses import STRESSES
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.faults import fault_of
-from linecheck.verdict.thresholds import overrides
-from linecheck.verdict.trust import trust_in
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.faults import fault_of
+from linecheck.verdicts.thresholds import overrides
+from linecheck.verdicts.trust import trust_in
 
 # The share of `alpha` that the stresses divide between them, for calling a chance difference a move.
 SHARE_OF_ALPHA = 0.6

@@ -14,7 +14,7 @@ from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.effects.records import Records
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.pictures import AS_GIVEN, side_by_side
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 
 @dataclass(frozen=True)

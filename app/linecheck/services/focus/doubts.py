@@ -17,8 +17,8 @@ from linecheck.inference.methods import METHODS
 from linecheck.prose import quote, shorten
 from linecheck.schemas.base import CheckName, Status
 from linecheck.services.focus.measured import Measured
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.faults import fault_of, instruction_for
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.faults import fault_of, instruction_for
 
 # The stresses measure what these do to the effect.
 STRESSED = (CheckName.LINEARITY, CheckName.INFLUENCE, CheckName.RANDOM_EFFECTS)

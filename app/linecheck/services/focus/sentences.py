@@ -9,7 +9,7 @@ from linecheck.services.effects.sentences import PATTERNS, subject
 from linecheck.services.focus.doubts import Doubt
 from linecheck.services.focus.measured import Figures, Measured
 from linecheck.services.focus.stress import Graded, conclusion
-from linecheck.verdict.thresholds import EFFECT_SHIFT
+from linecheck.verdicts.thresholds import EFFECT_SHIFT
 
 # A result is only just clear if so few rows, or so small a share of them, undo it.
 FEW_ROWS, FEW_SHARE = 3, 0.002

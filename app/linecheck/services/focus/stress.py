@@ -20,7 +20,7 @@ from linecheck.schemas.base import Status
 from linecheck.schemas.effects import StressKind
 from linecheck.schemas.requests import ModelSpec
 from linecheck.services.focus.measured import Figures, Measured
-from linecheck.verdict.thresholds import EFFECT_SHIFT
+from linecheck.verdicts.thresholds import EFFECT_SHIFT
 
 # A move below this share of the effect only warns, however sure it is. It is the usual line for confounding.
 SLIGHT_SHARE = 0.1

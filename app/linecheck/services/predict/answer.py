@@ -21,8 +21,8 @@ from linecheck.services.predict.held_out import add_validation
 from linecheck.services.predict.margins import confidence_margin, reaching
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.chunks import row_chunks
-from linecheck.verdict.assessment import Assessment, assess
-from linecheck.verdict.overall import verdict_on
+from linecheck.verdicts.assessment import Assessment, assess
+from linecheck.verdicts.overall import verdict_on
 
 # A model that is not named here predicts a row as its mean plus an error.
 # So many points undo a log to five digits, with an SD of 1 between groups.

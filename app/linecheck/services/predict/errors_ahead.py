@@ -14,7 +14,7 @@ from linecheck.models.context import Context
 from linecheck.prose import listing, shorten
 from linecheck.schemas.base import CheckName, Note
 from linecheck.services.predict.new_data import NewData
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 FEWEST_FOR_OWN_QUANTILES = 40
 SMEARING_POINTS = 500

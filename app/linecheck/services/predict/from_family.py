@@ -20,8 +20,8 @@ from linecheck.schemas.predict import Bounds, Prediction, Predictions
 from linecheck.services.predict.errors_ahead import own_quantiles, spread_ahead
 from linecheck.services.predict.margins import confidence_margin, reaching
 from linecheck.services.predict.new_data import NewData
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.overall import verdict_on
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.overall import verdict_on
 
 # Beyond this normal score a probability rounds to 1, and beyond this mean a count is no longer exact.
 FARTHEST_SCORE, LARGEST_MEAN = 7.0, 1e15

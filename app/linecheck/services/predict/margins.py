@@ -6,7 +6,7 @@ from scipy import special
 from linecheck.arrays import Floats
 from linecheck.services.predict.new_data import NewData
 from linecheck.stats.sandwich import Covariance
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 # Each row's own df take a pass over the fitted rows.
 MOST_OWN_DF, MOST_OWN_DF_OPERATIONS = 5000, 2e8

@@ -17,9 +17,9 @@ from linecheck.services.remedies.sample import sample_of
 from linecheck.services.remedies.search import Search, proposals
 from linecheck.services.remedies.sentences import notes_on_search, remedy_of
 from linecheck.services.remedies.trial import trial_of
-from linecheck.verdict.assessment import Assessment, assess
-from linecheck.verdict.overall import verdict_on
-from linecheck.verdict.thresholds import threshold_notes
+from linecheck.verdicts.assessment import Assessment, assess
+from linecheck.verdicts.overall import verdict_on
+from linecheck.verdicts.thresholds import threshold_notes
 
 
 def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:

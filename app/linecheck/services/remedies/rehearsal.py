@@ -9,7 +9,7 @@ from linecheck.services.remedies.ranking import MOST_REMEDIES, best, score
 from linecheck.services.remedies.sample import Sample
 from linecheck.services.remedies.search import Search, first_steps, worth_building_on
 from linecheck.services.remedies.trial import Alarm, Trial, trial_of
-from linecheck.verdict.assessment import assess
+from linecheck.verdicts.assessment import assess
 
 # These are about single rows or their neighbours, which a sample does not have.
 NEED_EVERY_ROW: tuple[Kind, ...] = ("exclude_rows", "subset", "standard_errors", "error_structure")

@@ -16,7 +16,7 @@ from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.remedies.ranking import score
 from linecheck.services.remedies.shortcuts import promising, simplest_first, stands_for
 from linecheck.services.remedies.trial import Refit, Slopes, Trial, refit_of, trial_of
-from linecheck.verdict.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
+from linecheck.verdicts.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2

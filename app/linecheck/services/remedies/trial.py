@@ -13,8 +13,8 @@ from linecheck.models.response_scale import response_column, untransformed_likel
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.checks import Verdict
 from linecheck.schemas.requests import ModelSpec
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.overall import verdict_on
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.overall import verdict_on
 
 # A fit is much better when AIC falls by this much, and by this much for each row (about 2% of the variance).
 MUCH_BETTER_AIC, MUCH_BETTER_A_ROW = 10, 0.02

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Stressed
 from linecheck.services.focus.stresses import leaving_out, panels, scale, series, shapes
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 STRESSES: tuple[Callable[[Measured, Assessment], Stressed | None], ...] = (
     shapes.curve,

@@ -14,7 +14,7 @@ from linecheck.prose import count, quote, shorten
 from linecheck.schemas.effects import StressKind
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Edit, Move, Stressed, edited, is_nearly_clear, sizes_of_moves
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 MOST_ROWS, ROWS_FOR_EACH = 3, 20
 # The largest pulls come from the largest residuals, so only so many are dealt out again.

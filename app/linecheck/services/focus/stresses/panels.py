@@ -29,7 +29,7 @@ from linecheck.services.focus.stress import Edit, Move, Stressed, edited, moves
 from linecheck.stats.groups import group_sums
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.sandwich import Covariance
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 NO_SAY = 1e-4
 # Gaps are centred within each time since the start only where this many clusters are seen that long.

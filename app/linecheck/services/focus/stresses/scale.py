@@ -14,7 +14,7 @@ from linecheck.models.glm.links import IDENTITY
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Edit, Stressed, refitted
 from linecheck.stats.normal import skewness_and_kurtosis
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 BOTH = "Report both, as the result depends on the family."
 

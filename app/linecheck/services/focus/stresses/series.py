@@ -16,8 +16,8 @@ from linecheck.models.predictors import Predictor
 from linecheck.models.solver import Solver
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Edit, Stressed, refitted
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.thresholds import EFFECT_SHIFT
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.thresholds import EFFECT_SHIFT
 
 # A step is sought only between these shares of the rows from each end, where it cannot be a few odd rows.
 TRIM = 0.15

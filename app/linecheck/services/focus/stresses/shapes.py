@@ -22,7 +22,7 @@ from linecheck.models.predictors import Predictor
 from linecheck.prose import count, listing
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Edit, Stressed, refitted
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 MOST_DF, MOST_DF_OF_FOCUS, MOST_COLUMNS = 7, 3, 40
 MOST_PRODUCTS, MOST_FACTORS, MOST_LEVELS, MOST_CELLS = 4, 10, 6, 3e6

@@ -6,8 +6,8 @@ from linecheck.checks.grading import is_alarm
 from linecheck.checks.textbook import ModelAsGiven, as_result, run_tests
 from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName
-from linecheck.verdict.actions import actions_for
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.actions import actions_for
+from linecheck.verdicts.assessment import Assessment
 
 MOST_PROBES = 50
 

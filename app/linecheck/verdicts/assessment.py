@@ -17,12 +17,12 @@ from linecheck.prose import count
 from linecheck.schemas import checks as schema
 from linecheck.schemas.base import CheckName, Status
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.verdict.causes import resolve_causes
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.judging import judge
-from linecheck.verdict.priority import urgency
-from linecheck.verdict.resolution import Resolution
-from linecheck.verdict.thresholds import shared_budget
+from linecheck.verdicts.causes import resolve_causes
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.judging import judge
+from linecheck.verdicts.priority import urgency
+from linecheck.verdicts.resolution import Resolution
+from linecheck.verdicts.thresholds import shared_budget
 
 FEWEST_RESIDUAL_DF = 5
 

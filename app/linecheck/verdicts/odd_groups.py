@@ -6,8 +6,8 @@ from linecheck.arrays import NO_ROWS
 from linecheck.checks.influence.findings import Outliers
 from linecheck.checks.random_effects.findings import OddGroups
 from linecheck.schemas.base import CheckName
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import Resolution
 
 
 def odd_group_beats_its_rows(examiner: Examiner, found: Resolution) -> Resolution:

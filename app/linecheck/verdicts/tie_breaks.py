@@ -19,8 +19,8 @@ from linecheck.checks.influence.masked import masked_rows
 from linecheck.checks.influence.thresholds import SD_INFLATION, STEERING_COOKS_DISTANCE
 from linecheck.checks.linearity.findings import LackOfFit
 from linecheck.schemas.base import CheckName
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution, Symptom
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import Resolution, Symptom
 
 # An alarm on the model as given outlives the loss of some rows if its p-value is then within this many times the level.
 BENEFIT_OF_DOUBT = 3

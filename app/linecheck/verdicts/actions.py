@@ -3,7 +3,7 @@
 from linecheck.edits.step import Premise
 from linecheck.prose import sentence
 from linecheck.schemas.base import Action, CheckName
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 CHANGE_THE_MODEL = Action("Change the model", "/model/formula")
 

@@ -6,8 +6,8 @@ from linecheck.checks.check import Judgement, Stage
 from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import SEVERITY, at_most, worst
 from linecheck.schemas.base import CheckName
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import REPAIR_ORDER, Resolution
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import REPAIR_ORDER, Resolution
 
 
 def judge(

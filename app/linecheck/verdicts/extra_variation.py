@@ -14,8 +14,8 @@ from linecheck.models.fitting import fit_frame
 from linecheck.models.glm.families import POISSON, quasi
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.schemas.base import CheckName
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution, Symptom
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import Resolution, Symptom
 
 # Plain overdispersion is the commoner, so extra zeros must have a log-likelihood this much higher.
 ZEROS_LEAD = 1.5

@@ -5,7 +5,7 @@ from linecheck.checks.grading import worst
 from linecheck.models.glm.working import GlmWorking
 from linecheck.schemas.base import Status
 from linecheck.schemas.checks import Trust
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 
 def trust_in(assessment: Assessment) -> Trust:

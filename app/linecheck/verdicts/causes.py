@@ -4,9 +4,9 @@ from linecheck.checks.evidence import Finding
 from linecheck.checks.grading import STRONG_EVIDENCE
 from linecheck.checks.influence.findings import Outliers
 from linecheck.schemas.base import CheckName
-from linecheck.verdict import extra_variation, odd_groups, tails, tie_breaks
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution
+from linecheck.verdicts import extra_variation, odd_groups, tails, tie_breaks
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import Resolution
 
 MOST_ROUNDS = 2
 

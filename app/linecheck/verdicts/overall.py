@@ -9,10 +9,10 @@ from linecheck.prose import listing, quote, shorten, within_words
 from linecheck.schemas.base import CheckName, Status, check_title
 from linecheck.schemas.checks import Trust, Verdict
 from linecheck.schemas.effects import Focus
-from linecheck.verdict.assessment import Assessment
-from linecheck.verdict.faults import fault_of, instruction_for
-from linecheck.verdict.purpose import NEEDS, Need
-from linecheck.verdict.trust import trust_in
+from linecheck.verdicts.assessment import Assessment
+from linecheck.verdicts.faults import fault_of, instruction_for
+from linecheck.verdicts.purpose import NEEDS, Need
+from linecheck.verdicts.trust import trust_in
 
 MOST_FURTHER = 2
 Sentences = list[tuple[int, str]]

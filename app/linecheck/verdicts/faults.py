@@ -21,7 +21,7 @@ from linecheck.checks.separation.findings import FewEvents, Separated
 from linecheck.models.frame import ModelFrame
 from linecheck.prose import count, number, percent, shorten
 from linecheck.schemas.base import CheckName, check_title
-from linecheck.verdict.assessment import Assessment
+from linecheck.verdicts.assessment import Assessment
 
 SHAPES = {
     "right_skew": "are skewed",

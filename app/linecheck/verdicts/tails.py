@@ -12,9 +12,9 @@ from linecheck.checks.influence.thresholds import COEFFICIENT_SHIFT, SPOILED_SHA
 from linecheck.checks.normality.probes import QUANTILE_GAP, NonNormality
 from linecheck.schemas.base import CheckName
 from linecheck.stats.normal import kurtosis_p, skew_over_outliers
-from linecheck.verdict.examiner import Examiner
-from linecheck.verdict.resolution import Resolution, Symptom
-from linecheck.verdict.tie_breaks import BENEFIT_OF_DOUBT, SHAPE_CHECKS, outliers_in, steering_rows
+from linecheck.verdicts.examiner import Examiner
+from linecheck.verdicts.resolution import Resolution, Symptom
+from linecheck.verdicts.tie_breaks import BENEFIT_OF_DOUBT, SHAPE_CHECKS, outliers_in, steering_rows
 
 # Rows on one side are the end of a skew from these log odds up.
 SKEW_LEAD = 1.0
