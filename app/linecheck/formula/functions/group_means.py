@@ -1,6 +1,5 @@
 """R's `ave`: each row's group's mean."""
 
-from functools import reduce
 from itertools import compress
 
 import numpy as np
@@ -9,7 +8,6 @@ from linecheck.data.column import Numeric
 from linecheck.formula.functions.arguments import Arguments, Function
 from linecheck.formula.syntax import Call, Node
 from linecheck.formula.values import Value, as_category
-from linecheck.stats.multiway import cells_of
 
 GROUPINGS = ("group", "group2", "group3")
 
@@ -23,7 +21,8 @@ def _ave(arguments: Arguments) -> Value:
     if not len(rows):
         arguments.learn(dict)
         return Numeric(averages)
-    codes = reduce(cells_of, (part.codes[rows] for part in parts), np.zeros(len(rows), np.intp))
+    cells = np.ravel_multi_index([part.codes[rows] for part in parts], [len(part.levels) for part in parts])
+    codes = np.unique(cells, return_inverse=True)[1]
     members = np.empty(codes.max() + 1, np.intp)
     members[codes] = rows
     is_known = np.isfinite(x[rows])

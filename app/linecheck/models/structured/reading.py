@@ -53,8 +53,8 @@ def structure_of(frame: ModelFrame, leverage: Floats) -> Structure:
     shares = np.bincount(levels) / frame.n
     if frame.spec.correlation is None:
         return Structure(levels, shares, None)
-    sequence = timed(frame)[0]
-    return Structure(levels, shares, sequence, is_continuous=bool((sequence.gaps % 1).any()))
+    succession = timed(frame)[0]
+    return Structure(levels, shares, succession, is_continuous=bool((succession.gaps % 1).any()))
 
 
 def _levels(frame: ModelFrame, leverage: Floats) -> Ints:
