@@ -1,12 +1,11 @@
 """The `linecheck` command."""
 
 import argparse
-import atexit
-import gc
 import json
 import sys
 from importlib import import_module
 
+from linecheck.cli.start_up import load_arrow_without_pandas, without_collecting
 from linecheck.version import __version__
 
 # What each is for, its module, and there the functions that describe and run it. Only the one asked for is loaded.
@@ -22,9 +21,18 @@ COMMANDS = {
 
 
 def main() -> None:
-    # Loading makes many objects and no garbage, so collecting then, or at the exit, only adds a fifth to a short run.
-    gc.disable()
-    atexit.register(gc.freeze)
+    with without_collecting():
+        arguments = _parser().parse_args()
+        if arguments.command in COMMANDS:
+            from linecheck.cli import answering
+
+            load_arrow_without_pandas()
+    if arguments.command in COMMANDS:
+        sys.exit(answering.run(arguments.run, arguments))
+    _run_server(arguments)
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="linecheck", description="Can you trust this regression?")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
@@ -38,14 +46,7 @@ def main() -> None:
     serve.add_argument("--host", help="the address to listen on (default: LINECHECK_HOST, or 127.0.0.1)")
     serve.add_argument("--port", type=int, help="the port to listen on (default: LINECHECK_PORT, or 8000)")
     commands.add_parser("openapi", help="print the OpenAPI document")
-    arguments = parser.parse_args()
-    gc.freeze()
-    gc.enable()
-    if arguments.command in COMMANDS:
-        from linecheck.cli import answering
-
-        sys.exit(answering.run(arguments.run, arguments))
-    _run_server(arguments)
+    return parser
 
 
 def _run_server(arguments: argparse.Namespace) -> None:

@@ -17,7 +17,9 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    import pandas as pd  # The command's flags never get this far, and it is slow to load.
+    if isinstance(value, BaseModel):
+        return value.model_dump(exclude_defaults=True)
+    import pandas as pd  # The command never gets this far, and it is slow to load.
 
     if value is pd.NA or value is pd.NaT:
         return None
@@ -33,8 +35,6 @@ def plain(value: Any) -> Any:
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, Enum):
         return plain(value.value)
-    if isinstance(value, BaseModel):
-        return value.model_dump(exclude_defaults=True)
     if isinstance(value, Iterable) and not isinstance(value, str | bytes):
         return [plain(item) for item in value]
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

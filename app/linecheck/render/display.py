@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from linecheck.prose import count, printable, shorten
 from linecheck.render import figures
-from linecheck.render.html import TEMPLATES
+from linecheck.render.html import template
 from linecheck.render.svg import svg
 from linecheck.render.text import WIDTH, aligned
 from linecheck.render.tidy import Columns
@@ -52,7 +52,7 @@ class Display:
         return str(Markup().join([*parts, *(Markup("<p><small>{}</small></p>").format(printable(s)) for s in small)]))
 
     def page(self) -> str:
-        return TEMPLATES.get_template("display.html").render(display=self, formula=self.title, most=MOST_PAGE_ROWS)
+        return template("display.html").render(display=self, formula=self.title, most=MOST_PAGE_ROWS)
 
     def rows(self, most: int) -> list[list[str]]:
         """The headings, and then the first rows."""

@@ -32,7 +32,7 @@ ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
-PRELOADED = [__name__, "scipy.optimize", "scipy.sparse.csgraph", "scipy.spatial"]
+PRELOADED = [__name__, "jinja2", "scipy.optimize", "scipy.sparse.csgraph", "scipy.spatial"]
 LENGTH_BYTES, CHUNK_BYTES = 8, 2**20
 # Any larger body or answer is kept in a file, so that the server neither holds it in memory nor stalls on copying it.
 LARGEST_IN_MEMORY = 2_000_000

@@ -41,9 +41,11 @@ def _read(upload: Upload) -> tuple[Table, FileReading]:
     if not content:
         raise DataError("The file is empty.", "/file", cause="unreadable_file")
     # The readers load Arrow: 50 MB that requests with JSON never need.
-    from linecheck.data.files import labelled, parquet, sheets
+    from linecheck.data.files import labelled, sheets
 
     if content.startswith(b"PAR1"):
+        from linecheck.data.files import parquet
+
         return parquet.table(content), FileReading(format="parquet")
     if kind := labelled.format_of(content):
         return labelled.read(content, kind, upload.encoding)
