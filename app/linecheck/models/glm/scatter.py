@@ -14,7 +14,7 @@ from linecheck.models.glm.quantile_residuals import Tails, even_positions
 
 # A variance within this share of the Poisson's or binomial's is taken to be that, whose arithmetic is exact.
 NEGLIGIBLE_EXCESS = 1e-6
-# One number is estimated well enough from this many rows, if they are spread evenly over the residuals.
+# One number is estimated well enough from this many rows above zero, if they are spread evenly over the residuals.
 ROWS_FITTED = 2000
 # The most likely excess is looked for within this factor of the one given.
 WIDEST_SEARCH = 1000
@@ -112,7 +112,7 @@ class Scatter:
         if not self.distribution.has_free_variance:
             return self
         rows: Ints | slice = slice(None)
-        if (stride := len(observed) // ROWS_FITTED) > 1:
+        if (stride := int(np.count_nonzero(observed)) // ROWS_FITTED) > 1:
             rows = np.argsort((observed - self.mean) / np.sqrt(self.variance + 1e-300))[stride // 2 :: stride]
         some, seen = self.take(rows), observed[rows]
         best = scipy.optimize.minimize_scalar(
