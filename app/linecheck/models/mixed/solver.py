@@ -98,6 +98,8 @@ class MixedSolver(Solver):
         df = min((self.part.df_of(direction, self.df) for direction in fresh), default=self.df) - len(fresh)
         if not 1 <= df < FEW_DF_SHARE * self.df or (wider := self.plain.adding(wanted)).is_exhausted:
             return None
+        if wider.width == self.width:
+            return None
         # Wald's test of the added columns' coefficients, at the variances of the model that has them.
         profile, new = (
             reestimate(self.part.designs, wider.basis, wider.residuals, self.part.profile),
