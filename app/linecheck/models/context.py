@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linecheck.arrays import Ints
+from linecheck.arrays import Floats, Ints
 from linecheck.cores import in_parallel
 from linecheck.data.column import Category, Column, Numeric
 from linecheck.errors import DataError, ModelError
@@ -61,6 +61,16 @@ class Context:
     @cached_property
     def comparisons(self) -> Comparisons:
         return comparisons_of(self.model.coefficients, self.model.working.basis, self.terms)
+
+    def effect_of_deleting(self, positions: Ints) -> tuple[Floats, float]:
+        """In the model as given. The same rows stand out under many repairs, and a GLM is refitted to measure them."""
+        if (key := positions.tobytes()) not in self._deleted:
+            self._deleted[key] = self.model.working.effect_of_deleting(positions)
+        return self._deleted[key]
+
+    @cached_property
+    def _deleted(self) -> dict[bytes, tuple[Floats, float]]:
+        return {}
 
     @cached_property
     def predictors(self) -> list[Predictor]:

@@ -26,10 +26,11 @@ def _cause(examiner: Examiner, found: Resolution, name: CheckName) -> Judgement:
     findings = sorted(found.causes[name], key=lambda finding: -SEVERITY[standard.grade(finding)])
 
     def as_given(finding: Finding) -> Finding:
-        alike = (f for f in examiner.alarms(name) if f.pattern == finding.pattern)
-        return next((f for f in alike if standard.grade(f) == standard.grade(finding)), finding)
+        alike = (_with_details(examiner, f) for f in examiner.alarms(name) if f.pattern == finding.pattern)
+        as_bad = (f for f in alike if standard.grade(f) == standard.grade(finding))
+        return next(as_bad, None) or _with_details(examiner, finding)
 
-    as_reported = [_with_details(examiner, as_given(finding)) for finding in findings]
+    as_reported = list(map(as_given, findings))
     is_after_repairs = evidence is not examiner.evidence(name)
     return Judgement(
         standard.grade_of_causes(findings), evidence, findings, as_reported, is_after_repairs=is_after_repairs

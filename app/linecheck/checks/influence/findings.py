@@ -61,7 +61,7 @@ def outlying(context: Context, positions: Ints, p: float, is_apart: bool, is_gro
     """Returns the finding on these rows. Its sizes are those of the model as given, whatever repairs found it."""
     model = context.model
     positions = positions[np.argsort(-np.fmax(model.row_measures.cooks_distance[positions], 0), kind="stable")]
-    change, sd_inflation = model.working.effect_of_deleting(positions)
+    change, sd_inflation = context.effect_of_deleting(positions)
     shift = float(np.abs(context.comparisons.directions @ change).max()) / model.working.sd_of_shifts(sd_inflation)
     if (zero_shift := _in_zero_part(model, positions)) and abs(zero_shift.standard_errors or 0) <= shift:
         zero_shift = None

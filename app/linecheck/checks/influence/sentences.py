@@ -101,7 +101,7 @@ def _strongest_pull(case: Case) -> list[str]:
     row = np.array([np.fmax(distances, 0).argmax()])
     if distances[row[0]] * model.working.width < WORTH_MENTION**2:
         return []
-    moves = coefficients.contrasts @ model.working.effect_of_deleting(row)[0]
+    moves = coefficients.contrasts @ case.context.effect_of_deleting(row)[0]
     sizes = np.abs(moves / case.inference.classical.standard_errors)[slopes]
     term, size = name(coefficients.names[slopes][sizes.argmax()]), number(sizes.max(), 2)
     pull = f"Still, {case.context.rows_in_words(row)} alone moves {term} by {size} standard errors."

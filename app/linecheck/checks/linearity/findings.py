@@ -36,6 +36,8 @@ class LackOfFit(Finding):
     """Makes what the model lacks, shape (k, n)."""
     bend: int = 0
     """1 or -1 where the curve is mostly a square that opens upward or downward."""
+    is_confirmed: bool = True
+    """Whether its size is a refit's, and not only the probe's approximation of one."""
     largest_miss: Miss | None = None
 
     @property
@@ -70,11 +72,16 @@ class LackOfFit(Finding):
 
     def with_details(self, context: Context, before: Callable[[], WorkingModel]) -> Self:
         """Finds a curve's largest miss within the middle nine tenths of its axis, where the curve is well known."""
+        if not self.is_confirmed and (test := (working := self._own_part(before())).refit_test(self.columns)):
+            confirmed = replace(self, sizes={MISSED_CURVE: working.size_of(test)}, is_confirmed=True)
+            return confirmed.with_details(context, before)
         if self.kind != "curve" or not isinstance(axis := self.parts[0], Predictor):
             return self
-        working = before()
-        working = working.zero_part if self.in_zero_part and working.zero_part else working
+        working = self._own_part(before())
         missed = working.missed_without(self.columns())
         values, (low, high) = working.take(axis.column.values), axis.quantiles(0.05, 0.95)
         row = int(np.argmax(np.abs(missed) * ((values >= low) & (values <= high))))
         return replace(self, largest_miss=Miss(values[row], missed[row]))
+
+    def _own_part(self, working: WorkingModel) -> WorkingModel:
+        return working.zero_part if self.in_zero_part and working.zero_part else working

@@ -78,6 +78,7 @@ class _Tried:
     parts: tuple[Part, ...]
     columns: Callable[[], Floats]
     bend: int = 0
+    is_confirmed: bool = False
 
     def confirm(self, working: WorkingModel) -> None:
         """Where the probe only approximates a refit, the refit must agree, and gives the size."""
@@ -85,6 +86,7 @@ class _Tried:
             self.p, self.size = max(self.p, test.p), working.size_of(test)
         if test := working.solver.cluster_test(self.columns):
             self.p = max(self.p, test.p)
+        self.is_confirmed = True
 
     def finding(self, share: float) -> LackOfFit:
         return LackOfFit(
@@ -95,6 +97,7 @@ class _Tried:
             parts=self.parts,
             columns=self.columns,
             bend=self.bend,
+            is_confirmed=self.is_confirmed,
         )
 
 
@@ -103,19 +106,16 @@ def _confirmed(
 ) -> list[tuple[_Tried, float]]:
     """Refits for each finding that is beyond chance, and that leads or comes near the size that matters.
 
-    A repaired model's figures are reported only for its leaders, so one that is behind two others is spared there.
+    One that is weaker and smaller than a confirmed term decides nothing, so it waits until it is to be reported.
     """
     slight = 0 if context.options.thresholds else SLIGHT_SHARE * MISSED_CURVE.warn_at
-    best = math.inf
-    for place, (found, share) in enumerate(ranked):
+    best, terms = math.inf, list[tuple[float, float]]()
+    for found, share in ranked:
         p = found.p / share
-        ahead = sum(other.p / part <= p and other.size >= found.size for other, part in ranked[:place])
-        if (
-            p < context.options.alpha
-            and (p < best or found.size >= slight)
-            and (ahead < 2 or working is context.model.working)
-        ):
+        is_behind = any(other_p <= p and other_size >= found.size for other_p, other_size in terms)
+        if p < context.options.alpha and (p < best or found.size >= slight) and not is_behind:
             found.confirm(working)
+            terms += [] if found.parts == (context.fitted,) else [(found.p / share, found.size)]
         best = min(best, found.p / share)
     return sorted(ranked, key=_support)
 

@@ -1,11 +1,12 @@
 """How rows scatter about their means: the usual distribution that has a given mean and variance."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
-import scipy
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
@@ -16,8 +17,8 @@ from linecheck.models.glm.quantile_residuals import Tails, even_positions
 NEGLIGIBLE_EXCESS = 1e-6
 # One number is estimated well enough from this many rows above zero, if they are spread evenly over the residuals.
 ROWS_FITTED = 2000
-# The most likely excess is looked for within this factor of the one given.
-WIDEST_SEARCH = 1000
+# The most likely excess is looked for in steps of this factor from the one given, which is seldom more than two away.
+SEARCH_STEP, MOST_SEARCH_STEPS = 1.5, 17
 # A row's place within the probability of its own value is arbitrary, so it cannot take a yes or no beyond this.
 ORDINARY_RESIDUAL = 2.0
 # A tail probability this far out has underflowed.
@@ -115,9 +116,19 @@ class Scatter:
         if (stride := int(np.count_nonzero(observed)) // ROWS_FITTED) > 1:
             rows = np.argsort((observed - self.mean) / np.sqrt(self.variance + 1e-300))[stride // 2 :: stride]
         some, seen = self.take(rows), observed[rows]
-        best = scipy.optimize.minimize_scalar(
-            lambda log_factor: -some.with_excess_times(math.exp(log_factor)).log_densities(seen).sum(),
-            bounds=(-math.log(WIDEST_SEARCH), math.log(WIDEST_SEARCH)),
-            options={"xatol": 0.03},
-        )
-        return self.with_excess_times(math.exp(best.x))
+
+        @cache
+        def log_likelihood(steps: int) -> float:
+            return float(some.with_excess_times(SEARCH_STEP**steps).log_densities(seen).sum())
+
+        return self.with_excess_times(SEARCH_STEP ** _peak(log_likelihood))
+
+
+def _peak(height: Callable[[int], float]) -> float:
+    """Climbs from 0 to the highest whole number, and puts a parabola through it and its neighbours."""
+    at, way = 0, -1 if height(-1) > height(0) else 1
+    while height(at + way) > height(at):
+        if abs(at := at + way) == MOST_SEARCH_STEPS:
+            return at
+    left, top, right = map(height, (at - 1, at, at + 1))
+    return at + (right - left) / (2 * bend) if 0 < (bend := 2 * top - left - right) < math.inf else at

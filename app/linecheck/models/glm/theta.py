@@ -56,7 +56,12 @@ def irls_with_theta(
     if start is None:
         # A Poisson fit chases the largest counts, and can leave the others with means too small to recover from.
         problem = replace(problem, family=negative_binomial(1.0))
-    solved = irls(problem, project, start, tolerance=tolerance)
+    # A fit's means are near enough to find theta by.
+    solved = (
+        Solved(start.under(problem), True, 0)
+        if isinstance(start, Iterate)
+        else irls(problem, project, start, tolerance=tolerance)
+    )
     iterations, search = solved.iterations, ThetaSearch(problem.observed, problem.weights)
     settled = min(math.sqrt(tolerance), LARGEST_LAST_CHANGE)
     for _ in range(MOST_ALTERNATIONS):

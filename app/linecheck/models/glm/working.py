@@ -305,7 +305,7 @@ class GlmWorking(WorkingModel):
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
         if columns is None and self._has_same_estimates(problem):
             same = replace(self, point=self.point.under(problem))
-            vars(same)["_first_fit_with"] = self._first_fit_with
+            vars(same)["_recent_fits"] = self._recent_fits
             return same
         columns = self.columns if columns is None else columns
         moved = not self.solver.whiteners and self._moved_to(self.solve(problem, columns, True).point, columns)
@@ -375,17 +375,18 @@ class GlmWorking(WorkingModel):
 
     def _fit_with(self, columns: Floats) -> tuple[Floats, Iterate]:
         """Returns the directions that these columns add, and the fit with them at the same theta."""
-        if known := self._first_fit_with.get(key := hash(columns.tobytes())):
+        if known := self._recent_fits.get(key := hash(columns.tobytes())):
             return known[0], known[1].under(self.point.problem)
         fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
         found = fresh, self.solve(self.point.problem, self._beside(fresh)).point
-        if not self._first_fit_with:
-            self._first_fit_with[key] = found
+        if len(self._recent_fits) > 1:
+            self._recent_fits.popitem()
+        self._recent_fits[key] = found
         return found
 
     @cached_property
-    def _first_fit_with(self) -> dict[int, tuple[Floats, Iterate]]:
-        """The leading finding is refitted to confirm it, and then wanted again to repair it and to size it."""
+    def _recent_fits(self) -> dict[int, tuple[Floats, Iterate]]:
+        """The first and the last. A finding is refitted to confirm it, and then wanted again to repair or size it."""
         return {}
 
     @property
