@@ -22,6 +22,8 @@ LOG_MATTERS_FROM = 1.5
 LOG_SCALE_FROM, LOWEST_PART = 10, 1 / 3
 # With this share of zeros, a count needs another family of model, and no scale will do.
 MOST_ZEROS = 0.4
+# The median of evenly filled values lies within this share of their range from its middle.
+EVEN_WITHIN = 0.1
 RESPONSE = ("response",)
 
 
@@ -35,8 +37,18 @@ def is_plain(context: Context, predictor: Predictor) -> bool:
 
 def may_be_code(predictor: Predictor) -> bool:
     """Whether its values merely count from 0 or 1, as the numbers given to a few groups do."""
-    is_counting = predictor.low in (0, 1) and predictor.high - predictor.low + 1 == predictor.distinct
-    return predictor.has_few_values and is_counting and _is_whole(predictor.ordered)
+    return predictor.has_few_values and _is_counting(predictor)
+
+
+def _may_be_time(predictor: Predictor) -> bool:
+    """Whether it runs evenly from 0 or 1, as months and periods do."""
+    middle = (predictor.low + predictor.high) / 2
+    return _is_counting(predictor) and abs(predictor.quartiles[1] - middle) <= EVEN_WITHIN * predictor.distinct
+
+
+def _is_counting(predictor: Predictor) -> bool:
+    has_no_gaps = predictor.high - predictor.low + 1 == predictor.distinct
+    return predictor.low in (0, 1) and has_no_gaps and _is_whole(predictor.ordered)
 
 
 def is_square_of(square: Predictor, root: Predictor) -> bool:
@@ -95,7 +107,8 @@ def logs(context: Context) -> Iterator[Step]:
     reading = f"Effects now multiply: a coefficient b changes the typical {y.short} by 100·(e^b − 1)% for each unit."
     yield response_step(context, call("log", y), reading, Cost.LOG)
     # Growth is a constant share for each unit of time, so time itself stays as it is.
-    amounts = [p.node for p in context.predictors if p.node and can_log(context, p) and p.name != frame.spec.order_by]
+    positive = [p for p in context.predictors if can_log(context, p) and p.name != frame.spec.order_by]
+    amounts = [p.node for p in [p for p in positive if not _may_be_time(p)] or positive if p.node]
     if amounts:
         formula = replacing(frame.formula, {node: call("log", node) for node in amounts})
         yield Step(

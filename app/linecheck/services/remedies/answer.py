@@ -35,7 +35,7 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
             verdict=verdict, focus=focus, remedies=[], plots=plots, notes=_notes_on_sound(assessment) + notes
         )
     side_by_side = SideBySide.of(assessment, focus) if focus else None
-    steps = proposals(assessment)
+    steps = list(proposals(assessment))
     new_columns = list(additions(assessment.context)) if original.remaining != [CheckName.DATA_QUALITY] else []
     sample = sample_of(assessment.model)
     del assessment

@@ -1,6 +1,7 @@
 """Tries single steps, then builds on the best of them, within a fixed number of refits."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
@@ -38,13 +39,13 @@ class Move:
     after: float
 
 
-def proposals(assessment: Assessment, checks: list[CheckName] | None = None) -> list[Step]:
-    """The problems take turns, so that a cap on the count starves none of them."""
-    queues = [list(assessment.checks[name].remedies(assessment.case(name))) for name in checks or assessment.problems]
-    steps = [*families.for_response(assessment.context), *filter(None, chain.from_iterable(zip_longest(*queues)))]
+def proposals(assessment: Assessment) -> Iterator[Step]:
+    """The problems take turns, so that a cap on the count starves none of them. Some steps are costly to work out."""
+    queues = [assessment.checks[name].remedies(assessment.case(name)) for name in assessment.problems]
+    steps = chain(families.for_response(assessment.context), filter(None, chain.from_iterable(zip_longest(*queues))))
     frame = assessment.frame
     is_too_slow = bool(frame.random) and frame.spec.family == "gaussian" and frame.n > MOST_ROWS_FOR_MIXED_FAMILY
-    return [step for step in steps if not (is_too_slow and step.kind == "family")]
+    return (step for step in steps if not (is_too_slow and step.kind == "family"))
 
 
 def first_steps(original: Trial, steps: list[Step]) -> list[Step]:
@@ -60,14 +61,16 @@ def worth_building_on(trials: list[Trial], original: Trial) -> list[Trial]:
     return promising(ranked, original)[:STEPS_BUILT_ON]
 
 
-def _new_steps(start: Trial, steps: list[Step], tried: list[ModelSpec], most: int) -> list[Step]:
+def _new_steps(start: Trial, steps: Iterable[Step], tried: list[ModelSpec], most: int) -> list[Step]:
     """Returns the first few that lead to a model of their own."""
     found, known = [], [*tried]
     for step in steps:
         if (spec := step.applied_to(start.spec)) not in known and step.subject not in start.subjects:
             found.append(step)
             known.append(spec)
-    return found[:most]
+        if len(found) == most:
+            break
+    return found
 
 
 class Search:
@@ -89,7 +92,7 @@ class Search:
     def second_steps(self, trial: Trial) -> list[Step]:
         kept = next((assessment for known, assessment in self._best if known is trial), None)
         further = proposals(kept or assess(self.table, trial.spec, self.options))
-        return _new_steps(trial, [step for step in further if step.premise is Premise.NONE], self.tried, SECOND_STEPS)
+        return _new_steps(trial, (step for step in further if step.premise is Premise.NONE), self.tried, SECOND_STEPS)
 
     def replay(self, steps: tuple[Step, ...]) -> Trial | None:
         """Returns the trial of these steps, unless one of them is turned down."""
