@@ -29,8 +29,6 @@ from linecheck.progress import announce
 from linecheck.schemas.base import Note
 from linecheck.schemas.requests import Cell, DiagnoseRequest
 from linecheck.schemas.validate import ValidateRequest
-from linecheck.services import validate as validation
-from linecheck.services.batch.answer import batch as run_batch
 from linecheck.services.diagnose import all_observations, report_on
 from linecheck.services.uploads import file_notes
 from linecheck.verdicts.assessment import assess
@@ -81,6 +79,8 @@ def batch(
     A model that cannot be fitted gets an error in its own row. The work is done in this process, unless there is an
     `executor`: a `ProcessPoolExecutor` for this machine's cores, or a Dask client's for a cluster.
     """
+    from linecheck.services.batch.answer import batch as run_batch
+
     if executor is not None and not hasattr(executor, "submit"):
         raise InputError("executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor().")
     call = Call.of(keywords)
@@ -173,6 +173,8 @@ def validate(
     such as a scikit-learn estimator or a statsmodels result, with rows `X` that it has not seen and their outcomes `y`.
     The other keywords are the fields of `predictions` (`lower`, `order_by`), and as for `diagnose`.
     """
+    from linecheck.services import validate as validation
+
     call, every_row = Call.of(keywords, VALIDATION_FIELDS), None
     fields, notes = call.parts["predictions"], list[Note]()
     if is_estimator(data):

@@ -20,8 +20,7 @@ from linecheck.schemas.requests import (
     StandardErrorMethod,
     WeightType,
 )
-from linecheck.schemas.validate import PredictionKind, PredictionSpec
-from linecheck.services.validate import FOR_FITS
+from linecheck.schemas.validate import FOR_FITS, PredictionKind, PredictionSpec
 
 Part = Literal["model", "predictions", "options", "reading", "limits"]
 FIELDS: dict[Part, dict[str, FieldInfo]] = {

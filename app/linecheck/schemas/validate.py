@@ -12,6 +12,9 @@ from linecheck.schemas.fit import DataSummary
 from linecheck.schemas.plots import Plot
 from linecheck.schemas.requests import Cell, DataRequest, Names, Options, RowIndex, WeightType
 
+# These options are about a fit, so they do nothing in a validation.
+FOR_FITS = ("purpose", "focus", "tests", "group_by", "candidates", "variance_split", "plot_levels", "bins")
+
 PredictionKind = Literal["mean", "probability", "quantile"]
 Share = Annotated[float, Field(ge=1e-6, le=0.999999)]
 

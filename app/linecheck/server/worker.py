@@ -24,6 +24,7 @@ from typing import IO
 from linecheck import machine
 from linecheck.schemas.base import Status
 from linecheck.server import jobs
+from linecheck.services.use_cases import USE_CASES
 
 ENVIRONMENT = {
     **machine.ONE_THREAD_EACH,
@@ -33,6 +34,8 @@ ENVIRONMENT = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 PRELOADED = [__name__, "jinja2", "scipy.optimize", "scipy.sparse.csgraph", "scipy.spatial"]
+PRELOADED += [use_case.module for use_case in USE_CASES.values()]
+PRELOADED += ["linecheck.services.focus.answer", "linecheck.services.focus.by_remedy"]
 LENGTH_BYTES, CHUNK_BYTES = 8, 2**20
 # Any larger body or answer is kept in a file, so that the server neither holds it in memory nor stalls on copying it.
 LARGEST_IN_MEMORY = 2_000_000

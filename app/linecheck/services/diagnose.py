@@ -16,8 +16,7 @@ from linecheck.schemas.report import CheckReport, Report
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.check_plots import attach_plots, canvas_for
 from linecheck.services.fit_summary import data_summary, fit_notes, fit_summary, observations
-from linecheck.services.focus.answer import focus_on
-from linecheck.services.focus.pictures import stress_plots
+from linecheck.services.focus import focus_on, stress_plots
 from linecheck.verdicts.assessment import Assessment, assess
 from linecheck.verdicts.overall import verdict_on
 from linecheck.verdicts.reporting import reported

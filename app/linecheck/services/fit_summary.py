@@ -1,6 +1,7 @@
 """The data used and the fitted model, as reported."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,16 +21,18 @@ from linecheck.schemas import fit as schema
 from linecheck.schemas.base import Note
 from linecheck.stats.groups import sorted_quantiles
 from linecheck.stats.outcome import Outcome
-from linecheck.validation.holdout import Holdout
 from linecheck.verdicts.assessment import Assessment
 from linecheck.verdicts.thresholds import threshold_notes
+
+if TYPE_CHECKING:
+    from linecheck.validation.holdout import Holdout
 
 MOST_DROPPED_ROWS = 100
 BYTES_AN_OBSERVATION = 160
 FIVE_NUMBERS = (0, 0.25, 0.5, 0.75, 1)
 
 
-def data_summary(context: Context | Holdout) -> schema.DataSummary:
+def data_summary(context: "Context | Holdout") -> schema.DataSummary:
     frame = context.frame
     dropped = [
         schema.Dropped(

@@ -12,7 +12,7 @@ from linecheck.schemas.base import Note
 from linecheck.schemas.regression_table import RegressionTable
 from linecheck.schemas.requests import RegressionTableRequest
 from linecheck.services.fit_summary import fit_summary
-from linecheck.services.focus.answer import focus_on
+from linecheck.services.focus import focus_on
 from linecheck.verdicts.assessment import assess
 from linecheck.verdicts.overall import verdict_on
 

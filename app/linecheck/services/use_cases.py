@@ -1,7 +1,7 @@
 """What can be asked of a table. The server and the library both answer through this list."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from linecheck.data.table import Table
@@ -16,37 +16,37 @@ from linecheck.schemas.regression_table import RegressionTable
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.report import Report
 from linecheck.schemas.validate import ValidateRequest, Validation
-from linecheck.services.batch.answer import batch
-from linecheck.services.compare.answer import compare
-from linecheck.services.coverage import coverage
-from linecheck.services.diagnose import diagnose
-from linecheck.services.effects.answer import effects
-from linecheck.services.lineup import lineup
-from linecheck.services.predict import predict
-from linecheck.services.regression_table import regression_table
-from linecheck.services.remedies.answer import remedies
-from linecheck.services.validate import validate
-from linecheck.services.verdict import verdict
 
 
 @dataclass(frozen=True)
 class UseCase:
     schema: type[requests.DataRequest]
     answer: type
-    serve: Callable[[Table, Any], Any]
-    """Takes the table and a request of the schema's type, and returns the answer."""
+    place: str
+    """Its function in `services`, which is loaded on first use, as a command needs only one."""
+    fields: tuple[str, ...] = ()
+    """Those of the request that the function takes after the table. With none, it takes the whole request."""
+
+    @property
+    def module(self) -> str:
+        return f"linecheck.services.{self.place.partition(':')[0]}"
+
+    def serve(self, table: Table, request: requests.DataRequest) -> Any:
+        function = getattr(import_module(self.module), self.place.partition(":")[2])
+        return function(table, *([getattr(request, name) for name in self.fields] or [request]))
 
 
+ONE_MODEL = ("model", "options")
 USE_CASES = {
-    "diagnose": UseCase(requests.DiagnoseRequest, Report, lambda table, r: diagnose(table, r.model, r.options)),
-    "remedies": UseCase(requests.DiagnoseRequest, Remedies, lambda table, r: remedies(table, r.model, r.options)),
-    "compare": UseCase(requests.CompareRequest, Comparison, lambda table, r: compare(table, r.models, r.options)),
-    "predict": UseCase(requests.PredictRequest, Prediction, predict),
-    "effects": UseCase(requests.EffectsRequest, Effects, effects),
-    "validate": UseCase(ValidateRequest, Validation, lambda table, r: validate(table, r.predictions, r.options)),
-    "coverage": UseCase(requests.CoverageRequest, Coverage, coverage),
-    "lineup": UseCase(requests.LineupRequest, Lineup, lineup),
-    "verdict": UseCase(requests.DiagnoseRequest, Brief, lambda table, r: verdict(table, r.model, r.options)),
-    "batch": UseCase(requests.BatchRequest, Batch, batch),
-    "regression_table": UseCase(requests.RegressionTableRequest, RegressionTable, regression_table),
+    "diagnose": UseCase(requests.DiagnoseRequest, Report, "diagnose:diagnose", ONE_MODEL),
+    "remedies": UseCase(requests.DiagnoseRequest, Remedies, "remedies.answer:remedies", ONE_MODEL),
+    "compare": UseCase(requests.CompareRequest, Comparison, "compare.answer:compare", ("models", "options")),
+    "predict": UseCase(requests.PredictRequest, Prediction, "predict:predict"),
+    "effects": UseCase(requests.EffectsRequest, Effects, "effects.answer:effects"),
+    "validate": UseCase(ValidateRequest, Validation, "validate:validate", ("predictions", "options")),
+    "coverage": UseCase(requests.CoverageRequest, Coverage, "coverage:coverage"),
+    "lineup": UseCase(requests.LineupRequest, Lineup, "lineup:lineup"),
+    "verdict": UseCase(requests.DiagnoseRequest, Brief, "verdict:verdict", ONE_MODEL),
+    "batch": UseCase(requests.BatchRequest, Batch, "batch.answer:batch"),
+    "regression_table": UseCase(requests.RegressionTableRequest, RegressionTable, "regression_table:regression_table"),
 }

@@ -9,7 +9,7 @@ from linecheck.prose import count, listing, percent
 from linecheck.render.vega_lite import with_specs
 from linecheck.schemas.base import Action, Note
 from linecheck.schemas.requests import Options
-from linecheck.schemas.validate import PredictedRows, PredictionSpec, Validation
+from linecheck.schemas.validate import FOR_FITS, PredictedRows, PredictionSpec, Validation
 from linecheck.services.fit_summary import data_summary
 from linecheck.stats.deletion import largest
 from linecheck.validation import plots
@@ -18,8 +18,6 @@ from linecheck.validation.holdout import Holdout
 from linecheck.validation.reading import read_holdout
 from linecheck.verdicts.thresholds import threshold_notes
 
-# These are about a fit, so they do nothing here.
-FOR_FITS = ("purpose", "focus", "tests", "group_by", "candidates", "variance_split", "plot_levels", "bins")
 # It is worth saying when at most this many rows, and one in fifty, make up half of the squared error.
 FEW_ROWS = 5
 # Nothing here can refit the model that made them.

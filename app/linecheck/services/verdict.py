@@ -6,7 +6,7 @@ from linecheck.models.structured.summary import with_variance_parameters
 from linecheck.schemas.batch import Brief
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.fit_summary import coefficient_table, fit_notes, zero_part_table
-from linecheck.services.focus.answer import focus_on
+from linecheck.services.focus import focus_on
 from linecheck.verdicts.assessment import Assessment, assess
 from linecheck.verdicts.overall import verdict_on
 

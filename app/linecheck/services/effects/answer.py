@@ -24,8 +24,7 @@ from linecheck.services.effects.plan import Plan, plan_for
 from linecheck.services.effects.records import Records
 from linecheck.services.effects.sentences import Units
 from linecheck.services.fit_summary import data_summary
-from linecheck.services.focus.answer import focus_on
-from linecheck.services.focus.pictures import stress_plots
+from linecheck.services.focus import focus_on, stress_plots
 from linecheck.verdicts.assessment import assess
 from linecheck.verdicts.overall import verdict_on
 from linecheck.verdicts.thresholds import threshold_notes

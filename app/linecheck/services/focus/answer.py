@@ -40,11 +40,8 @@ class Repaired:
     model: ModelSpec | None
 
 
-def focus_on(assessment: Assessment) -> Focus | None:
-    """Returns None unless the options name a focus. Raises `ModelError` if the model cannot identify it."""
+def judged_focus(assessment: Assessment) -> Focus:
     options = assessment.context.options
-    if options.focus is None:
-        return None
     announce("stressing the effect in focus")
     given = Measured.of(assessment.inference)
     if not given.found.estimates.is_known.any():

@@ -14,9 +14,7 @@ MOST_CONTRASTS = 8
 AS_GIVEN = "as given"
 
 
-def stress_plots(focus: Focus | None, options: Options, n: int) -> list[Plot]:
-    if focus is None:
-        return []
+def under_each_stress(focus: Focus, options: Options, n: int) -> list[Plot]:
     models = {AS_GIVEN: focus.effects} | {stress.change: stress.effects for stress in focus.stresses}
     if focus.repaired and focus.repaired not in models.values():
         models["to report"] = focus.repaired

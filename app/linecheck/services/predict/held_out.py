@@ -15,9 +15,9 @@ from linecheck.prose import quote
 from linecheck.schemas.base import Note
 from linecheck.schemas.predict import Prediction
 from linecheck.schemas.requests import Options
-from linecheck.schemas.validate import PredictionSpec
+from linecheck.schemas.validate import FOR_FITS, PredictionSpec
 from linecheck.services.predict.new_data import NewData
-from linecheck.services.validate import FOR_FITS, validate
+from linecheck.services.validate import validate
 from linecheck.validation.assessment import THRESHOLDS
 from linecheck.validation.plots import KINDS
 

@@ -8,9 +8,7 @@ from linecheck.prose import listing, shorten
 from linecheck.schemas.base import Action, CheckName, Note
 from linecheck.schemas.remedies import Remedies
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.focus.answer import focus_on
-from linecheck.services.focus.by_remedy import SideBySide
-from linecheck.services.focus.pictures import stress_plots
+from linecheck.services.focus import focus_on, stress_plots
 from linecheck.services.remedies.ranking import best
 from linecheck.services.remedies.rehearsal import rehearsal_of, run_rehearsed
 from linecheck.services.remedies.sample import sample_of
@@ -34,7 +32,11 @@ def remedies(table: Table, spec: ModelSpec, options: Options) -> Remedies:
         return Remedies(
             verdict=verdict, focus=focus, remedies=[], plots=plots, notes=_notes_on_sound(assessment) + notes
         )
-    side_by_side = SideBySide.of(assessment, focus) if focus else None
+    side_by_side = None
+    if focus:
+        from linecheck.services.focus.by_remedy import SideBySide
+
+        side_by_side = SideBySide.of(assessment, focus)
     steps = list(proposals(assessment))
     new_columns = list(additions(assessment.context)) if original.remaining != [CheckName.DATA_QUALITY] else []
     sample = sample_of(assessment.model)
