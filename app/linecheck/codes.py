@@ -19,6 +19,7 @@ NoteCode = Union[  # noqa: UP007
     Annotated[Literal["value_labels"], "A file's value labels decided a column's type."],
     Annotated[Literal["response_coded"], "Which of the response's two values counts as 1."],
     Annotated[Literal["rows_repeated"], "Frequency weights repeat the rows."],
+    Annotated[Literal["weights_as_trials"], "Whole weights on a yes or no were read as trials."],
     Annotated[Literal["rows_without_group"], "Rows that lack a value of `by` are in no group of the batch."],
     Annotated[Literal["references_differ"], "A category has another first level in some models of the batch."],
     # The fit.

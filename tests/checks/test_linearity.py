@@ -26,3 +26,11 @@ def test_a_faint_wiggle_is_told_by_the_test_that_shows_it(api):
             alarms += 1
             assert find(check["tests"], name="curve")["p_value"] < 0.02
     assert alarms >= 12
+
+
+def test_the_spline_advised_for_a_curve_that_is_there_is_richer_and_is_the_one_offered(api, rng):
+    x = rng.uniform(0, 10, 400)
+    data = {"x": x, "y": np.sin(1.5 * x) + 0.3 * rng.normal(size=400)}
+    check = api.diagnose(data, "y ~ ns(x, df = 4)", **BARE)["checks"]["linearity"]
+    assert "ns(x, df = 6)" in check["advice"][0]
+    assert check["actions"][0]["value"] == "y ~ ns(x, df = 6)"

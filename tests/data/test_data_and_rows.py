@@ -211,3 +211,10 @@ def test_frequency_weights_are_repeated_rows(api, formula):
 def test_frequency_weights_are_whole_numbers_within_the_limits(api, weights, status, said):
     model = {"formula": "y ~ x", "weights": weights, "weight_type": "frequency"}
     assert said in api.refusal(LINE, model, status)["detail"]
+
+
+def test_rows_without_exposure_are_refused_with_the_subset_that_leaves_them_out(api, rng):
+    data = {"years": [0, 0, *range(1, 29)], "x": rng.normal(size=30), "y": [0, 0, *rng.poisson(4, 28).tolist()]}
+    model = {"formula": "y ~ x + offset(log(years))", "family": "poisson"}
+    assert "Leave such rows out with the condition years > 0." in api.refusal(data, model)["detail"]
+    assert api.diagnose(data, model | {"subset": "years > 0"})["data"]["rows_used"] == 28

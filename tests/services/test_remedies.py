@@ -380,3 +380,53 @@ def test_the_log_of_an_income_is_tried_however_many_other_problems_there_are(api
     data = {"income": income, "region": region, "year": year}
     data["life"] = 20 + 6 * np.log(income) + np.where(region == "b", 0.9, 0.2) * year + errors
     assert remedies(api, data, "life ~ income + year + region")[0]["model"]["formula"].startswith("life ~ log(income)")
+
+
+def test_logs_of_both_sides_leave_a_month_as_it_is(api, rng):
+    size = np.exp(rng.normal(4, 1, 240))
+    data = {"size": size, "month": np.tile(np.arange(1, 13), 20), "y": size**0.6 * np.exp(rng.normal(0, 0.2, 240))}
+    assert remedies(api, data, "y ~ size + month")[0]["model"]["formula"] == "log(y) ~ log(size) + month"
+
+
+def test_a_bend_among_categories_gets_their_interaction_and_counts_as_weights_get_a_note(api):
+    """Berkeley's admissions of 1973 (Bickel, Hammel and O'Connell 1975)."""
+    counts = [
+        512,
+        313,
+        89,
+        19,
+        353,
+        207,
+        17,
+        8,
+        120,
+        205,
+        202,
+        391,
+        138,
+        279,
+        131,
+        244,
+        53,
+        138,
+        94,
+        299,
+        22,
+        351,
+        24,
+        317,
+    ]
+    data = {"admit": [1, 0] * 12, "sex": list("mmff") * 6, "dept": np.repeat(list("ABCDEF"), 4), "n": counts}
+    model = {"formula": "admit ~ sex + dept", "family": "binomial", "weights": "n"}
+    best = remedies(api, data, model)[0]["model"]
+    assert (best["formula"], best["link"]) == ("admit ~ sex + dept + sex:dept", None)
+    note = find(api.diagnose(data, model, **BARE)["notes"], code="weights_as_trials")
+    assert (note["actions"][0]["field"], note["actions"][0]["value"]) == ("/model/weight_type", "frequency")
+
+
+def test_series_that_drift_get_differences_first_though_their_changes_carry_over(api):
+    rng = np.random.default_rng(1)
+    changes = np.convolve(rng.normal(size=401), [1, -0.6], "valid")
+    x, y = np.cumsum(rng.normal(0.3, 1, 400)), np.exp(np.cumsum(0.004 + 0.06 * changes))
+    model = {"formula": "y ~ x", "order_by": "t"}
+    assert remedies(api, {"x": x, "y": y, "t": np.arange(400)}, model)[0]["model"]["formula"].startswith("diff(")

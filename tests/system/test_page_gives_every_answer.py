@@ -129,3 +129,15 @@ def test_a_checks_button_makes_the_change_that_it_names(user, page):
     page.locator("#check-linearity .actions button").first.click()
     user.sees_model(2)
     expect(page.locator("#check-linearity h2")).to_have_text("Linearity Pass")
+
+
+def test_the_headline_names_every_problem_and_does_not_say_that_an_unclear_effect_holds(user, rng):
+    x = rng.uniform(1, 10, 400)
+    user.upload(pd.DataFrame({"x": x, "coin": np.tile([0, 1], 200), "y": (x - 5) ** 2 + x * rng.normal(size=400)}))
+    user.check("y ~ x", number=1)
+    expect(user.headline).to_have_text("Problems with linearity and equal variance")
+    user.choose("Outcome", "x")
+    user.formula.fill("x ~ coin")
+    user.choose("Which effect", "coin")
+    user.check()
+    expect(user.headline).to_have_text("No clear effect of coin")

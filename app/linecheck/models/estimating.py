@@ -95,8 +95,7 @@ def rank_of(model: FittedModel) -> int:
 
 
 def equations_of(model: FittedModel) -> Equations:
-    # A check against a protocol is slow before Python 3.12, and every fit comes here several times.
-    if hasattr(type(model), "combined") and isinstance(model, SeveralBlocks):
+    if model.working.zero_part and isinstance(model, SeveralBlocks):
         return model.equations
     only = Block(model.frame, model.coefficients, model.linear_predictor, model.working)
     return Equations((only,), np.eye(model.coefficients.rank))

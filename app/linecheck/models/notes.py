@@ -1,10 +1,13 @@
 """What was guessed in reading a model and the columns that it uses."""
 
+import numpy as np
+
 from linecheck.models.absorbed.notes import absorption_notes
 from linecheck.models.frame import ModelFrame
 from linecheck.models.variables import two_valued_response
 from linecheck.prose import count, quote
 from linecheck.schemas.base import Action, Note
+from linecheck.schemas.ways_out import AS_FREQUENCIES
 
 
 def reading_notes(frame: ModelFrame) -> list[Note]:
@@ -29,4 +32,18 @@ def reading_notes(frame: ModelFrame) -> list[Note]:
             f"{count(frame.selection.distinct_rows, 'row')} stand for {frame.n:,} observations."
         )
         notes.append(Note(code="rows_repeated", message=message))
-    return notes + absorption_notes(frame)
+    return notes + _on_counted_weights(frame) + absorption_notes(frame)
+
+
+def _on_counted_weights(frame: ModelFrame) -> list[Note]:
+    """A table of counts gives the same estimates under either reading, but is checked as few rows or as many."""
+    weights = frame.weights.precisions
+    if frame.spec.family != "binomial" or weights is None or frame.observed @ (1 - frame.observed):
+        return []
+    if frame.trials is not None or not np.allclose(weights, weights.round()):
+        return []
+    message = (
+        "As in R, each row is read as one group, whose weight counts trials that all ended alike. If the weights "
+        "count separate cases, declare them as frequencies."
+    )
+    return [Note(code="weights_as_trials", message=message, actions=[AS_FREQUENCIES])]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.column import Category, Numeric
 from linecheck.errors import DataError, ModelError, pointer_to
 from linecheck.formula.evaluate import Scope
-from linecheck.formula.syntax import Constant, Name, Node
+from linecheck.formula.syntax import Call, Constant, Name, Node
 from linecheck.formula.terms import Formula
 from linecheck.formula.values import Basis, Value, as_category, is_text, numbers
 from linecheck.limits import current_limits, limit_name
@@ -29,22 +29,29 @@ def checked(node: Node, scope: Scope, rows: Ints) -> Value:
     else:
         undefined = np.asarray(~np.isfinite(np.atleast_2d(value.values)).all(axis=0))
     if undefined.any():
-        first, others = int(np.argmax(undefined)), int(undefined.sum()) - 1
-        source = scope.columns.get(name := min(node.columns, default=""))
-        cell, hint = (
-            "",
-            "list every level, or widen the breaks" if isinstance(value, Category) else "log1p allows zeros",
-        )
-        if isinstance(source, Numeric) and not np.isnan(source.values[first]):
-            cell = f", where {quote(name)} is {source.text(source.values[first])}"
-        raise DataError(
-            f"{node.short} has no finite value at {scope.row_name(int(rows[first]))}{cell}"
-            f"{f', and in {others:,} more' if others else ''}. Change the expression ({hint}), "
-            "or leave such rows out.",
-            actions=[CHOOSE_ROWS],
-            cause="impossible_value",
-        )
+        raise _undefined(node, scope, rows, undefined, isinstance(value, Category))
     return value
+
+
+def _undefined(node: Node, scope: Scope, rows: Ints, undefined: Bools, is_category: bool) -> DataError:
+    first, others = int(np.argmax(undefined)), int(undefined.sum()) - 1
+    source = scope.columns.get(name := min(node.columns, default=""))
+    cell = condition = ""
+    if isinstance(source, Numeric) and not np.isnan(source.values[first]):
+        cell = f", where {quote(name)} is {source.text(source.values[first])}"
+        if np.array_equal(undefined, source.values <= 0):
+            condition = f" with the condition {Name(name).short} > 0"
+    if isinstance(node, Call) and node.function == "offset":
+        change = "Leave"  # A row with no exposure says nothing of a rate, and any other scale would spoil the rest.
+    else:
+        hint = "list every level, or widen the breaks" if is_category else "log1p allows zeros"
+        change = f"Change the expression ({hint}), or leave"
+    return DataError(
+        f"{node.short} has no finite value at {scope.row_name(int(rows[first]))}{cell}"
+        f"{f', and in {others:,} more' if others else ''}. {change} such rows out{condition}.",
+        actions=[CHOOSE_ROWS],
+        cause="impossible_value",
+    )
 
 
 def checked_numbers(node: Node, scope: Scope, rows: Ints, role: str) -> Floats:

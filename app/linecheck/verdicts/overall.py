@@ -105,6 +105,9 @@ def _faulty(assessment: Assessment, trust: Trust, need: Need | None) -> Sentence
     primary = _most_harmful(assessment)
     further = [name for name in assessment.problems if name != primary]
     fault, instruction = fault_of(assessment, primary), instruction_for(assessment, primary)
+    seen = re.split(r"(?<=\.) (?=[A-Z])", assessment.described(primary).summary)[0]
+    if seen.lower().startswith(f"{fault} "):
+        fault, seen = fault + seen[len(fault) : -1], ""  # It would only say the fault again, with a figure.
     is_usable = trust.estimates == trust.recommended_intervals == "pass"
     if need:
         lead = f"The model {need.use(trust)}{', although' if need.status(trust) == 'pass' else ':'} {fault}."
@@ -112,7 +115,6 @@ def _faulty(assessment: Assessment, trust: Trust, need: Need | None) -> Sentence
         lead = _what_stands(trust, fault)
     if is_usable and (need is None or need.status(trust) == "pass") and is_alarm(trust.confidence_intervals):
         instruction = "Report the recommended intervals."
-    seen = re.split(r"(?<=\.) (?=[A-Z])", assessment.described(primary).summary)[0]
     others = listing([fault_of(assessment, name) for name in further[:MOST_FURTHER]])
     asides = filter(None, (finding.aside(assessment.frame) for finding in assessment.causes))
     return [
@@ -137,8 +139,9 @@ def _what_stands(trust: Trust, fault: str) -> str:
     kinds = {"classical": trust.confidence_intervals, "prediction": trust.prediction_intervals}
     if not (spoilt := [kind for kind, status in kinds.items() if is_alarm(status)]):
         return f"The estimates and their intervals can be used, although {fault}."
-    harm = "mislead" if "fail" in kinds.values() else "need caution"
-    return f"The estimates and recommended intervals can be used. The {listing(spoilt)} intervals {harm}: {fault}."
+    misleading = [kind for kind in spoilt if kinds[kind] == "fail"]
+    harm = f"{listing(misleading)} intervals mislead" if misleading else f"{listing(spoilt)} intervals need caution"
+    return f"The estimates and recommended intervals can be used. The {harm}: {fault}."
 
 
 def _on_lone_cluster(assessment: Assessment) -> Sentences:

@@ -25,6 +25,7 @@ from linecheck.inference.errors import HARMLESS_RATIO
 from linecheck.models.glm.outcomes import family_and_link
 from linecheck.prose import listing, number, percent, quote, sentence
 from linecheck.schemas.base import Action
+from linecheck.schemas.ways_out import AS_FREQUENCIES
 
 
 def alarm(case: Case, finding: Finding) -> Words:
@@ -51,7 +52,7 @@ def alarm(case: Case, finding: Finding) -> Words:
         advice.insert(
             0, "The weights are read as 1/variance. If they count repeated rows, declare them as frequencies."
         )
-        actions.insert(0, Action("Read the weights as frequencies", "/model/weight_type", "frequency"))
+        actions.insert(0, AS_FREQUENCIES)
     return Words(seen, meaning, advice, actions + ([CHOOSE_ERRORS] if not is_robust else []))
 
 

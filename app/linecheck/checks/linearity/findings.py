@@ -8,6 +8,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Threshold
+from linecheck.edits.curves import own_terms
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Grouping, Predictor
@@ -15,8 +16,8 @@ from linecheck.models.working import WorkingModel
 
 # The root mean square of what the model misses, in residual SDs.
 MISSED_CURVE = Threshold("missed_curve", 0.1, 0.25)
-# The spline that is advised before any refit has sized one.
-ADVISED_DF = 3
+# The spline that is advised before any refit has sized one, and how much it adds to a curve that is there already.
+ADVISED_DF, MORE_DF = 3, 2
 
 Kind = Literal["curve", "interaction", "intercept", "term"]
 Part = Predictor | Grouping
@@ -58,6 +59,13 @@ class LackOfFit(Finding):
         """Whether the model has no other term in the column along which it bends."""
         node = self.parts[0].node
         return node is not None and not any(v.columns & node.columns and v != node for v in formula.variables)
+
+    def advised_spline(self, context: Context) -> int | None:
+        """Returns the df of the spline that is advised for a curve in a column, or None where a square is."""
+        node = self.parts[0].node
+        if node is None or (self.bend and self.is_on_straight_line(context.frame.formula)):
+            return None
+        return max(ADVISED_DF, sum(map(len, own_terms(context, node).values())) + MORE_DF)
 
     def repair(self, working: WorkingModel) -> WorkingModel:
         return working.adding(self.columns())

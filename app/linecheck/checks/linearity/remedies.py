@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
-from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
+from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
 from linecheck.checks.linearity.probes import SLIGHT_SHARE, examine_along
 from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import replacing, with_formula, with_terms
@@ -67,18 +67,21 @@ def _worth_a_term(case: Case) -> list[LackOfFit]:
     causes, others = (
         [f for f in found if isinstance(f, LackOfFit)] for found in (case.judgement.causes, case.runners_up)
     )
+    if causes and not others and all(predictor.distinct <= 2 for predictor in case.context.predictors):
+        # Among categories a bend is an interaction, so the likeliest is tried even if it is not beyond chance itself.
+        others = [f for f in case.judgement.evidence.findings if isinstance(f, LackOfFit) and f not in causes][:1]
     matters = case.standard.effect(MISSED_CURVE, 0).warn_at
     return causes + [finding for finding in others if finding.sizes[MISSED_CURVE] >= SLIGHT_SHARE * matters]
 
 
 def _advised_curve(context: Context, finding: LackOfFit) -> Iterator[Step]:
     axis = finding.parts[0] if finding.kind == "curve" else None
-    if not isinstance(axis, Predictor) or not finding.is_on_straight_line(context.frame.formula):
+    if not isinstance(axis, Predictor):
         return
-    if finding.bend:
+    if (df := finding.advised_spline(context)) is None:
         yield from _polynomials(context, axis)
-    elif axis.distinct > ADVISED_DF + 1:
-        yield from curves.splines(context, axis, ADVISED_DF)
+    elif axis.distinct > df + 1:
+        yield from curves.splines(context, axis, df)
 
 
 def _for_finding(context: Context, finding: LackOfFit) -> Iterator[Step]:

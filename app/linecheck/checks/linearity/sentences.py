@@ -6,7 +6,7 @@ import numpy as np
 
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
-from linecheck.checks.linearity.findings import ADVISED_DF, MISSED_CURVE, LackOfFit
+from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
 from linecheck.checks.narration import Words
 from linecheck.checks.phrases import (
     SEEN_RELIABLY,
@@ -66,11 +66,8 @@ def alarm(case: Case, finding: Finding) -> Words:
         )
     is_straight = finding.is_on_straight_line(frame.formula)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
-    term = (
-        f"Add I({axis.node.short}^2)"
-        if finding.bend and is_straight
-        else f"Use a spline, ns({axis.node.short}, df = {ADVISED_DF})"
-    )
+    df = finding.advised_spline(case.context)
+    term = f"Use a spline, ns({axis.node.short}, df = {df})" if df else f"Add I({axis.node.short}^2)"
     can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
     return Words(
         f"The relation of {scale} to {name(axis.name)} {shape}: {miss}",

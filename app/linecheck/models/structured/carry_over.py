@@ -6,34 +6,25 @@ import numpy as np
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats, Ints
+from linecheck.formula.timeline import Timeline
 from linecheck.memo import cached_property
 
 
 @dataclass(frozen=True)
-class Succession:
-    """Rows that are sorted by time, each in a series."""
-
-    series: Ints
-    steps: Floats
-    """Each row's time, in steps from any origin of its series."""
-
-    @cached_property
-    def order(self) -> Ints:
-        """The rows, series by series."""
-        return np.argsort(self.series, kind="stable")
+class Succession(Timeline):
+    """Each unit is a series, and its times are in steps from any origin."""
 
     @cached_property
     def previous(self) -> Ints:
         """The row before each one. The first of a series has itself."""
-        earlier, later = self.order[:-1], self.order[1:]
-        previous = np.arange(len(self.series))
-        previous[later] = np.where(self.series[earlier] == self.series[later], earlier, later)
+        (earlier, later), previous = self.neighbours, np.arange(len(self.units))
+        previous[later] = earlier
         return previous
 
     @cached_property
     def gaps(self) -> Floats:
         """The steps since the row before, or 0 for the first of a series."""
-        return self.steps - self.steps[self.previous]
+        return self.times - self.times[self.previous]
 
     def powers(self, rho: float) -> tuple[Floats, Floats]:
         """Returns each row's correlation with the one before, and the derivative of that by `rho`."""
@@ -42,7 +33,7 @@ class Succession:
         return (lower * rho)[places], (lower * gaps)[places]
 
     def take(self, rows: Ints) -> "Succession":
-        return Succession(self.series[rows], self.steps[rows])
+        return Succession(self.units[rows], self.times[rows])
 
     @cached_property
     def _distinct_gaps(self) -> tuple[Floats, Ints]:

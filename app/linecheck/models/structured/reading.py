@@ -94,7 +94,7 @@ def timed(frame: ModelFrame) -> tuple[Succession, str]:
     later = np.flatnonzero(given.previous != np.arange(frame.n))
     _refuse_unlinked(frame, later, intervals := given.gaps[later])
     clock, slack = _clock(frame, intervals)
-    ticks = clock.steps(given.steps)
+    ticks = clock.steps(given.times)
     gaps = ticks - ticks[given.previous]
     if (np.abs(gaps - gaps.round()) <= slack).all() and gaps[later].round().all():
         ticks = np.empty(frame.n)

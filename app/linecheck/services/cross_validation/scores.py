@@ -127,9 +127,9 @@ def _summary(folds: Folds, rows: int, errors: dict[int, float], rivals: list[int
         "rows": "held out at random",
     }[folds.held_out]
     best, *close = (f"the {ordinal(i + 1)} model" for i in rivals)
-    verb = "errs least," if len(errors) > 1 else "errs"
+    error = "the least error," if len(errors) > 1 else "an error of"
     sentences = [
-        f"Predicting {count(rows, 'row')}, {how}, {best} {verb} by {number(errors[rivals[0]])} (root mean square)."
+        f"Predicting {count(rows, 'row')}, {how}, {best} has {error} {number(errors[rivals[0]])} (root mean square)."
     ]
     if close:
         sentences.append(f"Its lead over {listing(close, len(close))} could be chance.")

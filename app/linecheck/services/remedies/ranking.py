@@ -46,8 +46,12 @@ def _harm(check: CheckName, alarm: Alarm) -> float:
 
 def score(trial: Trial, original: Trial) -> float:
     """Lower is better."""
-    main = original.verdict.primary_issue
-    points = harm(trial) + trial.cost + HARM_OF_LEAVING_MAIN * (main in trial.alarms)
+    points = harm(trial) + trial.cost
+    if (main := original.verdict.primary_issue) in trial.alarms:
+        # Differences end a shared trend even where their errors carry over, which the standard errors allow for.
+        is_eased = dynamics.SUBJECT in trial.subjects and trial.alarms[main].is_allowed_for
+        is_eased &= not original.alarms[main].is_allowed_for
+        points += -(1 - SHARE_LEFT_BY_ERRORS) * _harm(main, trial.alarms[main]) if is_eased else HARM_OF_LEAVING_MAIN
     if trial.spec.family == "quasipoisson" and original.is_discrete and CheckName.DISTRIBUTION in original.alarms:
         # It gives the counts no distribution, which is no repair of a wrong one.
         points += _harm(CheckName.DISTRIBUTION, original.alarms[CheckName.DISTRIBUTION])

@@ -104,7 +104,7 @@ function Trials({ table, column, model, formula, setFormula }) {
 }
 
 function Exposure({ table, columns, column, formula, setFormula }) {
-  const sizes = columns.filter((other) => isNumber(other) && other !== column && rangeOf(table, other).low > 0);
+  const sizes = columns.filter((other) => isNumber(other) && other !== column && rangeOf(table, other).low >= 0);
   return html`
     <${Choice}
       label="As a rate per"

@@ -10,13 +10,14 @@ const LIKELY_NAMES = {
 };
 const FEWEST_DRAWS = 10;
 
-/** Only what the columns' names make plain: a wrong guess would be judged at once, and look like a result. */
+/** Only what the columns make plain: a wrong guess would be judged at once, and look like a result. */
 export function suggestedPredictions(columns) {
   const likely = (role, suits, ...taken) =>
     namesOf(columns.filter(suits)).find((name) => LIKELY_NAMES[role].test(name) && !taken.includes(name));
   const [lower, upper] = [likely("lower", isNumber), likely("upper", isNumber)];
   const predicted = likely("predicted", isNumber, lower, upper);
-  const observed = likely("observed", canBeOutcome, lower, upper, predicted);
+  const others = namesOf(columns.filter(canBeOutcome)).filter((name) => ![lower, upper, predicted].includes(name));
+  const observed = predicted && others.length === 1 ? others[0] : likely("observed", canBeOutcome, lower, upper, predicted);
   return { observed, predicted, ...(predicted && lower && upper && { lower, upper }) };
 }
 

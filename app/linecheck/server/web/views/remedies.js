@@ -9,6 +9,7 @@ import { useAnswer } from "../state/answers.js";
 import * as questions from "../state/questions.js";
 import { check } from "../state/work.js";
 import { html } from "../vendor/htm-preact.js";
+import { isOfFocus } from "./focus.js";
 
 const IN_VIEW = 2;
 const EFFECTS_IN_VIEW = 3;
@@ -36,7 +37,7 @@ export function Remedies({ work, attempt, table }) {
     return html`
       ${items.slice(0, IN_VIEW)}
       ${items.length > IN_VIEW && html`<${Fold} title="${items.length - IN_VIEW} more">${items.slice(IN_VIEW)}<//>`}
-      <${Figures} plots=${plots} />
+      <${Figures} plots=${plots.filter((plot) => !isOfFocus(plot))} />
       <${Notes} notes=${notes} />
       ${items.length + notes.length === 0 && html`<p class="quiet">No change to the model would help.</p>`}
     `;
