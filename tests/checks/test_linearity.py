@@ -34,3 +34,10 @@ def test_the_spline_advised_for_a_curve_that_is_there_is_richer_and_is_the_one_o
     check = api.diagnose(data, "y ~ ns(x, df = 4)", **BARE)["checks"]["linearity"]
     assert "ns(x, df = 6)" in check["advice"][0]
     assert check["actions"][0]["value"] == "y ~ ns(x, df = 6)"
+
+
+def test_a_log_of_the_predictor_is_advised_only_for_a_curve_that_flattens(api, rng):
+    x, noise = rng.uniform(1, 10, 200), rng.normal(size=200)
+    for y, flattens in ((10 * np.log(x), True), (-10 * np.log(x), True), (x**2, False), (-(x**2), False)):
+        advice = api.diagnose({"x": x, "y": y + noise}, **BARE)["checks"]["linearity"]["advice"][0]
+        assert ("log(x)" in advice) == flattens

@@ -430,3 +430,11 @@ def test_series_that_drift_get_differences_first_though_their_changes_carry_over
     x, y = np.cumsum(rng.normal(0.3, 1, 400)), np.exp(np.cumsum(0.004 + 0.06 * changes))
     model = {"formula": "y ~ x", "order_by": "t"}
     assert remedies(api, {"x": x, "y": y, "t": np.arange(400)}, model)[0]["model"]["formula"].startswith("diff(")
+
+
+def test_an_alarm_that_a_family_only_renames_is_not_said_to_end(api, rng):
+    x = rng.uniform(0, 3, 600)
+    data = {"x": x, "y": np.exp(x) * rng.gamma(shape := 40 / np.exp(x), 1 / shape)}
+    gamma = next(remedy for remedy in remedies(api, data) if remedy["change"] == "use the gamma family with a log link")
+    assert "dispersion" in gamma["remaining"] and "equal_variance" not in gamma["repairs"]
+    assert "alarm on equal variance becomes one on dispersion" in gamma["summary"]

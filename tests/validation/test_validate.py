@@ -308,3 +308,14 @@ def test_predict_judges_itself_on_new_rows_that_hold_the_response(api, rng, mode
         "bias",
         "validation_alarm",
     )
+
+
+def test_a_classifiers_other_columns_are_no_features_and_its_classes_no_predictions(validate, rng):
+    data = chances(rng).assign(p=lambda data: expit(2 * logit(data.p)))
+    data = data.assign(
+        y=np.where(data.y, "yes", "no"), p_no=(1 - data.p).round(3), said=np.where(data.p > 0.5, "yes", "no")
+    )
+    answer = validate(data.drop(columns="a"))
+    assert answer["verdict"]["primary_issue"] == "calibration"
+    assert any("'p_no' and 'said' (made from the prediction)" in note["message"] for note in answer["notes"])
+    assert "Give the predicted probability" in validate(data, predicted="said", status=422)["detail"]

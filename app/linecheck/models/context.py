@@ -62,6 +62,11 @@ class Context:
     def comparisons(self) -> Comparisons:
         return comparisons_of(self.model.coefficients, self.model.working.basis, self.terms)
 
+    @property
+    def can_bend(self) -> bool:
+        """Whether any predictor has the three values that a curve needs."""
+        return any(predictor.distinct > 2 for predictor in self.predictors)
+
     def effect_of_deleting(self, positions: Ints) -> tuple[Floats, float]:
         """In the model as given. The same rows stand out under many repairs, and a GLM is refitted to measure them."""
         if (key := positions.tobytes()) not in self._deleted:

@@ -19,6 +19,8 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|rownames))$|[a-z](Id|ID)$|^Unnamed:
 # A column that ranks this many rows just as the outcome or the error does was made from it.
 ROWS_COMPARED, SAME_RANKS = 2000, 0.9999
 FEWEST_TO_TELL = 20
+# Probabilities are seldom saved with fewer than three decimals.
+ROUNDING = 0.0011
 CHOOSE_FEATURES = Action("Choose the features", "/predictions/features")
 
 
@@ -49,6 +51,8 @@ def default_features(
                     reason = "taken for an id"
                 elif _follows(column, sample, outcomes):
                     reason = "made from the outcome"
+                elif _restates(column, sample, predicted[sample]):
+                    reason = "made from the prediction"
                 else:
                     found[name] = column
                     continue
@@ -69,9 +73,24 @@ def _names_rows(column: Column, frame: ModelFrame) -> bool:
     return bool((np.diff(np.sort(values)) == 1).all())
 
 
+def _values(column: Column, sample: slice) -> Floats:
+    return column.values[sample] if isinstance(column, Numeric) else column.codes[sample].astype(float)
+
+
+def _restates(column: Column, sample: slice, predicted: Floats) -> bool:
+    """A classifier's output often holds the other class's probability too, and the likelier class."""
+    if predicted.min() < 0 or predicted.max() > 1 or len(np.unique(predicted)) < FEWEST_TO_TELL:
+        return False
+    values, is_likelier = _values(column, sample), predicted > 0.5
+    if np.allclose(values, 1 - predicted, atol=ROUNDING):
+        return True
+    is_clear = np.abs(predicted - 0.5) > ROUNDING
+    yes, no = (np.unique(values[is_clear & side]) for side in (is_likelier, ~is_likelier))
+    return len(yes) == len(no) == 1 and yes[0] != no[0]
+
+
 def _follows(column: Column, sample: slice, outcomes: list[Floats]) -> bool:
-    values = column.values[sample] if isinstance(column, Numeric) else column.codes[sample].astype(float)
-    if len(values) < FEWEST_TO_TELL:
+    if len(values := _values(column, sample)) < FEWEST_TO_TELL:
         return False
     ranks = _ranks(values)
     return any(abs(ranks @ outcome) > SAME_RANKS for outcome in outcomes)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from linecheck.arrays import Bools, Floats
+from linecheck.data.cells import is_plain_number
 from linecheck.data.column import Numeric
 from linecheck.data.table import Table
 from linecheck.errors import DataError, InputError, ModelError, WayOut
@@ -34,7 +35,7 @@ def read_holdout(table: Table, spec: PredictionSpec, options: Options) -> tuple[
     if options.label is not None:
         table.require(options.label, "/options/label")
     with _blaming_predictions():
-        frame = model_frame(table, read_specification(table, _as_model(spec)))
+        frame = _frame(table, spec)
         predicted = _numbers(frame, spec.predicted)
         check_magnitudes(frame.observed[:, None], [spec.observed])
         kind = spec.kind or _implied_kind(spec, frame, predicted)
@@ -112,6 +113,21 @@ def _check_fields(spec: PredictionSpec) -> None:
         )
     if spec.quantile is not None and spec.kind not in (None, "quantile"):
         raise ModelError(f"A predicted {spec.kind} has no quantile. Leave one of the two out.", "/predictions/quantile")
+
+
+def _frame(table: Table, spec: PredictionSpec) -> ModelFrame:
+    try:
+        return model_frame(table, read_specification(table, _as_model(spec)))
+    except DataError:
+        predicted, observed = (table.category(name).levels for name in (spec.predicted, spec.observed))
+        if predicted and set(predicted) <= set(observed) and not any(map(is_plain_number, predicted)):
+            raise DataError(
+                f"{quote(spec.predicted)} holds classes such as {quote(predicted[0])}, which do not say how sure the "
+                "model was. Give the predicted probability of one class.",
+                "/predictions/predicted",
+                cause="unreadable_cell",
+            ) from None
+        raise
 
 
 def _as_model(spec: PredictionSpec) -> ModelSpec:

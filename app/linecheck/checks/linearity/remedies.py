@@ -67,7 +67,7 @@ def _worth_a_term(case: Case) -> list[LackOfFit]:
     causes, others = (
         [f for f in found if isinstance(f, LackOfFit)] for found in (case.judgement.causes, case.runners_up)
     )
-    if causes and not others and all(predictor.distinct <= 2 for predictor in case.context.predictors):
+    if causes and not others and not case.context.can_bend:
         # Among categories a bend is an interaction, so the likeliest is tried even if it is not beyond chance itself.
         others = [f for f in case.judgement.evidence.findings if isinstance(f, LackOfFit) and f not in causes][:1]
     matters = case.standard.effect(MISSED_CURVE, 0).warn_at

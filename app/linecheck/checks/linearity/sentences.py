@@ -18,6 +18,7 @@ from linecheck.checks.phrases import (
     place,
     share_of_variance,
 )
+from linecheck.edits.curves import own_terms
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.prose import listing, number, sentence
 
@@ -59,21 +60,37 @@ def alarm(case: Case, finding: Finding) -> Words:
     rescale = log_advice(frame) if finding.bend > 0 or kind_of_response(frame) else []
     if axis.node is None:
         rescale += ["Try another link."] if frame.spec.family != "gaussian" and not frame.spec.zeros else []
+        advice = [*rescale, "Look for a missing square or interaction among the strongest predictors."]
+        if (crossing := _likeliest_crossing(case)) and not case.context.can_bend:
+            logs = log_advice(frame) if finding.bend > 0 else []
+            advice = list(dict.fromkeys([*logs, f"Add an interaction: the likeliest is {crossing}.", *rescale]))
         return Words(
             f"The response {BENDS[finding.bend]} against the fitted values: {miss}",
             "The predictors' effects do not simply add up, so estimates and predictions are biased.",
-            [*rescale, "Look for a missing square or interaction among the strongest predictors."],
+            advice,
         )
     is_straight = finding.is_on_straight_line(frame.formula)
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
     df = finding.advised_spline(case.context)
     term = f"Use a spline, ns({axis.node.short}, df = {df})" if df else f"Add I({axis.node.short}^2)"
-    can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table
+    can_log = axis.low > 0 and axis.high > 3 * axis.low and axis.name in frame.table and not _steepens(case, finding)
     return Words(
         f"The relation of {scale} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
         [term + where + (f", or try log({axis.node.short})." if can_log and is_straight else "."), *rescale],
     )
+
+
+def _likeliest_crossing(case: Case) -> str | None:
+    found = (f for f in case.judgement.evidence.findings if isinstance(f, LackOfFit) and f.kind == "interaction")
+    return next((":".join(part.node.short for part in f.parts if part.node) for f in found), None)
+
+
+def _steepens(case: Case, finding: LackOfFit) -> bool:
+    """A log of the predictor straightens only a curve that flattens."""
+    node = finding.parts[0].node
+    places = next(iter(own_terms(case.context, node).values()), []) if node and not finding.in_zero_part else []
+    return bool(places) and finding.bend * case.context.model.coefficients.estimates[places[0]] > 0
 
 
 def _largest_miss(case: Case, finding: LackOfFit, axis: Predictor) -> str:

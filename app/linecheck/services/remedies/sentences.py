@@ -73,9 +73,9 @@ def _outcome(trial: Trial, original: Trial) -> list[str]:
     """Says which alarms end, which stay and which are new."""
     if trial.verdict.status == "not_assessed":
         return ["The model then fits every row exactly."]
-    ended = trial.ends(original)
+    ended, renamed = trial.ends(original), trial.renamed(original)
     stay = [check for check in (*trial.alarms, *trial.symptoms) if check in original.alarms]
-    new = [check for check in trial.alarms if check not in original.alarms]
+    new = [check for check in trial.alarms if check not in original.alarms and check not in renamed]
     sentences = []
     if ended and trial.has("standard_errors"):
         sentences.append(
@@ -86,10 +86,14 @@ def _outcome(trial: Trial, original: Trial) -> list[str]:
     elif trial.gain_over(original):
         sentences.append(f"That fits better: AIC falls by {original.aic - trial.aic:,.0f}.")
     left = [f"{_named('alarm', 'on', stay)} {'stays' if len(stay) == 1 else 'stay'}"] if stay else []
+    if renamed:
+        become = "become ones" if len(renamed) > 1 else "becomes one"
+        left.append(f"{_named('alarm', 'on', [*renamed.values()])} {become} on {_titles([*renamed])}")
     if new:
         left.append(f"it brings up {'an alarm' if len(new) == 1 else 'alarms'} on {_titles(new)}")
     if left:
-        sentences.append(sentence(f"{', and '.join(left)}{_allowance(trial)}."))
+        clauses = ", and ".join(filter(None, [", ".join(left[:-1]), left[-1]]))
+        sentences.append(sentence(f"{clauses}{_allowance(trial)}."))
     return sentences
 
 

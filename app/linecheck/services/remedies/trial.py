@@ -18,6 +18,11 @@ from linecheck.verdicts.overall import verdict_on
 
 # A fit is much better when AIC falls by this much, and by this much for each row (about 2% of the variance).
 MUCH_BETTER_AIC, MUCH_BETTER_A_ROW = 10, 0.02
+# A GLM's checks of the spread and the shape, and what least squares calls them.
+EARLIER_NAMES: dict[CheckName, CheckName] = {
+    CheckName.DISPERSION: CheckName.EQUAL_VARIANCE,
+    CheckName.DISTRIBUTION: CheckName.NORMALITY,
+}
 
 
 @dataclass(frozen=True)
@@ -108,8 +113,15 @@ class Trial(Refit):
         return [problem for problem in other.alarms if problem not in self.alarms]
 
     def ends(self, other: "Trial") -> list[CheckName]:
-        """Returns the problems repaired whose checks now pass, and do not go on as another problem's symptom."""
-        return [problem for problem in self.repairs(other) if problem not in self.symptoms]
+        """Returns the problems repaired whose checks now pass, and do not go on as a symptom or under another name."""
+        goes_on = {*self.symptoms, *self.renamed(other).values()}
+        return [problem for problem in self.repairs(other) if problem not in goes_on]
+
+    def renamed(self, other: "Trial") -> dict[CheckName, CheckName]:
+        """Returns the alarms that a new family has only given another name, each with its earlier one."""
+        if not self.has("family"):
+            return {}
+        return {now: before for now, before in EARLIER_NAMES.items() if now in self.alarms and before in other.alarms}
 
 
 def refit_of(assessment: Assessment, steps: tuple[Step, ...] = ()) -> Refit:
