@@ -15,7 +15,7 @@ from linecheck.progress import announce
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.remedies.ranking import score
-from linecheck.services.remedies.shortcuts import promising, simplest_first, stands_for
+from linecheck.services.remedies.shortcuts import promising, simplest_first, stands_for, unlike
 from linecheck.services.remedies.trial import Refit, Slopes, Trial, refit_of, trial_of
 from linecheck.verdicts.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
@@ -58,7 +58,7 @@ def worth_building_on(trials: list[Trial], original: Trial) -> list[Trial]:
     finished = min((trial.cost for trial in open_ended if not trial.alarms), default=math.inf)
     unfinished = [trial for trial in open_ended if trial.alarms and trial.cost + Cost.SQUARE < finished]
     ranked = sorted(unfinished, key=lambda trial: score(trial, original))
-    return promising(ranked, original)[:STEPS_BUILT_ON]
+    return unlike(promising(ranked, original)[:STEPS_BUILT_ON])
 
 
 def _new_steps(start: Trial, steps: Iterable[Step], tried: list[ModelSpec], most: int) -> list[Step]:

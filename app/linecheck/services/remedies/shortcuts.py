@@ -34,6 +34,16 @@ def promising(ranked: list[Trial], original: Trial) -> list[Trial]:
     return [trial for trial in ranked if score(trial, original) <= score(ranked[0], original) + FAR_BEHIND]
 
 
+def unlike(starts: list[Trial]) -> list[Trial]:
+    """Of two first steps that fit alike and leave the same problems, second steps would fare alike after either."""
+
+    def is_like(trial: Trial, other: Trial) -> bool:
+        fits_alike = trial.is_comparable(other) and abs(trial.aic - other.aic) < NO_GAIN_A_ROW * trial.rows
+        return trial.rows >= MANY_ROWS and fits_alike and trial.alarms.keys() == other.alarms.keys()
+
+    return [trial for i, trial in enumerate(starts) if not any(is_like(trial, other) for other in starts[:i])]
+
+
 def _changes_nothing(trial: Trial, original: Trial) -> bool:
     """A second step would then fare just as it does alone."""
     fits_alike = trial.is_comparable(original) and original.aic - trial.aic < NO_GAIN_A_ROW * trial.rows
