@@ -32,9 +32,6 @@ OTHERS = [
     ("carData::GSSvocab", "vocab ~ age + educ + gender + nativeBorn", "gaussian"),
     ("wooldridge::census2000", "lweekinc ~ educ + exper", "gaussian"),
     ("stevedata::gss_wages", "realrinc ~ age + gender + educcat + prestg10 + year", "gaussian"),
-]
-# No profile of these has been looked at.
-UNTOUCHED = [
     ("Ecdat::Males", "wage ~ school + exper + union + ethn + maried", "gaussian"),
     ("Ecdat::OFP", "ofp ~ numchron + age + school + faminc + sex", "poisson"),
     ("ggplot2::txhousing", "sales ~ listings + inventory + median + month", "gaussian"),
@@ -43,6 +40,21 @@ UNTOUCHED = [
     ("AER::CPSSW9204", "earnings ~ degree + gender + age + year", "gaussian"),
     ("causaldata::cps_mixtape", "re78 ~ age + educ + black + marr + re74 + re75", "gaussian"),
     ("stevedata::TV16", "votetrump ~ age + female + collegeed + famincr + ideo", "binomial"),
+]
+# Nothing was tuned on these.
+UNTOUCHED = [
+    ("AER::PSID7682", "wage ~ experience + weeks + education + gender + union", "gaussian"),
+    ("Ecdat::MedExp", "med ~ lc + ndisease + age + sex + health", "gaussian"),
+    ("AER::GSS7402", "kids ~ age + education + siblings + ethnicity", "poisson"),
+    ("ggplot2movies::movies", "rating ~ year + length + votes + Drama + Comedy", "gaussian"),
+    ("dplyr::storms", "wind ~ pressure + lat + long + month", "gaussian"),
+    ("nycflights13::weather", "temp ~ dewp + wind_speed + pressure + origin", "gaussian"),
+    ("carData::Arrests", "released ~ colour + age + checks + employed + citizen", "binomial"),
+    (
+        "modeldata::mlc_churn",
+        "churn ~ total_day_minutes + number_customer_service_calls + international_plan + account_length",
+        "binomial",
+    ),
 ]
 # A task is timed up to this many times, while it has taken less than this long in all.
 MOST_RUNS, ENOUGH_SECONDS = 3, 1.5
