@@ -39,7 +39,7 @@ class Selection:
 
     @property
     def distinct_rows(self) -> int:
-        return len(np.unique(self.rows)) if self.has_repeats else len(self.rows)
+        return int(np.count_nonzero(np.bincount(self.rows))) if self.has_repeats else len(self.rows)
 
     def without_repeats(self, positions: Ints) -> Ints:
         """Of these positions in `rows`, the first of each row's copies."""

@@ -46,13 +46,15 @@ class Lowess:
         return self._operator @ np.bincount(self._bins, y, self._count)[: self._count]
 
 
-def density(values: Floats, spread: float, grid: Floats) -> Floats:
-    """A Gaussian kernel density on an even grid, with Silverman's bandwidth."""
+def density(ordered: Floats, spread: float, grid: Floats) -> Floats:
+    """A Gaussian kernel density of sorted values, on an even grid that spans them, with Silverman's bandwidth."""
     step = grid[1] - grid[0]
-    position = np.clip((values - grid[0]) / step, 0, len(grid) - 1.000001)
-    below = position.astype(np.intp)
-    share = position - below
-    mass = np.bincount(below, 1 - share, len(grid)) + np.bincount(below + 1, share, len(grid))
-    bandwidth = max(0.9 * spread * len(values) ** -0.2 / step, 0.8)
+    # The values between two places of the grid are shared out to both, by how near they lie to each.
+    ends = np.append(ordered.searchsorted(grid[:-1]), len(ordered))
+    counts = np.diff(ends)
+    totals = np.diff(np.append(0, np.cumsum(ordered - grid[0]))[ends]) / step
+    upper = totals - counts * np.arange(len(counts))
+    mass = np.maximum(np.append(counts - upper, 0) + np.append(0, upper), 0)
+    bandwidth = max(0.9 * spread * len(ordered) ** -0.2 / step, 0.8)
     kernel = np.exp(-0.5 * (np.arange(1 - len(grid), len(grid)) / bandwidth) ** 2)
-    return np.convolve(mass, kernel, "valid") / (len(values) * bandwidth * step * math.sqrt(2 * math.pi))
+    return np.convolve(mass, kernel, "valid") / (len(ordered) * bandwidth * step * math.sqrt(2 * math.pi))

@@ -45,5 +45,6 @@ def even_positions(observed: Floats, mean: Floats) -> Floats:
     first, second = (
         values.astype(np.float32).view(np.int32).astype(np.int64) for values in (observed, mean.clip(max=1e38))
     )
-    positions[np.argsort(first << 32 | second)] = (0.5 + GOLDEN_RATIO * np.arange(len(observed))) % 1
+    turns = 0.5 + GOLDEN_RATIO * np.arange(len(observed))
+    positions[np.argsort(first << 32 | second)] = turns - np.floor(turns)
     return positions
