@@ -92,7 +92,7 @@ cases <- list(
   by_group = case(list(formula = "y ~ g * z + log(x)"), list(effects = do.call(c, in_groups), means = list()), by = "g"),
   change_score = case(
     list(formula = "I(y - x) ~ x + treated"),
-    averaged(function(b, rows) predictor(change)(b, rows) + rows$x, coef(change), list(classical = vcov(change)), c("x", "treated"))),
+    averaged(predictor(change), coef(change), list(classical = vcov(change)), c("x", "treated"))),
   log = smeared("log(y) ~ log(x) + z * treated", c("x", "z", "treated"), function(value, rows) exp(value)),
   log_of_rate = smeared("log10(y / x) ~ x + g", c("x", "g"), function(value, rows) 10^value),
   square_root = smeared("sqrt(y + 4) ~ z + treated", c("z", "treated"), function(value, rows) value^2 - 4),

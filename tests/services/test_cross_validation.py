@@ -96,3 +96,13 @@ def test_a_row_s_copies_are_held_out_together(rng):
 
 def test_too_few_rows_give_no_error_and_no_refusal():
     assert compare({"x": [1, 2, 4], "y": [1, 3, 2]}, "y ~ x", "log(y) ~ x") == ([None, None], None)
+
+
+def test_a_rate_is_scored_as_a_rate_unless_a_rival_models_the_count(rng):
+    x, people = rng.normal(size=90), rng.uniform(500, 5000, 90)
+    data = {"x": x, "people": people, "deaths": people * np.exp(-4 + 0.3 * x + rng.normal(0, 0.1, 90))}
+    data["rate"] = data["deaths"] / people
+    as_column = compare(data, "rate ~ x", "log(rate) ~ x")[0]
+    assert compare(data, "I(deaths/people) ~ x", "log(deaths/people) ~ x")[0] == pytest.approx(as_column)
+    of_rate, of_count = compare(data, "log(deaths/people) ~ x", "log(deaths) ~ x + offset(log(people))")[0]
+    assert of_rate == pytest.approx(of_count) and of_count > 100 * as_column[1]

@@ -388,6 +388,29 @@ def test_logs_of_both_sides_leave_a_month_as_it_is(api, rng):
     assert remedies(api, data, "y ~ size + month")[0]["model"]["formula"] == "log(y) ~ log(size) + month"
 
 
+@pytest.mark.parametrize(
+    ("formula", "first"),
+    [
+        ("y ~ I(cost/units)", "log(y) ~ log(cost/units)"),
+        ("y ~ I(price/1000)", "log(y) ~ log(price)"),
+        ("I(total/units) ~ price", "log(total/units) ~ log(price)"),
+        ("total/units ~ price", "log(total/units) ~ log(price)"),
+    ],
+)
+def test_a_rate_or_another_unit_is_logged_as_a_column_would_be(api, rng, formula, first):
+    price, units = np.exp(rng.normal(4, 1, 240)), rng.uniform(1, 9, 240)
+    y = price**0.6 * np.exp(rng.normal(0, 0.2, 240))
+    data = {"price": price, "units": units, "cost": price * units, "y": y, "total": y * units}
+    assert remedies(api, data, formula)[0]["model"]["formula"] == first
+
+
+@pytest.mark.parametrize("term", ["I(1/x)", "I(x * x)", "I(x^2)", "sqrt(x)"])
+def test_a_transform_that_the_caller_chose_is_not_logged_again(api, rng, term):
+    x = np.exp(rng.normal(2, 1, 240))
+    offered = remedies(api, {"x": x, "y": x**0.2 * np.exp(rng.normal(0, 0.1, 240))}, f"y ~ {term}")
+    assert offered and not any(remedy["change"].startswith(("use log", "take logs")) for remedy in offered)
+
+
 def test_a_bend_among_categories_gets_their_interaction_and_counts_as_weights_get_a_note(api):
     """Berkeley's admissions of 1973 (Bickel, Hammel and O'Connell 1975)."""
     counts = [

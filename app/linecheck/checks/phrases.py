@@ -8,7 +8,7 @@ from linecheck.arrays import Floats, Ints
 from linecheck.checks.check import Case
 from linecheck.checks.evidence import Finding
 from linecheck.edits.changes import without_rows
-from linecheck.formula.syntax import Name
+from linecheck.formula.syntax import call, is_untransformed
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Predictor
@@ -120,10 +120,10 @@ def log_advice(frame: ModelFrame) -> list[str]:
     """Only where the log exists and would change something."""
     node, y = frame.formula.response, frame.observed
     other_model = [advice] if (advice := kind_of_response(frame)) else []
-    is_plain = isinstance(node, Name) and frame.spec.family == "gaussian"
+    is_plain = is_untransformed(node) and frame.spec.family == "gaussian"
     if is_plain and not frame.response_kind.is_lumpy and y.min() > 0 and y.max() > 2 * y.min():
         return [
-            f"Try log({node.short}) as the response, if effects are better thought of as percentages.",
+            f"Try {call('log', node).short} as the response, if effects are better thought of as percentages.",
             *other_model,
         ]
     return other_model

@@ -11,7 +11,7 @@ from linecheck.edits.changes import with_formula
 from linecheck.edits.random_terms import effect_for_each_row
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
-from linecheck.formula.syntax import Name
+from linecheck.formula.syntax import is_untransformed
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.outcomes import family_and_link
@@ -67,7 +67,7 @@ def _for_kind(frame: ModelFrame) -> Iterator[Step]:
         yield _logistic(frame)
     elif kind == "share":
         yield _family(frame, "quasibinomial", "logit", Cost.FAMILY)
-    elif not isinstance(response, Name):
+    elif not is_untransformed(response):
         return  # A transform has already said on what scale effects add up.
     elif kind == "count":
         yield _family(frame, "poisson", "log", Cost.FAMILY)

@@ -1,4 +1,4 @@
-"""Logs, roots and powers. They are taken only of plain columns that are amounts, and only where every row has one."""
+"""Logs, roots and powers. They are taken only of untransformed amounts, and only where every row has one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,8 @@ from linecheck.arrays import Floats
 from linecheck.edits.changes import replacing, with_formula
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
-from linecheck.formula.syntax import Name, Node, call
+from linecheck.formula.syntax import Chain, Node, call, is_rescaling, is_untransformed
+from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
 from linecheck.prose import listing
@@ -28,11 +29,21 @@ RESPONSE = ("response",)
 
 
 def is_plain(context: Context, predictor: Predictor) -> bool:
-    """Whether it is a column that the model uses only as it is."""
-    node = predictor.node
-    uses = [variable for variable in context.frame.formula.variables if node and variable.columns & node.columns]
+    """Whether it is untransformed, and the model uses it only as it is or in another unit."""
+    if (node := predictor.node) is None or not is_untransformed(node):
+        return False
+    is_straight = [is_rescaling(use, node) for use in _uses(context, node)] == [True]
     is_number = predictor.distinct > 2 and not predictor.column.is_date
-    return isinstance(node, Name) and uses == [node] and is_number and not _has_square_column(context, predictor)
+    return is_straight and is_number and not _has_square_column(context, predictor)
+
+
+def _uses(context: Context, node: Node) -> list[Node]:
+    return [variable for variable in context.frame.formula.variables if variable.columns & node.columns]
+
+
+def transforming(context: Context, function: str, *plain: Node) -> Formula:
+    """Returns the formula with this function of each plain predictor in its place."""
+    return replacing(context.frame.formula, {_uses(context, node)[0]: call(function, node) for node in plain})
 
 
 def may_be_code(predictor: Predictor) -> bool:
@@ -86,9 +97,9 @@ def _can_transform_response(context: Context) -> bool:
     """No transform spreads out rows that share one value. Only a count's zeros, if not too many, are a true tail."""
     frame, kind = context.frame, context.frame.response_kind
     is_mild_count = kind.name == "count" and (kind.pile is None or kind.pile.share < MOST_ZEROS)
-    is_plain_column = isinstance(frame.formula.response, Name) and frame.offset is None
-    is_plain_column &= frame.spec.family == "gaussian"  # Any other family has its link for this.
-    return is_plain_column and frame.observed.min() >= 0 and (is_mild_count or not kind.is_lumpy)
+    is_as_measured = is_untransformed(frame.formula.response) and frame.offset is None
+    is_as_measured &= frame.spec.family == "gaussian"  # Any other family has its link for this.
+    return is_as_measured and frame.observed.min() >= 0 and (is_mild_count or not kind.is_lumpy)
 
 
 def response_step(context: Context, response: Node, reading: str, cost: int) -> Step:
@@ -110,7 +121,7 @@ def logs(context: Context) -> Iterator[Step]:
     positive = [p for p in context.predictors if can_log(context, p) and p.name != frame.spec.order_by]
     amounts = [p.node for p in [p for p in positive if not _may_be_time(p)] or positive if p.node]
     if amounts:
-        formula = replacing(frame.formula, {node: call("log", node) for node in amounts})
+        formula = transforming(context, "log", *amounts)
         yield Step(
             "combined",
             f"take logs of {listing([node.short for node in (y, *amounts)], len(amounts) + 1)}",
@@ -137,7 +148,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
         powers = list(LADDER)
         power = powers[int(context.model.working.solver.box_cox(np.array(powers)).argmax())]
         if template := LADDER[power]:
-            node = parse_expression(template.format(y.text))
+            node = parse_expression(template.format(f"({y.text})" if isinstance(y, Chain) else y.text))
             signs = ", so their signs are reversed" if power < 0 else ""
             reading = f"Coefficients are changes in {node.short}, the power that Box-Cox favours{signs}; {back}"
             yield response_step(context, node, reading, Cost.POWER)
@@ -149,12 +160,12 @@ def of_predictor(context: Context, predictor: Predictor) -> Iterator[Step]:
         return
     options = [("sqrt", f"The effect of one more unit of {x.short} shrinks as it grows.", Cost.ROOT)]
     if predictor.low > 0:
-        reading = f"The coefficient of log({x.short}), times 0.69, is the effect of doubling {x.short}."
+        reading = f"The coefficient of {call('log', x).short}, times 0.69, is the effect of doubling {x.short}."
         options.insert(0, ("log", reading, Cost.LOG))
     elif _is_whole(predictor.ordered):
-        reading = f"The coefficient of log1p({x.short}), times 0.69, is the effect of doubling {x.short} + 1."
+        reading = f"The coefficient of {call('log1p', x).short}, times 0.69, is the effect of doubling {x.short} + 1."
         options.append(("log1p", reading, Cost.SHIFTED_LOG))
     for function, reading, cost in options:
-        changes = with_formula(replacing(context.frame.formula, {x: call(function, x)}))
-        action = f"use {function}({x.short}) in place of {x.short}"
+        changes = with_formula(transforming(context, function, x))
+        action = f"use {call(function, x).short} in place of {x.short}"
         yield Step("transform_predictor", action, reading, cost, changes, ("curve", x.text))

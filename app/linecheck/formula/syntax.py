@@ -124,7 +124,32 @@ class Call(Node):
 
 
 def call(function: str, *arguments: Node) -> Call:
-    return Call(function, tuple((None, argument) for argument in arguments))
+    return Call(function, tuple((None, _without_guard(argument)) for argument in arguments))
+
+
+def _without_guard(node: Node) -> Node:
+    """I() only keeps arithmetic from being read as terms, which any other call does too."""
+    return node.arguments[0][1] if isinstance(node, Call) and node.function == "I" else node
+
+
+def is_untransformed(node: Node) -> bool:
+    """Whether it is a column, perhaps in another unit, or a rate, product, total or difference of several."""
+    node = unwrap(_without_guard(node))
+    if not isinstance(node, Chain):
+        return isinstance(node, Name)
+    operators, parts = {operator for operator, _ in node.rest}, [part for part in node.children() if part.columns]
+    if len(parts) == 1:
+        keeps_scale = operators == {"*"} or (operators <= {"*", "/"} and parts[0] is node.first)
+    else:
+        keeps_scale = operators <= {"+", "-", "*", "/"}
+    return keeps_scale and len(list(node.names())) == len(node.columns) > 0 and all(map(is_untransformed, parts))
+
+
+def is_rescaling(variable: Node, node: Node) -> bool:
+    """Whether the variable is this node as it stands or, like I(x/1000), this column in another unit."""
+    return variable == node or (
+        isinstance(node, Name) and variable.columns == node.columns and is_untransformed(variable)
+    )
 
 
 def unwrap(node: Node) -> Node:

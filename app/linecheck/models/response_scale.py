@@ -119,10 +119,13 @@ def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
     return replace(likelihood, log=log if np.isfinite(log) else np.nan)
 
 
-def back_transform(frame: ModelFrame, scope: Scope) -> Undo | None:
-    """For the rows of `scope`. None for a plain response, or one that cannot be undone there."""
+def back_transform(frame: ModelFrame, scope: Scope, until: Node | None = None) -> Undo | None:
+    """For the rows of `scope`. None for a plain response, or one that cannot be undone there.
+
+    It goes back to the first column, or only `until` a part of the response.
+    """
     name, node, steps = response_column(frame), frame.formula.response, list[Undo]()
-    while not isinstance(node, Name):
+    while not isinstance(node, Name) and node != until:
         if (step := _outermost_step(frame, node, name, scope)) is None:
             return None
         steps.append(step[0])
@@ -134,7 +137,11 @@ def back_transform(frame: ModelFrame, scope: Scope) -> Undo | None:
                 z = step(z)
         return z
 
-    return undo if steps and isinstance(frame.scope.columns[name], Numeric) else None
+    return (
+        undo
+        if not isinstance(frame.formula.response, Name) and isinstance(frame.scope.columns[name], Numeric)
+        else None
+    )
 
 
 def _outermost_step(frame: ModelFrame, node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:

@@ -70,6 +70,15 @@ def test_a_rate_has_its_effects_on_the_rate(data):
     assert "% higher" in effect.summary
 
 
+@pytest.mark.parametrize("response", ["I((y + z)/2)", "y - z", "sqrt(count + people)"])
+def test_a_total_or_a_difference_has_the_effects_of_its_own_column(data, response):
+    own = {"I((y + z)/2)": (data["y"] + data["z"]) / 2, "y - z": data["y"] - data["z"]}
+    column, written = (own[response], "w") if response in own else (data["count"] + data["people"], "sqrt(w)")
+    ours, theirs = (linecheck.effects(data | {"w": column}, f"{left} ~ x + z") for left in (response, written))
+    assert [e.estimate for e in ours.effects] == pytest.approx([e.estimate for e in theirs.effects])
+    assert [note.code for note in ours.notes] == [note.code for note in theirs.notes]
+
+
 def test_held_values_give_the_effects_of_a_model_centred_there(api, data):
     answer = api.call("effects", data, "y ~ x * z * g", variables=["x"], at={"z": [-1, 2], "g": ["r"]})
     assert [effect["at"] for effect in answer["effects"]] == [{"z": -1, "g": "r"}, {"z": 2, "g": "r"}]

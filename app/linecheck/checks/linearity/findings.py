@@ -9,6 +9,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Threshold
 from linecheck.edits.curves import own_terms
+from linecheck.formula.syntax import is_rescaling
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Grouping, Predictor
@@ -58,7 +59,7 @@ class LackOfFit(Finding):
     def is_on_straight_line(self, formula: Formula) -> bool:
         """Whether the model has no other term in the column along which it bends."""
         node = self.parts[0].node
-        return node is not None and not any(v.columns & node.columns and v != node for v in formula.variables)
+        return node is not None and all(is_rescaling(v, node) for v in formula.variables if v.columns & node.columns)
 
     def advised_spline(self, context: Context) -> int | None:
         """Returns the df of the spline that is advised for a curve in a column, or None where a square is."""

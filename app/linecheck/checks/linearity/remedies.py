@@ -9,7 +9,7 @@ from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
 from linecheck.checks.linearity.probes import SLIGHT_SHARE, examine_along
 from linecheck.edits import curves, families, scales, seasons, zeros
-from linecheck.edits.changes import replacing, with_formula, with_terms
+from linecheck.edits.changes import with_formula, with_terms
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.functions import curve_of
 from linecheck.formula.syntax import Call, Name, call
@@ -168,10 +168,10 @@ def _as_category(context: Context, predictor: Predictor) -> Iterator[Step]:
     if (x := predictor.node) and predictor.has_few_values and scales.is_plain(context, predictor):
         yield Step(
             "transform_predictor",
-            f"use factor({x.short}) in place of {x.short}",
+            f"use {call('factor', x).short} in place of {x.short}",
             f"Each value of {x.short} now has its own mean, compared with the lowest value's.",
             Cost.CATEGORY if scales.may_be_code(predictor) else Cost.POWER,
-            with_formula(replacing(context.frame.formula, {x: call("factor", x)})),
+            with_formula(scales.transforming(context, "factor", x)),
             ("curve", x.text),
         )
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats
-from linecheck.data.column import Numeric
 from linecheck.formula.evaluate import Scope
-from linecheck.formula.syntax import Call, Chain, Name, Node
+from linecheck.formula.syntax import Call, Chain, Name, Node, is_untransformed
 from linecheck.formula.values import numbers
 from linecheck.inference.effects.expressions import parts
 from linecheck.inference.effects.smearing import Means, Smearing, smearing_for
@@ -16,7 +15,7 @@ from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.links import IDENTITY
 from linecheck.models.protocol import FittedModel
-from linecheck.models.response_scale import Undo, back_transform, response_column
+from linecheck.models.response_scale import back_transform, response_column
 
 
 @dataclass(frozen=True)
@@ -24,16 +23,19 @@ class ResponseScale:
     model: FittedModel
     shares: Floats
     """How much each fitted row counts."""
+    measure: Node
+    """The part of the response that its transform is undone to."""
     smearing: Smearing | None = None
     """None where the formula's response is taken as it is."""
 
     @classmethod
-    def of(cls, model: FittedModel, shares: Floats) -> "ResponseScale":
+    def of(cls, model: FittedModel, shares: Floats, measure: Node | None = None) -> "ResponseScale":
         frame = model.frame
-        if (undo := _undoing(frame, frame.scope)) is None:
-            return cls(model, shares)
+        measure = measure or measure_in(frame)
+        if (undo := back_transform(frame, frame.scope, measure)) is None:
+            return cls(model, shares, measure)
         predicted = model.link.inverse(model.linear_predictor)
-        return cls(model, shares, smearing_for(undo, predicted, frame.observed, shares))
+        return cls(model, shares, measure, smearing_for(undo, predicted, frame.observed, shares))
 
     @property
     def is_linear(self) -> bool:
@@ -42,10 +44,7 @@ class ResponseScale:
     @property
     def title(self) -> str:
         """What effects are in the units of."""
-        frame = self.model.frame
-        if not self.smearing:
-            return frame.formula.response.title
-        return rate.text if (rate := rate_in(frame)) else response_column(frame)
+        return (self.measure if self.smearing else self.model.frame.formula.response).title
 
     @property
     def is_log(self) -> bool:
@@ -57,7 +56,7 @@ class ResponseScale:
 
     @property
     def is_rate(self) -> bool:
-        return self.smearing is not None and rate_in(self.model.frame) is not None
+        return self.smearing is not None and _is_rate(self.model.frame, self.measure)
 
     @cached_property
     def spread_bias(self) -> SpreadBias | None:
@@ -66,8 +65,7 @@ class ResponseScale:
         if smearing is None or smearing.is_straight or smearing.is_typical or model.link is not IDENTITY:
             return None
         frame = model.frame
-        node = rate_in(frame) or Name(response_column(frame))
-        observed = numbers(frame.scope.evaluate(node), node)
+        observed = numbers(frame.scope.evaluate(self.measure), self.measure)
         return SpreadBias.of(model, observed, self.at(model.linear_predictor, frame.scope))
 
     @np.errstate(all="ignore")
@@ -80,37 +78,32 @@ class ResponseScale:
         return link.inverse(linear + sides * margins / link.slope(linear, means))
 
     def at(self, linear: Floats, scope: Scope) -> Means:
-        """`scope` has the rows' columns, which undoing a response such as y/x needs."""
+        """`scope` has the rows' columns, which undoing a response such as diff(y) needs."""
         link = self.model.link
         mean = link.inverse(linear)
         slope = link.slope(linear, mean)
         curvature = slope * link.bend(linear, mean)
         if self.smearing is None:
             return Means(mean, slope, curvature)
-        undo = _undoing(self.model.frame, scope)
+        undo = back_transform(self.model.frame, scope, self.measure)
         assert undo is not None
         undone = self.smearing.through(undo, mean)
         return Means(undone.value, undone.slope * slope, undone.curvature * slope**2 + undone.slope * curvature)
 
 
-def rate_in(frame: ModelFrame) -> Node | None:
-    """Returns the deaths/people in a response such as log(deaths/people)."""
-    own = Name(response_column(frame))
+def measure_in(frame: ModelFrame) -> Node:
+    """What the response measures: its column, or several combined, as in log(deaths/people) or I(after - before)."""
     for part in parts(frame.formula.response):
-        if isinstance(part, Chain) and all(operator in ("*", "/") for operator, _ in part.rest):
-            factors = [("*", part.first), *part.rest]
-            others = [(operator, node) for operator, node in factors if own.name not in node.columns]
-            is_divided = any(op == "/" and node.columns & frame.scope.columns.keys() for op, node in others)
-            if is_divided and ("*", own) in factors and len(others) == len(factors) - 1:
-                return part
-    return None
+        is_combined = isinstance(part, Chain) and len(part.columns & frame.scope.columns.keys()) > 1
+        if is_combined and (is_untransformed(part) or _is_rate(frame, part)):
+            return part
+    return Name(response_column(frame))
 
 
-def _undoing(frame: ModelFrame, scope: Scope) -> Undo | None:
-    """A rate is left as one."""
-    undo, rate = back_transform(frame, scope), rate_in(frame)
-    if undo is None or rate is None:
-        return undo
-    columns = {**scope.columns, response_column(frame): Numeric(np.ones(scope.n))}
-    for_each_one = numbers(Scope(columns, scope.n, scope.learned).evaluate(rate), rate)
-    return lambda linear: undo(linear) * for_each_one
+def _is_rate(frame: ModelFrame, node: Node) -> bool:
+    if not isinstance(node, Chain) or any(operator not in ("*", "/") for operator, _ in node.rest):
+        return False
+    own, factors = Name(response_column(frame)), [("*", node.first), *node.rest]
+    others = [(operator, factor) for operator, factor in factors if own.name not in factor.columns]
+    is_divided = any(op == "/" and factor.columns & frame.scope.columns.keys() for op, factor in others)
+    return is_divided and ("*", own) in factors and len(others) == len(factors) - 1

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
-from linecheck.data.column import Numeric
 from linecheck.errors import InputError
 from linecheck.formula.evaluate import Scope
-from linecheck.inference.effects.scale import ResponseScale
+from linecheck.formula.syntax import Name, Node
+from linecheck.formula.values import numbers
+from linecheck.inference.effects.scale import ResponseScale, measure_in
 from linecheck.models.fitting import fit_frame
 from linecheck.models.frame import ModelFrame
 from linecheck.models.mixed.forecast import within_groups
@@ -35,14 +36,20 @@ class Scores:
 
 
 def cross_validate(frames: list[ModelFrame], column: str, seed: int) -> Scores:
-    """Only models whose response is this column are scored, whatever transform or rows they use."""
-    truths = [_untransformed_response(frame) for frame in frames]
+    """Only models whose response is this column are scored, whatever transform or rows they use.
+
+    Where they all model one rate or difference that is made from it, the errors are in that.
+    """
+    measures = [measure_in(frame) for frame in frames]
+    if len({measure for measure, frame in zip(measures, frames, strict=True) if response_column(frame) == column}) > 1:
+        measures = [Name(response_column(frame)) for frame in frames]
+    truths = list(map(_untransformed_response, frames, measures))
     first = next(truth for truth, frame in zip(truths, frames, strict=True) if response_column(frame) == column)
     alike = {i: frame for i, frame in enumerate(frames) if _agree(first, truths[i])}
     folds, misses = choose_folds(list(alike.values()), np.random.default_rng(seed)), {}
     for i, frame in alike.items():
         announce(f"cross-validating model {i + 1} of {len(frames)}")
-        misses[i] = truths[i] - _held_out_predictions(frame, folds)
+        misses[i] = truths[i] - _held_out_predictions(frame, measures[i], folds)
     # A model that can predict few rows, or only other ones, must not shrink the test for the rest.
     reach = {i: np.isfinite(miss) for i, miss in misses.items()}
     shared = next((rows for rows in reach.values() if rows.any()), None)
@@ -60,11 +67,10 @@ def cross_validate(frames: list[ModelFrame], column: str, seed: int) -> Scores:
     return Scores(errors, CrossValidation(held_out=folds.held_out, folds=used, rows=int(shared.sum()), summary=summary))
 
 
-def _untransformed_response(frame: ModelFrame) -> Floats:
+def _untransformed_response(frame: ModelFrame, measure: Node) -> Floats:
     """For each row of the table, and NaN where the model does not use it."""
-    column, truth = frame.scope.columns[response_column(frame)], np.full(frame.table.n_rows, np.nan)
-    is_undone = back_transform(frame, frame.scope) is not None
-    truth[frame.rows] = column.values if is_undone and isinstance(column, Numeric) else frame.observed
+    truth, is_undone = np.full(frame.table.n_rows, np.nan), back_transform(frame, frame.scope, measure) is not None
+    truth[frame.rows] = numbers(frame.scope.evaluate(measure), measure) if is_undone else frame.observed
     return truth
 
 
@@ -78,7 +84,7 @@ def _population_weights(frame: ModelFrame) -> Floats:
     return np.bincount(frame.rows, frame.weights.sampling, frame.table.n_rows).astype(float)
 
 
-def _held_out_predictions(frame: ModelFrame, folds: Folds) -> Floats:
+def _held_out_predictions(frame: ModelFrame, measure: Node, folds: Folds) -> Floats:
     """For each row of the table, and NaN where there is none."""
     predictions = np.full(frame.table.n_rows, np.nan)
     for fold in folds.numbers:
@@ -86,18 +92,18 @@ def _held_out_predictions(frame: ModelFrame, folds: Folds) -> Floats:
             # Too few rows may be left for the model, or a term may be constant in them.
             with suppress(InputError):
                 seen = np.flatnonzero(~folds.is_unseen(fold)[frame.rows])
-                predictions[frame.rows[positions]] = _predicted_from(frame, seen, positions)
+                predictions[frame.rows[positions]] = _predicted_from(frame, measure, seen, positions)
     return predictions
 
 
-def _predicted_from(frame: ModelFrame, seen: Ints, positions: Ints) -> Floats:
+def _predicted_from(frame: ModelFrame, measure: Node, seen: Ints, positions: Ints) -> Floats:
     """Refit on the rows `seen`, and return the mean response at these other positions of the frame."""
     model = fit_frame(frame.take(seen))
     columns = {name: column.take(positions) for name, column in frame.scope.columns.items()}
     scope = Scope(columns, len(positions), model.frame.scope.learned)
     weights = cases_in_rows(model.frame)
-    scale = ResponseScale.of(model, weights / weights.sum())
-    if scale.smearing is None and back_transform(frame, frame.scope) is not None:
+    scale = ResponseScale.of(model, weights / weights.sum(), measure)
+    if scale.smearing is None and back_transform(frame, frame.scope, measure) is not None:
         return np.full(len(positions), np.nan)  # The transform cannot be undone for this fit.
     rows = frame.rows[positions]
     linear = within_groups(model, model.predict(scope, rows), scope, rows, scope.evaluate).predicted.linear_predictor

@@ -33,7 +33,7 @@ def on_scale(scale: ResponseScale, units: Units) -> list[Note]:
     if scale.smearing.is_typical:
         message = f"Effects are on the typical {title}, as undoing {response.short} gives it no finite mean."
         return [Note(code="typical_values", message=message)]
-    if scale.smearing.is_straight and scale.is_rate:
+    if scale.smearing.is_straight and not isinstance(scale.measure, Name):
         return []
     if scale.smearing.is_straight:
         message = f"Effects are on {title} itself. For those on {response.short}, read the coefficients."

@@ -58,7 +58,7 @@ def _against_unmeasured(given: Measured) -> Fragility:
         return Fragility()
     estimates = given.found.estimates
     if given.found.scale.smearing:
-        plain = replace(given.averages, scale=ResponseScale(model, given.averages.shares))
+        plain = replace(given.averages, scale=ResponseScale(model, given.averages.shares, model.frame.formula.response))
         estimates = effects_of(plain, given.found.variable).estimates
     t = float(estimates.values[0] / model.classical.standard_errors(estimates.directions)[0])
     direction, strengths = estimates.directions[0] / np.linalg.norm(estimates.directions[0]), {}

@@ -9,7 +9,7 @@ import numpy as np
 from linecheck.checks.dispersion.probes import OVERDISPERSION
 from linecheck.edits.families import SKEWED
 from linecheck.errors import InputError
-from linecheck.formula.syntax import Call, Name, call
+from linecheck.formula.syntax import Call, call, is_untransformed
 from linecheck.models.glm.links import IDENTITY
 from linecheck.services.focus.measured import Measured
 from linecheck.services.focus.stress import Edit, Stressed, refitted
@@ -36,18 +36,20 @@ def _candidates(given: Measured, assessment: Assessment) -> Iterator[tuple[str, 
         return
     if frame.offset is not None:
         return
-    match frame.formula.response:
-        case Call("log" | "log2" | "log10" | "log1p" | "sqrt", ((_, Name() as column),)):
+    match response := frame.formula.response:
+        case Call("log" | "log2" | "log10" | "log1p" | "sqrt", ((_, inner),)) if is_untransformed(inner):
             for family in ("gamma", "quasipoisson"):
-                edit = Edit(lambda formula: replace(formula, response=column), {"family": family, "link": "log"})
+                edit = Edit(lambda formula: replace(formula, response=inner), {"family": family, "link": "log"})
                 yield "for the mean itself, with a log link", edit
-        case Name() if frame.response_kind.name in ("binary", "share") and 0 <= observed.min() < observed.max() <= 1:
-            for family in ("quasibinomial", "binomial"):
-                yield "on the scale of log odds", Edit(fields={"family": family, "link": None})
-        case Name() as column if observed.min() >= 0 and skewness_and_kurtosis(observed - observed.mean())[0] >= SKEWED:
-            yield "with effects that multiply", Edit(fields={"family": "quasipoisson", "link": None})
-            if observed.min() > 0:
-                yield "on the log scale", Edit(lambda formula: replace(formula, response=call("log", column)))
+    if not is_untransformed(response):
+        return
+    if frame.response_kind.name in ("binary", "share") and 0 <= observed.min() < observed.max() <= 1:
+        for family in ("quasibinomial", "binomial"):
+            yield "on the scale of log odds", Edit(fields={"family": family, "link": None})
+    elif observed.min() >= 0 and skewness_and_kurtosis(observed - observed.mean())[0] >= SKEWED:
+        yield "with effects that multiply", Edit(fields={"family": "quasipoisson", "link": None})
+        if observed.min() > 0:
+            yield "on the log scale", Edit(lambda formula: replace(formula, response=call("log", response)))
 
 
 def _weighed(given: Measured, stress: Stressed, after: Measured) -> Stressed:
