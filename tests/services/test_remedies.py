@@ -393,6 +393,7 @@ def test_logs_of_both_sides_leave_a_month_as_it_is(api, rng):
     [
         ("y ~ I(cost/units)", "log(y) ~ log(cost/units)"),
         ("y ~ I(price/1000)", "log(y) ~ log(price)"),
+        ("y ~ scale(price)", "log(y) ~ log(price)"),
         ("I(total/units) ~ price", "log(total/units) ~ log(price)"),
         ("total/units ~ price", "log(total/units) ~ log(price)"),
     ],

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from linecheck.arrays import Floats
+from linecheck.data.column import Numeric
 from linecheck.edits.changes import replacing, with_formula
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
-from linecheck.formula.syntax import Chain, Node, call, is_rescaling, is_untransformed
+from linecheck.formula.syntax import Chain, Node, call, is_rescaling, is_untransformed, without_scale
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
@@ -35,6 +36,14 @@ def is_plain(context: Context, predictor: Predictor) -> bool:
     is_straight = [is_rescaling(use, node) for use in _uses(context, node)] == [True]
     is_number = predictor.distinct > 2 and not predictor.column.is_date
     return is_straight and is_number and not _has_square_column(context, predictor)
+
+
+def unscaled(context: Context, predictor: Predictor) -> Predictor:
+    """scale(x) has no log, but x may."""
+    if predictor.node is None or (inner := without_scale(predictor.node)) is predictor.node:
+        return predictor
+    column = context.frame.scope.evaluate(inner)
+    return Predictor(inner.title, inner, column) if isinstance(column, Numeric) else predictor
 
 
 def _uses(context: Context, node: Node) -> list[Node]:
@@ -118,7 +127,8 @@ def logs(context: Context) -> Iterator[Step]:
     reading = f"Effects now multiply: a coefficient b changes the typical {y.short} by 100·(e^b − 1)% for each unit."
     yield response_step(context, call("log", y), reading, Cost.LOG)
     # Growth is a constant share for each unit of time, so time itself stays as it is.
-    positive = [p for p in context.predictors if can_log(context, p) and p.name != frame.spec.order_by]
+    predictors = (unscaled(context, predictor) for predictor in context.predictors)
+    positive = [p for p in predictors if can_log(context, p) and p.name != frame.spec.order_by]
     amounts = [p.node for p in [p for p in positive if not _may_be_time(p)] or positive if p.node]
     if amounts:
         formula = transforming(context, "log", *amounts)
@@ -155,8 +165,8 @@ def powers_of_response(context: Context) -> Iterator[Step]:
 
 
 def of_predictor(context: Context, predictor: Predictor) -> Iterator[Step]:
-    x = predictor.node
-    if x is None or not _is_amount(context, predictor):
+    axis, predictor = predictor.node, unscaled(context, predictor)
+    if axis is None or (x := predictor.node) is None or not _is_amount(context, predictor):
         return
     options = [("sqrt", f"The effect of one more unit of {x.short} shrinks as it grows.", Cost.ROOT)]
     if predictor.low > 0:
@@ -167,5 +177,5 @@ def of_predictor(context: Context, predictor: Predictor) -> Iterator[Step]:
         options.append(("log1p", reading, Cost.SHIFTED_LOG))
     for function, reading, cost in options:
         changes = with_formula(transforming(context, function, x))
-        action = f"use {call(function, x).short} in place of {x.short}"
-        yield Step("transform_predictor", action, reading, cost, changes, ("curve", x.text))
+        action = f"use {call(function, x).short} in place of {_uses(context, x)[0].short}"
+        yield Step("transform_predictor", action, reading, cost, changes, ("curve", axis.text))

@@ -145,11 +145,14 @@ def is_untransformed(node: Node) -> bool:
     return keeps_scale and len(list(node.names())) == len(node.columns) > 0 and all(map(is_untransformed, parts))
 
 
+def without_scale(node: Node) -> Node:
+    return node.arguments[0][1] if isinstance(node, Call) and node.function == "scale" else node
+
+
 def is_rescaling(variable: Node, node: Node) -> bool:
-    """Whether the variable is this node as it stands or, like I(x/1000), this column in another unit."""
-    return variable == node or (
-        isinstance(node, Name) and variable.columns == node.columns and is_untransformed(variable)
-    )
+    """Whether the variable is this node as it stands, standardized or, like I(x/1000), in another unit."""
+    is_other_unit = isinstance(node, Name) and variable.columns == node.columns and is_untransformed(variable)
+    return node in (variable, without_scale(variable)) or is_other_unit
 
 
 def unwrap(node: Node) -> Node:

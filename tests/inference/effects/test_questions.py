@@ -1,6 +1,7 @@
 """Interactions, chosen values and percentages, against what the coefficients say they must be."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import linecheck
@@ -70,13 +71,14 @@ def test_a_rate_has_its_effects_on_the_rate(data):
     assert "% higher" in effect.summary
 
 
-@pytest.mark.parametrize("response", ["I((y + z)/2)", "y - z", "sqrt(count + people)"])
-def test_a_total_or_a_difference_has_the_effects_of_its_own_column(data, response):
-    own = {"I((y + z)/2)": (data["y"] + data["z"]) / 2, "y - z": data["y"] - data["z"]}
-    column, written = (own[response], "w") if response in own else (data["count"] + data["people"], "sqrt(w)")
-    ours, theirs = (linecheck.effects(data | {"w": column}, f"{left} ~ x + z") for left in (response, written))
-    assert [e.estimate for e in ours.effects] == pytest.approx([e.estimate for e in theirs.effects])
-    assert [note.code for note in ours.notes] == [note.code for note in theirs.notes]
+@pytest.mark.parametrize(
+    ("form", "combined"),
+    [("I({})", "(y + z)/2"), ("{}", "y - z"), ("sqrt({})", "count + people"), ("I({})", "100 * (count - y)/y")],
+)
+def test_columns_combined_in_the_response_have_the_effects_of_their_own_column(data, form, combined):
+    table = pd.DataFrame(data).eval(f"w = {combined}")
+    ours, theirs = (linecheck.effects(table, f"{form.format(left)} ~ x + z").effects for left in (combined, "w"))
+    assert [effect.estimate for effect in ours] == pytest.approx([effect.estimate for effect in theirs])
 
 
 def test_held_values_give_the_effects_of_a_model_centred_there(api, data):

@@ -93,11 +93,18 @@ class ResponseScale:
 
 def measure_in(frame: ModelFrame) -> Node:
     """What the response measures: its column, or several combined, as in log(deaths/people) or I(after - before)."""
-    for part in parts(frame.formula.response):
-        is_combined = isinstance(part, Chain) and len(part.columns & frame.scope.columns.keys()) > 1
-        if is_combined and (is_untransformed(part) or _is_rate(frame, part)):
-            return part
-    return Name(response_column(frame))
+    combined = (part for part in parts(frame.formula.response) if _combines_columns(part) or _is_rate(frame, part))
+    return next(combined, Name(response_column(frame)))
+
+
+def _combines_columns(node: Node) -> bool:
+    """A power or a shift of several columns is a transform of them, and a change since a lag is one of its column."""
+    if not isinstance(node, Chain) or node.rest[0][0] not in ("+", "-", "*", "/"):
+        return False
+    names = {part.name for part in parts(node) if isinstance(part, Name)} - {"pi"}
+    return len(names) > 1 and (
+        is_untransformed(node) or sum(bool(part.columns & names) for part in node.children()) > 1
+    )
 
 
 def _is_rate(frame: ModelFrame, node: Node) -> bool:
