@@ -58,6 +58,12 @@ def test_the_summary_prefers_the_sound_model(api):
     assert answer["summary"].startswith("Prefer the 2nd model")
 
 
+def test_one_model_in_two_units_is_a_tie(api):
+    answer = compare(api, "I(y * 0.425) ~ x", "y ~ x", "scale(y) ~ x")
+    assert [line["delta_aic"] for line in answer["table"]] == [0, 0, 0]
+    assert answer["preferred"] == 0 and "level with the 2nd model's" in answer["summary"]
+
+
 def test_errors_name_the_model(api):
     assert compare(api, "y ~ x", "y ~ q", status=422)["errors"][0]["pointer"] == "/models/1/formula"
     assert "at most 10" in compare(api, *["y ~ x"] * 11, status=422)["detail"]

@@ -24,7 +24,7 @@ from linecheck.schemas.base import Note
 from linecheck.schemas.compare import CoefficientPath, ComparedModel, Comparison, NestedTest
 from linecheck.schemas.report import Report
 from linecheck.schemas.requests import ModelSpec, Options
-from linecheck.services.compare.preference import Field, preference
+from linecheck.services.compare.preference import Field, aic_gap, preference
 from linecheck.services.cross_validation import cross_validate
 from linecheck.services.diagnose import report_on
 from linecheck.services.fit_summary import recommended_test
@@ -64,7 +64,7 @@ def compare(table: Table, models: list[ModelSpec], options: Options) -> Comparis
     field = Field([Inference(Context(model, options)) for model in fits], lines, likelihoods, reports)
     for i, line in enumerate(lines):
         line.cross_validated_error, line.f_test = scores.errors.get(i), _nested_test(field, i)
-        line.delta_aic = line.aic - lowest if line.comparable and line.aic is not None else None
+        line.delta_aic = aic_gap(line.aic, lowest) if line.comparable and line.aic is not None else None
     preferred, summary = preference(field)
     return Comparison(
         summary=summary,

@@ -17,6 +17,8 @@ from linecheck.stats.outcome import Outcome
 CLOSE_AIC = 2
 # A model that fits this much worse does better in the checks only because its noise drowns the faults.
 FAR_AIC = 10
+# Two ways of writing one model differ by less than this, which is rounding.
+SAME_AIC = 1e-6
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Field:
         return f"the {ordinal(i + 1)} model ({shorten(fit.formula, 80)}{family}{zeros}{errors})"
 
 
+def aic_gap(aic: float, lowest: float) -> float:
+    return aic - lowest if aic - lowest > SAME_AIC else 0.0
+
+
 def preference(field: Field) -> tuple[int | None, str]:
     lines = field.lines
     aics = {i: field.likelihoods[i].unit_free_aic for i, line in enumerate(lines) if line.comparable}
@@ -69,8 +75,8 @@ def preference(field: Field) -> tuple[int | None, str]:
 
 
 def _by_aic(field: Field, aics: dict[int, float]) -> tuple[int, str]:
-    lines, lowest = field.lines, min(aics, key=aics.__getitem__)
-    gaps = {i: aic - aics[lowest] for i, aic in aics.items()}
+    lines, gaps = field.lines, {i: aic_gap(aic, min(aics.values())) for i, aic in aics.items()}
+    lowest, second, *_ = sorted(gaps, key=gaps.__getitem__)
     severity = {i: SEVERITY[lines[i].status] if lines[i].status != "not_assessed" else 1 for i in gaps}
     rivals = [i for i in gaps if gaps[i] <= FAR_AIC]
     soundest = [i for i in rivals if severity[i] == min(severity[j] for j in rivals)]
@@ -78,7 +84,8 @@ def _by_aic(field: Field, aics: dict[int, float]) -> tuple[int, str]:
     best = min(close, key=lambda i: (field.likelihoods[i].parameters, gaps[i]))
     scaled = "" if field.likelihoods[best].weight_unit == 1 else ", with the weights scaled to average 1"
     if best == lowest:
-        return best, f"its AIC is the lowest, by {number(sorted(gaps.values())[1], 2)}{scaled}"
+        lead = f"by {number(gaps[second], 2)}" if gaps[second] else f"level with the {ordinal(second + 1)} model's"
+        return best, f"its AIC is the lowest, {lead}{scaled}"
     if lowest in soundest:
         return best, f"its AIC is within {CLOSE_AIC} of the lowest{scaled}, with fewer parameters"
     lead = number(gaps[best], 2)
