@@ -50,7 +50,7 @@ NoteCode = Union[  # noqa: UP007
     # Effects.
     Annotated[Literal["smearing"], "The response's transform was undone by averaging over the residuals."],
     Annotated[Literal["smearing_misleads"], "Unequal spread biases that undoing."],
-    Annotated[Literal["transform_undone"], "Effects are in the column's units, and the coefficients are not."],
+    Annotated[Literal["transform_undone"], "Figures are in the column's units, and the coefficients are not."],
     Annotated[Literal["transform_not_undone"], "Figures are on the scale of the transformed response."],
     Annotated[Literal["typical_values"], "Effects are on the median, as there is no finite mean."],
     Annotated[Literal["averaged_over_groups"], "Effects are averaged over the groups' random effects."],

@@ -101,6 +101,12 @@ def test_a_transform_is_undone_on_the_side_of_zero_where_the_data_lie(api, rng, 
     assert back["pi_low"] < back["ci_low"] < back["median"] < back["ci_high"] < back["pi_high"]
 
 
+def test_a_rate_that_is_undone_to_its_count_says_so(api, rng):
+    x = rng.uniform(1, 2, 50)
+    answer = predict(api, "log(y/x) ~ x", {"x": [1.5]}, {"x": x, "y": x * np.exp(rng.normal(size=50))})
+    assert "for y itself, not for y/x" in find(answer["notes"], code="transform_undone")["message"]
+
+
 def test_a_cube_is_undone_across_zero_and_a_square_is_not(api, rng):
     x = rng.uniform(-9, 9, 100)
     data = {"x": x, "y": np.cbrt(x + 0.1 * rng.normal(size=100))}

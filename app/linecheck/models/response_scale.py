@@ -119,13 +119,10 @@ def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
     return replace(likelihood, log=log if np.isfinite(log) else np.nan)
 
 
-def back_transform(frame: ModelFrame, scope: Scope, until: Node | None = None) -> Undo | None:
-    """For the rows of `scope`. None for a plain response, or one that cannot be undone there.
-
-    It goes back to the first column, or only `until` a part of the response.
-    """
+def back_transform(frame: ModelFrame, scope: Scope, measure: Node) -> Undo | None:
+    """Back to this part of the response, for the rows of `scope`. None if it is plain or cannot be undone there."""
     name, node, steps = response_column(frame), frame.formula.response, list[Undo]()
-    while not isinstance(node, Name) and node != until:
+    while not isinstance(node, Name) and node != measure:
         if (step := _outermost_step(frame, node, name, scope)) is None:
             return None
         steps.append(step[0])

@@ -6,10 +6,12 @@ from scipy import special
 from linecheck.arrays import Floats
 from linecheck.data.shapes import table_from_json
 from linecheck.data.table import Table
-from linecheck.formula.syntax import Name, Node
+from linecheck.formula.syntax import Name
+from linecheck.inference.effects.scale import measure_in
+from linecheck.models.frame import ModelFrame
 from linecheck.models.predictors import Grouping
 from linecheck.models.protocol import Capability
-from linecheck.models.response_scale import back_transform
+from linecheck.models.response_scale import back_transform, response_column
 from linecheck.models.structured.summary import relative_sds
 from linecheck.prose import count, shorten
 from linecheck.schemas.base import Note
@@ -74,7 +76,7 @@ def _with_added_errors(assessment: Assessment, new: NewData) -> Prediction:
             ci_low=out(bounds[0]), ci_high=out(bounds[1]), pi_low=out(bounds[2]), pi_high=out(bounds[3])
         ),
         original_scale=original,
-        notes=notes + _notes_on_scale(assessment.frame.formula.response, original),
+        notes=notes + _notes_on_scale(assessment.frame, original),
     )
 
 
@@ -107,7 +109,7 @@ def _structure_ahead(assessment: Assessment, new: NewData) -> tuple[Floats, list
 
 
 def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors: ErrorsAhead) -> OriginalScale | None:
-    if (undo := back_transform(assessment.frame, new.scope)) is None:
+    if (undo := back_transform(assessment.frame, new.scope, Name(response_column(assessment.frame)))) is None:
         return None
     estimates, out = new.predicted.linear_predictor, new.spread_out
     # The mean over groups that the fit has not seen is taken by Gauss-Hermite quadrature.
@@ -131,8 +133,8 @@ def _original_scale(assessment: Assessment, new: NewData, bounds: Floats, errors
     )
 
 
-def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note]:
-    if isinstance(response, Name):
+def _notes_on_scale(frame: ModelFrame, original: OriginalScale | None) -> list[Note]:
+    if isinstance(response := frame.formula.response, Name):
         return []
     if original is None:
         message = f"Predictions are of {response.short}, which cannot be undone to one value from the new rows."
@@ -140,7 +142,12 @@ def _notes_on_scale(response: Node, original: OriginalScale | None) -> list[Note
     if np.isinf([original.mean, original.pi_low, original.pi_high]).any():
         message = f"Some intervals reach values that {response.short} never takes. A null there means no finite limit."
         return [Note(code="unbounded", message=message)]
-    return []
+    if isinstance(measure := measure_in(frame), Name):
+        return []
+    message = (
+        f"The figures on the data's scale are for {shorten(response_column(frame))} itself, not for {measure.short}."
+    )
+    return [Note(code="transform_undone", message=message)]
 
 
 def _notes_on_rows(new: NewData, extrapolated: int) -> list[Note]:
