@@ -19,7 +19,7 @@ from linecheck.checks.phrases import (
     share_of_variance,
 )
 from linecheck.edits.curves import own_terms
-from linecheck.formula.syntax import call, is_untransformed
+from linecheck.formula.syntax import ROW_NUMBER, call, is_untransformed
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.prose import listing, number, sentence
 
@@ -74,7 +74,8 @@ def alarm(case: Case, finding: Finding) -> Words:
     shape = BENDS[finding.bend] if is_straight else "bends in a way the model does not follow"
     df = finding.advised_spline(case.context)
     term = f"Use a spline, ns({axis.node.short}, df = {df})" if df else f"Add I({axis.node.short}^2)"
-    can_log = axis.low > 0 and axis.high > 3 * axis.low and is_untransformed(axis.node) and not _steepens(case, finding)
+    is_measured = is_untransformed(axis.node) and axis.node != ROW_NUMBER
+    can_log = is_measured and axis.low > 0 and axis.high > 3 * axis.low and not _steepens(case, finding)
     return Words(
         f"The relation of {scale} to {name(axis.name)} {shape}: {miss}",
         "One slope does not describe it, and predictions are biased." if is_straight else "Predictions are biased.",
