@@ -14,7 +14,7 @@ from linecheck.edits.changes import replacing, with_formula
 from linecheck.edits.step import Cost, Step
 from linecheck.errors import InputError, LimitError
 from linecheck.formula.evaluate import Scope
-from linecheck.formula.syntax import Call, Constant, Node, call, without_scale
+from linecheck.formula.syntax import Call, Constant, Node, call, without_call
 from linecheck.formula.terms import Formula, Term
 from linecheck.formula.values import Basis
 from linecheck.models.context import Context
@@ -73,8 +73,7 @@ def splines(context: Context, predictor: Predictor, requirement: Requirement | i
         return
     rest = replace(formula, terms=tuple(term for term in formula.terms if term == (first,) or term not in own))
     found: list[Spline | None] = []
-    has_log = scales.suits_log_scale(context, scales.unscaled(context, predictor))
-    for axis in [x, call("log", without_scale(x))] if has_log else [x]:
+    for axis in [x, call("log", without_call("scale", x))] if scales.suits_log_scale(context, predictor) else [x]:
         if isinstance(requirement, int):
             found.append(Spline(False, requirement, _natural_spline(axis, requirement)))
         elif (straight := _working_model(context, replacing(rest, {first: axis}))) is not None:

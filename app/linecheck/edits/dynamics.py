@@ -9,7 +9,7 @@ from linecheck.data.column import Category, Numeric
 from linecheck.edits.changes import with_formula, with_terms
 from linecheck.edits.step import Cost, Premise, Step
 from linecheck.formula.lags import shift
-from linecheck.formula.syntax import ROW_NUMBER, Call, Chain, Name, Node, call
+from linecheck.formula.syntax import ROW_NUMBER, Chain, Name, Node, call, without_call
 from linecheck.formula.terms import Term
 from linecheck.formula.values import Basis, is_text
 from linecheck.models.context import Context
@@ -56,7 +56,7 @@ def differences(context: Context) -> Iterator[Step]:
             return  # The change in a category or a spline is nothing that anyone could read.
         else:
             terms.append((shift("diff", _product(term)),))
-    response = shift("diff", _without_wrapper(formula.response))
+    response = shift("diff", without_call("I", formula.response))
     offsets = tuple(call("offset", shift("diff", offset.children()[0])) for offset in formula.offsets)
     changed = replace(formula, response=response, terms=tuple(terms), intercept=True, offsets=offsets, written=None)
     yield Step(
@@ -76,9 +76,9 @@ def lagged_response(context: Context) -> Iterator[Step]:
     # Among many short series the last value stands in for each one's own level, which biases every slope.
     if not _is_static_series(context) or frame.clusters is not None:
         return
-    last = shift("lag", _without_wrapper(formula.response))
+    last = shift("lag", without_call("I", formula.response))
     moving = [
-        shift("lag", _without_wrapper(term[0]))
+        shift("lag", without_call("I", term[0]))
         for term in formula.terms
         if len(term) == 1 and isinstance(frame.variables[term[0].text], Numeric)
         if not _follows_calendar(frame, term) and not _changes_evenly(frame, term)
@@ -116,9 +116,4 @@ def _changes_evenly(frame: ModelFrame, term: Term) -> bool:
 
 def _product(term: Term) -> Node:
     first, *rest = term
-    return Chain(first, tuple(("*", variable) for variable in rest)) if rest else _without_wrapper(first)
-
-
-def _without_wrapper(node: Node) -> Node:
-    """Inside a call, arithmetic needs no I()."""
-    return node.children()[0] if isinstance(node, Call) and node.function == "I" else node
+    return Chain(first, tuple(("*", variable) for variable in rest)) if rest else without_call("I", first)

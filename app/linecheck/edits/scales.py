@@ -10,7 +10,7 @@ from linecheck.data.column import Numeric
 from linecheck.edits.changes import replacing, with_formula
 from linecheck.edits.step import Cost, Step
 from linecheck.formula.parser import parse_expression
-from linecheck.formula.syntax import Chain, Node, call, is_rescaling, is_untransformed, without_scale
+from linecheck.formula.syntax import Chain, Node, call, is_rescaling, is_untransformed, without_call
 from linecheck.formula.terms import Formula
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
@@ -33,26 +33,23 @@ def is_plain(context: Context, predictor: Predictor) -> bool:
     """Whether it is untransformed, and the model uses it only as it is or in another unit."""
     if (node := predictor.node) is None or not is_untransformed(node):
         return False
-    is_straight = [is_rescaling(use, node) for use in _uses(context, node)] == [True]
+    is_straight = [is_rescaling(use, node) for use in context.frame.formula.uses_of(node)] == [True]
     is_number = predictor.distinct > 2 and not predictor.column.is_date
     return is_straight and is_number and not _has_square_column(context, predictor)
 
 
-def unscaled(context: Context, predictor: Predictor) -> Predictor:
+def _unscaled(context: Context, predictor: Predictor) -> Predictor:
     """scale(x) has no log, but x may."""
-    if predictor.node is None or (inner := without_scale(predictor.node)) is predictor.node:
+    if predictor.node is None or (inner := without_call("scale", predictor.node)) is predictor.node:
         return predictor
     column = context.frame.scope.evaluate(inner)
     return Predictor(inner.title, inner, column) if isinstance(column, Numeric) else predictor
 
 
-def _uses(context: Context, node: Node) -> list[Node]:
-    return [variable for variable in context.frame.formula.variables if variable.columns & node.columns]
-
-
 def transforming(context: Context, function: str, *plain: Node) -> Formula:
     """Returns the formula with this function of each plain predictor in its place."""
-    return replacing(context.frame.formula, {_uses(context, node)[0]: call(function, node) for node in plain})
+    formula = context.frame.formula
+    return replacing(formula, {formula.uses_of(node)[0]: call(function, node) for node in plain})
 
 
 def may_be_code(predictor: Predictor) -> bool:
@@ -85,6 +82,7 @@ def can_log(context: Context, predictor: Predictor) -> bool:
 
 
 def suits_log_scale(context: Context, predictor: Predictor) -> bool:
+    predictor = _unscaled(context, predictor)
     low, median, high = predictor.low, predictor.quartiles[1], predictor.high
     return can_log(context, predictor) and high >= LOG_SCALE_FROM * low and median < LOWEST_PART * high
 
@@ -127,7 +125,7 @@ def logs(context: Context) -> Iterator[Step]:
     reading = f"Effects now multiply: a coefficient b changes the typical {y.short} by 100·(e^b − 1)% for each unit."
     yield response_step(context, call("log", y), reading, Cost.LOG)
     # Growth is a constant share for each unit of time, so time itself stays as it is.
-    predictors = (unscaled(context, predictor) for predictor in context.predictors)
+    predictors = (_unscaled(context, predictor) for predictor in context.predictors)
     positive = [p for p in predictors if can_log(context, p) and p.name != frame.spec.order_by]
     amounts = [p.node for p in [p for p in positive if not _may_be_time(p)] or positive if p.node]
     if amounts:
@@ -165,7 +163,7 @@ def powers_of_response(context: Context) -> Iterator[Step]:
 
 
 def of_predictor(context: Context, predictor: Predictor) -> Iterator[Step]:
-    axis, predictor = predictor.node, unscaled(context, predictor)
+    axis, predictor = predictor.node, _unscaled(context, predictor)
     if axis is None or (x := predictor.node) is None or not _is_amount(context, predictor):
         return
     options = [("sqrt", f"The effect of one more unit of {x.short} shrinks as it grows.", Cost.ROOT)]
@@ -177,5 +175,5 @@ def of_predictor(context: Context, predictor: Predictor) -> Iterator[Step]:
         options.append(("log1p", reading, Cost.SHIFTED_LOG))
     for function, reading, cost in options:
         changes = with_formula(transforming(context, function, x))
-        action = f"use {call(function, x).short} in place of {_uses(context, x)[0].short}"
+        action = f"use {call(function, x).short} in place of {context.frame.formula.uses_of(x)[0].short}"
         yield Step("transform_predictor", action, reading, cost, changes, ("curve", axis.text))

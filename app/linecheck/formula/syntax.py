@@ -124,17 +124,18 @@ class Call(Node):
 
 
 def call(function: str, *arguments: Node) -> Call:
-    return Call(function, tuple((None, _without_guard(argument)) for argument in arguments))
+    """Inside a call, arithmetic needs no I()."""
+    return Call(function, tuple((None, without_call("I", argument)) for argument in arguments))
 
 
-def _without_guard(node: Node) -> Node:
-    """I() only keeps arithmetic from being read as terms, which any other call does too."""
-    return node.arguments[0][1] if isinstance(node, Call) and node.function == "I" else node
+def without_call(function: str, node: Node) -> Node:
+    """Returns what the node gives this function, or the node itself if it is no call of that."""
+    return node.children()[0] if isinstance(node, Call) and node.function == function else node
 
 
 def is_untransformed(node: Node) -> bool:
     """Whether it is a column, perhaps in another unit, or a rate, product, total or difference of several."""
-    node = unwrap(_without_guard(node))
+    node = unwrap(without_call("I", node))
     if not isinstance(node, Chain):
         return isinstance(node, Name)
     operators, parts = {operator for operator, _ in node.rest}, [part for part in node.children() if part.columns]
@@ -145,14 +146,10 @@ def is_untransformed(node: Node) -> bool:
     return keeps_scale and len(list(node.names())) == len(node.columns) > 0 and all(map(is_untransformed, parts))
 
 
-def without_scale(node: Node) -> Node:
-    return node.arguments[0][1] if isinstance(node, Call) and node.function == "scale" else node
-
-
 def is_rescaling(variable: Node, node: Node) -> bool:
     """Whether the variable is this node as it stands, standardized or, like I(x/1000), in another unit."""
     is_other_unit = isinstance(node, Name) and variable.columns == node.columns and is_untransformed(variable)
-    return node in (variable, without_scale(variable)) or is_other_unit
+    return node in (variable, without_call("scale", variable)) or is_other_unit
 
 
 def unwrap(node: Node) -> Node:

@@ -52,6 +52,10 @@ class Formula:
     def variables(self) -> list[Node]:
         return _variables((*self.terms, *(self.zero_part.terms if self.zero_part else ())))
 
+    def uses_of(self, node: Node) -> list[Node]:
+        """Returns the variables that read any of its columns."""
+        return [variable for variable in self.variables if variable.columns & node.columns]
+
     @property
     def every_offset(self) -> tuple[Node, ...]:
         return (*self.offsets, *(self.zero_part.offsets if self.zero_part else ()))

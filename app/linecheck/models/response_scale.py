@@ -122,6 +122,8 @@ def untransformed_likelihood(model: FittedModel, name: str) -> Likelihood:
 def back_transform(frame: ModelFrame, scope: Scope, measure: Node) -> Undo | None:
     """Back to this part of the response, for the rows of `scope`. None if it is plain or cannot be undone there."""
     name, node, steps = response_column(frame), frame.formula.response, list[Undo]()
+    if isinstance(node, Name) or not isinstance(frame.scope.columns[name], Numeric):
+        return None
     while not isinstance(node, Name) and node != measure:
         if (step := _outermost_step(frame, node, name, scope)) is None:
             return None
@@ -134,11 +136,7 @@ def back_transform(frame: ModelFrame, scope: Scope, measure: Node) -> Undo | Non
                 z = step(z)
         return z
 
-    return (
-        undo
-        if not isinstance(frame.formula.response, Name) and isinstance(frame.scope.columns[name], Numeric)
-        else None
-    )
+    return undo
 
 
 def _outermost_step(frame: ModelFrame, node: Node, name: str, scope: Scope) -> tuple[Undo, Node] | None:

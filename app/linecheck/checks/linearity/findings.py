@@ -59,7 +59,7 @@ class LackOfFit(Finding):
     def is_on_straight_line(self, formula: Formula) -> bool:
         """Whether the model has no other term in the column along which it bends."""
         node = self.parts[0].node
-        return node is not None and all(is_rescaling(v, node) for v in formula.variables if v.columns & node.columns)
+        return node is not None and all(is_rescaling(use, node) for use in formula.uses_of(node))
 
     def advised_spline(self, context: Context) -> int | None:
         """Returns the df of the spline that is advised for a curve in a column, or None where a square is."""

@@ -56,13 +56,17 @@ def _width(pair: Pair) -> int:
     return width_of(pair[0]) * width_of(pair[1])
 
 
+def _parts_in(pairs: list[Pair]) -> dict[str, Part]:
+    return {part.name: part for pair in pairs for part in pair}
+
+
 def _totals(pairs: list[Pair], gains: Gains) -> Iterator[tuple[Pair, float, int]]:
     return zip(pairs, (gains.scores**2).sum(axis=1).tolist(), gains.is_new.sum(axis=1).tolist(), strict=True)
 
 
 def _dense_gains(working: WorkingModel, pairs: list[Pair]) -> Gains:
     columns, spans = list[Floats](), dict[str, range]()
-    for name, part in {part.name: part for pair in pairs for part in pair}.items():
+    for name, part in _parts_in(pairs).items():
         spans[name] = range(len(columns), len(columns) + width_of(part))
         own = working.take(columns_of(part))
         columns.extend(own)
@@ -79,7 +83,7 @@ def _products(columns: list[Floats], factors: Ints, rows: slice) -> Floats:
 
 def _sparse_gains(working: WorkingModel, pairs: list[Pair]) -> Gains:
     """A narrower block is filled up with empty columns, which add nothing."""
-    entries = {name: _entries(working, part) for name, part in {p.name: p for pair in pairs for p in pair}.items()}
+    entries = {name: _entries(working, part) for name, part in _parts_in(pairs).items()}
 
     def cells(rows: slice) -> tuple[Ints, Floats]:
         columns, values = [], []

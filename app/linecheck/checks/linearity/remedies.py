@@ -133,7 +133,7 @@ def _freed_offsets(formula: Formula) -> Iterator[Step]:
 
 def _log_of_amount(context: Context, finding: LackOfFit | None) -> Iterator[Step]:
     axis = finding.parts[0] if finding and finding.kind == "curve" else None
-    if isinstance(axis, Predictor) and scales.suits_log_scale(context, scales.unscaled(context, axis)):
+    if isinstance(axis, Predictor) and scales.suits_log_scale(context, axis):
         yield from (step for step in scales.of_predictor(context, axis) if step.cost == Cost.LOG)
 
 
