@@ -14,6 +14,7 @@ from linecheck.models.protocol import Capability
 from linecheck.models.working import WorkingModel
 from linecheck.prose import listing
 from linecheck.schemas.checks import Skipped, TestResult
+from linecheck.stats.groups import SortedGroups
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import CannotRun, Outcome
 
@@ -41,6 +42,11 @@ class ModelAsGiven:
         if fitted.high - fitted.low <= 1e-10 * model.working.unit + 1e-14 * abs(fitted.low):
             raise CannotRun("the fitted values are all the same")
         return fitted
+
+    @cached_property
+    def by_group(self) -> list[SortedGroups]:
+        """The residuals within each of the context's groupings."""
+        return [grouping.partition.sorted(self.working.residuals) for grouping in self.context.groupings]
 
     @cached_property
     def basis(self) -> Floats:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta, timezone
 import numpy as np
 
 from linecheck.arrays import Bools, Floats, Ints
+from linecheck.data.repeats import places_among
+from linecheck.memo import cached_property
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECONDS_A_DAY, MINUTES_A_DAY = 86_400_000, 1440
@@ -55,8 +57,8 @@ class Numeric:
 
     def as_category(self) -> "Category":
         present, values = ~self.missing(), self.local
-        distinct = np.unique(values[present])
-        codes = np.where(present, np.searchsorted(distinct, values), -1)
+        distinct, codes = np.unique(values[present]), np.full(len(values), -1)
+        codes[present] = places_among(distinct, values[present])
         if not self.is_date and (digits := as_digits(distinct)) is not None:
             for i in np.flatnonzero(distinct % 1e5 == 0).tolist():
                 digits[i] = number_text(distinct.item(i))  # R writes 100000 as 1e+05.
@@ -88,12 +90,13 @@ class Category:
     def as_category(self) -> "Category":
         return self
 
+    @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
 
     def compact(self) -> "Category":
         """Without the levels that no row has."""
-        used = self.sizes() > 0
+        used = self.sizes > 0
         if used.all():
             return self
         renumbered = np.append(np.cumsum(used) - 1, -1)

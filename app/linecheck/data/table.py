@@ -9,7 +9,7 @@ import numpy as np
 from linecheck.arrays import NO_ROWS, Ints
 from linecheck.codes import NoteCode
 from linecheck.data.cells import Cells, cell_text
-from linecheck.data.column import Category, Column, Numeric, date_text, whole_numbers_as_names
+from linecheck.data.column import Category, Column, Numeric, as_digits, date_text, whole_numbers_as_names
 from linecheck.data.content import CellSource, Coded, Content, Typed, WrittenNumbers
 from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.number_dates import declared_dates, undeclared_date_notes
@@ -110,6 +110,9 @@ class Table:
     def texts(self, name: str, rows: Ints) -> list[str]:
         """A few cells as written, without typing the whole column."""
         cells = self._cells(name)
+        column = cells.column if isinstance(cells, Typed) else None
+        if isinstance(column, Numeric) and not column.is_date and (digits := as_digits(column.values[rows])):
+            return digits
         chosen = (
             cells_of(cells.column.take(rows)) if isinstance(cells, Typed) else [cells.cells[i] for i in rows.tolist()]
         )

@@ -21,7 +21,7 @@ def _may_have_structure(context: Context) -> bool:
 
 
 def variance_by_level(context: Context, grouping: Grouping) -> Iterator[Step]:
-    sizes = grouping.category.sizes()
+    sizes = grouping.category.sizes
     if not _may_have_structure(context) or context.frame.spec.variance_by is not None:
         return
     match grouping.node:

@@ -1,18 +1,25 @@
 """The numbers and categories that residuals are laid out against."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Category, Numeric
+from linecheck.data.repeats import Repeats, searched
 from linecheck.formula.syntax import Node
 from linecheck.memo import cached_property
-from linecheck.stats.groups import sorted_quantiles
+from linecheck.stats.groups import Partition, sorted_quantiles
 
 # A number with at most this many values, and this many rows for each, is also treated as a grouping.
 FEW_VALUES, ROWS_PER_VALUE = 8, 5
 BINS = 200
+
+Element = TypeVar("Element", bound=np.generic)
 
 
 class Predictor:
@@ -23,8 +30,21 @@ class Predictor:
         self.ordered = ordered = column.values.copy()
         ordered.sort()
         self.low, *self.quartiles, self.high = sorted_quantiles(ordered, (0, 0.25, 0.5, 0.75, 1))
-        self.distinct = 1 + int(np.count_nonzero(ordered[1:] - ordered[:-1] > 1e-9 * (self.high - self.low)))
+        self.tie = 1e-9 * (self.high - self.low)
+        """Values this close differ only by rounding."""
+        self._is_step = ordered[1:] - ordered[:-1] > self.tie
+        self.distinct = 1 + int(np.count_nonzero(self._is_step))
         self.has_few_values = 2 <= self.distinct <= min(FEW_VALUES, len(ordered) // ROWS_PER_VALUE)
+
+    @cached_property
+    def tops(self) -> Floats:
+        """The distinct values in rising order: of those that tie, the largest."""
+        return self.ordered[np.append(self._is_step, True)]
+
+    @cached_property
+    def partition(self) -> Partition:
+        """The rows that have each of them."""
+        return Partition.of(self.mapped(self.tops.searchsorted))
 
     def quantiles(self, *shares: float) -> list[float]:
         return sorted_quantiles(self.ordered, shares)
@@ -47,17 +67,27 @@ class Predictor:
         return -self.spread if median - self.low > (self.high - median) * (1 + 1e-9) else self.spread
 
     @cached_property
+    def repeats(self) -> Repeats | None:
+        return Repeats.in_column(self.column.values, self.ordered)
+
+    def mapped(self, function: Callable[[Floats], NDArray[Element]]) -> NDArray[Element]:
+        """Returns a function of the value for every row, along the last axis."""
+        if self.repeats is None:
+            return function(self.column.values)
+        return function(self.repeats.values).take(self.repeats.codes, axis=-1)
+
+    @cached_property
     def bins(self) -> Ints:
         """Each row's place among about `BINS` runs of equally many rows."""
-        edges, bins = self.ordered[:: max(len(self.ordered) // BINS, 1)], np.empty(len(self.ordered), np.intp)
-        # A search for values that come in order is so much faster that it pays for the sort.
-        bins[self.column.values.argsort()] = edges.searchsorted(self.ordered)
-        return bins
+        return self.mapped(partial(searched, self.ordered[:: max(len(self.ordered) // BINS, 1)] + self.tie))
 
     @cached_property
     def scores(self) -> Floats:
+        return self.scores_at(self.column.values)
+
+    def scores_at(self, values: Floats) -> Floats:
         """Robust z-scores, with the longer tail positive."""
-        return (self.column.values - self.quartiles[1]) / self.unit
+        return (values - self.quartiles[1]) / self.unit
 
 
 @dataclass(frozen=True)
@@ -65,3 +95,7 @@ class Grouping:
     name: str
     node: Node
     category: Category
+
+    @cached_property
+    def partition(self) -> Partition:
+        return Partition.of(self.category.codes)

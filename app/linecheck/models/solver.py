@@ -168,7 +168,7 @@ class Solver(ABC):
         limits = [self.df, *(whitener.df_along(self.take(values)) for whitener in self.whiteners)]
         if (clusters := self.frame.clusters) is not None:
             centred = values - values.mean()
-            between = np.sum(np.bincount(clusters.codes, centred) ** 2 / clusters.sizes())
+            between = np.sum(np.bincount(clusters.codes, centred) ** 2 / clusters.sizes)
             limits += [len(clusters.levels) - 2] if between > ALL_BETWEEN * (centred @ centred) else []
         return min(limits)
 
@@ -189,6 +189,11 @@ class Solver(ABC):
             return columns, self.weighted(values, rows)
 
         return added.cell_gains(self.basis, self.residuals, weighted_on, shape)
+
+    def value_gains(self, blocks: list[tuple[Ints, Floats]]) -> added.Gains:
+        """The same for columns given at each of some codes, which are for the frame's rows. It must not mix rows."""
+        taken = [(self.take(codes), columns) for codes, columns in blocks]
+        return added.value_gains(self.basis, self.residuals, self.root_weights, taken)
 
     def columns_test(self, columns: Floats) -> Outcome:
         """Returns the F test of adding these columns, shape (k, n)."""

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats, Ints
 from linecheck.data.column import Numeric
+from linecheck.memo import cached_property
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.predictors import Grouping, Predictor
 from linecheck.plots import layers
@@ -31,19 +33,18 @@ class _Bins:
 
     @classmethod
     def along(cls, axis: Predictor, count: int, working: GlmWorking) -> "_Bins":
-        tie = 1e-9 * (axis.high - axis.low)
-        if axis.distinct <= count:
-            edges = axis.ordered[:-1][np.diff(axis.ordered) > tie]
-        else:
-            edges = np.unique(axis.ordered[np.arange(1, count) * working.n // count - 1])
-        # With so few edges, a pass for each is several times faster than a binary search for each row.
-        codes = np.zeros(working.n, np.int16)
-        for edge in edges + tie:
-            codes += axis.column.values > edge
-        return cls((np.cumsum(np.bincount(codes) > 0) - 1)[codes], working.point.problem.weights)
+        tops = axis.tops if axis.distinct <= count else axis.ordered[np.arange(1, count) * working.n // count - 1]
+        # An edge has a row on each side, so that no bin is empty.
+        below = np.unique(axis.ordered.searchsorted(tops + axis.tie, "right"))
+        edges = axis.ordered[below[below < working.n] - 1]
+        return cls(axis.mapped(partial(_edges_below, edges)), working.point.problem.weights)
+
+    @cached_property
+    def totals(self) -> Floats:
+        return np.bincount(self.codes, self.weights).astype(float, copy=False)
 
     def means(self, values: Floats) -> Floats:
-        return np.bincount(self.codes, self.weights * values) / np.bincount(self.codes, self.weights)
+        return np.bincount(self.codes, self.weights * values) / self.totals
 
     def margins(self, working: GlmWorking, confidence: float) -> Floats:
         """How far chance lets each bin's mean response lie from its fitted one, with any overdispersion."""
@@ -53,7 +54,15 @@ class _Bins:
         if working.frame.weights.are_sampling:
             variances = variances * self.weights / working.outcomes.trials
         sums = np.bincount(self.codes, self.weights**2 * variances)
-        return special.ndtri((1 + confidence) / 2) * np.sqrt(sums) / np.bincount(self.codes, self.weights)
+        return special.ndtri((1 + confidence) / 2) * np.sqrt(sums) / self.totals
+
+
+def _edges_below(edges: Floats, values: Floats) -> Ints:
+    """With so few edges, a pass for each is several times faster than a binary search for each row."""
+    counts = np.zeros(len(values), np.min_scalar_type(len(edges)))
+    for edge in edges.tolist():
+        counts += (values > edge).view(np.uint8)
+    return counts.astype(np.intp)
 
 
 def _fitted(canvas: Canvas, working: GlmWorking) -> Predictor:
@@ -69,11 +78,11 @@ def with_shares(canvas: Canvas, variable: Predictor | Grouping, drawn: list[Laye
         bins = _Bins.along(variable, max(min(CALIBRATION_BINS, working.n // 5), 2), working)
         places = layers.coordinates(variable, bins.means(variable.column.values))
     else:
-        levels, codes = np.unique(variable.category.codes, return_inverse=True)
-        bins, places = _Bins(codes, working.point.problem.weights), np.arange(len(levels), dtype=float)
-        if len(levels) > MOST_BOXES:
+        category = variable.category.with_missing_level().compact()
+        bins, places = _Bins(category.codes, working.point.problem.weights), np.arange(float(len(category.levels)))
+        if len(places) > MOST_BOXES:
             return drawn
-    shares, rows = bins.means(working.observed), np.bincount(bins.codes, bins.weights)
+    shares, rows = bins.means(working.observed), bins.totals
     # Jeffreys's interval, which keeps some width where a group has no yes or no no.
     tails = (1 + np.array([[-1], [1]]) * canvas.context.options.confidence) / 2
     low, high = special.betaincinv(shares * rows + 0.5, (1 - shares) * rows + 0.5, tails)

@@ -23,7 +23,7 @@ from linecheck.schemas.base import Action, CheckName, Note
 from linecheck.schemas.plots import Axis, Layer, Legend, Line, Plot, Points
 from linecheck.schemas.requests import Options
 from linecheck.stats.deletion import largest
-from linecheck.stats.groups import SortedGroups
+from linecheck.stats.groups import Partition, SortedGroups
 
 MOST_VARIABLES = 4
 MOST_BOXES = 30
@@ -92,8 +92,9 @@ class RowCanvas(ABC):
         few, (extremes, ends) = max(int(most * EXTREMES_SHARE), 1), self.kept_in_sight()
         wanted = [self.emphasis.flagged, *(largest(values, few) for values in extremes)]
         wanted += [np.array([values.argmin(), values.argmax()]) for values in ends]
-        wanted.append(np.random.default_rng(self.options.seed).choice(frame.n, most, replace=False))
-        chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist()))[:most])
+        chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist())))
+        drawn = np.random.default_rng(self.options.seed).choice(frame.n, most, replace=False)
+        chosen = np.append(chosen, drawn[np.isin(drawn, chosen, invert=True, kind="table")])[:most]
         return frame.selection.without_repeats(chosen[np.argsort(frame.rows[chosen])])
 
     @cached_property
@@ -188,20 +189,19 @@ class Canvas(RowCanvas):
         self, variable: Predictor | Grouping, y: Floats, name: str, smooth: bool = True, only: Bools | None = None
     ) -> tuple[Axis, list[Layer]]:
         """`y`, for every row, laid out along a number or by a category. With `only`, other rows are left out."""
-        only = np.ones(len(y), bool) if only is None else only
         if isinstance(variable, Grouping):
-            return self._by_group(variable.name, variable.category, y, name, only)
+            return self._by_group(variable, y, name, only)
         axis = layers.axis_along(variable)
         x = layers.coordinates(variable, variable.column.values[self.shown])
         by_name = self.context.factors[0].name if self.colouring else None
-        drawn: list[Layer] = [self.points(name, x, y[self.shown], only[self.shown], by=self.colouring, by_name=by_name)]
+        among_shown = None if only is None else only[self.shown]
+        drawn: list[Layer] = [self.points(name, x, y[self.shown], among_shown, by=self.colouring, by_name=by_name)]
         if variable.has_few_values:
-            ordered = variable.ordered
-            starts = ordered[np.append(True, np.diff(ordered) > 1e-9 * (ordered[-1] - ordered[0]))]
-            groups = SortedGroups.of(y[only], np.searchsorted(starts, variable.column.values[only], "right") - 1)
-            drawn.insert(0, layers.boxes(groups, layers.coordinates(variable, starts[groups.groups])))
+            places, by = layers.coordinates(variable, variable.tops), variable.partition
+            groups = by.sorted(y) if only is None else _sorted_among(y, by.codes, only)
+            drawn.insert(0, layers.boxes(groups, places[groups.partition.groups]))
             if axis.scale == "linear":
-                room = float(layers.coordinates(variable, np.diff(starts)).min()) / 2
+                room = float(np.diff(places).min()) / 2
                 axis.domain = (axis.domain[0] - room, axis.domain[1] + room)
         return axis, drawn + (list(self.smooth(variable, y)) if smooth else [])
 
@@ -210,21 +210,22 @@ class Canvas(RowCanvas):
             self._smoothers[predictor] = layers.smoother(predictor, self.emphasis.outlying)
         return self._smoothers[predictor](y)
 
-    def _by_group(self, label: str, category: Category, y: Floats, name: str, only: Bools) -> tuple[Axis, list[Layer]]:
-        category = category.with_missing_level().compact()
+    def _by_group(self, grouping: Grouping, y: Floats, name: str, only: Bools | None) -> tuple[Axis, list[Layer]]:
+        label, category = grouping.name, grouping.category.with_missing_level().compact()
         if (count := len(category.levels)) > MOST_BOXES:
-            by_mean = np.argsort(np.bincount(category.codes, y) / category.sizes(), kind="stable")
+            by_mean = np.argsort(np.bincount(category.codes, y) / category.sizes, kind="stable")
             chosen = by_mean[np.linspace(0, count - 1, MOST_BOXES).astype(np.intp)]
             category = category.recoded([category.levels[i] for i in chosen.tolist()])
             self.notes[f"boxes {label}"] = Note(
                 code="levels_left_out",
                 message=f"Plots by {shorten(label)} show {MOST_BOXES} of its {count:,} levels, from lowest to highest.",
             )
-        present, codes = only & (category.codes >= 0), category.codes[self.shown]
-        groups = SortedGroups.of(y[present], category.codes[present])
-        points = self.points(name, codes.astype(float), y[self.shown], only=present[self.shown])
+        present = (category.codes >= 0) if only is None else only & (category.codes >= 0)
+        is_whole = only is None and category is grouping.category
+        groups = grouping.partition.sorted(y) if is_whole else _sorted_among(y, category.codes, present)
+        points = self.points(name, category.codes[self.shown].astype(float), y[self.shown], present[self.shown])
         return layers.category_axis(label, list(category.levels)), [
-            layers.boxes(groups, groups.groups.astype(float)),
+            layers.boxes(groups, groups.partition.groups.astype(float)),
             points,
         ]
 
@@ -239,6 +240,10 @@ class Canvas(RowCanvas):
         """The coefficients to draw."""
         coefficients = self.model.coefficients
         return self.telling(range(coefficients.rank)[coefficients.slopes], coefficients.names.__getitem__)
+
+
+def _sorted_among(values: Floats, codes: Ints, only: Bools) -> SortedGroups:
+    return Partition.of(codes.compress(only)).sorted(values.compress(only))
 
 
 def left_out_note(option: str, names: list[str]) -> Note:

@@ -11,7 +11,7 @@ from linecheck.plots import layers
 from linecheck.plots.canvas import Canvas, Drawing, Judged
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.plots import Axis, Layer, Segments
-from linecheck.stats.groups import SortedGroups
+from linecheck.stats.groups import Partition
 
 MOST_LINES = 30
 
@@ -84,10 +84,10 @@ def _after(judged: Judged) -> str:
 
 def _line_in_each(codes: Ints, x: Floats, y: Floats) -> Segments:
     """Least squares within each group. Of many groups, it keeps some that span the range of their slopes."""
-    groups = SortedGroups.of(x, codes)
-    codes = np.searchsorted(groups.groups, codes)
-    x_mean, y_mean = (np.bincount(codes, values) / groups.sizes for values in (x, y))
-    ends, centred = np.array([groups.quantile(0), groups.quantile(1)]), x - x_mean[codes]
+    by = Partition.of(codes)
+    codes, grouped = by.groups.searchsorted(np.arange(by.groups[-1] + 1))[codes], x.take(by.rows)
+    x_mean, y_mean = (np.bincount(codes, values) / by.sizes for values in (x, y))
+    ends, centred = np.array([end.reduceat(grouped, by.starts) for end in (np.minimum, np.maximum)]), x - x_mean[codes]
     varying = np.flatnonzero(ends[1] > ends[0])
     slope = np.bincount(codes, centred * y)[varying] / np.bincount(codes, centred**2)[varying]
     chosen = np.argsort(slope)[np.linspace(0, len(slope) - 1, min(len(slope), MOST_LINES)).round().astype(np.intp)]
@@ -119,7 +119,7 @@ def _residuals(judged: Judged) -> Floats:
 def _drawing(canvas: Canvas, judged: Judged, values: Floats, subject: str, label: str) -> Drawing:
     variable, is_aside, average = judged.variable, np.isnan(values), float(np.nanmean(values))
     filled = np.where(is_aside, average, values)
-    x, drawn = canvas.against(variable, filled, "residuals", smooth=False, only=~is_aside)
+    x, drawn = canvas.against(variable, filled, "residuals", smooth=False, only=~is_aside if is_aside.any() else None)
     smooth = layers.smoother(variable, np.flatnonzero(is_aside))(filled) if isinstance(variable, Predictor) else []
     every: list[Layer] = [layers.level_line(x, [average], "average"), *drawn, *smooth]
     title = f"{subject} against {variable.name}{_after(judged)}"

@@ -9,7 +9,7 @@ from linecheck.arrays import NO_ROWS, Floats, Ints
 from linecheck.models.predictors import Predictor
 from linecheck.prose import shorten
 from linecheck.schemas.plots import Axis, Boxes, Line, Role, Segments
-from linecheck.stats.groups import SortedGroups
+from linecheck.stats.groups import SortedGroups, sorted_quantiles
 from linecheck.stats.smooth import Lowess
 
 MILLISECONDS_A_DAY = 86_400_000
@@ -81,18 +81,18 @@ def smoother(predictor: Predictor, ignored: Ints = NO_ROWS) -> Callable[[Floats]
 
 
 def boxes(groups: SortedGroups, x: Floats) -> Boxes:
-    q1, median, q3 = (groups.quantile(share) for share in (0.25, 0.5, 0.75))
-    floor, ceiling = (np.repeat(edge, groups.sizes) for edge in (q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1)))
+    q1, median, q3, low, high = np.array([_box(ordered) for ordered in groups]).T.copy()
     return Boxes(
-        role="data",
-        name="quartiles",
-        x=x,
-        low=np.minimum.reduceat(np.where(groups.values >= floor, groups.values, np.inf), groups.starts).clip(max=q1),
-        q1=q1,
-        median=median,
-        q3=q3,
-        high=np.maximum.reduceat(np.where(groups.values <= ceiling, groups.values, -np.inf), groups.starts).clip(
-            min=q3
-        ),
-        n=groups.sizes,
+        role="data", name="quartiles", x=x, low=low, q1=q1, median=median, q3=q3, high=high, n=groups.partition.sizes
     )
+
+
+def _box(ordered: Floats) -> list[float]:
+    """The quartiles, and the farthest values within one and a half times their range of them."""
+    q1, median, q3 = sorted_quantiles(ordered, (0.25, 0.5, 0.75))
+    reach = 1.5 * (q3 - q1)
+    low, high = (
+        ordered.item(ordered.searchsorted(q1 - reach)),
+        ordered.item(ordered.searchsorted(q3 + reach, "right") - 1),
+    )
+    return [q1, median, q3, min(low, q1), max(high, q3)]

@@ -48,7 +48,7 @@ def _subgroups(canvas: Canvas) -> Iterator[tuple[str, str, Bools]]:
         (grouping, code, level)
         for grouping in canvas.context.groupings
         if options.plot_variables is None or grouping.name in options.plot_variables
-        for code, (level, size) in enumerate(zip(grouping.category.levels, grouping.category.sizes(), strict=True))
+        for code, (level, size) in enumerate(zip(grouping.category.levels, grouping.category.sizes, strict=True))
         if size >= SMALLEST_GROUP and (options.plot_levels is None or level in options.plot_levels)
     ]
     ranked = sorted(range(len(found)), key=lambda i: canvas.emphasis.level_p.get((found[i][0].name, found[i][2]), 1.0))

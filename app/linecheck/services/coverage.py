@@ -121,7 +121,7 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
     check_limit(
         "max_design_cells", len(category.levels) * coefficients.rank**2, "design cells in all groups' fits", "/by"
     )
-    sizes, contrast, pooled = category.sizes(), coefficients.contrasts[j], float(coefficients.estimates[j])
+    sizes, contrast, pooled = category.sizes, coefficients.contrasts[j], float(coefficients.estimates[j])
     columns = np.ascontiguousarray(
         np.column_stack([working.basis, working.residuals * (working.unit * (not model.is_perfect))])
     )
@@ -169,7 +169,7 @@ def coverage(table: Table, request: CoverageRequest) -> Coverage:
 
 
 def _own_fits(model: FittedModel, category: Category, j: int) -> GroupFits:
-    coefficients, groups = model.coefficients, np.split(group_order(category.codes), np.cumsum(category.sizes())[:-1])
+    coefficients, groups = model.coefficients, np.split(group_order(category.codes), np.cumsum(category.sizes)[:-1])
     estimates, errors, df = np.array([_own_fit(model.frame.take(rows), coefficients.names[j]) for rows in groups]).T
     return GroupFits(estimates[None] - coefficients.estimates[j], errors[None], df[None])
 

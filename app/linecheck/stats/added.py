@@ -1,6 +1,6 @@
 """What adding columns to a fit would gain, without refitting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,6 +59,24 @@ def cell_gains(q: Floats, e: Floats, cells: Callable[[slice], tuple[Ints, Floats
 
     squares, products = summed_over(row_chunks(len(e), q.shape[1] + 2 * count), sums_on)
     return _gains_from(squares.reshape(count, width, 1) * np.eye(width), products)
+
+
+def value_gains(q: Floats, e: Floats, roots: Floats | None, blocks: Sequence[tuple[Ints, Floats]]) -> Gains:
+    """The same for blocks that depend on one variable each, from the sums over the rows that share each of its values.
+
+    A block is the rows' codes and its columns at each code, shape (columns, codes). `roots` weights the rows.
+    """
+
+    def sums_on(rows: slice) -> Sums:
+        fit = np.empty((len(e[rows]), q.shape[1] + 2))
+        fit[:, :-2], fit[:, -2], fit[:, -1] = q[rows], e[rows], 1.0 if roots is None else roots[rows]
+        weights, starts = fit[:, -1].copy(), np.arange(len(fit) + 1)
+        return [sparse.csc_array((weights, codes[rows], starts), (z.shape[1], len(fit))) @ fit for codes, z in blocks]
+
+    sums = summed_over(row_chunks(len(e), q.shape[1] + 2, max(z.shape[1] for _, z in blocks)), sums_on)
+    summed = [(z, own) for (_, z), own in zip(blocks, sums, strict=True)]
+    grams = np.array([z * own[:, -1] @ z.T for z, own in summed])
+    return _gains_from(grams, np.vstack([z @ own[:, :-1] for z, own in summed]))
 
 
 def _gains_from(gram: Floats, products: Floats) -> Gains:

@@ -1,11 +1,12 @@
 """Sums, sorting and quantiles within groups. `codes` are never negative here."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
 from linecheck.stats.outcome import Outcome, f_test
 
 # Groups this large are sorted one at a time, as sorting values is several times faster than finding their order.
@@ -40,43 +41,54 @@ def sorted_quantiles(ordered: Floats, shares: Iterable[float]) -> list[float]:
 
 
 @dataclass(frozen=True)
-class SortedGroups:
-    """Values sorted within each group that has any, one group after another."""
+class Partition:
+    """Rows by group, among the groups that have any. It serves to sort any number of columns within them."""
 
-    values: Floats
-    rows: Ints
-    """Group after group, but in no order within one."""
+    codes: Ints
     groups: Ints
     starts: Ints
     sizes: Ints
 
     @classmethod
-    def of(cls, values: Floats, codes: Ints) -> "SortedGroups":
+    def of(cls, codes: Ints) -> "Partition":
         sizes = np.bincount(codes)
         groups = np.flatnonzero(sizes)
-        ends = sizes[groups].cumsum()
-        starts = ends - sizes[groups]
-        if len(values) < LARGE_GROUP * len(groups):
-            rows = np.argsort(values)
-            ordered = values[rows := rows[group_order(codes[rows])]]
-        else:
-            ordered = values[rows := group_order(codes)]
-            for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-                ordered[start:end].sort()
-        return cls(ordered, rows, groups, starts, sizes[groups])
+        sizes = sizes[groups]
+        return cls(codes, groups, sizes.cumsum() - sizes, sizes)
 
-    def span(self, i: int) -> slice:
-        return slice(self.starts[i], self.starts[i] + self.sizes[i])
+    @cached_property
+    def rows(self) -> Ints:
+        """Group after group."""
+        return group_order(self.codes)
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        return list(map(slice, self.starts.tolist(), (self.starts + self.sizes).tolist()))
+
+    def sorted(self, values: Floats) -> "SortedGroups":
+        if len(values) < LARGE_GROUP * len(self.groups):
+            rows = np.argsort(values)
+            ordered = values[rows[group_order(self.codes[rows])]]
+        else:
+            ordered = values.take(self.rows)
+            for span in self.spans:
+                ordered[span].sort()
+        return SortedGroups(self, ordered)
+
+
+@dataclass(frozen=True)
+class SortedGroups:
+    partition: Partition
+    values: Floats
+    """Sorted within each group, one group after another."""
+
+    def __iter__(self) -> Iterator[Floats]:
+        return (self.values[span] for span in self.partition.spans)
 
     def quantile(self, share: float) -> Floats:
-        position = share * (self.sizes - 1)
-        low, high = (self.values[self.starts + edge(position).astype(np.intp)] for edge in (np.floor, np.ceil))
+        position, starts = share * (self.partition.sizes - 1), self.partition.starts
+        low, high = (self.values[starts + edge(position).astype(np.intp)] for edge in (np.floor, np.ceil))
         return low + position % 1 * (high - low)
-
-
-def one_way_anova(values: Floats, codes: Ints) -> Outcome:
-    centred = values - values.sum() / len(values)
-    return anova_of_sums(np.bincount(codes), np.bincount(codes, centred).astype(float), float(centred @ centred))
 
 
 def anova_of_sums(sizes: Ints, sums: Floats, squares: float) -> Outcome:

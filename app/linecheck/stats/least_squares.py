@@ -15,6 +15,8 @@ PIVOT_TOLERANCE = 1e-10
 REFINEMENT_CELLS = 1_000_000
 # Up to these condition numbers, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
 ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 6, 40
+# Up to these sizes BLAS multiplies by a square faster than by a triangle, and a copy costs no memory to speak of.
+NARROW_WIDTH, NARROW_CELLS = 32, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -110,12 +112,20 @@ def _cholesky_qr(columns: Floats, one_pass_up_to: float, may_overwrite: bool) ->
     r, failed = lapack.dpotrf(columns.T @ columns)
     if failed or (reciprocal_condition := lapack.dtrcon(r)[0]) < 1e-5:
         return None
-    q = linalg.blas.dtrmm(1.0, lapack.dtrtri(r)[0], columns, side=1, overwrite_b=may_overwrite)
+    q = _over(columns, r, may_overwrite)
     # LAPACK's estimate is quick, but too gloomy by up to the number of columns.
     if reciprocal_condition * one_pass_up_to < 1 and _condition(r) > one_pass_up_to:
         second = lapack.dpotrf(q.T @ q)[0]
-        q, r = linalg.blas.dtrmm(1.0, lapack.dtrtri(second)[0], q, side=1, overwrite_b=True), second @ r
+        q, r = _over(q, second, True), second @ r
     return q, r
+
+
+def _over(columns: Floats, r: Floats, may_overwrite: bool) -> Floats:
+    """Returns the columns times the inverse of an upper triangle."""
+    inverse = lapack.dtrtri(r)[0]
+    if len(r) <= NARROW_WIDTH and columns.size <= NARROW_CELLS:
+        return (inverse.T @ columns.T).T
+    return linalg.blas.dtrmm(1.0, inverse, columns, side=1, overwrite_b=may_overwrite)
 
 
 def _condition(r: Floats) -> float:

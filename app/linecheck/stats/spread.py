@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Bools, Floats, Ints
-from linecheck.stats.groups import SortedGroups, one_way_anova
+from linecheck.stats.groups import SortedGroups, anova_of_sums
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test, f_test, t_test
 
@@ -59,13 +59,14 @@ def variance_ratio(e: Floats, is_low: Bools) -> Outcome:
     return Outcome(ratio, float(2 * min(special.fdtr(*df, ratio), special.fdtrc(*df, ratio))), df)
 
 
-def levene(e: Floats, codes: Ints) -> Outcome:
+def levene(residuals: SortedGroups) -> Outcome:
     """Brown and Forsythe's version, about the medians."""
-    groups = SortedGroups.of(e, codes)
-    if len(groups.sizes) < 2 or groups.sizes.max() < 3:
+    sizes = residuals.partition.sizes
+    if len(sizes) < 2 or sizes.max() < 3:
         raise CannotRun("it needs two groups, one with at least 3 rows")
-    distances = np.abs(groups.values - np.repeat(groups.quantile(0.5), groups.sizes))
-    return one_way_anova(distances, codes[groups.rows])
+    distances = np.abs(residuals.values - np.repeat(residuals.quantile(0.5), sizes))
+    distances -= distances.sum() / len(distances)
+    return anova_of_sums(sizes, np.add.reduceat(distances, residuals.partition.starts), float(distances @ distances))
 
 
 def goldfeld_quandt(q: Floats, e: Floats, order: Ints) -> Outcome:

@@ -135,7 +135,7 @@ def cut_at(along: Predictor, column: Numeric, cuts: Ints, fewest: int = FEWEST_R
 
 def _by_level(title: str, category: Category) -> Bins:
     category = category.with_missing_level().compact()
-    sizes = category.sizes()
+    sizes = category.sizes
     commonest = np.argsort(-sizes, kind="stable")[:MOST_LEVELS]
     kept = np.sort(commonest[sizes[commonest] >= FEWEST_ROWS])
     if len(kept) >= len(sizes) - 1:

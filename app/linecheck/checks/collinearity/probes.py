@@ -72,7 +72,7 @@ def _overlaps(frame: ModelFrame, coefficients: Coefficients) -> list[Overlap]:
         overlaps = [np.linalg.norm(own.T @ np.linalg.qr(r_inverse[other].T)[0], 2) for other in sets]
         return variables[sources[max((j for j in range(len(sets)) if j != i), key=overlaps.__getitem__)]]
 
-    worst_first = sorted(range(len(sources)), key=lambda i: -vifs[i])
+    worst_first = sorted(range(len(sources)), key=lambda i: -float(f"{vifs[i]:.9g}"))  # Rounding must break no tie.
     return [
         Overlap(
             key=(sources[i],),

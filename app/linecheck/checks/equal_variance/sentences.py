@@ -82,7 +82,7 @@ def _by_group(finding: UnequalSpread, spread: SpreadByGroup) -> tuple[str, int]:
     assert finding.group_sds is not None
     # A group that is fitted exactly is left with rounding error, which is no spread to quote.
     category, sds = spread.grouping.category, finding.group_sds * (finding.group_sds > 1e-9 * finding.group_sds.max())
-    sizes, most, least = category.sizes(), int(spread.by_level.argmax()), int(spread.by_level.argmin())
+    sizes, most, least = category.sizes, int(spread.by_level.argmax()), int(spread.by_level.argmin())
     ends = [f"{number(sds[i], 2)} for {quote(category.levels[i])} ({count(sizes[i], 'row')})" for i in (most, least)]
     seen = f"Spread differs by {name(spread.grouping.name)}: the residual SD is {ends[0]} and {ends[1]}"
     if not 0.85 * sds[most] < spread.ratio * sds[least] < 1.15 * sds[most]:

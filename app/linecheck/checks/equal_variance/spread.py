@@ -61,7 +61,7 @@ class SpreadAlong:
     @cached_property
     def relative(self) -> Floats:
         """For every row of the fit."""
-        return self.at(self.axis.column.values)
+        return self.axis.mapped(self.at)
 
     @cached_property
     def ends(self) -> tuple[float, float]:

@@ -13,21 +13,20 @@ from linecheck.stats.outcome import Outcome
 def _variance_ratio(given: ModelAsGiven) -> Outcome:
     residuals, fitted, split = given.working.residuals, given.fitted, given.context.options.variance_split
     values, split = fitted.column.values, fitted.quartiles[1] if split is None else split
-    rounding = 1e-9 * (fitted.high - fitted.low)
-    is_low = values < split - rounding if fitted.low < split - rounding else values <= split + rounding
+    is_low = values < split - fitted.tie if fitted.low < split - fitted.tie else values <= split + fitted.tie
     return spread.variance_ratio(residuals, is_low)
 
 
 def _goldfeld_quandt(given: ModelAsGiven) -> Outcome:
     working, fitted = given.working, given.fitted
     order = np.argsort(fitted.column.values)
-    ties = np.append(0, np.cumsum(np.diff(fitted.ordered) > 1e-9 * (fitted.high - fitted.low)))
+    ties = np.append(0, np.cumsum(np.diff(fitted.ordered) > fitted.tie))
     return spread.goldfeld_quandt(given.basis, working.residuals, order[np.lexsort((order, ties))])
 
 
 def _levene(given: ModelAsGiven) -> Iterator[Variant]:
-    for grouping in given.context.groupings:
-        yield grouping.name, None, partial(spread.levene, given.working.residuals, grouping.category.codes)
+    for grouping, residuals in zip(given.context.groupings, given.by_group, strict=True):
+        yield grouping.name, None, partial(spread.levene, residuals)
 
 
 # fmt: off

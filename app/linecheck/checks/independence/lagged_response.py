@@ -39,7 +39,7 @@ def lagged_response(context: Context) -> list[Finding]:
         )
     ):
         return []
-    estimate, lengths = float(coefficients.estimates[own[0]]), frame.units.sizes()
+    estimate, lengths = float(coefficients.estimates[own[0]]), frame.units.sizes
     error, bias = float(model.classical.standard_errors(coefficients.contrasts[own])[0]), 0.0
     # The bias depends on the true coefficient, which is the estimate plus the bias.
     for _ in range(ROUNDS):

@@ -56,7 +56,7 @@ def _identifiers(context: Context) -> Iterator[tuple[str, Column, Category]]:
 
 def _is_humped(groups: Category) -> bool:
     """Whether some stretch of the values is much commoner than another, as it is of a measurement."""
-    sizes = [part.mean() for part in np.array_split(groups.sizes(), 5)]
+    sizes = [part.mean() for part in np.array_split(groups.sizes, 5)]
     return bool(max(sizes) > HUMP * min(sizes))
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Probe
 from linecheck.checks.linearity.findings import MISSED_CURVE, Kind, LackOfFit, Part
-from linecheck.checks.linearity.products import blocks_at_once, columns_of, crossed, product_gains, width_of
+from linecheck.checks.linearity.products import columns_of, crossed, product_gains, width_of
+from linecheck.checks.linearity.splines import Splines
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
@@ -29,7 +30,6 @@ NEARLY_AS_LARGE = 0.7
 MOST_FINDINGS = 4
 # No refit makes an alarm of a finding that has less than this share of the size that matters.
 SLIGHT_SHARE = 0.7
-TIED = 1e-6
 # Pairs grow as the square of the variables, so only so many are crossed.
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
@@ -132,36 +132,28 @@ def _test(working: WorkingModel, gain: float, added: int, df: float) -> Outcome:
 
 def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> Iterator[_Tried]:
     knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
-    has_constant = context.model.spans_constant
-    width = 3 + knot_count + (not has_constant)
-    step = blocks_at_once(working, width)
-    for batch in (axes[start : start + step] for start in range(0, len(axes), step)):
-        knots = np.array([_knots(axis, knot_count) for axis in batch])
-        scores = [working.take(axis.scores) for axis in batch]
-        gains = working.solver.gains(partial(_splines, scores, knots, has_constant), (len(batch), width))
-        for i, (axis, signed, is_new) in enumerate(
-            zip(batch, gains.scores.tolist(), gains.is_new.tolist(), strict=True)
-        ):
-            df = working.solver.df_along(axis.scores)
-            new = [j for j in range(width) if is_new[j]][: max(int(df) // 2, 1)]
-            if not new or df < 2:
-                continue
-            depths = sorted({1, min(2, len(new)), len(new)})
-            gained = {depth: sum(signed[j] ** 2 for j in new[:depth]) for depth in depths}
-            tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
-            shares = DEPTH_SHARES if len(new) > 1 else [1]
-            p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
-            depth = _depth_to_report(working, gained, tests, p_values, context.options.alpha)
-            square = signed[2 - has_constant]
-            yield _Tried(
-                Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
-                min(p_values.values()),
-                working.size_of(tests[depth]),
-                "curve",
-                (axis,),
-                partial(_spline_columns, axis, knots[i], has_constant, new[:depth]),
-                int(math.copysign(1, square)) if square**2 > 0.6 * gained[depth] else 0,
-            )
+    splines = Splines(knot_count, context.model.spans_constant)
+    for axis, (signed, is_new) in zip(axes, splines.gains(working, axes), strict=True):
+        df = working.solver.df_along(axis.scores)
+        new = [j for j in range(splines.width) if is_new[j]][: max(int(df) // 2, 1)]
+        if not new or df < 2:
+            continue
+        depths = sorted({1, min(2, len(new)), len(new)})
+        gained = {depth: sum(signed[j] ** 2 for j in new[:depth]) for depth in depths}
+        tests = {depth: _test(working, gain, depth, df) for depth, gain in gained.items()}
+        shares = DEPTH_SHARES if len(new) > 1 else [1]
+        p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
+        depth = _depth_to_report(working, gained, tests, p_values, context.options.alpha)
+        square = signed[splines.square]
+        yield _Tried(
+            Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
+            min(p_values.values()),
+            working.size_of(tests[depth]),
+            "curve",
+            (axis,),
+            partial(splines.columns, axis, new[:depth]),
+            int(math.copysign(1, square)) if square**2 > 0.6 * gained[depth] else 0,
+        )
 
 
 def _depth_to_report(
@@ -177,34 +169,6 @@ def _depth_to_report(
         return depth
     # An alarm must name a curve that the evidence shows, and not a square where only the spline sees a wiggle.
     return min((depth for depth, p in p_values.items() if p <= max(best, alpha * CLEAR_SHARE)), key=schwarz)
-
-
-def _knots(axis: Predictor, count: int) -> list[float]:
-    """At even quantiles, on the scale of `axis.scores`."""
-    return [
-        (at - axis.quartiles[1]) / axis.unit for at in axis.quantiles(*((k + 1) / (count + 1) for k in range(count)))
-    ]
-
-
-def _splines(scores: list[Floats], knots: Floats, has_constant: bool, rows: slice) -> Floats:
-    """Cubic splines, simplest columns first. The pieces point away from the long tail, which would swamp them."""
-    x = np.array([values[rows] for values in scores])
-    first = int(not has_constant)
-    basis = np.empty((len(x), first + 3 + knots.shape[1], x.shape[1]))
-    basis[:, :first] = 1
-    basis[:, first] = x
-    np.multiply(x, x, out=basis[:, first + 1])
-    np.multiply(x, basis[:, first + 1], out=basis[:, first + 2])
-    # Rows tied at a knot differ by rounding, which must not pass for a shape of its own.
-    pieces = (knots[:, :, None] - TIED) - x[:, None]
-    pieces.clip(0, np.inf, out=pieces)
-    np.multiply(pieces * pieces, pieces, out=basis[:, first + 3 :])
-    return basis
-
-
-def _spline_columns(axis: Predictor, knots: Floats, has_constant: bool, wanted: list[int]) -> Floats:
-    needed = max(max(wanted) - 2 - (not has_constant), 0)
-    return _splines([axis.scores], knots[None, :needed], has_constant, slice(None))[0, wanted]
 
 
 def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:

@@ -9,12 +9,13 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Finding, Probe, Threshold
 from linecheck.checks.phrases import kind_of_response
+from linecheck.memo import cached_property
 from linecheck.models.context import Context
 from linecheck.models.frame import ModelFrame
 from linecheck.models.working import WorkingModel
 from linecheck.stats import normal
-from linecheck.stats.groups import SortedGroups
-from linecheck.stats.outcome import CannotRun, Outcome
+from linecheck.stats.groups import Partition
+from linecheck.stats.outcome import CannotRun
 
 # How far the Q-Q plot lies from its line, in residual SDs.
 QUANTILE_GAP = Threshold("quantile_gap", 0.15, 0.25)
@@ -62,67 +63,82 @@ class LumpyResponse(Finding):
         return kind_of_response(frame)
 
 
+@dataclass(frozen=True)
+class _Sample:
+    standardized: Floats
+    """To test."""
+    residuals: Floats
+    """To describe."""
+    variables: tuple[str, ...] = ()
+    level: str | None = None
+
+    @cached_property
+    def ordered(self) -> Floats:
+        return np.sort(self.standardized)
+
+    @cached_property
+    def probe(self) -> Probe:
+        is_small = len(self.standardized) <= normal.SHAPIRO_MAX_ROWS
+        outcome = normal.shapiro_wilk(self.ordered) if is_small else normal.jarque_bera(self.standardized)
+        return Probe("shape", METHOD, outcome, self.variables, self.level)
+
+    @property
+    def can_be_probed(self) -> bool:
+        try:
+            # Unequal leverages can make standardized values differ where the residuals do not.
+            return self.residuals.max() - self.residuals.min() >= 1e-8 and bool(self.probe)
+        except CannotRun:
+            return False
+
+
 def examine(context: Context, working: WorkingModel) -> Evidence:
     if working.is_only_rounding:
         return Evidence(
             obstacle="The residuals are no larger than the rounding of the response, so their shape is the rounding's."
         )
-    tried = []
-    for variable, level, ordered, residuals in _samples(context, working):
-        if residuals.max() - residuals.min() < 1e-8:
-            continue  # Unequal leverages can still make their standardized values differ.
-        try:
-            tried.append(
-                (Probe("shape", METHOD, _test(ordered), (variable,) if variable else (), level), ordered, residuals)
-            )
-        except CannotRun:
-            continue
-    if not tried or tried[0][0].variables:
+    tried = [sample for sample in _samples(context, working) if sample.can_be_probed]
+    if not tried or tried[0].variables:
         return Evidence(obstacle="The residuals are all the same.")
-    pooled, groups = tried[0], sorted(tried[1:], key=lambda item: item[0].outcome.p)
-    findings = [_measure(*pooled, POOLED_SHARE if groups else 1)]
+    pooled, groups = tried[0], sorted(tried[1:], key=lambda sample: sample.probe.outcome.p)
+    findings = [_measure(pooled, POOLED_SHARE if groups else 1)]
     findings += [
-        _measure(probe, ordered, residuals, (1 - POOLED_SHARE) / len(groups))
-        for probe, ordered, residuals in groups[:3]
-        if probe.outcome.p * len(groups) < context.options.alpha
+        _measure(sample, (1 - POOLED_SHARE) / len(groups))
+        for sample in groups[:3]
+        if sample.probe.outcome.p * len(groups) < context.options.alpha
     ]
     kind = context.frame.response_kind
     if working.is_lumpy:
         sizes = {SHARE_AT_A_BOUND: kind.pile.share if kind.pile else 1.0}
         findings.insert(0, LumpyResponse(key=("lumpy",), p=0.0, sizes=sizes))
-    return Evidence([probe for probe, *_ in [pooled, *groups]], findings)
+    return Evidence([sample.probe for sample in [pooled, *groups]], findings)
 
 
 def shape_of(values: Floats, share: float) -> tuple[Probe, Finding]:
     """Probes values that should be normal, and that no fit has touched."""
-    ordered = np.sort(values)
-    probe = Probe("shape", METHOD, _test(ordered))
-    return probe, _measure(probe, ordered, values, share)
+    sample = _Sample(values, values)
+    return sample.probe, _measure(sample, share)
 
 
-def _samples(context: Context, working: WorkingModel) -> Iterator[tuple[str | None, str | None, Floats, Floats]]:
-    """Each with its sorted standardized residuals, to test, and its plain ones, to describe."""
+def _samples(context: Context, working: WorkingModel) -> Iterator[_Sample]:
+    """All the rows, and then each subgroup."""
     rows = slice(None) if (is_distinct := working.solver.levels.is_distinct).all() else is_distinct
     standardized, residuals = working.solver.standardized[rows], working.residuals[rows]
-    yield None, None, np.sort(standardized), residuals
+    yield _Sample(standardized, residuals)
     for grouping in context.groupings:
-        groups = SortedGroups.of(standardized, working.take(grouping.category.codes)[rows])
-        for i in np.flatnonzero((groups.sizes >= SMALLEST_GROUP) & (groups.sizes < len(residuals))).tolist():
-            level, span = grouping.category.levels[groups.groups[i]], groups.span(i)
-            yield grouping.name, level, groups.values[span], residuals[groups.rows[span]]
+        has_every_row = len(residuals) == context.frame.n
+        by = grouping.partition if has_every_row else Partition.of(working.take(grouping.category.codes)[rows])
+        for i in np.flatnonzero((by.sizes >= SMALLEST_GROUP) & (by.sizes < len(residuals))).tolist():
+            own, level = by.rows[by.spans[i]], grouping.category.levels[by.groups[i]]
+            yield _Sample(standardized.take(own), residuals.take(own), (grouping.name,), level)
 
 
-def _test(ordered: Floats) -> Outcome:
-    return normal.shapiro_wilk(ordered) if len(ordered) <= normal.SHAPIRO_MAX_ROWS else normal.jarque_bera(ordered)
-
-
-def _measure(probe: Probe, ordered: Floats, residuals: Floats, share: float) -> Finding:
-    skewness, kurtosis = normal.skewness_and_kurtosis(residuals)
+def _measure(sample: _Sample, share: float) -> Finding:
+    probe, (skewness, kurtosis) = sample.probe, normal.skewness_and_kurtosis(sample.residuals)
     is_flat = kurtosis < 0 and skewness**2 < -kurtosis / 3
     return NonNormality(
         key=("shape", probe.label, probe.level),
         p=min(probe.outcome.p / (share * (FLAT_WEIGHT if is_flat else LONG_TAIL_WEIGHT)), 1.0),
-        sizes={QUANTILE_GAP: normal.quantile_gap(ordered)},
+        sizes={QUANTILE_GAP: normal.quantile_gap(sample.ordered)},
         variable=probe.label,
         level=probe.level,
         skewness=skewness,

@@ -6,7 +6,6 @@ from functools import partial
 from linecheck.arrays import Floats
 from linecheck.checks.textbook import ModelAsGiven, TextbookTest, Variant
 from linecheck.stats import normal
-from linecheck.stats.groups import SortedGroups
 
 
 def _ordered(given: ModelAsGiven) -> Floats:
@@ -15,11 +14,9 @@ def _ordered(given: ModelAsGiven) -> Floats:
 
 def _shapiro_wilk(given: ModelAsGiven) -> Iterator[Variant]:
     yield None, None, partial(normal.shapiro_wilk, _ordered(given))
-    for grouping in given.context.groupings:
-        groups = SortedGroups.of(given.working.residuals, grouping.category.codes)
-        for i, code in enumerate(groups.groups.tolist()):
-            test = partial(normal.shapiro_wilk, groups.values[groups.span(i)])
-            yield grouping.name, grouping.category.levels[code], test
+    for grouping, residuals in zip(given.context.groupings, given.by_group, strict=True):
+        for code, ordered in zip(grouping.partition.groups.tolist(), residuals, strict=True):
+            yield grouping.name, grouping.category.levels[code], partial(normal.shapiro_wilk, ordered)
 
 
 TESTS = (

@@ -51,4 +51,4 @@ def absorbed_columns(frame: ModelFrame, coefficients: Coefficients) -> dict[tupl
 
 
 def _singletons(groups: Groups) -> int:
-    return int(np.count_nonzero(groups.sizes() == 1))
+    return int(np.count_nonzero(groups.sizes == 1))

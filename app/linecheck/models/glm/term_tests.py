@@ -1,7 +1,6 @@
 """The deviance of a GLM with some coefficients held at zero, which likelihood-ratio tests need."""
 
 import numpy as np
-from scipy import linalg
 
 from linecheck.arrays import Floats
 from linecheck.models.glm.working import GlmWorking
@@ -15,13 +14,11 @@ def deviance_without(working: GlmWorking, held: Floats, projections: Floats) -> 
     """`held` has a row for each coefficient to hold at zero: its contrast in the working model's basis."""
     if not working.is_penalised and not len(held):
         return working.point.deviance
-    axes = linalg.qr(held.T)[0] if len(held) else np.eye(working.width)
     if working.unbounded is None and not working.is_penalised:
-        shortcut = _with_weights_held(working, axes[:, : len(held)], projections)
+        shortcut = _with_weights_held(working, np.linalg.qr(held.T).Q, projections)
         if shortcut is not None:
             return shortcut
-    if len(held):
-        axes = linalg.qr((held @ working.columns_in_basis).T)[0]
+    axes = np.linalg.qr((held @ working.columns_in_basis).T, "complete").Q if len(held) else np.eye(working.width)
     narrower = (axes[:, len(held) :].T @ working.columns.T).T
     return working.solve(working.point.problem, narrower, is_close=True).point.deviance
 

@@ -165,7 +165,7 @@ def _refuse_constant_groups(start: GlmModel) -> None:
     if start.family.measures != "successes" or not np.isin(observed, (0, 1)).all():
         return
     for groups in (grouping.groups for grouping in start.frame.random):
-        if np.isin(np.bincount(groups.codes, observed) / groups.sizes(), (0, 1)).all():
+        if np.isin(np.bincount(groups.codes, observed) / groups.sizes, (0, 1)).all():
             raise ModelError(
                 f"The response is the same throughout each {quote(groups.name)}, so the variance between them has no "
                 "finite estimate. Keep one row of each and remove the random term.",

@@ -67,7 +67,7 @@ def _levels(frame: ModelFrame, leverage: Floats) -> Ints:
             "that follows a number, use weights.",
             BY_LEVEL,
         )
-    sizes = groups.sizes()
+    sizes = groups.sizes
     if (is_short := (sizes < 2) | (np.bincount(groups.codes, 1 - leverage) < 0.5)).any():
         code = int(is_short.argmax())
         raise ModelError(

@@ -51,7 +51,7 @@ def _residual_sds(model: FittedModel, errors: StructuredErrors, confidence: floa
     if (groups := model.frame.variance_groups) is None:
         return []
     sds, found = errors.profile.sds * model.working.reported_unit, []
-    for level, rows, sd, df in zip(groups.levels, groups.sizes(), sds, errors.uncertainty.level_df, strict=True):
+    for level, rows, sd, df in zip(groups.levels, groups.sizes, sds, errors.uncertainty.level_df, strict=True):
         low, high = sd_interval(sd, df, confidence)
         found.append(ResidualSd(level=level, rows=int(rows), sd=float(sd), ci_low=low, ci_high=high))
     return found

@@ -64,7 +64,7 @@ def errors_ahead(assessment: Assessment, new: NewData, weight_scale: Floats) -> 
         shapes = [f.variable for f in judgements[CheckName.NORMALITY].evidence.findings if isinstance(f, NonNormality)]
         grouping = next((g for g in assessment.context.groupings if g.name in shapes), None)
         if grouping and (codes := new.codes(grouping)) is not None:
-            for code in np.flatnonzero(grouping.category.sizes() >= FEWEST_FOR_OWN_QUANTILES):
+            for code in np.flatnonzero(grouping.category.sizes >= FEWEST_FOR_OWN_QUANTILES):
                 bounds[codes == code] = quantiles(grouping.category.codes == code)
     ordered = _in_order(errors, counts)
     sample = (
