@@ -16,6 +16,7 @@ from linecheck.models.predictors import Grouping, Predictor
 from linecheck.plots import layers
 from linecheck.plots.canvas import MOST_BOXES, Canvas, Drawing
 from linecheck.schemas.plots import Axis, Band, Bars, Boxes, Layer, Line, Points, Segments
+from linecheck.stats.groups import rough_order
 
 MOST_BINS, CALIBRATION_BINS, MOST_BARS = 40, 10, 30
 # Expected frequencies are averaged over this many rows, spread evenly along the fitted values.
@@ -150,7 +151,7 @@ def rootogram(canvas: Canvas) -> Iterator[Drawing]:
     tops = np.arange(0, last + width, width)
     observed = np.diff(totals.searchsorted(tops[:-1], "right"), prepend=0, append=working.n)
     step = -(-working.n // MOST_ROWS_AVERAGED)
-    scatter = working.scatter.take(np.argsort(working.scatter.mean)[step // 2 :: step])
+    scatter = working.scatter.take(rough_order(working.scatter.mean)[step // 2 :: step])
     below = scatter.distribution.shares_at_most(tops[:-1])
     heights, expected = np.sqrt(observed), np.sqrt(working.n * np.maximum(np.diff(below, prepend=0, append=1), 0))
     middles = tops - (width - 1) / 2

@@ -11,6 +11,8 @@ from linecheck.stats.outcome import Outcome, f_test
 
 # Groups this large are sorted one at a time, as sorting values is several times faster than finding their order.
 LARGE_GROUP = 60
+# Those that a float64 has beyond a float32's.
+ROW_BITS = 2**29 - 1
 
 
 def group_sums(columns: Floats, codes: Ints, times: Floats | None = None) -> Floats:
@@ -28,6 +30,18 @@ def places_in_groups(codes: Ints) -> Floats:
 def group_order(codes: Ints) -> Ints:
     """The stable order of rows by group. NumPy sorts integers of 8 and 16 bits in linear time."""
     return np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+
+
+def rough_order(values: Floats) -> Ints:
+    """The stable order of finite values that are not negative. Those that agree to seven digits count as equal.
+
+    Floats sort three times as fast as their order is found, so each row's number rides along in the other digits.
+    """
+    # Adding 1e-300 keeps zeros from becoming subnormal, which is slow.
+    keys = (values.clip(max=1e38).astype(np.float32).astype(float) + 1e-300).view(np.int64) & ~ROW_BITS
+    keys |= np.arange(len(values))
+    keys.view(float).sort()
+    return keys & ROW_BITS
 
 
 def sorted_quantiles(ordered: Floats, shares: Iterable[float]) -> list[float]:

@@ -13,6 +13,7 @@ from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
 from linecheck.models.zeros.estimation import ConstantInflation, constant_inflation
 from linecheck.stats.counts import zeros_test
+from linecheck.stats.groups import rough_order
 
 # The share of the rows expected to be above zero that are zero instead.
 EXCESS_ZEROS = Threshold("excess_zeros", 0.05, 0.1)
@@ -56,7 +57,7 @@ class WrongZeros(Finding):
         working = distribution_of(working)
         if not self.is_excess or working.zero_part:
             return working
-        order = np.argsort(working.point.mean)
+        order = rough_order(working.point.mean)
         is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
         return working.without(working.solver.positions(order[is_set_aside]))
 
@@ -105,7 +106,7 @@ def _ones(working: GlmWorking, zeros: WrongZeros, share: float) -> Iterator[tupl
 
 
 def _chances_of_zero(scatter: Scatter) -> Floats:
-    return np.exp(scatter.log_densities(np.zeros(len(scatter.mean))))
+    return np.exp(scatter.distribution.log_zero)
 
 
 def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from linecheck.arrays import Floats, Ints
+from linecheck.memo import cached_property
 
 # With more trials than this, a beta with the same mean and variance stands in for the sum over every count.
 MOST_SUMMED_TRIALS = 200
@@ -48,6 +49,11 @@ class Distribution(ABC):
     def moments(self) -> tuple[Floats, Floats]:
         """The mean and the variance."""
 
+    @cached_property
+    def log_zero(self) -> Floats:
+        """The log of the chance of a zero."""
+        return self.log_density(np.zeros(len(self.moments()[0])))
+
     def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
         """The probabilities of a smaller total, of the same and of a larger."""
         above = self.above(totals)
@@ -85,8 +91,8 @@ class Counts(Distribution):
         """The distribution of some of the rows."""
 
     @abstractmethod
-    def recursion(self) -> tuple[Floats, Floats, Floats]:
-        """The chance of a zero, and a and b, where the chance of k + 1 is that of k times (a + b k) / (k + 1)."""
+    def recursion(self) -> tuple[Floats, Floats]:
+        """a and b, where the chance of k + 1 is that of k times (a + b k) / (k + 1)."""
 
     def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
         counts = np.where(totals <= min(len(totals) // ROWS_A_PASS, LARGEST_SUMMED), totals, 0).astype(np.uint8)
@@ -94,7 +100,7 @@ class Counts(Distribution):
         firsts = np.cumsum(np.bincount(counts))
         firsts = firsts[firsts <= len(totals) - ROWS_A_PASS]
         order = np.argsort(counts, kind="stable")
-        chance, a, b = (values[order] for values in self.recursion())
+        chance, a, b = (values.take(order) for values in (np.exp(self.log_zero), *self.recursion()))
         summed = np.zeros(len(totals))
         for k, first in enumerate(firsts.tolist()):
             summed[first:] += chance[first:]
@@ -109,7 +115,7 @@ class Counts(Distribution):
     def shares_at_most(self, totals: Floats) -> Floats:
         if totals[-1] > LARGEST_SUMMED:
             return super().shares_at_most(totals)
-        (chance, a, b), shares = self.recursion(), []
+        chance, (a, b), shares = np.exp(self.log_zero), self.recursion(), []
         for k in range(int(totals[-1]) + 1):
             shares.append(chance.mean())
             chance *= (a + k * b) / (k + 1)
@@ -124,8 +130,12 @@ class Poisson(Counts):
     def take(self, rows: Ints) -> "Poisson":
         return Poisson(self.mean[rows])
 
-    def recursion(self) -> tuple[Floats, Floats, Floats]:
-        return np.exp(-self.mean), self.mean, np.zeros(len(self.mean))
+    @cached_property
+    def log_zero(self) -> Floats:
+        return -self.mean
+
+    def recursion(self) -> tuple[Floats, Floats]:
+        return self.mean, np.zeros(len(self.mean))
 
     def at_most(self, totals: Floats) -> Floats:
         return special.gammaincc(totals + 1, self.mean)
@@ -151,9 +161,13 @@ class NegativeBinomial(Counts):
     def take(self, rows: Ints) -> "NegativeBinomial":
         return NegativeBinomial(self.mean[rows], self.theta[rows])
 
-    def recursion(self) -> tuple[Floats, Floats, Floats]:
+    @cached_property
+    def log_zero(self) -> Floats:
+        return -self.theta * np.log1p(self.mean / self.theta)
+
+    def recursion(self) -> tuple[Floats, Floats]:
         share = self.mean / (self.theta + self.mean)
-        return np.exp(-self.theta * np.log1p(self.mean / self.theta)), self.theta * share, share
+        return self.theta * share, share
 
     def at_most(self, totals: Floats) -> Floats:
         return special.betainc(self.theta, totals + 1, self.theta / (self.theta + self.mean))
@@ -162,9 +176,8 @@ class NegativeBinomial(Counts):
         return special.betainc(totals + 1, self.theta, self.mean / (self.theta + self.mean))
 
     def log_density(self, totals: Floats) -> Floats:
-        mean, theta = self.mean, self.theta
-        densities, rows = -theta * np.log1p(mean / theta), np.flatnonzero(totals)
-        mean, theta, totals = mean[rows], theta[rows], totals[rows]
+        densities, rows = self.log_zero.copy(), np.flatnonzero(totals > 0)
+        mean, theta, totals = self.mean.take(rows), self.theta.take(rows), totals.take(rows)
         densities[rows] -= totals * np.log1p(theta / mean) - _log_multisets(theta, totals)
         return densities
 
@@ -284,6 +297,10 @@ def _beta_binomial_at_most(totals: Floats, trials: Floats, chance: Floats, corre
 
 class Continuous(Distribution):
     is_discrete = False
+
+    @cached_property
+    def log_zero(self) -> Floats:
+        return np.full(len(self.moments()[0]), -np.inf)
 
     @abstractmethod
     def take(self, rows: Ints) -> "Continuous":

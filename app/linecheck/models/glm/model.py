@@ -150,7 +150,7 @@ class GlmModel:
 
 def residuals_of(working: GlmWorking, rng: np.random.Generator) -> Residuals:
     point = working.point
-    quantile = working.scatter.tails(working.observed).residuals(rng.uniform(size=working.n))
+    quantile = working.tails.residuals(rng.uniform(size=working.n))
     return Residuals(
         response=working.observed - point.mean,
         plotted=quantile,

@@ -7,6 +7,7 @@ from scipy import special
 
 from linecheck.arrays import Floats, Ints
 from linecheck.models.glm.distributions import Distribution
+from linecheck.stats.groups import rough_order
 
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 SMALLEST_TAIL = 1e-300
@@ -40,11 +41,8 @@ class Tails:
 
 def even_positions(observed: Floats, mean: Floats) -> Floats:
     """Positions that owe nothing to chance or to the order of the rows: like rows are spread evenly from 0 to 1."""
-    positions = np.empty(len(observed))
-    # The bits of a positive float sort as it does, so one sort orders the rows by response and then by mean.
-    first, second = (
-        values.astype(np.float32).view(np.int32).astype(np.int64) for values in (observed, mean.clip(max=1e38))
-    )
+    positions, order = np.empty(len(observed)), rough_order(mean)
+    order = order.take(rough_order(observed.take(order)))
     turns = 0.5 + GOLDEN_RATIO * np.arange(len(observed))
-    positions[np.argsort(first << 32 | second)] = turns - np.floor(turns)
+    positions[order] = turns - np.floor(turns)
     return positions

@@ -83,9 +83,9 @@ class Scatter:
             tails.below * ~at_floor, tails.below * at_floor + tails.above * at_ceiling, tails.above * ~at_ceiling
         )
 
-    def even_residuals(self, observed: Floats) -> Floats:
+    def even_residuals(self, observed: Floats, tails: Tails | None = None) -> Floats:
         """Returns quantile residuals that owe nothing to a random draw, so that no status can."""
-        tails = self.tails(observed)
+        tails = tails or self.tails(observed)
         scores = tails.residuals(even_positions(observed, self.mean) if tails.equal.any() else 0.5)
         if self.measures == "successes" and self.is_whole and self.trials.max() == 1:
             far = np.flatnonzero(np.abs(scores) > ORDINARY_RESIDUAL)

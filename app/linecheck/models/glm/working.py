@@ -13,6 +13,7 @@ from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.families import Family, negative_binomial, quasi
 from linecheck.models.glm.irls import Iterate, Problem, Solved, irls
 from linecheck.models.glm.outcomes import Outcomes
+from linecheck.models.glm.quantile_residuals import Tails
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.theta import irls_with_theta
 from linecheck.models.protocol import Predicted
@@ -130,7 +131,13 @@ class GlmWorking(WorkingModel):
 
     @cached_property
     def even_residuals(self) -> Floats:
-        return self.fitted_scatter.even_residuals(self.observed)
+        scatter = self.fitted_scatter
+        return scatter.even_residuals(self.observed, self.tails if scatter is self.scatter else None)
+
+    @cached_property
+    def tails(self) -> Tails:
+        """Of each row's response, as the family claims them."""
+        return self.scatter.tails(self.observed)
 
     @cached_property
     def columns_in_basis(self) -> Floats:

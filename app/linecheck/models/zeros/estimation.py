@@ -127,11 +127,11 @@ def constant_inflation(start: Iterate, scatter: Scatter, project: Projection) ->
 
     It asks only for a projection, so it serves with absorbed levels too. `scatter` is that of the rows at `start`.
     """
-    problem, point = start.problem, start
-    is_zero, scatter = problem.observed == 0, scatter.with_excess_times(0)
-    share = float(is_zero.mean())
+    problem, point, is_zero = start.problem, start, start.problem.observed == 0
+    zeros, extra, scatter = np.flatnonzero(is_zero), np.zeros(len(is_zero)), scatter.with_excess_times(0)
+    share = len(zeros) / len(is_zero)
     for _ in range(MOST_ROUNDS):
-        extra = is_zero * share / (share + (1 - share) * np.exp(scatter.log_densities(np.zeros(len(is_zero)))))
+        extra[zeros] = share / (share + (1 - share) * np.exp(scatter.take(zeros).distribution.log_zero))
         weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
         point = irls(weighted, project, point, tolerance=1).point
         scatter = replace(scatter, mean=point.mean, variance=0 * point.mean)
@@ -139,5 +139,5 @@ def constant_inflation(start: Iterate, scatter: Scatter, project: Projection) ->
         if abs(share - before) < SETTLED:
             break
     counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(problem.observed)
-    log_likelihood = float(np.where(is_zero, np.logaddexp(math.log(share), counted), counted).sum())
-    return ConstantInflation(point.linear, extra, log_likelihood)
+    counted[zeros] = np.logaddexp(math.log(share), counted[zeros])
+    return ConstantInflation(point.linear, extra, float(counted.sum()))

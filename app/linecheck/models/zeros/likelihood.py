@@ -79,7 +79,8 @@ class TwoParts:
 
     @cached_property
     def shape(self) -> Floats:
-        return np.exp(self.predictors[SHAPE])
+        logs = self.predictors[SHAPE]
+        return np.full(len(logs), np.exp(logs[0])) if len(logs) and logs.min() == logs.max() else np.exp(logs)
 
     @cached_property
     def chance(self) -> Floats:

@@ -23,7 +23,12 @@ class ZeroModified(Distribution):
 
     @cached_property
     def factor(self) -> Floats:
-        return self.positive / np.maximum(self.base.above(np.zeros(len(self.positive))), SMALLEST_TAIL)
+        return self.positive / np.maximum(-np.expm1(self.base.log_zero), SMALLEST_TAIL)
+
+    @cached_property
+    @np.errstate(divide="ignore")
+    def log_zero(self) -> Floats:
+        return np.log1p(-self.positive)
 
     def at_most(self, totals: Floats) -> Floats:
         return np.maximum(1 - self.above(totals), 1 - self.positive)
@@ -35,7 +40,7 @@ class ZeroModified(Distribution):
     def log_density(self, totals: Floats) -> Floats:
         is_zero = totals == 0
         above_zero = np.log(self.factor) + self.base.log_density(totals + is_zero)
-        return np.where(is_zero, np.log1p(-self.positive), above_zero)
+        return np.where(is_zero, self.log_zero, above_zero)
 
     def sample(self, random: np.random.Generator) -> Floats:
         return self.quantile(random.uniform(size=len(self.positive)))

@@ -35,11 +35,12 @@ def promising(ranked: list[Trial], original: Trial) -> list[Trial]:
 
 
 def unlike(starts: list[Trial]) -> list[Trial]:
-    """Of two first steps that fit alike and leave the same problems, second steps would fare alike after either."""
+    """Second steps fare alike after two first ones that leave the same problems, and fit alike or change one thing."""
 
     def is_like(trial: Trial, other: Trial) -> bool:
         fits_alike = trial.is_comparable(other) and abs(trial.aic - other.aic) < NO_GAIN_A_ROW * trial.rows
-        return trial.rows >= MANY_ROWS and fits_alike and trial.alarms.keys() == other.alarms.keys()
+        is_alike = fits_alike or trial.subjects == other.subjects
+        return trial.rows >= MANY_ROWS and is_alike and trial.alarms.keys() == other.alarms.keys()
 
     return [trial for i, trial in enumerate(starts) if not any(is_like(trial, other) for other in starts[:i])]
 
