@@ -43,9 +43,12 @@ def _examine_in_turn(examiner: Examiner, found: Resolution) -> Resolution:
     # The first check saw no repairs, so it looks again before the costly search.
     for name in repairing + repairing[:1]:
         found = _examine(examiner, found, name)
-    for _ in range(MOST_ROUNDS):
+    turns = sorted(repairing, key=lambda name: _most_causes(examiner, name) == 1)
+    for _ in range(MOST_ROUNDS if turns else 0):
+        found = _with_further_causes(examiner, _examine(examiner, found, turns[0]), turns[0])
+        # Whatever the first check has found, the others are about to see. Only what they find is news to it.
         before = _leading(examiner, found)
-        for name in sorted(repairing, key=lambda name: _most_causes(examiner, name) == 1):
+        for name in turns[1:]:
             found = _with_further_causes(examiner, _examine(examiner, found, name), name)
         if _is_settled(before, _leading(examiner, found)):
             break
