@@ -7,7 +7,7 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 
 # With fewer rows, or fewer for each value, it is quicker to go through the rows.
-FEWEST_ROWS, ROWS_A_VALUE = 1000, 3
+FEWEST_ROWS, ROWS_A_VALUE = 2000, 3
 # A table to look values up in may have this many cells for each row.
 CELLS_A_ROW = 8
 

@@ -16,7 +16,7 @@ REFINEMENT_CELLS = 1_000_000
 # Up to these condition numbers, one Cholesky pass leaves a basis orthonormal to 14 digits, and to 12.
 ONE_PASS_FOR_FITS, ONE_PASS_FOR_PROBES = 6, 40
 # Up to these sizes BLAS multiplies by a square faster than by a triangle, and a copy costs no memory to speak of.
-NARROW_WIDTH, NARROW_CELLS = 32, 2_000_000
+NARROW_WIDTH, NARROW_CELLS = 32, 500_000
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ LEANING_P = 0.07
 KURTOSIS_FROM_ROWS = 100
 # Rows that move a coefficient by this many standard errors are a problem of their own, whatever the tails are like.
 STEERING_SHIFT = 3.5
+# Setting aside this share of the rows, which do not steer, fakes no fault of a size that matters.
+NO_TRIMMING = 0.001
 
 
 def long_tail_subsumes_outliers(
@@ -42,7 +44,8 @@ def long_tail_subsumes_outliers(
         found.with_causes(CheckName.INFLUENCE, []).settling(CheckName.INFLUENCE), subsumed={CheckName.INFLUENCE: tail}
     )
     # Trimming a long tail moves the mean, and can fake a curve; so all is judged again with the rows in.
-    trial = examine_all(examiner, trial) if rows.is_apart else examine_one(examiner, trial, shape)
+    was_trimmed = rows.is_apart and len(rows.positions) > NO_TRIMMING * examiner.base.n
+    trial = examine_all(examiner, trial) if was_trimmed else examine_one(examiner, trial, shape)
     return trial if shape in trial.causes else found
 
 
