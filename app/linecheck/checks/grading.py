@@ -48,11 +48,11 @@ class Standard:
     def deciding_effect(self, finding: Finding) -> Effect:
         return self.effect(*max(finding.sizes.items(), key=lambda item: SEVERITY[self.size_status(*item)]))
 
-    def grade(self, finding: Finding) -> Status:
-        if finding.p >= self.level:
+    def grade(self, finding: Finding, leniency: float = 1) -> Status:
+        if finding.p >= self.level * leniency:
             return "pass"
-        by_size = worst(self.size_status(*item) for item in finding.sizes.items())
-        return by_size if finding.p < self.level / STRONG_EVIDENCE else at_most(by_size, "warn")
+        by_size = worst([self.size_status(*item) for item in finding.sizes.items()])
+        return "warn" if by_size == "fail" and finding.p >= self.level / STRONG_EVIDENCE else by_size
 
     def grade_of_causes(self, causes: Iterable[Finding]) -> Status:
         """Whatever is held to be a cause warns at least."""
@@ -60,6 +60,5 @@ class Standard:
 
     def alarms(self, evidence: Evidence, leniency: float = 1) -> list[Finding]:
         """Returns them worst first, then best supported. A lenient reading lets weaker evidence warn."""
-        lenient = self.at(self.level * leniency) if leniency != 1 else self
-        found = [finding for finding in evidence.findings if is_alarm(lenient.grade(finding))]
-        return sorted(found, key=lambda finding: self.grade(finding) != "fail")
+        graded = [(finding, self.grade(finding, leniency)) for finding in evidence.findings]
+        return [finding for wanted in ("fail", "warn") for finding, grade in graded if grade == wanted]

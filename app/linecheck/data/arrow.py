@@ -209,7 +209,7 @@ def _extension(field: pa.Field) -> tuple[str, dict[str, Any]]:
         return field.type.extension_name, _json_object(field.type.__arrow_ext_serialize__())
     metadata = field.metadata or {}
     name = metadata.get(b"ARROW:extension:name", b"").decode(errors="replace")
-    return name, _json_object(metadata.get(b"ARROW:extension:metadata", b""))
+    return name, _json_object(metadata.get(b"ARROW:extension:metadata", b"")) if name else {}
 
 
 def _pandas_metadata(schema: pa.Schema) -> dict[str, Any]:

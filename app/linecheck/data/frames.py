@@ -121,7 +121,7 @@ def _content(name: str, values: Any, pointer: str) -> Content:
 
 
 def _holds_objects(values: Any) -> bool:
-    return str(getattr(values, "dtype", "")) == "object"
+    return isinstance(dtype := getattr(values, "dtype", None), np.dtype) and dtype.kind == "O"
 
 
 def _is_one_a_row(values: Any) -> bool:

@@ -52,6 +52,11 @@ class Formula:
     def variables(self) -> list[Node]:
         return _variables((*self.terms, *(self.zero_part.terms if self.zero_part else ())))
 
+    @cached_property
+    def predictor_columns(self) -> frozenset[str]:
+        """Those in this part's own terms."""
+        return frozenset(name for term in self.terms for variable in term for name in variable.columns)
+
     def uses_of(self, node: Node) -> list[Node]:
         """Returns the variables that read any of its columns."""
         return [variable for variable in self.variables if variable.columns & node.columns]

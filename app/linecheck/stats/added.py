@@ -70,8 +70,12 @@ def value_gains(q: Floats, e: Floats, roots: Floats | None, blocks: Sequence[tup
     def sums_on(rows: slice) -> Sums:
         fit = np.empty((len(e[rows]), q.shape[1] + 2))
         fit[:, :-2], fit[:, -2], fit[:, -1] = q[rows], e[rows], 1.0 if roots is None else roots[rows]
-        weights, starts = fit[:, -1].copy(), np.arange(len(fit) + 1)
-        return [sparse.csc_array((weights, codes[rows], starts), (z.shape[1], len(fit))) @ fit for codes, z in blocks]
+        # SciPy would search wider indices to see whether they could be narrowed.
+        weights, starts = fit[:, -1].copy(), np.arange(len(fit) + 1, dtype=np.int32)
+        return [
+            sparse.csc_array((weights, codes[rows].astype(np.int32), starts), (z.shape[1], len(fit))) @ fit
+            for codes, z in blocks
+        ]
 
     sums = summed_over(row_chunks(len(e), q.shape[1] + 2, max(z.shape[1] for _, z in blocks)), sums_on)
     summed = [(z, own) for (_, z), own in zip(blocks, sums, strict=True)]

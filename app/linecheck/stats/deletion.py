@@ -26,7 +26,10 @@ class Deletion:
     def of(cls, q: Floats, e: Floats, rows: Ints, further_hat: Floats | float = 0.0) -> "Deletion":
         """`further_hat` is the hat matrix, on these rows, of whatever is fitted beside `q`."""
         own = q[rows]
-        factor, failed = lapack.dpotrf(np.eye(len(rows)) - own @ own.T - further_hat, lower=True)
+        left = -own @ own.T
+        left -= further_hat
+        left.flat[:: len(rows) + 1] += 1
+        factor, failed = lapack.dpotrf(left.T, lower=True, overwrite_a=True)
         is_lost = factor.diagonal()[: failed - 1 if failed else None] < 1e-5
         count = int(is_lost.argmax()) if is_lost.any() else len(is_lost)
         factor = factor[:count, :count]

@@ -129,4 +129,7 @@ def _shapiro_weights(n: int) -> Floats:
 
 
 def _polynomial(x: float, *coefficients: float) -> float:
-    return sum(coefficient * x**power for power, coefficient in enumerate(coefficients))
+    total = 0.0
+    for coefficient in reversed(coefficients):
+        total = total * x + coefficient
+    return total

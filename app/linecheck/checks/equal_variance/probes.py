@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -82,7 +83,7 @@ class UnequalSpread(Finding):
 
     @classmethod
     def repair_all(cls, findings: Sequence[Self], working: WorkingModel) -> WorkingModel:
-        return working.rescaled(np.prod([finding.spread.relative for finding in findings], axis=0))
+        return working.rescaled(reduce(np.multiply, (finding.spread.relative for finding in findings)))
 
     def is_allowed_for(self, inference: Inference) -> bool:
         return inference.method.allows_for_spread

@@ -108,14 +108,13 @@ def spread_along(axis: Predictor, working: WorkingModel, sizes: Floats, may_be_b
     counts = np.ones(len(x))
     if len(x) > 5 * BINS:
         bins = working.take(axis.bins)
-        counts = np.bincount(bins).astype(float)
-        x, sizes = (np.bincount(bins, values)[counts > 0].astype(float) for values in (x, sizes))
-        counts = counts[counts > 0]
+        sums = np.array([np.bincount(bins, values) for values in (None, x, sizes)], float)
+        counts, x, sizes = sums.compress(sums[0] > 0, axis=1)
         x = x / counts
     f = np.array([feature.at(x) for feature in features])
-    f -= (f @ counts / counts.sum())[:, None]
-    variance = f * f @ counts / counts.sum() + 1e-300
-    steepest = 2 * WIDEST_LOG / (np.ptp(f, axis=1) + 1e-150)
+    f -= (f @ counts / working.n)[:, None]
+    variance = f * f @ counts / working.n + 1e-300
+    steepest = 2 * WIDEST_LOG / (f.max(axis=1) - f.min(axis=1) + 1e-150)
     slopes, moments = np.zeros(len(f)), np.array([np.ones_like(f), f, f * f]) * sizes
     for _ in range(STEPS):
         totals, first, second = np.vecdot(moments, np.exp(-slopes[:, None] * f))
@@ -126,7 +125,7 @@ def spread_along(axis: Predictor, working: WorkingModel, sizes: Floats, may_be_b
             break
     # A plain power is the easiest to read, and a bow tie the least, so the others must earn their place.
     handicaps = np.array([2.0 * feature.is_bow_tie + 0.5 * (feature.centre != 0) for feature in features])
-    best = int(np.argmin(counts.sum() * np.log(totals) + handicaps))
+    best = int(np.argmin(working.n * np.log(totals) + handicaps))
     return SpreadAlong(axis, features[best], float(slopes[best]))
 
 

@@ -209,7 +209,7 @@ def _is_in(working: WorkingModel, part: Part) -> bool:
     """Whether this part of the model uses the variable. The fitted values belong to the main part."""
     if part.node is None:
         return working.zero_part is not None or working.frame.spec.zeros is None
-    return any(variable.columns & part.node.columns for term in working.frame.formula.terms for variable in term)
+    return not working.frame.formula.predictor_columns.isdisjoint(part.node.columns)
 
 
 def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[_Tried]:

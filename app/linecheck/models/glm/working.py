@@ -38,6 +38,8 @@ ASTRAY = 2
 WILD_PEARSON = 30
 # The variance that a family fixes is believed as much as an estimate with this many df would be.
 DF_OF_FAMILY = 20
+# A model keeps its refits with further columns until they have this many rows in all.
+KEPT_ROWS = 150_000
 
 
 class RowVariation(NamedTuple):
@@ -386,14 +388,14 @@ class GlmWorking(WorkingModel):
             return known[0], known[1].under(self.point.problem)
         fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
         found = fresh, self.solve(self.point.problem, self._beside(fresh)).point
-        if len(self._recent_fits) > 1:
+        if len(self._recent_fits) >= max(KEPT_ROWS // self.n, 2):
             self._recent_fits.popitem()
         self._recent_fits[key] = found
         return found
 
     @cached_property
     def _recent_fits(self) -> dict[int, tuple[Floats, Iterate]]:
-        """The first and the last. A finding is refitted to confirm it, and then wanted again to repair or size it."""
+        """The first few and the last. A finding is refitted to confirm it, and wanted again to repair or size it."""
         return {}
 
     @property
