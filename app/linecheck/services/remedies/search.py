@@ -15,7 +15,7 @@ from linecheck.progress import announce
 from linecheck.schemas.base import CheckName
 from linecheck.schemas.requests import ModelSpec, Options
 from linecheck.services.remedies.ranking import score
-from linecheck.services.remedies.shortcuts import promising, simplest_first, stands_for, unlike
+from linecheck.services.remedies.shortcuts import misses_the_curve, promising, simplest_first, stands_for, unlike
 from linecheck.services.remedies.trial import Refit, Slopes, Trial, refit_of, trial_of
 from linecheck.verdicts.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
@@ -127,7 +127,9 @@ class Search:
     def _deserves_checks(self, refit: Refit, start: Trial) -> bool:
         """The checks cost ten times what the fit does, so whatever the fit alone rules out is spared them."""
         reweights = refit.steps[-1].reweights
-        if refit.aliased > start.aliased or any(stands_for(other, refit) for other in self._checked):
+        if refit.aliased > start.aliased or misses_the_curve(refit, start):
+            return False
+        if any(stands_for(other, refit) for other in self._checked):
             return False
         if reweights and (move := _move_beyond_chance(start.slopes, refit.slopes)):
             self.moves += [move] if start is self.original else []
