@@ -285,7 +285,7 @@ class Solver(ABC):
 
     def adding(self, columns: Floats) -> Self:
         fresh = added.new_directions(self.basis, self.treated(self.take(columns)))
-        residuals = self.residuals - (fresh @ self.residuals) @ fresh
+        residuals = self.residuals - (fresh @ self.residuals).dot(fresh)
         return replace(self, basis=np.vstack([self.basis.T, fresh]).T, residuals=residuals)
 
     def rescaled(self, spread: Floats) -> Self:
@@ -310,6 +310,9 @@ class Solver(ABC):
 
 @dataclass(frozen=True)
 class PlainSolver(Solver):
+    patterns: Ints | None = None
+    """Equal for rows of the frame that have the same predictors, if there are many such."""
+
     def refit_test(self, columns: Callable[[], Floats]) -> None:
         return None
 
@@ -317,4 +320,4 @@ class PlainSolver(Solver):
         """Whatever clusters share shows as a level or a slope, and is repaired as one."""
 
     def projection(self, columns: Floats) -> Projection:
-        return projection_onto(columns)
+        return projection_onto(columns, None if self.patterns is None else self.take(self.patterns))

@@ -35,7 +35,7 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
 
     def sums_on(rows: slice) -> Sums:
         z = blocks(rows)
-        gram = np.vecdot(z, z)[:, :, None] if width == 1 else z @ z.mT
+        gram = np.vecdot(z[:, :, None], z[:, None]) if width <= 2 else z @ z.mT
         # Unlike `@`, `dot` lets other threads run even when its result is small.
         return gram, z.reshape(count * width, -1).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
 
@@ -132,7 +132,7 @@ def _orthonormal_rows(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
     shares, directions = np.linalg.eigh(rows @ rows.T / lengths / lengths[:, None])
     is_new = shares > NEW_SHARE / 100
     to_basis = directions[:, is_new] / np.sqrt(shares[is_new]) / lengths[:, None]
-    return to_basis.T @ rows, float(shares[is_new].min(initial=1))
+    return to_basis.T.dot(rows), float(shares[is_new].min(initial=1))
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:

@@ -11,7 +11,7 @@ MOST_ROWS = 400
 def trimmed_residuals(q: Floats, e: Floats, kept_share: float) -> Floats:
     """Every row's residual from the fit to the `kept_share` of the rows that agree best."""
     rng = np.random.default_rng(0)
-    sample = rng.permutation(len(e))[:MOST_ROWS]
+    sample = rng.permutation(len(e)) if len(e) <= MOST_ROWS else rng.choice(len(e), MOST_ROWS, replace=False)
     x, y = q[sample], e[sample]
     rows, width = x.shape
     kept = max(int(kept_share * rows), width + 2)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linecheck.arrays import Floats
+from linecheck.arrays import Floats, Ints
 from linecheck.models.glm.irls import Problem, Solved, irls, projection_onto
 from linecheck.models.glm.separation import Separation, find_separation
 from linecheck.models.glm.theta import irls_with_theta
@@ -33,11 +33,11 @@ class Estimate:
         return (self.solved.has_converged or self.separation is not None) and not is_lost
 
 
-def maximum_likelihood(problem: Problem, basis: Floats, start: Floats | None = None) -> Estimate:
-    """`basis`, shape (n, p), is an orthonormal basis of the design."""
+def maximum_likelihood(problem: Problem, basis: Floats, patterns: Ints | None = None) -> Estimate:
+    """`basis`, shape (n, p), is an orthonormal basis of the design, and `patterns` are its distinct rows."""
     solve = irls if problem.family.theta is None else irls_with_theta
-    project = projection_onto(basis)
-    rough = solve(problem, project, start, tolerance=ROUGH_TOLERANCE * len(basis))
+    project = projection_onto(basis, patterns)
+    rough = solve(problem, project, tolerance=ROUGH_TOLERANCE * len(basis))
     if separation := find_separation(rough.point, basis):
         return Estimate(rough, separation)
     fine = solve(rough.point.problem, project, rough.point)

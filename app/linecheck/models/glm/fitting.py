@@ -18,6 +18,7 @@ from linecheck.models.glm.separation import Separation
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.solver import PlainSolver
 from linecheck.stats.least_squares import least_squares, orthonormal
+from linecheck.stats.patterns import patterns_in
 
 # Separated rows tend to no weight at all. With this share of the others' they change no result, yet the columns that
 # only they determine are still told apart.
@@ -30,7 +31,8 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
     # With no dispersion to estimate, a table can have a coefficient for every cell.
     if not (1 < columns.shape[1] == frame.n and problem.family.has_fixed_variance):
         check_estimable(frame, columns.shape[1])
-    estimate, is_penalised = maximum_likelihood(problem, columns), frame.spec.estimator == "firth"
+    patterns = patterns_in(columns)
+    estimate, is_penalised = maximum_likelihood(problem, columns, patterns), frame.spec.estimator == "firth"
     separation = estimate.separation
     if is_penalised:
         estimate = Estimate(firth(problem, columns))
@@ -45,8 +47,9 @@ def fit_glm(frame: ModelFrame, seed: int) -> GlmModel:
         raise not_converged(problem)
     pearson = point.weighted_residuals * (~estimate.separation.rows if estimate.separation else 1)
     dispersion = problem.family.dispersion(pearson, frame.n - len(solution.kept))
+    residuals, unit = pearson / math.sqrt(dispersion), math.sqrt(dispersion / average)
     working = GlmWorking(
-        PlainSolver(frame, solution.q, pearson / math.sqrt(dispersion), roots, math.sqrt(dispersion / average)),
+        PlainSolver(frame, solution.q, residuals, roots, unit, patterns=patterns),
         columns=columns,
         point=point,
         outcomes=outcomes,

@@ -16,6 +16,7 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.links import Link
+from linecheck.stats.patterns import Pools
 from linecheck.stats.sandwich import weighted_gram
 
 Projection = Callable[[Floats, Floats], Floats]
@@ -170,9 +171,35 @@ class Solved:
     iterations: int
 
 
-def projection_onto(basis: Floats) -> Projection:
+def projection_onto(basis: Floats, patterns: Ints | None = None) -> Projection:
     """For well-conditioned columns, shape (n, p), such as an orthonormal basis of the design."""
-    return partial(_project, basis)
+    if patterns is None or (pools := Pools.serving(basis, patterns)) is None:
+        return partial(_project, basis)
+    return _Pooled(pools, projection_onto(basis.T.take(pools.members, axis=1).T))
+
+
+@dataclass(frozen=True)
+class _Pooled:
+    """Rows with the same predictors have one mean, so a fit needs only their total weight and their average."""
+
+    pools: Pools
+    project: Projection
+
+    def __call__(self, target: Floats, weights: Floats) -> Floats:
+        return self.project(*self.pools.means(target, weights)).take(self.pools.codes)
+
+    def at(self, point: Iterate) -> Iterate | None:
+        """The same point with a row for each pool, unless their rows' offsets differ."""
+        problem, pools = point.problem, self.pools
+        if isinstance(problem.offset, np.ndarray) and not pools.share(problem.offset):
+            return None
+        observed, weights = pools.means(problem.observed, problem.weights)
+        pooled = replace(problem.take(pools.members), observed=observed, weights=weights)
+        return pooled.at(pools.means(point.linear, problem.weights)[0])
+
+    def spread(self, solved: Solved, problem: Problem) -> Solved:
+        linear, mean = (values.take(self.pools.codes) for values in (solved.point.linear, solved.point.mean))
+        return replace(solved, point=Iterate(problem, linear, mean))
 
 
 def _project(basis: Floats, target: Floats, weights: Floats) -> Floats:
@@ -243,6 +270,20 @@ def _newton(
     point = start.under(problem) if isinstance(start, Iterate) else Iterate(problem, start, problem.link.inverse(start))
     # The dispersion is not known yet, so that steps are measured against the misfit at the start.
     small_gain = tolerance * point.deviance / len(point.mean)
+    # The loop treats a row on the edge of a bounded range as a case of its own, which pooling would hide.
+    if isinstance(project, _Pooled) and not (residuals or problem.is_bounded) and (pooled := project.at(point)):
+        return project.spread(_steps(pooled, is_reachable, project.project, None, small_gain), problem)
+    return _steps(point, is_reachable, project, residuals, small_gain)
+
+
+def _steps(
+    point: Iterate,
+    is_reachable: bool,
+    project: Projection,
+    residuals: Callable[[Iterate], Floats] | None,
+    small_gain: float,
+) -> Solved:
+    problem = point.problem
     for iteration in range(1, MOST_ITERATIONS + 1):
         weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals
         if is_reachable:
