@@ -7,14 +7,16 @@ import pytest
 from scipy import stats
 
 import linecheck
+from linecheck.data import repeats
 from linecheck.models.glm import distributions
 from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.structured import likelihood
 from linecheck.services import coverage
-from linecheck.services.remedies import shortcuts
+from linecheck.services.remedies import search, shortcuts, trial
 from linecheck.stats.added import sequential_gains
+from linecheck.stats.groups import rough_order
 from linecheck.stats.least_squares import orthonormal
 from tests.support import BARE, find
 
@@ -119,3 +121,73 @@ def test_the_shortcuts_of_a_search_keep_its_best_remedy(rng, monkeypatch):
     monkeypatch.setattr(shortcuts, "MANY_ROWS", math.inf)
     assert quick.model == linecheck.remedies(data, "y ~ x + z").remedies[0].model
     assert quick.remaining == []
+
+
+@pytest.mark.parametrize("values", [np.arange(40) / 10, np.array([-1e300, 0, 1e-300, 1e300]), np.exp(np.arange(40.0))])
+def test_each_row_finds_its_value_among_the_distinct_ones(values, rng):
+    places = rng.integers(len(values), size=N)
+    assert (repeats.places_among(values, values[places]) == places).all()
+
+
+def test_a_rough_order_is_stable_and_right_to_seven_digits(rng):
+    values = rng.choice([0, 1e-200, 0.3, 0.1 + 0.2, 0.300001, 7, 1e200], N)
+    assert (rough_order(values) == np.argsort(values.clip(max=1e38).astype(np.float32), kind="stable")).all()
+
+
+def repeating_table(rng):
+    """Its predictors have a few hundred patterns. The mean bends along both numbers, and one row is wrong."""
+    n = 4000
+    x, z, g = rng.integers(1, 25, n) / 4, rng.integers(9, size=n), rng.choice(["a", "b", "c"], n)
+    level = 0.5 * np.sin(x) + 0.03 * (z - 4) ** 2 + 0.3 * (g == "b")
+    amount = np.exp(level) * rng.gamma(4, 1 / 4, n)
+    amount[7] = 400
+    return {
+        **{"x": x, "z": z, "g": g, "w": rng.uniform(0.5, 2, n), "amount": amount, "count": rng.poisson(amount)},
+        "yes": rng.uniform(size=n) < stats.norm.cdf(2 * level - 1),
+        "never_in_c": (rng.uniform(size=n) < 0.4) & (g != "c"),
+        "with_zeros": rng.poisson(3 * np.exp(level)) * (rng.uniform(size=n) < 0.7),
+    }
+
+
+@pytest.mark.parametrize(
+    ("formula", "model"),
+    [
+        ("amount ~ x + z + g", {"weights": "w"}),
+        ("log(amount) ~ 0 + x + z", {}),
+        ("amount ~ x + z + g", {"family": "gamma", "link": "log"}),
+        ("count ~ x + z + g", {"family": "poisson"}),
+        ("count ~ x + z + offset(log(w))", {"family": "poisson"}),
+        ("count ~ x + z + offset(log(x))", {"family": "negative_binomial"}),
+        ("with_zeros ~ x + z", {"family": "poisson"}),
+        ("yes ~ x + z + g", {"family": "binomial", "link": "probit", "weights": "w", "weight_type": "sampling"}),
+        ("never_in_c ~ x + g", {"family": "binomial"}),
+    ],
+)
+def test_working_once_for_each_repeated_value_gives_what_the_rows_do(formula, model, rng, monkeypatch):
+    data = repeating_table(rng)
+
+    def answer():
+        report = linecheck.diagnose(data, formula, **model, **BARE)
+        statuses = {name: (check.status, check.explained_by) for name, check in report.checks.items()}
+        fit = [figure for c in report.fit.coefficients if c.std_error for figure in (c.estimate, c.std_error)]
+        return statuses, fit, sorted(test.statistic for test in report.checks["linearity"].tests)
+
+    statuses, fit, probes = answer()
+    monkeypatch.setattr(repeats, "FEWEST_ROWS", math.inf)
+    assert answer() == (statuses, pytest.approx(fit, rel=1e-7), pytest.approx(probes, rel=0.01, abs=0.01))
+
+
+def test_a_search_spares_the_checks_of_shapes_that_gain_nothing(rng, monkeypatch):
+    x, z = rng.uniform(1, 9, N), rng.normal(size=N)
+    data = {"x": x, "z": z, "y": rng.uniform(size=N) < stats.logistic.cdf(1.5 * np.sin(1.5 * x) + 0.8 * z)}
+
+    def offered_and_checked():
+        checked = []
+        monkeypatch.setattr(search, "trial_of", lambda *given: checked.append(given) or trial.trial_of(*given))
+        return [remedy.model for remedy in linecheck.remedies(data, "y ~ x + z", family="binomial").remedies], checked
+
+    quick, few = offered_and_checked()
+    monkeypatch.setattr(shortcuts, "CLEAR_CURVE", math.inf)
+    thorough, every = offered_and_checked()
+    assert quick == thorough != []
+    assert len(few) < len(every)
