@@ -7,8 +7,10 @@ import pytest
 from scipy import stats
 
 import linecheck
+from linecheck.checks.linearity import ranking
 from linecheck.data import repeats
 from linecheck.models.glm import distributions
+from linecheck.models.glm.working import GlmWorking
 from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
@@ -191,3 +193,21 @@ def test_a_search_spares_the_checks_of_shapes_that_gain_nothing(rng, monkeypatch
     thorough, every = offered_and_checked()
     assert quick == thorough != []
     assert len(few) < len(every)
+
+
+def test_a_refit_that_bears_out_the_first_curve_spares_the_others_and_changes_no_sentence(rng, monkeypatch):
+    x, z = rng.uniform(-2, 2, (2, N))
+    data = {"x": x, "z": z, "y": rng.poisson(8 + 1.9 * x + 1.9 * z)}
+    refit_test, refits = GlmWorking.refit_test, []
+    monkeypatch.setattr(GlmWorking, "refit_test", lambda *given: refits.append(given) or refit_test(*given))
+
+    def sentences_and_refits():
+        refits.clear()
+        report = linecheck.diagnose(data, "y ~ x + z", family="poisson", **BARE)
+        return {name: check.summary for name, check in report.checks.items()}, len(refits)
+
+    quick, few = sentences_and_refits()
+    monkeypatch.setattr(ranking, "MANY_ROWS", math.inf)
+    thorough, every = sentences_and_refits()
+    assert quick == thorough
+    assert few < every

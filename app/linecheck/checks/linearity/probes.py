@@ -2,8 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 from itertools import combinations
 
@@ -11,8 +10,9 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Evidence, Probe
-from linecheck.checks.linearity.findings import MISSED_CURVE, Kind, LackOfFit, Part
+from linecheck.checks.linearity.findings import MISSED_CURVE, Part
 from linecheck.checks.linearity.products import columns_of, crossed, product_gains, width_of
+from linecheck.checks.linearity.ranking import MOST_FINDINGS, Tried, best_first, confirmed
 from linecheck.checks.linearity.splines import Splines
 from linecheck.models.context import Context
 from linecheck.models.predictors import Predictor
@@ -25,11 +25,6 @@ CURVES_SHARE = 0.7
 DEPTH_SHARES = (0.8, 0.25, 0.25)
 # One depth shows a curve by itself when its p-value is below this share of `alpha`.
 CLEAR_SHARE = 0.2
-# A named term goes before a bend along the fitted values from this share of its size.
-NEARLY_AS_LARGE = 0.7
-MOST_FINDINGS = 4
-# No refit makes an alarm of a finding that has less than this share of the size that matters.
-SLIGHT_SHARE = 0.7
 # Pairs grow as the square of the variables, so only so many are crossed.
 MAX_INTERACTING = 12
 MAX_INTERACTION_WIDTH = 24
@@ -40,12 +35,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     curves += [*_intercept(context, working), *_terms_of_other_part(context, working)]
     share = CURVES_SHARE if curves and pairs else float(bool(curves))
     ranked = [(found, share / len(curves)) for found in curves] + [(found, (1 - share) / len(pairs)) for found in pairs]
-    ranked.sort(key=_support)
-    ranked[:MOST_FINDINGS] = _confirmed(context, working, ranked[:MOST_FINDINGS])
-    if ranked and ranked[0][0].parts == (context.fitted,):
-        # A bend along the fitted values names no term to add, so one that fits nearly as much goes first.
-        named = [item for item in ranked[1:MOST_FINDINGS] if item[0].size >= NEARLY_AS_LARGE * ranked[0][0].size]
-        ranked = named[:1] + [item for item in ranked if not named or item is not named[0]]
+    ranked = best_first(context, working, ranked)
     return Evidence(
         [found.probe for found, _ in ranked],
         [found.finding(share) for found, share in ranked[:MOST_FINDINGS]],
@@ -59,7 +49,7 @@ def examine_along(context: Context, working: WorkingModel, axis: Predictor) -> E
     """Only the curve along one axis, held to the share of the budget that it has beside the others."""
     axes = _axes(context, working)
     share = (CURVES_SHARE if len(_interacting(context)) > 1 else 1) / max(len(axes), 1)
-    ranked = _confirmed(context, working, [(found, share) for found in _curves(context, working, [axis])])
+    ranked = confirmed(context, working, [(found, share) for found in _curves(context, working, [axis])])
     return Evidence([found.probe for found, _ in ranked], [found.finding(share) for found, _ in ranked])
 
 
@@ -69,68 +59,12 @@ def _axes(context: Context, working: WorkingModel) -> list[Predictor]:
     return [axis for axis in axes if axis.distinct > 2 and _is_in(working, axis)]
 
 
-@dataclass
-class _Tried:
-    probe: Probe
-    p: float
-    size: float
-    kind: Kind
-    parts: tuple[Part, ...]
-    columns: Callable[[], Floats]
-    bend: int = 0
-    is_confirmed: bool = False
-
-    def confirm(self, working: WorkingModel) -> None:
-        """Where the probe only approximates a refit, the refit must agree, and gives the size."""
-        if test := working.refit_test(self.columns):
-            self.p, self.size = max(self.p, test.p), working.size_of(test)
-        if test := working.solver.cluster_test(self.columns):
-            self.p = max(self.p, test.p)
-        self.is_confirmed = True
-
-    def finding(self, share: float) -> LackOfFit:
-        return LackOfFit(
-            key=(self.kind, frozenset(part.name for part in self.parts), self.probe.outcome.df[0]),
-            p=min(self.p / share, 1.0),
-            sizes={MISSED_CURVE: self.size},
-            kind=self.kind,
-            parts=self.parts,
-            columns=self.columns,
-            bend=self.bend,
-            is_confirmed=self.is_confirmed,
-        )
-
-
-def _confirmed(
-    context: Context, working: WorkingModel, ranked: list[tuple[_Tried, float]]
-) -> list[tuple[_Tried, float]]:
-    """Refits for each finding that is beyond chance, and that leads or comes near the size that matters.
-
-    One that is weaker and smaller than a confirmed term decides nothing, so it waits until it is to be reported.
-    """
-    slight = 0 if context.options.thresholds else SLIGHT_SHARE * MISSED_CURVE.warn_at
-    best, terms = math.inf, list[tuple[float, float]]()
-    for found, share in ranked:
-        p = found.p / share
-        is_behind = any(other_p <= p and other_size >= found.size for other_p, other_size in terms)
-        if p < context.options.alpha and (p < best or found.size >= slight) and not is_behind:
-            found.confirm(working)
-            terms += [] if found.parts == (context.fitted,) else [(found.p / share, found.size)]
-        best = min(best, found.p / share)
-    return sorted(ranked, key=_support)
-
-
-def _support(item: tuple[_Tried, float]) -> tuple[float, float]:
-    found, share = item
-    return found.p / share, -found.size
-
-
 def _test(working: WorkingModel, gain: float, added: int, df: float) -> Outcome:
     """`df` may be below the working model's own, where dependence leaves fewer independent pieces than rows."""
     return f_test(gain, added, working.unexplained(gain, added) * (df - added) / (working.df - added), df - added)
 
 
-def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> Iterator[_Tried]:
+def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> Iterator[Tried]:
     knot_count = 0 if working.df < 23 else 2 if working.df < 58 else 3 if working.df < 400 else 5
     splines = Splines(knot_count, context.model.spans_constant)
     for axis, (signed, is_new) in zip(axes, splines.gains(working, axes), strict=True):
@@ -145,7 +79,7 @@ def _curves(context: Context, working: WorkingModel, axes: list[Predictor]) -> I
         p_values = {depth: tests[depth].p / share for depth, share in zip(depths, shares, strict=False)}
         depth = _depth_to_report(working, gained, tests, p_values, context.options.alpha)
         square = signed[splines.square]
-        yield _Tried(
+        yield Tried(
             Probe("curve", "F test of adding a square, a cubic or a spline", tests[depth], (axis.name,)),
             min(p_values.values()),
             working.size_of(tests[depth]),
@@ -171,7 +105,7 @@ def _depth_to_report(
     return min((depth for depth, p in p_values.items() if p <= max(best, alpha * CLEAR_SHARE)), key=schwarz)
 
 
-def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+def _interactions(context: Context, working: WorkingModel) -> Iterator[Tried]:
     parts = [part for part in _interacting(context) if _is_in(working, part)]
     pairs = [
         (first, second)
@@ -185,7 +119,7 @@ def _interactions(context: Context, working: WorkingModel) -> Iterator[_Tried]:
             test = _test(working, gain, added, df)
             probe = Probe("interaction", "F test of adding the interaction", test, (first.name, second.name))
             lacking = partial(crossed, first, second)
-            yield _Tried(probe, test.p, working.size_of(test), "interaction", (first, second), lacking)
+            yield Tried(probe, test.p, working.size_of(test), "interaction", (first, second), lacking)
 
 
 def _interacting(context: Context) -> list[Part]:
@@ -212,7 +146,7 @@ def _is_in(working: WorkingModel, part: Part) -> bool:
     return not working.frame.formula.predictor_columns.isdisjoint(part.node.columns)
 
 
-def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[Tried]:
     parts: list[Part] = [*context.predictors, *context.factors]
     for part in (part for part in parts if not _is_in(working, part) and width_of(part) <= MAX_INTERACTION_WIDTH):
         lacking = partial(columns_of, part)
@@ -220,7 +154,7 @@ def _terms_of_other_part(context: Context, working: WorkingModel) -> Iterator[_T
         if 0 < added < working.df:
             test = _test(working, gain, added, working.df)
             probe = Probe("term", "F test of adding a variable that only the other part has", test, (part.name,))
-            yield _Tried(probe, test.p, working.size_of(test), "term", (part,), lacking)
+            yield Tried(probe, test.p, working.size_of(test), "term", (part,), lacking)
 
 
 def _gain(working: WorkingModel, columns: Floats) -> tuple[float, int]:
@@ -229,7 +163,7 @@ def _gain(working: WorkingModel, columns: Floats) -> tuple[float, int]:
     return float(np.sum(gains.scores**2)), int(gains.is_new.sum())
 
 
-def _intercept(context: Context, working: WorkingModel) -> list[_Tried]:
+def _intercept(context: Context, working: WorkingModel) -> list[Tried]:
     if context.model.spans_constant:
         return []
     ones = partial(np.ones, (1, context.frame.n))
@@ -238,4 +172,4 @@ def _intercept(context: Context, working: WorkingModel) -> list[_Tried]:
         return []
     test = _test(working, gain, 1, working.df)
     probe = Probe("intercept", "F test of adding an intercept", test)
-    return [_Tried(probe, test.p, working.size_of(test), "intercept", (), ones)]
+    return [Tried(probe, test.p, working.size_of(test), "intercept", (), ones)]

@@ -7,7 +7,8 @@ from itertools import chain, islice, zip_longest
 
 from linecheck.checks.check import Case
 from linecheck.checks.linearity.findings import MISSED_CURVE, LackOfFit
-from linecheck.checks.linearity.probes import SLIGHT_SHARE, examine_along
+from linecheck.checks.linearity.probes import examine_along
+from linecheck.checks.linearity.ranking import SLIGHT_SHARE
 from linecheck.edits import curves, families, scales, seasons, zeros
 from linecheck.edits.changes import with_formula, with_terms
 from linecheck.edits.step import Cost, Step
