@@ -212,7 +212,8 @@ class Solver(ABC):
         """Returns the fit to these unweighted columns under any weights, which is all that IRLS asks of a solver."""
 
     def missed_without(self, columns: Floats) -> Floats:
-        return self.unweighted((self.residuals - self.adding(columns).residuals) * self.unit)
+        missed = added.further_fit(self.basis, self.residuals, self.treated(self.take(columns)))
+        return self.unweighted(missed * self.unit)
 
     def group_intercepts(self, codes: Ints) -> added.GroupEffect:
         """Returns the gain from an intercept for each group. `codes` are for every row of the frame."""

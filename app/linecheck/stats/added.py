@@ -116,10 +116,21 @@ def _ridged_root(bordered: Floats, squares: Floats, ridge: float = RIDGE) -> Flo
 
 def new_directions(q: Floats, columns: Floats) -> Floats:
     """An orthonormal basis, shape (rank, n), of what `columns`, shape (k, n), add to `q`."""
-    fresh, least = _orthonormal_rows(_beyond(q, columns), np.sqrt(np.vecdot(columns, columns)) + 1e-150)
+    fresh, least = _orthonormal_rows(_beyond(q, columns), _lengths(columns))
     if least > ONE_PASS_SHARE:
         return fresh
     return _orthonormal_rows(fresh if least > ONE_PROJECTION_SHARE else _beyond(q, fresh), np.ones(len(fresh)))[0]
+
+
+def further_fit(q: Floats, e: Floats, columns: Floats) -> Floats:
+    """What `columns` would fit of the residuals, to six digits at least, in half the time that their basis takes."""
+    fresh = _beyond(q, columns)
+    to_basis = _to_basis(fresh, _lengths(columns))[0]
+    return (to_basis @ (fresh @ e @ to_basis)).dot(fresh)
+
+
+def _lengths(rows: Floats) -> Floats:
+    return np.sqrt(np.vecdot(rows, rows)) + 1e-150
 
 
 def _beyond(q: Floats, columns: Floats) -> Floats:
@@ -128,11 +139,16 @@ def _beyond(q: Floats, columns: Floats) -> Floats:
 
 
 def _orthonormal_rows(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
+    to_basis, least = _to_basis(rows, lengths)
+    return to_basis.T.dot(rows), least
+
+
+def _to_basis(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
     """Also returns the least share, of rows that once had these lengths, that is left in a direction that it keeps."""
     shares, directions = np.linalg.eigh(rows @ rows.T / lengths / lengths[:, None])
     is_new = shares > NEW_SHARE / 100
     to_basis = directions[:, is_new] / np.sqrt(shares[is_new]) / lengths[:, None]
-    return to_basis.T.dot(rows), float(shares[is_new].min(initial=1))
+    return to_basis, float(shares[is_new].min(initial=1))
 
 
 def added_columns_test(q: Floats, e: Floats, columns: Floats, df: int) -> Outcome:

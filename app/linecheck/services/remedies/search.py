@@ -120,7 +120,8 @@ class Search:
             if not _is_premature(step, trial := trial_of(assessment, start, refit), start):
                 self.trials.append(trial)
                 if start is self.original:
-                    leaders = worth_building_on(self.trials, start)
+                    # A step that is tried by itself has been chosen by a rehearsal, which may go on to build on it.
+                    leaders = [trial] if len(steps) == 1 else worth_building_on(self.trials, start)
                     kept = [*self._best, (trial, assessment)]
                     self._best = [pair for pair in kept if any(pair[0] is leader for leader in leaders)]
 
