@@ -40,9 +40,6 @@ OTHERS = [
     ("AER::CPSSW9204", "earnings ~ degree + gender + age + year", "gaussian"),
     ("causaldata::cps_mixtape", "re78 ~ age + educ + black + marr + re74 + re75", "gaussian"),
     ("stevedata::TV16", "votetrump ~ age + female + collegeed + famincr + ideo", "binomial"),
-]
-# Nothing was tuned on these.
-UNTOUCHED = [
     ("AER::PSID7682", "wage ~ experience + weeks + education + gender + union", "gaussian"),
     ("Ecdat::MedExp", "med ~ lc + ndisease + age + sex + health", "gaussian"),
     ("AER::GSS7402", "kids ~ age + education + siblings + ethnicity", "poisson"),
@@ -55,6 +52,15 @@ UNTOUCHED = [
         "churn ~ total_day_minutes + number_customer_service_calls + international_plan + account_length",
         "binomial",
     ),
+]
+# Drawn at random from the tables of 3,000 rows or more, with formulas written before any was timed.
+DRAWN = [
+    ("mosaicData::BirthsSSA", "births ~ wday + year + month", "gaussian"),
+    ("modeldata::lending_club", "Class ~ int_rate + funded_amnt + annual_inc + revol_util + term", "binomial"),
+    ("DAAG::cricketer", "life ~ year + left + kia", "gaussian"),
+    ("causaldata::close_elections_lmb", "score ~ demvoteshare + democrat + lagdemvoteshare + year", "gaussian"),
+    ("stevedata::nesarc_drinkspd", "s2aq8b ~ age + sex + educ + marital", "poisson"),
+    ("sampleSelection::RandHIE", "meddol ~ coins + income + xage + female + educdec", "gaussian"),
 ]
 # A task is timed up to this many times, while it has taken less than this long in all.
 MOST_RUNS, ENOUGH_SECONDS = 3, 1.5
@@ -109,7 +115,7 @@ def measure(source: str, formula: str, family: str, alone: bool) -> tuple[float,
 def report(alone: bool) -> None:
     line("table", "rows", "diagnosis", "statsmodels", "times as fast", "remedies", "in diagnoses")
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        for title, models in (("tuned on", TUNED_ON), ("others", OTHERS), ("untouched", UNTOUCHED)):
+        for title, models in (("tuned on", TUNED_ON), ("others", OTHERS), ("drawn at random", DRAWN)):
             leads, costs = zip(*(measure(*model, alone) for model in models), strict=True)
             lead = "" if alone else f"{statistics.geometric_mean(leads):.1f}, at worst {min(leads):.1f}"
             cost = f"{statistics.geometric_mean(costs):.0f}, at worst {max(costs):.0f}"
