@@ -49,6 +49,7 @@ class Standard:
         return self.effect(*max(finding.sizes.items(), key=lambda item: SEVERITY[self.size_status(*item)]))
 
     def grade(self, finding: Finding, leniency: float = 1) -> Status:
+        """A lenient reading lets weaker evidence warn."""
         if finding.p >= self.level * leniency:
             return "pass"
         by_size = worst([self.size_status(*item) for item in finding.sizes.items()])
@@ -59,6 +60,6 @@ class Standard:
         return worst(["pass", *(worst(["warn", self.grade(finding)]) for finding in causes)])
 
     def alarms(self, evidence: Evidence, leniency: float = 1) -> list[Finding]:
-        """Returns them worst first, then best supported. A lenient reading lets weaker evidence warn."""
+        """Returns them worst first, then best supported."""
         graded = [(finding, self.grade(finding, leniency)) for finding in evidence.findings]
         return [finding for wanted in ("fail", "warn") for finding, grade in graded if grade == wanted]

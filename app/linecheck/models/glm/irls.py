@@ -283,6 +283,7 @@ def _steps(
     residuals: Callable[[Iterate], Floats] | None,
     small_gain: float,
 ) -> Solved:
+    """Steps until one gains no more than `small_gain` in deviance."""
     problem = point.problem
     for iteration in range(1, MOST_ITERATIONS + 1):
         weights, target = point.working_weights, residuals(point) if residuals else point.working_residuals

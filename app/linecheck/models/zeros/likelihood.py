@@ -79,7 +79,7 @@ class TwoParts:
 
     @cached_property
     def shape(self) -> Floats:
-        logs = self.predictors[SHAPE]
+        logs = self.predictors[SHAPE]  # Unless a repair has weighted the rows, they all have the same.
         return np.full(len(logs), np.exp(logs[0])) if len(logs) and logs.min() == logs.max() else np.exp(logs)
 
     @cached_property
