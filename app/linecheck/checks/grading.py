@@ -53,7 +53,7 @@ class Standard:
         if finding.p >= self.level * leniency:
             return "pass"
         by_size = worst([self.size_status(*item) for item in finding.sizes.items()])
-        return "warn" if by_size == "fail" and finding.p >= self.level / STRONG_EVIDENCE else by_size
+        return by_size if finding.p < self.level / STRONG_EVIDENCE else at_most(by_size, "warn")
 
     def grade_of_causes(self, causes: Iterable[Finding]) -> Status:
         """Whatever is held to be a cause warns at least."""

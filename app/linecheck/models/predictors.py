@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Element, Floats, Ints
 from linecheck.data.column import Category, Numeric
 from linecheck.data.repeats import Repeats, searched
 from linecheck.formula.syntax import Node
@@ -18,8 +17,6 @@ from linecheck.stats.groups import Partition, sorted_quantiles
 # A number with at most this many values, and this many rows for each, is also treated as a grouping.
 FEW_VALUES, ROWS_PER_VALUE = 8, 5
 BINS = 200
-
-Element = TypeVar("Element", bound=np.generic)
 
 
 class Predictor:
@@ -32,14 +29,15 @@ class Predictor:
         self.low, *self.quartiles, self.high = sorted_quantiles(ordered, (0, 0.25, 0.5, 0.75, 1))
         self.tie = 1e-9 * (self.high - self.low)
         """Values this close differ only by rounding."""
-        self._is_step = ordered[1:] - ordered[:-1] > self.tie
-        self.distinct = 1 + int(np.count_nonzero(self._is_step))
+        self.is_step = ordered[1:] - ordered[:-1] > self.tie
+        """Whether each ordered value after the first differs from the one before."""
+        self.distinct = 1 + int(np.count_nonzero(self.is_step))
         self.has_few_values = 2 <= self.distinct <= min(FEW_VALUES, len(ordered) // ROWS_PER_VALUE)
 
     @cached_property
     def tops(self) -> Floats:
         """The distinct values in rising order: of those that tie, the largest."""
-        return self.ordered[np.append(self._is_step, True)]
+        return self.ordered[np.append(self.is_step, True)]
 
     @cached_property
     def partition(self) -> Partition:

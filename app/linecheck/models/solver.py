@@ -8,12 +8,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Element, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.irls import Projection, projection_onto
@@ -33,8 +33,6 @@ from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 ALL_BETWEEN = 0.98
 # Beyond this many rows, a refit is cheaper than deleting them one after another.
 MOST_DELETED = 500
-
-Element = TypeVar("Element", bound=np.generic)
 
 
 @dataclass(frozen=True)

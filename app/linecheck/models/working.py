@@ -12,11 +12,11 @@ from typing import Generic, Self, TypeVar
 
 from numpy.typing import NDArray
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Element, Floats, Ints
 from linecheck.models.frame import ModelFrame
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.solver import MixedSolver
-from linecheck.models.solver import Element, Solver
+from linecheck.models.solver import Solver
 from linecheck.models.whitening import Whitener
 from linecheck.stats.outcome import Outcome
 from linecheck.stats.sandwich import Covariance

@@ -85,7 +85,7 @@ def _after(judged: Judged) -> str:
 def _line_in_each(codes: Ints, x: Floats, y: Floats) -> Segments:
     """Least squares within each group. Of many groups, it keeps some that span the range of their slopes."""
     by = Partition.of(codes)
-    codes, grouped = by.groups.searchsorted(np.arange(by.groups[-1] + 1))[codes], x.take(by.rows)
+    codes, grouped = by.groups.searchsorted(codes), x.take(by.rows)
     x_mean, y_mean = (np.bincount(codes, values) / by.sizes for values in (x, y))
     ends, centred = np.array([end.reduceat(grouped, by.starts) for end in (np.minimum, np.maximum)]), x - x_mean[codes]
     varying = np.flatnonzero(ends[1] > ends[0])

@@ -116,7 +116,7 @@ def _cholesky_qr(columns: Floats, one_pass_up_to: float, may_overwrite: bool) ->
     # LAPACK's estimate is quick, but too gloomy by up to the number of columns.
     if reciprocal_condition * one_pass_up_to < 1 and _condition(r) > one_pass_up_to:
         second = lapack.dpotrf(q.T @ q)[0]
-        q, r = _over(q, second, True), second @ r
+        q, r = _over(q, second, may_overwrite=True), second @ r
     return q, r
 
 

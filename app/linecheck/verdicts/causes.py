@@ -44,16 +44,21 @@ def _examine_in_turn(examiner: Examiner, found: Resolution) -> Resolution:
     for name in repairing + repairing[:1]:
         found = _examine(examiner, found, name)
     turns = sorted(repairing, key=lambda name: _most_causes(examiner, name) == 1)
-    for _ in range(MOST_ROUNDS if turns else 0):
-        found = _with_further_causes(examiner, _examine(examiner, found, turns[0]), turns[0])
+    for _ in range(MOST_ROUNDS):
+        found = _take_turns(examiner, found, turns[:1])
         # Whatever the first check has found, the others are about to see. Only what they find is news to it.
         before = _leading(examiner, found)
-        for name in turns[1:]:
-            found = _with_further_causes(examiner, _examine(examiner, found, name), name)
+        found = _take_turns(examiner, found, turns[1:])
         if _is_settled(before, _leading(examiner, found)):
             break
     for name in open_checks:
         found = found if name in repairing else _examine(examiner, found, name)
+    return found
+
+
+def _take_turns(examiner: Examiner, found: Resolution, names: list[CheckName]) -> Resolution:
+    for name in names:
+        found = _with_further_causes(examiner, _examine(examiner, found, name), name)
     return found
 
 

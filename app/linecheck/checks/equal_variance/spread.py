@@ -114,7 +114,7 @@ def spread_along(axis: Predictor, working: WorkingModel, sizes: Floats, may_be_b
     f = np.array([feature.at(x) for feature in features])
     f -= (f @ counts / working.n)[:, None]
     variance = f * f @ counts / working.n + 1e-300
-    steepest = 2 * WIDEST_LOG / (f.max(axis=1) - f.min(axis=1) + 1e-150)
+    steepest = 2 * WIDEST_LOG / (np.ptp(f, axis=1) + 1e-150)
     slopes, moments = np.zeros(len(f)), np.array([np.ones_like(f), f, f * f]) * sizes
     for _ in range(STEPS):
         totals, first, second = np.vecdot(moments, np.exp(-slopes[:, None] * f))

@@ -20,7 +20,7 @@ def _variance_ratio(given: ModelAsGiven) -> Outcome:
 def _goldfeld_quandt(given: ModelAsGiven) -> Outcome:
     working, fitted = given.working, given.fitted
     order = np.argsort(fitted.column.values)
-    ties = np.append(0, np.cumsum(np.diff(fitted.ordered) > fitted.tie))
+    ties = np.append(0, np.cumsum(fitted.is_step))
     return spread.goldfeld_quandt(given.basis, working.residuals, order[np.lexsort((order, ties))])
 
 

@@ -61,7 +61,7 @@ class Splines:
     def _knots(self, axes: list[Predictor]) -> Floats:
         """On the scale of each one's scores."""
         shares = [(k + 1) / (self.knot_count + 1) for k in range(self.knot_count)]
-        return np.array([[(at - axis.quartiles[1]) / axis.unit for at in axis.quantiles(*shares)] for axis in axes])
+        return np.array([axis.scores_at(np.array(axis.quantiles(*shares))) for axis in axes])
 
     def _on_rows(self, scores: list[Floats], knots: Floats, rows: slice) -> Floats:
         return self._at(np.array([values[rows] for values in scores]), knots)

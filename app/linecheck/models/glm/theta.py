@@ -67,11 +67,11 @@ def irls_with_theta(
     for _ in range(MOST_ALTERNATIONS):
         point = solved.point
         family = negative_binomial(search.best(point.mean, point.problem.family.theta or math.inf, settled / 100))
-        change = family.variance(point.mean) / point.problem.family.variance(point.mean) - 1
-        if iterations and solved.has_converged and np.abs(change).max() < settled / 10:
+        change = np.abs(family.variance(point.mean) / point.problem.family.variance(point.mean) - 1).max()
+        if iterations and solved.has_converged and change < settled / 10:
             return Solved(point.under(replace(problem, family=family)), True, iterations)  # The means would not move.
         solved = irls(replace(problem, family=family), project, point, tolerance=tolerance)
         iterations += solved.iterations
-        if not solved.has_converged or np.abs(change).max() < settled:
+        if not solved.has_converged or change < settled:
             return replace(solved, iterations=iterations)
     return Solved(solved.point, False, iterations)

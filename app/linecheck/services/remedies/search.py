@@ -99,10 +99,11 @@ class Search:
         if not steps:
             return self.original
         if start := self.replay(steps[:-1]):
-            self.extend(start, [steps[-1]])
+            self.extend(start, [steps[-1]], is_chosen=True)
         return next((trial for trial in self.trials if trial.steps == steps), None)
 
-    def extend(self, start: Trial, steps: list[Step]) -> None:
+    def extend(self, start: Trial, steps: list[Step], is_chosen: bool = False) -> None:
+        """A step that `is_chosen` by a rehearsal may be built on next, however it ranks here."""
         for step in simplest_first(_new_steps(start, steps, self.tried, len(steps))):
             self.tried.append(spec := step.applied_to(start.spec))
             if step.reweights and _is_unfit_for_weights(start) and (self.moves or start is not self.original):
@@ -120,8 +121,7 @@ class Search:
             if not _is_premature(step, trial := trial_of(assessment, start, refit), start):
                 self.trials.append(trial)
                 if start is self.original:
-                    # A step that is tried by itself has been chosen by a rehearsal, which may go on to build on it.
-                    leaders = [trial] if len(steps) == 1 else worth_building_on(self.trials, start)
+                    leaders = [trial] if is_chosen else worth_building_on(self.trials, start)
                     kept = [*self._best, (trial, assessment)]
                     self._best = [pair for pair in kept if any(pair[0] is leader for leader in leaders)]
 
