@@ -10,9 +10,12 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from linecheck.arrays import Floats
 from linecheck.data.arrow import arrow_content, table_from_arrow
 from linecheck.data.cells import CELL_TYPES, cell_text
-from linecheck.data.content import CellSource, Content
+from linecheck.data.column import Numeric
+from linecheck.data.content import CellSource, Content, Typed
+from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.plain import plain
 from linecheck.data.shapes import by_name, table_from_json
 from linecheck.data.table import ROW_NAMES, Table
@@ -20,6 +23,7 @@ from linecheck.errors import DataError
 from linecheck.prose import quote
 
 NOT_FOR_ARROW = (pa.ArrowException, TypeError, ValueError, OverflowError, OSError)
+PLAIN_NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
 
 
 def table_from_python(data: Any, pointer: str = "/data") -> Table:
@@ -110,6 +114,8 @@ def _content(name: str, values: Any, pointer: str) -> Content:
         )
     if isinstance(getattr(values, "dtype", None), pd.SparseDtype):
         values = np.asarray(values)
+    if (numbers := _plain_numbers(values)) is not None:
+        return Typed(Numeric(numbers))
     # Arrow would give a mix of Python objects the type of the first, such as taking 7 after a date for a date.
     if not isinstance(values, Sequence) and (not _holds_objects(values) or infer_dtype(values) == "string"):
         with suppress(*NOT_FOR_ARROW):
@@ -118,6 +124,14 @@ def _content(name: str, values: Any, pointer: str) -> Content:
         return arrow_content(pa.field(name, values.type), lambda: values, pointer)
     cells = values.tolist() if isinstance(values, pd.Series) and values.dtype == object else list(values)
     return cells if set(map(type, cells)).issubset(CELL_TYPES) else [plain(cell) for cell in cells]
+
+
+def _plain_numbers(values: Any) -> Floats | None:
+    """Most columns are NumPy's doubles or integers, which need no reading unless some are infinite or identifiers."""
+    if type(values) not in (pd.Series, pd.Index, np.ndarray) or values.dtype not in PLAIN_NUMBERS:
+        return None
+    numbers = np.array(values.to_numpy() if hasattr(values, "to_numpy") else values, float)
+    return None if (np.abs(numbers) >= EXACT_BELOW).any() else numbers
 
 
 def _holds_objects(values: Any) -> bool:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.stats.chunks import Sums, row_chunks, summed_over
+from linecheck.stats.gram import cross, gram
 from linecheck.stats.groups import group_sums
 from linecheck.stats.outcome import CannotRun, Outcome, f_test
 
@@ -35,9 +36,9 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
 
     def sums_on(rows: slice) -> Sums:
         z = blocks(rows)
-        gram = np.vecdot(z[:, :, None], z[:, None]) if width <= 2 else z @ z.mT
-        # Unlike `@`, `dot` lets other threads run even when its result is small.
-        return gram, z.reshape(count * width, -1).dot(np.concatenate([q[rows].T, e[None, rows]]).T)
+        own = np.vecdot(z[:, :, None], z[:, None]) if width <= 2 else np.array([gram(block) for block in z])
+        flat = z.reshape(count * width, -1)
+        return own, np.column_stack([cross(flat, q[rows].T), flat @ e[rows]])
 
     return _gains_from(*summed_over(row_chunks(len(e), max(count * width, q.shape[1])), sums_on))
 
@@ -134,7 +135,7 @@ def _lengths(rows: Floats) -> Floats:
 
 
 def _beyond(q: Floats, columns: Floats) -> Floats:
-    fitted = (columns @ q) @ q.T
+    fitted = cross(columns, q.T) @ q.T
     return np.subtract(columns, fitted, out=fitted)
 
 
@@ -145,7 +146,7 @@ def _orthonormal_rows(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
 
 def _to_basis(rows: Floats, lengths: Floats) -> tuple[Floats, float]:
     """Also returns the least share, of rows that once had these lengths, that is left in a direction that it keeps."""
-    shares, directions = np.linalg.eigh(rows @ rows.T / lengths / lengths[:, None])
+    shares, directions = np.linalg.eigh(gram(rows) / lengths / lengths[:, None])
     is_new = shares > NEW_SHARE / 100
     to_basis = directions[:, is_new] / np.sqrt(shares[is_new]) / lengths[:, None]
     return to_basis, float(shares[is_new].min(initial=1))

@@ -8,7 +8,8 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
-from linecheck.stats.sandwich import Covariance, bell_mccaffrey_df, row_variances, weighted_gram
+from linecheck.stats.gram import weighted_gram
+from linecheck.stats.sandwich import Covariance, bell_mccaffrey_df, row_variances
 
 MAX_CORRELATION = 0.98
 

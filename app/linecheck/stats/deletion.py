@@ -67,8 +67,10 @@ def precision_among(rows: Ints, n: int, solve: Callable[[Floats], Floats]) -> Fl
 
 
 def largest(values: Floats, count: int) -> Ints:
-    """Positions of the largest values, largest first."""
+    """Positions of the largest values, largest first. NaN comes last."""
+    rising = -values
     if len(values) <= max(count, 256):
-        return (-values).argsort()[:count]
-    top = np.argpartition(values, -count)[-count:]
-    return top[np.argsort(-values[top], kind="stable")]
+        return rising.argsort()[:count]
+    # Partitioning the values is several times faster than partitioning their positions, above all where many tie.
+    top = np.flatnonzero(~(rising > np.partition(rising, count)[count]))
+    return top[rising[top].argsort(kind="stable")[:count]]

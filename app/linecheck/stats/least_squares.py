@@ -7,6 +7,7 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats, Ints
+from linecheck.stats.gram import gram
 
 EPSILON = float(np.finfo(float).eps)
 # The share of a column that earlier columns must leave unexplained. R's 1e-7 loses a term of NIST's Filip.
@@ -109,13 +110,13 @@ def _factorise(work: Floats, tolerance: Floats) -> tuple[Floats, Floats, Ints]:
 
 def _cholesky_qr(columns: Floats, one_pass_up_to: float, may_overwrite: bool) -> tuple[Floats, Floats] | None:
     """Several times faster than Householder, and as exact when well conditioned (Fukaya et al. 2014); else None."""
-    r, failed = lapack.dpotrf(columns.T @ columns)
+    r, failed = lapack.dpotrf(gram(columns.T))
     if failed or (reciprocal_condition := lapack.dtrcon(r)[0]) < 1e-5:
         return None
     q = _over(columns, r, may_overwrite)
     # LAPACK's estimate is quick, but too gloomy by up to the number of columns.
     if reciprocal_condition * one_pass_up_to < 1 and _condition(r) > one_pass_up_to:
-        second = lapack.dpotrf(q.T @ q)[0]
+        second = lapack.dpotrf(gram(q.T))[0]
         q, r = _over(q, second, may_overwrite=True), second @ r
     return q, r
 

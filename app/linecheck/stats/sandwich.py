@@ -7,6 +7,7 @@ import numpy as np
 
 from linecheck.arrays import Floats, Ints
 from linecheck.stats.chunks import Sums, row_chunks, summed_over
+from linecheck.stats.gram import weighted_gram
 from linecheck.stats.groups import group_sums
 
 # A row this close to leverage 1 has a residual of zero whatever its error was.
@@ -46,14 +47,6 @@ class Covariance:
             return errors
         part = contrasts @ self.unbounded.T
         return np.where(np.vecdot(part, part) > UNBOUNDED_SHARE * np.vecdot(contrasts, contrasts), np.nan, errors)
-
-
-def weighted_gram(q: Floats, weights: Floats) -> Floats:
-    def gram_on(rows: slice) -> Sums:
-        scaled = q[rows] * np.sqrt(weights[rows])[:, None]
-        return [scaled.T.dot(scaled)]
-
-    return summed_over(row_chunks(*q.shape), gram_on)[0]
 
 
 def row_variances(e: Floats, leverage: Floats, power: int, df: int) -> Floats:

@@ -7,6 +7,7 @@ from scipy import special
 
 from linecheck.arrays import Floats
 from linecheck.stats.chunks import Sums, row_chunks, summed_over
+from linecheck.stats.gram import gram
 from linecheck.stats.outcome import CannotRun, Outcome, chi_square_test, z_test
 
 EXACT_BELOW = 100
@@ -29,7 +30,7 @@ def durbin_watson(q: Floats, e: Floats) -> Outcome:
         slopes = np.diff(q[rows.start : rows.stop + 2], axis=0)
         bends = slopes[1:] - slopes[:-1]
         slopes = slopes[: rows.stop - rows.start]
-        return slopes.T.dot(slopes), np.einsum("ij,ij->", bends, bends)
+        return gram(slopes.T), np.einsum("ij,ij->", bends, bends)
 
     first, second = summed_over(row_chunks(n - 1, p), moments_on)
     second += np.sum((q[1] - q[0]) ** 2) + np.sum((q[-1] - q[-2]) ** 2)

@@ -25,11 +25,12 @@ from linecheck.models.predictors import FEW_VALUES, Grouping, Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.prose import shorten
 from linecheck.stats.added import sequential_gains
+from linecheck.stats.gram import weighted_gram
 from linecheck.stats.groups import anova_of_sums
 from linecheck.stats.multiway import is_nested
 from linecheck.stats.normal import standardise
 from linecheck.stats.outcome import f_test, t_test
-from linecheck.stats.sandwich import Covariance, weighted_gram
+from linecheck.stats.sandwich import Covariance
 from linecheck.stats.spread import log_linear_trend, log_scale_gain
 
 # The largest residual SD over the smallest.

@@ -11,7 +11,8 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.inference.effects.smearing import Means
 from linecheck.models.protocol import FittedModel
-from linecheck.stats.sandwich import Covariance, weighted_gram
+from linecheck.stats.gram import weighted_gram
+from linecheck.stats.sandwich import Covariance
 
 # A bias counts from this many of its own standard errors, which chance reaches about once in 200 times.
 BEYOND_CHANCE = 2.8

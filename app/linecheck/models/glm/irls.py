@@ -16,8 +16,8 @@ from linecheck.arrays import Bools, Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import Family
 from linecheck.models.glm.links import Link
+from linecheck.stats.gram import weighted_gram
 from linecheck.stats.patterns import Pools
-from linecheck.stats.sandwich import weighted_gram
 
 Projection = Callable[[Floats, Floats], Floats]
 """Given a target and weights, the fitted values of the weighted least-squares fit of the target on the design."""

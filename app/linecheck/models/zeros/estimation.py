@@ -12,7 +12,7 @@ from linecheck.memo import cached_property
 from linecheck.models.glm.irls import TOLERANCE, Iterate, Projection, irls
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, Derivatives, TwoParts
-from linecheck.stats.sandwich import weighted_gram
+from linecheck.stats.gram import weighted_gram
 
 MOST_ITERATIONS, MOST_HALVINGS = 200, 30
 # No step moves a log mean or log odds by more than this, as the likelihood is far from quadratic over such a range.
