@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from scipy import linalg
 
-from linecheck.models.mixed import other_groupings
+from linecheck.models.mixed import layout, other_groupings
+from linecheck.models.mixed.estimation import estimate
 from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
@@ -41,7 +42,7 @@ def three_nested(rng):
 @pytest.fixture(params=[one_grouping, few_crossed, many_crossed, three_nested])
 def case(request, monkeypatch):
     monkeypatch.setattr(other_groupings, "CHUNK_CELLS", 1500)
-    monkeypatch.setattr(other_groupings, "FEW_OPERATIONS", 0)
+    monkeypatch.setattr(layout, "FEW_OPERATIONS", 0)
     rng = np.random.default_rng(4)
     designs = request.param(rng)
     sums = CrossProducts(designs, rng.normal(size=(N, 4)))
@@ -72,6 +73,22 @@ def test_whitening_leaves_independent_rows(case):
     profile, _, _, v = case
     np.testing.assert_allclose(profile.rows.whiten(profile.rows.whiten(v).T), np.eye(N), atol=1e-8)
     np.testing.assert_allclose(profile.rows.finish_solving(profile.rows.whiten(v)), np.eye(N), atol=1e-8)
+
+
+def test_solving_needs_no_whitening(case):
+    profile, _, _, v = case
+    np.testing.assert_allclose(profile.rows.solve(v), np.eye(N), atol=1e-8)
+
+
+def test_the_average_hessian_is_near_the_curvature_at_the_minimum():
+    rng = np.random.default_rng(6)
+    codes = [rng.integers(0, count, 6000) for count in (400, 300)]
+    designs = [RandomDesign("g", own, own.max() + 1, np.ones((6000, 1)), (1,)) for own in codes]
+    response = sum(rng.normal(size=400)[own] for own in codes) + rng.normal(size=6000)
+    best = estimate(designs, np.full((6000, 1), 6000**-0.5), response)[0]
+    slopes = [Profile(best.sums, best.parameters + step, True).gradient for step in np.eye(2) / 1e5]
+    curvature = (slopes - best.gradient) * 1e5
+    np.testing.assert_allclose(best.average_hessian, curvature, atol=0.02 * curvature.max())
 
 
 def test_conditional_variances_of_levels_in_new_combinations(case):

@@ -9,7 +9,7 @@ from linecheck.arrays import Floats
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import negative_binomial
 from linecheck.models.glm.irls import Problem
-from linecheck.models.glmm.laplace import NUDGE, Laplace, RandomPrior
+from linecheck.models.glmm.laplace import MODES_FOUND, MODES_NEAR, NUDGE, Laplace, RandomPrior
 from linecheck.models.mixed.likelihood import factors_at, free_entries, parameters_of
 from linecheck.models.mixed.optimiser import FLAT, ROUGHLY_NEAR, approach, minimise
 
@@ -37,14 +37,14 @@ class Search:
     independent, and a move of 1 changes the rows' linear predictors by about 1.
     """
 
-    def __init__(self, start: Laplace, columns: Floats) -> None:
-        """`columns`, with shape (rows, count), are an orthonormal basis of the fixed part."""
+    def __init__(self, start: Laplace, columns: Floats, tolerance: float) -> None:
+        """`columns`, with shape (rows, count), are an orthonormal basis of the fixed part. `tolerance` is for modes."""
         self.start, self.columns, self.designs = start, columns, start.prior.designs
-        self._last = start
+        self._last, self._tolerance = start, tolerance
         family = start.point.problem.family
         self.has_theta = family.theta is not None and not family.estimates_dispersion
-        whitened = start.rows.whiten(columns.T * np.sqrt(start.information))
-        precisions, axes = np.linalg.eigh(whitened @ whitened.T * len(columns))
+        weighted = columns.T * np.sqrt(start.information)
+        precisions, axes = np.linalg.eigh(start.rows.solve(weighted) @ weighted.T * len(columns))
         self.axes = axes * math.sqrt(len(columns))
         variances = parameters_of([_off_zero(factor) for factor in start.prior.factors], self.designs)
         self.n_variances, self.n_spreads = len(variances), len(variances) + self.has_theta
@@ -57,7 +57,8 @@ class Search:
     def evaluate(self, parameters: Floats) -> "Trial":
         prior = RandomPrior(self.designs, factors_at(parameters, self.designs))
         fixed = self.start.fixed + self.columns @ (self.axes @ parameters[self.n_spreads :])
-        self._last = Laplace.at(self.problem_at(parameters), prior, fixed, self._near(prior))
+        problem, sums = self.problem_at(parameters), self.start.rows.sums
+        self._last = Laplace.at(problem, prior, fixed, self._near(prior), sums, self._tolerance)
         return Trial(self, parameters, self._last)
 
     def problem_at(self, parameters: Floats, nudge: float = 0.0) -> Problem:
@@ -92,7 +93,7 @@ class Trial:
 
 def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
     """Returns a proved minimum, or raises `NotConverged`."""
-    search = Search(start, columns)
+    search = Search(start, columns, MODES_FOUND)
     found = minimise(search.evaluate, search.first, search.scales, _covariances)
     hessian, own = found.directions * found.curvatures @ found.directions.T / 2, search.n_spreads
     fixed_root = np.linalg.inv(np.linalg.cholesky(hessian[own:, own:]))
@@ -111,7 +112,7 @@ def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
 
 def reestimate(start: Laplace, columns: Floats) -> Laplace:
     """Refits after a change, closely enough to examine the residuals."""
-    search = Search(start, columns)
+    search = Search(start, columns, MODES_NEAR)
     return approach(search.evaluate, search.first, search.scales, ROUGHLY_NEAR).laplace
 
 

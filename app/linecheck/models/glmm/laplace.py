@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from scipy import special
@@ -15,6 +16,8 @@ from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
 
 # The modes are found when a further step would be a ten-millionth of a standard error, which this is the square of.
 MODES_FOUND = 1e-14
+# Or a thousandth, for residuals that are only examined.
+MODES_NEAR = 1e-6
 # A step this short, in the same units, cannot overshoot, and its gain may be lost in the deviance's rounding.
 SHORT_STEP = 1e-3
 # Keeps a row that says nothing from being divided by.
@@ -47,7 +50,7 @@ class RandomPrior:
 
     def along_rows(self, spherical: list[Floats]) -> Floats:
         pairs = zip(self.designs, self.effects(spherical), strict=True)
-        return np.sum([design.along_rows(effects) for design, effects in pairs], axis=0)
+        return reduce(np.add, (design.along_rows(effects) for design, effects in pairs))
 
     @cached_property
     def row_variances(self) -> Floats:
@@ -73,22 +76,30 @@ class Laplace:
 
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")  # A step that overflows is halved.
-    def at(cls, problem: Problem, prior: RandomPrior, fixed: Floats, start: list[Floats] | None = None) -> "Laplace":
-        """Finds the modes by Newton's method, from the spherical effects in `start`."""
+    def at(
+        cls,
+        problem: Problem,
+        prior: RandomPrior,
+        fixed: Floats,
+        start: list[Floats] | None = None,
+        sums: CrossProducts | None = None,
+        tolerance: float = MODES_FOUND,
+    ) -> "Laplace":
+        """Finds the modes by Newton's method, from the spherical effects in `start`. `sums` are any of these groups."""
         spherical = start or [np.zeros((design.n_levels, design.width)) for design in prior.designs]
         point = _rows_at(problem, fixed + prior.along_rows(spherical))
         for _ in range(MOST_ITERATIONS):
             information = _information(point)
             roots = np.sqrt(information)
             target = roots * (point.linear - fixed) + point.scores / roots
-            sums = CrossProducts([design.weighted(roots) for design in prior.designs], target[:, None])
+            sums = CrossProducts([design.weighted(roots) for design in prior.designs], target[:, None], sums)
             rows = RowCovariance(sums, prior.factors)
             wanted = prior.spherical([scores[..., 0] for scores in rows.scores])
             steps = [new - old for new, old in zip(wanted, spherical, strict=True)]
             move = prior.along_rows(steps)
             if not math.isfinite(gain := float(information @ (move * move)) + _squares(steps)):
                 break
-            if gain <= MODES_FOUND + ROUNDING * float(information @ (1 + point.linear**2)) * len(move):
+            if gain <= tolerance + ROUNDING * float(information @ (1 + point.linear**2)) * len(move):
                 return cls(prior, fixed, wanted, _rows_at(problem, point.linear + move), information, rows)
             for halvings in range(MOST_HALVINGS):
                 ahead = [old + step / 2**halvings for old, step in zip(spherical, steps, strict=True)]
@@ -153,7 +164,7 @@ class Laplace:
     def _skews_left(self) -> Floats:
         """What is left of `skews` once the modes have given way to them."""
         roots = np.sqrt(self.information)
-        return roots * self.rows.finish_solving(self.rows.whiten(self.skews / roots))
+        return roots * self.rows.solve(self.skews / roots)
 
 
 def _rows_at(problem: Problem, linear: Floats) -> Iterate:

@@ -61,9 +61,24 @@ class Mixture(Distribution):
     def above(self, totals: Floats) -> Floats:
         return self.shares @ np.array([part.above(totals) for part in self.parts])
 
+    def tails(self, totals: Floats) -> tuple[Floats, Floats, Floats]:
+        below, equal, above = np.tensordot(self.shares, [part.tails(totals) for part in self.parts], 1)
+        return below, equal, above
+
+    def shares_at_most(self, totals: Floats) -> Floats:
+        return self.shares @ np.array([part.shares_at_most(totals) for part in self.parts])
+
+    @cached_property
+    def log_zero(self) -> Floats:
+        return self._log_of_mixed([part.log_zero for part in self.parts])
+
     def log_density(self, totals: Floats) -> Floats:
-        logs = np.array([part.log_density(totals) for part in self.parts]) + np.log(self.shares)[:, None]
-        return np.asarray(np.logaddexp.reduce(logs))
+        return self._log_of_mixed([part.log_density(totals) for part in self.parts])
+
+    def _log_of_mixed(self, logs: list[Floats]) -> Floats:
+        largest = np.max(logs, axis=0, initial=-1e300)
+        with np.errstate(divide="ignore"):
+            return largest + np.log(self.shares @ np.exp(logs - largest))
 
     def sample(self, random: np.random.Generator) -> Floats:
         draws = np.array([part.sample(random) for part in self.parts])

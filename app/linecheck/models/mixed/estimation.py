@@ -1,6 +1,6 @@
 """Estimating the variances, with clear refusals where the data cannot give them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
 from linecheck.models.mixed.likelihood import Profile, parameters_of
-from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach_from, minimise
+from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach, minimise
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.satterthwaite import Satterthwaite, variances_of
@@ -41,7 +41,7 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     names = " and ".join(quote(design.name) for design in designs)
     try:
         refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
-        found = minimise(evaluate, start, rough_errors(designs), variances_of)
+        found = minimise(evaluate, start, _inverse_hessian, variances_of)
     except (NotConverged, np.linalg.LinAlgError) as failure:
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
             raise ModelError(
@@ -70,19 +70,18 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
     slight = (SLIGHT_WHEN_COSTLY if sums.is_costly else SLIGHT_GAIN_A_ROW) * len(response)
-    return _from_nearby(evaluate, start, max(ROUGHLY_NEAR, slight))
+    return approach(evaluate, start, _inverse_hessian, max(ROUGHLY_NEAR, slight))
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:
     evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
-    return _from_nearby(evaluate, restart(designs, restricted.rows.factors), ARRIVED)
+    return approach(evaluate, restart(designs, restricted.rows.factors), _inverse_hessian, ARRIVED)
 
 
-def _from_nearby(evaluate: Callable[[Floats], Profile], start: Floats, tolerance: float) -> Profile:
-    first = evaluate(start)
-    # Near a variance of zero the expected curvature vanishes, though the real one does not.
-    hessian = first.expected_hessian + np.diag(LEAST_CURVATURE / rough_errors(first.sums.designs) ** 2)
-    return approach_from(evaluate, first, np.asarray(np.linalg.inv(hessian), float), tolerance)
+def _inverse_hessian(profile: Profile) -> Floats:
+    # Near a variance of zero the average curvature vanishes, though the real one does not.
+    least = np.diag(LEAST_CURVATURE / rough_errors(profile.sums.designs) ** 2)
+    return np.asarray(np.linalg.inv(profile.average_hessian + least), float)
 
 
 def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:

@@ -37,7 +37,9 @@ class LevelSums:
         is_seen = squares > UNSEEN_SHARE * squares[:, -1:]
         lengths = np.sqrt(np.where(is_seen, squares, 1))
         to_basis = directions * (is_seen / lengths)[:, None, :]
-        basis = replace(design, columns=np.einsum("ni,nij->nj", design.columns, to_basis[design.codes])).matrix()
+        basis = replace(
+            design, columns=np.einsum("ni,nij->nj", design.columns, to_basis.take(design.codes, axis=0))
+        ).matrix()
         between = basis.T @ columns
         coordinates = directions.mT * (is_seen * lengths)[:, :, None]
         return cls(basis, coordinates, between.reshape(design.n_levels, design.width, -1), columns - basis @ between)
@@ -71,8 +73,15 @@ class LevelCovariance:
 
         Of all the ways to whiten, this one leaves each row most like itself.
         """
+        return self._left_of(columns, self.taken_by_root)
+
+    def solve(self, columns: Floats) -> Floats:
+        """Multiply them by its inverse."""
+        return self._left_of(columns, self.taken_by_inverse)
+
+    def _left_of(self, columns: Floats, shares: Floats) -> Floats:
         basis = self.sums.basis
-        taken = basis @ level_by_level(self.taken_by_root, basis.T @ columns)
+        taken = basis @ level_by_level(shares, basis.T @ columns)
         return np.subtract(columns, taken, out=taken)
 
     @cached_property
@@ -84,7 +93,7 @@ class LevelCovariance:
     @cached_property
     def taken_by_inverse(self) -> Floats:
         """The same for whitening twice."""
-        return 2 * self.taken_by_root - by_level(self.taken_by_root, self.taken_by_root)
+        return np.eye(self._blocks.shape[1]) - by_level(self.inverse_roots.mT, self.inverse_roots)
 
 
 def by_level(first: Floats, second: Floats) -> Floats:
@@ -119,4 +128,18 @@ def _inverse_roots(blocks: Floats) -> Floats:
 
 
 def _axes(blocks: Floats) -> tuple[Floats, Floats]:
-    return (blocks[:, 0], np.ones_like(blocks)) if blocks.shape[1] == 1 else np.linalg.eigh(blocks)
+    """Return each level's eigenvalues in rising order, and its eigenvectors. LAPACK costs a call for each level."""
+    if blocks.shape[1] == 1:
+        return blocks[:, 0], np.ones_like(blocks)
+    if blocks.shape[1] > 2:
+        return np.linalg.eigh(blocks)
+    first, second, shared = blocks[:, 0, 0], blocks[:, 1, 1], blocks[:, 0, 1]
+    angle, middle, gap = (
+        np.arctan2(2 * shared, first - second) / 2,
+        (first + second) / 2,
+        np.hypot(shared, (first - second) / 2),
+    )
+    sine, cosine = np.sin(angle), np.cos(angle)
+    return np.column_stack([middle - gap, middle + gap]), np.column_stack([-sine, cosine, cosine, sine]).reshape(
+        -1, 2, 2
+    )

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from scipy import linalg
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
@@ -86,18 +85,16 @@ class Profile:
         return [scores @ covariance for scores, covariance in pairs]
 
     @property
-    def expected_hessian(self) -> Floats:
-        """That of the deviance, as if each level's effects were all that it had to estimate."""
-        blocks = []
-        for design, factor, information in zip(
-            self.sums.designs, self.rows.factors, self.rows.information, strict=True
-        ):
-            (rows, columns), pulls = design.free_entries, np.tensordot(information, factor, 1)
-            spreads, crossed = np.tensordot(pulls, factor, (1, 0)), pulls[:, rows][:, :, columns]
-            direct = information[:, rows][:, :, rows] * spreads[:, columns][:, :, columns]
-            blocks.append(2 * (direct + crossed * crossed.mT).sum(axis=0))
-        stretch = np.cosh(self.parameters)
-        return linalg.block_diag(*blocks) * np.outer(stretch, stretch)
+    def average_hessian(self) -> Floats:
+        """About the mean of the deviance's observed and expected Hessians (Gilmour, Thompson and Cullis 1995)."""
+        moves, j = [np.zeros((*scores.shape, len(self.parameters))) for scores in self.residual_scores], 0
+        for i, (design, factor) in enumerate(zip(self.sums.designs, self.rows.factors, strict=True)):
+            for row, column in zip(*design.free_entries, strict=True):
+                change = np.outer(np.eye(design.width)[row], factor[:, column]) * math.cosh(self.parameters[j])
+                moves[i][..., j] = self.residual_scores[i] @ (change + change.T)
+                j += 1
+        fitted = np.sum([_over_levels(*pair) for pair in zip(self.rows.scores, moves, strict=True)], axis=0)
+        return (self.rows.products_of(moves) - fitted.T @ np.linalg.solve(self.rows.products, fitted)) / self.variance
 
     @cached_property
     def gradient(self) -> Floats:
@@ -108,3 +105,8 @@ class Profile:
                 pull += np.tensordot(self.fixed_scores[i], self.fixed_scores[i], ((0, 2), (0, 2)))
             slopes[i] = slopes[i] - 2 * pull @ factor
         return free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)
+
+
+def _over_levels(first: Floats, second: Floats) -> Floats:
+    """Sum the products of two arrays of shape (levels, effects, columns)."""
+    return first.reshape(-1, first.shape[2]).T @ second.reshape(-1, second.shape[2])

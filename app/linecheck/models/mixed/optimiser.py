@@ -17,6 +17,8 @@ NEGLIGIBLE = 1e-5
 ARRIVED, ARRIVED_BUT_FOR_ROUNDING = 1e-9, 1e-3
 # The gains in deviance at which the quasi-Newton steps stop: for a fit, and for residuals that are only examined.
 NEAR, ROUGHLY_NEAR = 1e-12, 1e-2
+# After a step that gains more than this, the curvature has changed too much to be learnt from the steps.
+STILL_FAR = 1.0
 # One step changes a large SD by a factor of e at most.
 LONGEST_STEP = 1.0
 # A curvature below this is flat: the data say nothing of that combination of parameters.
@@ -37,6 +39,8 @@ class Point(Protocol):
 
 Profile = TypeVar("Profile", bound=Point)
 Evaluate = Callable[[Floats], Profile]
+Scales = Floats | Callable[[Profile], Floats]
+"""Rough standard errors or, where it can be had, what gives about the inverse Hessian at any point."""
 
 
 class NotConverged(Exception):
@@ -62,16 +66,13 @@ class Minimum(Generic[Profile]):
         return self.directions[:, is_known] / np.sqrt(self.curvatures[is_known])
 
 
-def approach(evaluate: Evaluate[Profile], start: Floats, scales: Floats, tolerance: float) -> Profile:
-    """`scales` are rough standard errors."""
-    return approach_from(evaluate, evaluate(start), np.diag(scales**2), tolerance)
-
-
-def approach_from(evaluate: Evaluate[Profile], profile: Profile, inverse_hessian: Floats, tolerance: float) -> Profile:
+def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile], tolerance: float) -> Profile:
     """Take BFGS steps until the next would gain less than `tolerance`.
 
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
     """
+    profile = evaluate(start)
+    inverse_hessian = scales(profile) if callable(scales) else np.diag(scales**2)
     for _ in range(MOST_STEPS):
         step = -inverse_hessian @ profile.gradient
         if -step @ profile.gradient < tolerance or _is_too_far(profile):
@@ -79,7 +80,9 @@ def approach_from(evaluate: Evaluate[Profile], profile: Profile, inverse_hessian
         if (better := _descend(evaluate, profile, step)) is None:
             break
         moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
-        if (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
+        if callable(scales) and profile.deviance - better.deviance > STILL_FAR:
+            inverse_hessian = scales(better)
+        elif (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
             update = np.eye(len(moved)) - np.outer(moved, change) / curvature
             inverse_hessian = update @ inverse_hessian @ update.T + np.outer(moved, moved) / curvature
         else:
@@ -90,7 +93,7 @@ def approach_from(evaluate: Evaluate[Profile], profile: Profile, inverse_hessian
 
 
 def minimise(
-    evaluate: Evaluate[Profile], start: Floats, scales: Floats, watch: Callable[[Profile], list[Floats]]
+    evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile], watch: Callable[[Profile], list[Floats]]
 ) -> Minimum[Profile]:
     """Return a point that is proved a minimum, with the derivatives of the arrays that `watch` gives."""
     for _ in range(MOST_ROUNDS):

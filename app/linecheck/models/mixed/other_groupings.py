@@ -1,140 +1,34 @@
-"""The groupings other than the largest, whether nested or crossed.
+"""What the groupings other than the largest add to the covariance of the rows."""
 
-Once the largest grouping is allowed for, two other effects interact only if a chain of shared levels links them. So
-their matrices are block-diagonal: many small blocks when the groupings nest, and one large block when they cross. Such
-a matrix is held as a dense array of shape (blocks, width, width), and each effect has a slot in one block.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack, solve_triangular
 
 from linecheck.arrays import Floats, Ints
-from linecheck.errors import LimitError
 from linecheck.memo import cached_property
 from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums, level_by_level
+from linecheck.models.mixed.layout import Layout, Matrix
 from linecheck.models.mixed.random_design import RandomDesign
-from linecheck.prose import quote
 
-# A block takes time as the cube of its width. One of this width takes about a second at each step of the fit.
-WIDEST_BLOCK = 3000
-# Up to this many effects, or this many operations a step, one dense block is faster than any sparse arithmetic.
-FEW_EFFECTS, FEW_OPERATIONS = 32, 1e7
-# One block is solved so much faster than a stack of them that it may be this many times as wide.
-ONE_BLOCK_WIDTHS = 2
 # From this share of non-zero entries, a dense product is faster than a sparse one.
 DENSE_SHARE = 0.1
 CHUNK_CELLS = 2_000_000
-
-Matrix: TypeAlias = Floats | sparse.csr_array
-
-
-@dataclass(frozen=True)
-class Layout:
-    slots: list[Ints]
-    """For each grouping, where its effects are, with shape (levels, effects)."""
-    blocks: int
-    width: int
-    is_small: bool
-
-    @classmethod
-    def of(cls, largest: RandomDesign, others: Sequence[RandomDesign]) -> "Layout":
-        widths = np.repeat([design.width for design in others], [design.n_levels for design in others])
-        total = float(widths.sum())
-        is_small = total <= FEW_EFFECTS or total**2 * largest.n_levels * largest.width <= FEW_OPERATIONS
-        linked = np.zeros(len(widths), np.intp) if is_small else _linked_sets(largest, others)
-        sizes = np.bincount(linked, widths).astype(np.intp)
-        width = int(sizes.max())
-        if width > WIDEST_BLOCK or sizes.sum() * width > 2 * WIDEST_BLOCK**2:
-            raise LimitError(
-                f"Besides those of {quote(largest.name)}, the model has {sizes.sum():,} random effects that are "
-                f"linked to each other, where the limit is about {WIDEST_BLOCK:,}. Drop a crossed term, or absorb "
-                "its levels instead."
-            )
-        if total <= min(ONE_BLOCK_WIDTHS * width, WIDEST_BLOCK):
-            width = int(total)
-        starts, end = _packed(sizes, width)
-        order = np.argsort(linked, kind="stable")
-        firsts = np.empty(len(widths), np.intp)
-        firsts[order] = np.cumsum(widths[order]) - widths[order] + (starts - np.cumsum(sizes) + sizes)[linked[order]]
-        by_grouping = np.split(firsts, np.cumsum([design.n_levels for design in others])[:-1])
-        slots = [first[:, None] + np.arange(design.width) for first, design in zip(by_grouping, others, strict=True)]
-        return cls(slots, -(-end // width), width, is_small)
-
-    @property
-    def size(self) -> int:
-        return self.blocks * self.width
-
-    def matrix(self, others: Sequence[RandomDesign]) -> sparse.csr_array:
-        """Return Z, with a column for each slot."""
-        values = np.hstack([design.columns for design in others])
-        positions = np.hstack([slots[design.codes] for slots, design in zip(self.slots, others, strict=True)])
-        entries = values.ravel(), positions.ravel(), np.arange(len(values) + 1) * values.shape[1]
-        return sparse.csr_array(entries, shape=(len(values), self.size))
-
-    def factor(self, factors: Sequence[Floats]) -> Matrix:
-        """Return Λ for all the slots."""
-        parts = [
-            np.broadcast_arrays(factor, slots[:, :, None], slots[:, None, :])
-            for factor, slots in zip(factors, self.slots, strict=True)
-        ]
-        values, rows, columns = (np.concatenate([part[i].ravel() for part in parts]) for i in range(3))
-        if not self.is_small:
-            return sparse.csr_array((values, (rows, columns)), shape=(self.size, self.size))
-        whole = np.zeros((self.size, self.size))
-        whole[rows, columns] = values
-        return whole
-
-    def within_blocks(self, matrix: Matrix) -> Floats:
-        """Make dense a matrix each of whose rows touches one block, keeping only that block's columns."""
-        if isinstance(matrix, np.ndarray):
-            return matrix
-        matrix = matrix.tocsr()
-        entries = matrix.data, matrix.indices % self.width, matrix.indptr
-        return sparse.csr_array(entries, shape=(matrix.shape[0], self.width)).toarray()
-
-    def stacked(self, values: Floats) -> Floats:
-        return values.reshape(self.blocks, self.width, -1)
-
-    def flat(self, values: Floats) -> Floats:
-        return values.reshape(self.size, -1)
-
-
-def _linked_sets(largest: RandomDesign, others: Sequence[RandomDesign]) -> Ints:
-    """Number the sets of levels that are linked through rows, and return the set of each level of `others`."""
-    starts = np.cumsum([largest.n_levels, *(design.n_levels for design in others)])
-    targets = np.concatenate([start + design.codes for start, design in zip(starts, others, strict=False)])
-    links = np.ones(len(targets), bool), (np.tile(largest.codes, len(others)), targets)
-    sets = sparse.csgraph.connected_components(sparse.coo_array(links, shape=(starts[-1],) * 2), directed=False)[1]
-    return np.unique(sets[largest.n_levels :], return_inverse=True)[1]
-
-
-def _packed(sizes: Ints, width: int) -> tuple[Ints, int]:
-    """Lay the sets end to end, with none across the edge of a block. Return their starts, and the last one's end."""
-    starts, end = [], 0
-    for size in sizes.tolist():
-        start = end if end % width + size <= width else end + -end % width
-        starts.append(start)
-        end = start + size
-    return np.array(starts), end
 
 
 class OtherSums:
     """The products of these groupings' design that do not depend on the variances."""
 
-    def __init__(self, largest: RandomDesign, sums: LevelSums, others: Sequence[RandomDesign]) -> None:
-        self.layout = layout = Layout.of(largest, others)
-        self.design = layout.matrix(others)
-        between = (sums.basis.T @ self.design).tocsr()
+    def __init__(self, layout: Layout, sums: LevelSums, others: Sequence[RandomDesign]) -> None:
+        self.layout, entries = layout, layout.entries(others)
+        self.design = layout.matrix(*entries)
+        between = sums.basis.T.tocsr() @ self.design
         is_dense = layout.is_small or between.nnz > DENSE_SHARE * np.prod(between.shape)
         self.between: Matrix = between.toarray() if layout.blocks == 1 and is_dense else between
         """The design in the basis of the largest grouping's levels."""
-        gram = layout.within_blocks(self.design.T @ self.design)
-        self.within_gram = gram - layout.within_blocks(self.between.T @ self.between)
+        self.within_gram = layout.gram(*entries) - layout.gram_of(self.between)
         self.within_products = self.design.T @ sums.within
 
 
@@ -143,25 +37,23 @@ class OtherCovariance:
 
     def __init__(self, sums: OtherSums, largest: LevelCovariance, factors: Sequence[Floats]) -> None:
         self.sums, self.largest, layout = sums, largest, sums.layout
-        self.factor: Any = layout.factor(factors)
+        self.factor = layout.factor(factors)
         self.between = level_by_level(largest.inverse_roots, sums.between)
-        self.gram = layout.stacked(sums.within_gram + layout.within_blocks(self.between.T @ self.between))
+        self.gram = layout.stacked(sums.within_gram + layout.gram_of(self.between))
         """Z′Z, with the largest grouping whitened away, as in `products`."""
         self.products = sums.within_products + self.between.T @ largest.between.reshape(self.between.shape[0], -1)
         """Z′ times the columns."""
-        precision = self._times(self.factor.T, self._times(self.factor.T, self.gram).mT) + np.eye(layout.width)
-        self._roots = np.asarray(np.linalg.cholesky(precision), float)
-        self.log_determinant = 2 * float(np.log(self._roots.diagonal(0, 1, 2)).sum())
-        self._factor_inverse = self._times(self.factor, _inverses(self._roots))
-        self.conditional: Floats = self._times(self.factor, self._factor_inverse.mT)
-        """The covariance of these effects given the data, over σ²."""
+        self._gram_factor = self.factor.transposed_times(self.gram.mT).mT
+        self._precision = _Precision(self.factor.transposed_times(self._gram_factor))
+        self.log_determinant = self._precision.log_determinant
         # Multiplying by `conditional` would lose twice as many digits as solving does.
-        pulls = layout.stacked(self.factor.T @ self.products)
-        solved = (
-            np.linalg.solve(precision, pulls) if layout.blocks > 1 else lapack.dpotrs(self._roots[0].T, pulls[0])[0]
-        )
-        self.modes: Floats = self.factor @ layout.flat(np.asarray(solved, float))
+        self.modes = self._effects(self._precision.solve, self.products)
         """The effects that each column would give, were it the response."""
+
+    @cached_property
+    def conditional(self) -> Floats:
+        """The covariance of these effects given the data, over σ²."""
+        return self.factor.times(self.factor.times(self._precision.inverse).mT).mT
 
     def scores(self) -> list[Floats]:
         """Return Z′V⁻¹ times the columns for each grouping, with shape (levels, effects, columns)."""
@@ -178,8 +70,21 @@ class OtherCovariance:
     def log_determinant_slopes(self) -> list[Floats]:
         """Return the derivatives of log |V| by each grouping's factor."""
         layout = self.sums.layout
-        gram, weights = layout.flat(self.gram), layout.flat(self._factor_inverse.mT)
-        return [2 * (gram[slots] @ weights[slots].mT).sum(axis=0) for slots in layout.slots]
+        gram, weights = layout.flat(self._gram_factor), layout.flat(self._precision.inverse)
+        return [
+            2 * np.array([[np.vecdot(gram[own], weights[other]).sum() for other in slots.T] for own in slots.T])
+            for slots in layout.slots
+        ]
+
+    def products_of(self, from_largest: Floats, effects: Sequence[Floats]) -> Floats:
+        """`from_largest` is that grouping's part of the columns, whitened, in the basis of its levels."""
+        layout, placed = self.sums.layout, np.zeros((self.sums.layout.size, from_largest.shape[1]))
+        for slots, own in zip(layout.slots, effects, strict=True):
+            placed[slots] = own
+        between = from_largest + self.between @ placed
+        within = layout.flat(layout.stacked(self.sums.within_gram) @ layout.stacked(placed))
+        pulls = within + self.between.T @ between
+        return between.T @ between + placed.T @ within - pulls.T @ self._effects(self._precision.solve, pulls)
 
     def shared_with_largest(self) -> Iterator[tuple[slice, Floats, Floats]]:
         """For runs of the largest grouping's levels, yield `between` and its product with `conditional`."""
@@ -211,21 +116,39 @@ class OtherCovariance:
         return np.concatenate(list(parts))
 
     def whiten(self, columns: Floats, is_transposed: bool = False) -> Floats:
-        """Whiten for the largest grouping, and then for these by a low-rank root (Andrews 1968).
-
-        The largest grouping's part is worked out in the basis of its levels, which spares most passes over the rows.
-        """
-        sums, largest, layout = self.sums, self.largest, self.sums.layout
-        shares, before, after = self._shares_taken, largest.taken_by_inverse, largest.taken_by_root
+        """Whiten for the largest grouping, and then for these by a low-rank root (Andrews 1968)."""
+        shares, by_root, by_inverse = (
+            self._precision.shares_taken,
+            self.largest.taken_by_root,
+            self.largest.taken_by_inverse,
+        )
         if is_transposed:
-            shares, before, after = shares.mT, after, before
-        between = largest.sums.basis.T @ columns
-        pulls = sums.design.T @ columns - sums.between.T @ level_by_level(before, between)
-        effects = self.factor @ layout.flat(shares @ layout.stacked(self.factor.T @ pulls))
-        between = level_by_level(largest.taken_by_root, between) - level_by_level(after, sums.between @ effects)
+            return self._left_of(columns, by_root, partial(np.matmul, shares.mT), by_root, by_inverse)
+        return self._left_of(columns, by_root, partial(np.matmul, shares), by_inverse, by_root)
+
+    def solve(self, columns: Floats) -> Floats:
+        """Return V⁻¹ times the columns."""
+        taken = self.largest.taken_by_inverse
+        return self._left_of(columns, taken, self._precision.solve, taken, taken)
+
+    def _left_of(
+        self, columns: Floats, own: Floats, share: Callable[[Floats], Floats], before: Floats, after: Floats
+    ) -> Floats:
+        """Take from the columns the largest grouping's `own` shares, and these groupings' `share`.
+
+        The largest also takes its shares `before` and `after` these take theirs. That is worked out in the basis of its
+        levels, which spares most passes over the rows.
+        """
+        sums, basis = self.sums, self.largest.sums.basis
+        between = basis.T @ columns
+        effects = self._effects(share, sums.design.T @ columns - sums.between.T @ level_by_level(before, between))
         taken: Floats = sums.design @ effects
-        taken += largest.sums.basis @ between
+        taken += basis @ (level_by_level(own, between) - level_by_level(after, sums.between @ effects))
         return np.subtract(columns, taken, out=taken)
+
+    def _effects(self, share: Callable[[Floats], Floats], pulls: Floats) -> Floats:
+        layout = self.sums.layout
+        return layout.flat(self.factor.times(share(self.factor.transposed_times(layout.stacked(pulls)))))
 
     def taken_among(self, rows: Ints, taken_by_largest: sparse.csr_array) -> Floats:
         """Return what these groupings take from some rows' block of V⁻¹."""
@@ -234,21 +157,42 @@ class OtherCovariance:
         pulls = layout.flat(self.conditional @ layout.stacked(left.T.toarray()))
         return np.asarray(left @ pulls)
 
+
+class _Precision:
+    """I + Λ′Z′ZΛ, factorised. A search needs its inverse only where it asks for a gradient, and that costs the most."""
+
+    def __init__(self, information: Floats) -> None:
+        """`information` is overwritten."""
+        np.einsum("bii->bi", information)[...] += 1
+        self._is_one_block = len(information) == 1
+        if self._is_one_block:
+            upper, failed = lapack.dpotrf(information[0].T, overwrite_a=True)
+            if failed:
+                raise np.linalg.LinAlgError("The effects' precision has been lost in rounding.")
+            self._roots: Floats = upper.T[None]
+        else:
+            self._blocks, self._roots = information, np.asarray(np.linalg.cholesky(information), float)
+        self.log_determinant = 2 * float(np.log(self._roots.diagonal(0, 1, 2)).sum())
+
+    def solve(self, pulls: Floats) -> Floats:
+        if self._is_one_block:
+            return lapack.dpotrs(self._roots[0].T, pulls[0])[0][None]
+        return np.asarray(np.linalg.solve(self._blocks, pulls), float)
+
     @cached_property
-    def _shares_taken(self) -> Floats:
-        roots, identity = self._roots, np.eye(self.sums.layout.width)
-        if len(roots) > 1:
+    def inverse(self) -> Floats:
+        if not self._is_one_block:
+            return np.asarray(np.linalg.inv(self._blocks), float)
+        lower = lapack.dpotri(self._roots[0].T)[0].T
+        inverse = lower + lower.T
+        np.fill_diagonal(inverse, lower.diagonal())
+        return inverse[None]
+
+    @cached_property
+    def shares_taken(self) -> Floats:
+        """What stands for the inverse when rows are whitened."""
+        roots, identity = self._roots, np.eye(self._roots.shape[1])
+        if not self._is_one_block:
             return np.asarray(np.linalg.inv(roots @ (roots + identity).mT), float)
         inverse = lapack.dtrtri(roots[0], lower=True)[0]
         return solve_triangular(roots[0] + identity, inverse, lower=True, trans="T")[None]
-
-    def _times(self, matrix: Matrix, blocks: Floats) -> Floats:
-        return self.sums.layout.stacked(matrix @ self.sums.layout.flat(blocks))
-
-
-def _inverses(roots: Floats) -> Floats:
-    """Invert matrices from their Cholesky factors."""
-    if len(roots) > 1:
-        return np.asarray(np.linalg.inv(roots @ roots.mT), float)
-    upper = lapack.dpotri(roots[0].T)[0]
-    return (upper + np.triu(upper, 1).T)[None]

@@ -1,6 +1,7 @@
 """The design of the random part: which level each row belongs to, and what is multiplied by that level's effects."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy import linalg, sparse
@@ -49,7 +50,7 @@ class RandomDesign:
     def grams(self) -> Floats:
         """Return Z′Z for each level, with shape (levels, effects, effects)."""
         grams = np.empty((self.n_levels, self.width, self.width))
-        for i, j in zip(*np.tril_indices(self.width), strict=True):
+        for i, j in combinations_with_replacement(range(self.width), 2):
             products = self.columns[:, i] * self.columns[:, j]
             grams[:, i, j] = grams[:, j, i] = np.bincount(self.codes, products, self.n_levels)
         return grams

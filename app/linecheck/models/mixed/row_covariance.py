@@ -1,6 +1,7 @@
 """The covariance of the rows, V, and all that a fit needs of it. No n × n matrix is ever formed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.mixed.largest_grouping import LevelCovariance, LevelSums, by_level, level_by_level
+from linecheck.models.mixed.layout import Layout
 from linecheck.models.mixed.other_groupings import OtherCovariance, OtherSums
 from linecheck.models.mixed.random_design import RandomDesign
 
@@ -20,12 +22,16 @@ Item = TypeVar("Item")
 class CrossProducts:
     """All that the likelihood needs of the rows, summed once. The design and the columns are already weighted."""
 
-    def __init__(self, designs: Sequence[RandomDesign], columns: Floats) -> None:
+    def __init__(self, designs: Sequence[RandomDesign], columns: Floats, like: "CrossProducts | None" = None) -> None:
+        """`like` is for the same groups under other weights, and spares working out how they are linked."""
         self.designs, self.columns = tuple(designs), columns
         self._largest = int(np.argmax([design.n_levels * design.width for design in designs]))
         largest, others = self.split(designs)
         self.largest = LevelSums.of(largest, columns)
-        self.others = OtherSums(largest, self.largest, others) if others else None
+        self.others: OtherSums | None = None
+        if others:
+            layout = like.others.layout if like and like.others else Layout.of(largest, others)
+            self.others = OtherSums(layout, self.largest, others)
 
     @property
     def is_costly(self) -> bool:
@@ -85,11 +91,21 @@ class RowCovariance:
         largest = 2 * self._largest_information.sum(axis=0) @ self.sums.split(self.factors)[0]
         return self.sums.join(largest, self._others.log_determinant_slopes() if self._others else [])
 
+    def products_of(self, effects: Sequence[Floats]) -> Floats:
+        """Return the products under V⁻¹ of the columns that effects, shape (levels, effects, columns), would make."""
+        largest, others = self.sums.split(effects)
+        between = by_level(self._largest.design, largest).reshape(-1, largest.shape[2])
+        return self._others.products_of(between, others) if self._others else between.T @ between
+
     def whiten(self, values: Floats, is_transposed: bool = False) -> Floats:
         """Make rows independent and equal in variance. They lie along the last axis."""
-        columns = np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T)
-        columns = self._others.whiten(columns, is_transposed) if self._others else self._largest.whiten(columns)
-        return np.ascontiguousarray(columns.T).reshape(values.shape)
+        if self._others is None:
+            return _by_columns(self._largest.whiten, values)
+        return _by_columns(partial(self._others.whiten, is_transposed=is_transposed), values)
+
+    def solve(self, values: Floats) -> Floats:
+        """Return V⁻¹ times the values."""
+        return _by_columns((self._others or self._largest).solve, values)
 
     def finish_solving(self, whitened: Floats) -> Floats:
         """Return V⁻¹ times the values that were whitened to give these."""
@@ -107,12 +123,11 @@ class RowCovariance:
         largest, others = self.sums.split(rows)
         prior = self.sums.split(self.effect_covariances)[0]
         own = prior - prior @ self._largest_information @ prior
-        variances = np.einsum("ni,nij,nj->n", largest.columns, own[largest.codes], largest.columns)
+        variances = np.einsum("ni,nij,nj->n", largest.columns, own.take(largest.codes, axis=0), largest.columns)
         if self._others is None:
             return variances
         layout = self._others.sums.layout
-        design = layout.matrix(others)
-        values, slots = (entries.reshape(len(variances), -1) for entries in (design.data, design.indices))
+        values, slots = layout.entries(others)
         blocks, places = np.divmod(slots, layout.width)
         for i in range(values.shape[1]):
             shared = layout.flat(self._others.conditional)[slots[:, i, None], places] * (blocks == blocks[:, i, None])
@@ -135,3 +150,9 @@ class RowCovariance:
         if self._others is None:
             return by_level(design.mT, design)
         return by_level(design.mT, design - by_level(self._others.explained_in_largest(), design))
+
+
+def _by_columns(change: Callable[[Floats], Floats], values: Floats) -> Floats:
+    """Sparse products want the rows along the first axis."""
+    columns = change(np.ascontiguousarray(values.reshape(-1, values.shape[-1]).T))
+    return np.ascontiguousarray(columns.T).reshape(values.shape)
