@@ -43,9 +43,12 @@ class Specification:
         )
         only_group = {node for node in self.formula.grouping_nodes if used.isdisjoint(node.columns)}
         for node in nodes:
+            factors = set(_made_factors(node))
             for name in node.names():
                 if name.name in table:
-                    wanted = "category" if node == name and node in only_group else _wanted(node, table)
+                    # factor(size) may hold 1, 2, 3 and "4+" without the last being a stray word.
+                    is_factor = name.name in factors and table.holds_text(name.name)
+                    wanted: AskedType = "category" if is_factor or (node == name and node in only_group) else None
                     found[name.name] = table.column(name.name, types.get(name.name) or wanted)
                 elif name.name not in BUILT_IN and name != ROW_NUMBER:
                     hint = suggestion(name.name, table.names, "columns")
@@ -55,12 +58,12 @@ class Specification:
         return found
 
 
-def _wanted(node: Node, table: Table) -> AskedType:
-    """factor(size) may hold 1, 2, 3 and "4+" without the last being a stray word."""
+def _made_factors(node: Node) -> Iterator[str]:
     match node:
-        case Call("factor" | "as.factor", ((_, Name(name)),)) if table.holds_text(name):
-            return "category"
-    return None
+        case Call("factor" | "as.factor", ((_, Name(name)),)):
+            yield name
+    for child in node.children():
+        yield from _made_factors(child)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from linecheck.models.glm.theta import irls_with_theta
 from linecheck.models.protocol import Predicted
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import new_directions
+from linecheck.stats.gram import gram
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome, f_test
 from linecheck.stats.sandwich import Covariance
@@ -369,12 +370,20 @@ class GlmWorking(WorkingModel):
         """Returns every row under the fit made without these; None if they alone keep the data from separating."""
         if self.unbounded is not None or self.is_penalised:
             return None
-        problem, weights = self.point.problem, self.point.problem.weights.copy()
+        problem, weights, columns = self.point.problem, self.point.problem.weights.copy(), self.columns
         weights[rows] = 0
-        solved = self.solve(replace(problem, weights=weights), self.columns, is_close=True)
+        if problem.is_bounded:
+            # The others' fit may leave these rows no valid mean, so they stay where they are until it is found.
+            columns = columns.copy("K")
+            columns[rows] = 0
+        solved = self.solve(replace(problem, weights=weights), columns, is_close=True)
         if not solved.has_converged or solved.iterations >= SLOW_CONVERGENCE:
             return None
-        return Iterate(problem, solved.point.linear, solved.point.mean)
+        if not problem.is_bounded:
+            return Iterate(problem, solved.point.linear, solved.point.mean)
+        move = np.linalg.lstsq(gram(columns.T), (solved.point.linear - self.point.linear) @ columns, 1e-10)[0]
+        linear = self.point.linear + self.columns @ move
+        return problem.at(linear) or Iterate(problem, linear, solved.point.mean)
 
     def _with_columns(self, columns: Floats) -> Floats:
         return self._beside(new_directions(self.columns, np.asarray(self.take(columns), float)))
