@@ -49,3 +49,13 @@ def test_a_gross_error_among_the_buyers_is_still_found(api, rng):
     y = (rng.random(2000) < 0.05) * rng.lognormal(3, 0.5, 2000)
     y[40] = 25_000
     assert api.diagnose({"x": np.arange(2000) % 2, "y": y})["checks"]["influence"]["rows"] == [40]
+
+
+def test_shifts_equal_a_refit_where_the_other_rows_leave_the_flagged_one_no_mean(api, rng):
+    x = np.append(rng.uniform(0, 1, 120), 1.6)
+    y = np.append(rng.gamma(30, 1 / 30, 120) / (1.3 - x[:-1]), 3)
+    model = {"formula": "y ~ x", "family": "gamma"}
+    influence = api.diagnose({"x": x, "y": y}, model)["checks"]["influence"]
+    refit = api.diagnose({"x": x, "y": y}, model | {"exclude_rows": influence["rows"]})
+    assert 120 in influence["rows"]
+    assert influence["shifts"][0]["estimate_without"] == pytest.approx(coefficient(refit)["estimate"], rel=1e-4)

@@ -171,6 +171,8 @@ def test_any_spelling_of_a_level_finds_it(api):
 def test_factor_keeps_periods_and_the_answer_none_as_written(api):
     assert terms(api.diagnose(LINE | {"q": ["2019-Q1", "2019-Q2"] * 6}, "y ~ factor(q)"))[1] == "factor(q)2019-Q2"
     assert terms(api.diagnose(LINE | {"k": ["None", 1, 2] * 4}, "y ~ factor(k)"))[1:] == ["factor(k)2", "factor(k)None"]
+    grades = LINE | {"k": ["K", 1, 2] * 4}
+    assert terms(api.diagnose(grades, 'y ~ x + I(factor(k) == "K")'))[-1] == 'I(factor(k) == "K")TRUE'
 
 
 @pytest.mark.parametrize("new_day", ["2024-01-20", 1705708800000])

@@ -88,7 +88,7 @@ def test_the_average_hessian_is_near_the_curvature_at_the_minimum():
     best = estimate(designs, np.full((6000, 1), 6000**-0.5), response)[0]
     slopes = [Profile(best.sums, best.parameters + step, True).gradient for step in np.eye(2) / 1e5]
     curvature = (slopes - best.gradient) * 1e5
-    np.testing.assert_allclose(best.average_hessian, curvature, atol=0.02 * curvature.max())
+    np.testing.assert_allclose(best.rough_hessian, curvature, atol=0.02 * curvature.max())
 
 
 def test_conditional_variances_of_levels_in_new_combinations(case):

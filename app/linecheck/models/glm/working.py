@@ -17,6 +17,7 @@ from linecheck.models.glm.quantile_residuals import Tails
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.theta import irls_with_theta
 from linecheck.models.protocol import Predicted
+from linecheck.models.refits import Refits
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import new_directions
 from linecheck.stats.gram import gram
@@ -39,8 +40,6 @@ ASTRAY = 2
 WILD_PEARSON = 30
 # The variance that a family fixes is believed as much as an estimate with this many df would be.
 DF_OF_FAMILY = 20
-# A model keeps its refits with further columns until they have this many rows in all.
-KEPT_ROWS = 150_000
 
 
 class RowVariation(NamedTuple):
@@ -315,7 +314,7 @@ class GlmWorking(WorkingModel):
         """Returns the working model of another fit to these rows. Whitened rows keep their linear approximation."""
         if columns is None and self._has_same_estimates(problem):
             same = replace(self, point=self.point.under(problem))
-            vars(same)["_recent_fits"] = self._recent_fits
+            vars(same)["_refits"] = self._refits
             return same
         columns = self.columns if columns is None else columns
         moved = not self.solver.whiteners and self._moved_to(self.solve(problem, columns, True).point, columns)
@@ -393,19 +392,17 @@ class GlmWorking(WorkingModel):
 
     def _fit_with(self, columns: Floats) -> tuple[Floats, Iterate]:
         """Returns the directions that these columns add, and the fit with them at the same theta."""
-        if known := self._recent_fits.get(key := hash(columns.tobytes())):
-            return known[0], known[1].under(self.point.problem)
-        fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
-        found = fresh, self.solve(self.point.problem, self._beside(fresh)).point
-        if len(self._recent_fits) >= max(KEPT_ROWS // self.n, 2):
-            self._recent_fits.popitem()
-        self._recent_fits[key] = found
-        return found
+
+        def refit(columns: Floats) -> tuple[Floats, Iterate]:
+            fresh = new_directions(self.columns, np.asarray(self.take(columns), float))
+            return fresh, self.solve(self.point.problem, self._beside(fresh)).point
+
+        fresh, point = self._refits.adding(columns, refit)
+        return fresh, point.under(self.point.problem)
 
     @cached_property
-    def _recent_fits(self) -> dict[int, tuple[Floats, Iterate]]:
-        """The first few and the last. A finding is refitted to confirm it, and wanted again to repair or size it."""
-        return {}
+    def _refits(self) -> Refits[tuple[Floats, Iterate]]:
+        return Refits()
 
     @property
     def _sd_in_tests(self) -> float:

@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import linalg
 
 from linecheck.arrays import Floats
 from linecheck.memo import cached_property
 from linecheck.models.glm.families import negative_binomial
 from linecheck.models.glm.irls import Problem
 from linecheck.models.glmm.laplace import MODES_FOUND, MODES_NEAR, NUDGE, Laplace, RandomPrior
+from linecheck.models.mixed.curvature import effect_moves, hessian_from
+from linecheck.models.mixed.estimation import HESSIAN, SLIGHT_GAIN_A_ROW
 from linecheck.models.mixed.likelihood import factors_at, free_entries, parameters_of
 from linecheck.models.mixed.optimiser import FLAT, ROUGHLY_NEAR, approach, minimise
 
@@ -43,16 +46,11 @@ class Search:
         self._last, self._tolerance = start, tolerance
         family = start.point.problem.family
         self.has_theta = family.theta is not None and not family.estimates_dispersion
-        weighted = columns.T * np.sqrt(start.information)
-        precisions, axes = np.linalg.eigh(start.rows.solve(weighted) @ weighted.T * len(columns))
-        self.axes = axes * math.sqrt(len(columns))
+        self.axes = np.linalg.eigh(start.precision_of(columns)).eigenvectors * math.sqrt(len(columns))
         variances = parameters_of([_off_zero(factor) for factor in start.prior.factors], self.designs)
         self.n_variances, self.n_spreads = len(variances), len(variances) + self.has_theta
         extra = [math.asinh(max((family.theta or math.inf) ** -0.5, RESTARTING_SD))] if self.has_theta else []
-        self.first = np.concatenate([variances, extra, np.zeros(len(precisions))])
-        levels = [design.n_levels for design in self.designs for _ in design.free_entries[0]]
-        rows = [len(columns)] if self.has_theta else []
-        self.scales = np.concatenate([levels, rows, 2 * np.maximum(precisions, 1)]) ** -0.5
+        self.first = np.concatenate([variances, extra, np.zeros(columns.shape[1])])
 
     def evaluate(self, parameters: Floats) -> "Trial":
         prior = RandomPrior(self.designs, factors_at(parameters, self.designs))
@@ -83,18 +81,28 @@ class Trial:
     @cached_property
     def gradient(self) -> Floats:
         search, laplace, parameters = self.search, self.laplace, self.parameters
-        by_variances = free_entries(laplace.slopes_by_factors(), search.designs)
+        by_variances = free_entries(laplace.slopes_by_factors, search.designs)
         slopes = [by_variances * np.cosh(parameters[: search.n_variances])]
         if search.has_theta:
             change = laplace.change_between(*(search.problem_at(parameters, nudge) for nudge in (-NUDGE, NUDGE)))
             slopes.append(np.array([change / (2 * NUDGE)]))
         return np.concatenate([*slopes, -2 * laplace.scores @ search.columns @ search.axes])
 
+    @property
+    def rough_hessian(self) -> Floats:
+        """It takes the variances, any extra variation and the fixed part to have independent errors."""
+        search, laplace, rows = self.search, self.laplace, self.laplace.rows
+        information = rows.products_of(effect_moves(rows, [scores[..., 0] for scores in rows.scores]))
+        variances = hessian_from(information, rows, laplace.slopes_by_factors, self.parameters[: search.n_variances])
+        extra = np.eye(int(search.has_theta)) * len(search.columns)
+        fixed = search.axes.T @ laplace.precision_of(search.columns) @ search.axes
+        return linalg.block_diag(variances, extra, 2 * (fixed + np.eye(len(fixed))))
+
 
 def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
     """Returns a proved minimum, or raises `NotConverged`."""
     search = Search(start, columns, MODES_FOUND)
-    found = minimise(search.evaluate, search.first, search.scales, _covariances)
+    found = minimise(search.evaluate, search.first, HESSIAN, _covariances)
     hessian, own = found.directions * found.curvatures @ found.directions.T / 2, search.n_spreads
     fixed_root = np.linalg.inv(np.linalg.cholesky(hessian[own:, own:]))
     following = -hessian[:own, own:] @ fixed_root.T @ fixed_root
@@ -113,7 +121,7 @@ def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
 def reestimate(start: Laplace, columns: Floats) -> Laplace:
     """Refits after a change, closely enough to examine the residuals."""
     search = Search(start, columns, MODES_NEAR)
-    return approach(search.evaluate, search.first, search.scales, ROUGHLY_NEAR).laplace
+    return approach(search.evaluate, search.first, HESSIAN, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * len(columns))).laplace
 
 
 def _covariances(trial: Trial) -> list[Floats]:

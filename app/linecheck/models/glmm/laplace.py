@@ -143,8 +143,14 @@ class Laplace:
         """How far the mean of each row's random part, given the data, lies above its mode."""
         return -self.prior.along_rows(self.prior.spherical(self.prior.totals(self._skews_left))) / 2
 
+    def precision_of(self, columns: Floats) -> Floats:
+        """Returns about that of the coefficients of these columns, shape (rows, count), with the variances known."""
+        weighted = columns.T * np.sqrt(self.information)
+        return self.rows.solve(weighted) @ weighted.T
+
+    @cached_property
     def slopes_by_factors(self) -> list[Floats]:
-        """Returns the derivatives of the deviance by each grouping's factor."""
+        """The derivatives of the deviance by each grouping's factor."""
         prior, slopes = self.prior, self.rows.log_determinant_slopes()
         for i, (scores, skews) in enumerate(zip(self.rows.scores, prior.totals(self._skews_left), strict=True)):
             pulls = scores[..., 0]

@@ -18,7 +18,7 @@ from linecheck.models.glm.irls import Iterate, Problem
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.working import GlmWorking
 from linecheck.models.glmm.estimation import reestimate
-from linecheck.models.glmm.laplace import LEAST_INFORMATION, Laplace, RandomPrior
+from linecheck.models.glmm.laplace import LEAST_INFORMATION, MODES_NEAR, Laplace, RandomPrior
 from linecheck.models.glmm.mixture import MixedScatter
 from linecheck.models.glmm.solver import LaplaceSolver
 from linecheck.models.mixed.estimation import STARTING_SD
@@ -30,6 +30,7 @@ from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.solver import FEW_DF_SHARE, MixedSolver, with_effect
 from linecheck.models.protocol import Predicted
+from linecheck.models.refits import Refits
 from linecheck.models.solver import Solver
 from linecheck.stats.added import new_directions
 from linecheck.stats.least_squares import orthonormal
@@ -214,9 +215,9 @@ class GlmmWorking(GlmWorking):
         df = min((self.mixed.part.df_of(direction, self.df) for direction in fresh), default=0) - len(fresh)
         if df < 1:
             return None
-        columns_with, rests_on_groups = self._with_columns(wanted), df < FEW_DF_SHARE * self.df
-        wider = None if rests_on_groups else self._after_one_step(columns_with)
-        if (wider := wider or self._fitted(self.laplace.point.problem, columns_with)) is None:
+        rests_on_groups = df < FEW_DF_SHARE * self.df
+        wider = None if rests_on_groups else self._after_one_step(self._with_columns(wanted))
+        if (wider := wider or self._fitted_with(wanted)[1]) is None:
             return None
         gain, added = max(self.laplace.deviance - wider.deviance, 0), len(fresh)
         if rests_on_groups:
@@ -268,7 +269,10 @@ class GlmmWorking(GlmWorking):
     def adding(self, columns: Floats) -> Self:
         if self.is_linearised:
             return self.solved_by(self.solver.adding(columns))
-        return self.refitted(self.point.problem, self._with_columns(columns))
+        if self.family.estimates_dispersion or self.width + len(columns) >= self.n:
+            return self.refitted(self.point.problem, self._with_columns(columns))
+        wider, laplace = self._fitted_with(columns)
+        return self._as_fitted(laplace, wider, self.point.problem, self.solver.kept) if laplace else self
 
     def with_random_intercepts(self, codes: Ints, variance_ratio: float) -> Self:
         return self.with_random_slopes(codes, np.ones(len(codes)))
@@ -294,6 +298,18 @@ class GlmmWorking(GlmWorking):
             return self
         return replace(self, claimed_dispersion=dispersion)._as_fitted(laplace, columns, problem, self.solver.kept)
 
+    def _fitted_with(self, columns: Floats) -> tuple[Floats, Laplace | None]:
+        """Returns the basis with these columns too, and the fit on it."""
+
+        def refit(columns: Floats) -> tuple[Floats, Laplace | None]:
+            return (wider := self._with_columns(columns)), self._fitted(self.laplace.point.problem, wider)
+
+        return self._mixed_refits.adding(columns, refit)
+
+    @cached_property
+    def _mixed_refits(self) -> Refits[tuple[Floats, Laplace | None]]:
+        return Refits()
+
     def _fitted(
         self, problem: Problem, columns: Floats, prior: RandomPrior | None = None, fixed: Floats | None = None
     ) -> Laplace | None:
@@ -302,7 +318,8 @@ class GlmmWorking(GlmWorking):
         prior, problem = prior or given.prior, replace(problem, offset=0.0)
         near = given.spherical if prior.factors is given.prior.factors else None
         try:
-            return reestimate(Laplace.at(problem, prior, given.fixed if fixed is None else fixed, near), columns)
+            start = Laplace.at(problem, prior, given.fixed if fixed is None else fixed, near, tolerance=MODES_NEAR)
+            return reestimate(start, columns)
         except (NotConverged, LimitError, np.linalg.LinAlgError):
             return None
 

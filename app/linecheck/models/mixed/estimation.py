@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -26,8 +27,7 @@ ZERO_SD, RESTARTING_SD = 0.01, 0.1
 SLIGHT_CHANGE = 0.1
 # In many rows, variances that are within this much deviance of their best whiten as well as the best do.
 SLIGHT_GAIN_A_ROW, SLIGHT_WHEN_COSTLY = 1e-5, 2e-4
-# For each level.
-LEAST_CURVATURE = 0.25
+HESSIAN = attrgetter("rough_hessian")
 
 
 def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -> tuple[Profile, Satterthwaite]:
@@ -41,7 +41,7 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     names = " and ".join(quote(design.name) for design in designs)
     try:
         refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
-        found = minimise(evaluate, start, _inverse_hessian, variances_of)
+        found = minimise(evaluate, start, HESSIAN, variances_of)
     except (NotConverged, np.linalg.LinAlgError) as failure:
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
             raise ModelError(
@@ -70,18 +70,12 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
     slight = (SLIGHT_WHEN_COSTLY if sums.is_costly else SLIGHT_GAIN_A_ROW) * len(response)
-    return approach(evaluate, start, _inverse_hessian, max(ROUGHLY_NEAR, slight))
+    return approach(evaluate, start, HESSIAN, max(ROUGHLY_NEAR, slight))
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:
     evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
-    return approach(evaluate, restart(designs, restricted.rows.factors), _inverse_hessian, ARRIVED)
-
-
-def _inverse_hessian(profile: Profile) -> Floats:
-    # Near a variance of zero the average curvature vanishes, though the real one does not.
-    least = np.diag(LEAST_CURVATURE / rough_errors(profile.sums.designs) ** 2)
-    return np.asarray(np.linalg.inv(profile.average_hessian + least), float)
+    return approach(evaluate, restart(designs, restricted.rows.factors), HESSIAN, ARRIVED)
 
 
 def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
@@ -90,10 +84,6 @@ def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:
         is_zero = np.abs(known.diagonal()) < ZERO_SD
         factor[: len(known), : len(known)] = known + np.diag(is_zero) * RESTARTING_SD
     return parameters_of(factors, designs)
-
-
-def rough_errors(designs: Sequence[RandomDesign]) -> Floats:
-    return np.concatenate([np.full(len(design.free_entries[0]), design.n_levels**-0.5) for design in designs])
 
 
 def refuse_effects_in_fixed_part(plain: Profile) -> None:

@@ -24,6 +24,8 @@ class LevelSums:
 
     basis: sparse.csr_array
     """Shape (rows, levels × effects): orthonormal columns for each level, or zeros where it has too few rows."""
+    transposed: sparse.csc_array
+    """The basis's transpose, which SciPy takes longer to make than to multiply by."""
     coordinates: Floats
     """Shape (levels, effects, effects): each level's random design in that basis."""
     between: Floats
@@ -40,9 +42,15 @@ class LevelSums:
         basis = replace(
             design, columns=np.einsum("ni,nij->nj", design.columns, to_basis.take(design.codes, axis=0))
         ).matrix()
-        between = basis.T @ columns
+        between = (transposed := basis.T) @ columns
         coordinates = directions.mT * (is_seen * lengths)[:, :, None]
-        return cls(basis, coordinates, between.reshape(design.n_levels, design.width, -1), columns - basis @ between)
+        return cls(
+            basis,
+            transposed,
+            coordinates,
+            between.reshape(design.n_levels, design.width, -1),
+            columns - basis @ between,
+        )
 
     @cached_property
     def within_products(self) -> Floats:
@@ -54,7 +62,7 @@ class LevelCovariance:
 
     def __init__(self, sums: LevelSums, factor: Floats) -> None:
         self.sums = sums
-        spread = np.tensordot(sums.coordinates, factor, 1)
+        spread = each_level(sums.coordinates, factor)
         self._blocks = by_level(spread, spread.mT) + np.eye(len(factor))
         self.inverse_roots = _inverse_roots(self._blocks)
         self.log_determinant = -2 * float(np.log(self.inverse_roots.diagonal(0, 1, 2)).sum())
@@ -80,8 +88,7 @@ class LevelCovariance:
         return self._left_of(columns, self.taken_by_inverse)
 
     def _left_of(self, columns: Floats, shares: Floats) -> Floats:
-        basis = self.sums.basis
-        taken = basis @ level_by_level(shares, basis.T @ columns)
+        taken = self.sums.basis @ level_by_level(shares, self.sums.transposed @ columns)
         return np.subtract(columns, taken, out=taken)
 
     @cached_property
@@ -101,6 +108,11 @@ def by_level(first: Floats, second: Floats) -> Floats:
     return first * second if first.shape[-1] == 1 else first @ second
 
 
+def each_level(blocks: Floats, matrix: Floats) -> Floats:
+    """Multiply every level's block by the same matrix or vector, in one product."""
+    return (blocks.reshape(-1, len(matrix)) @ matrix).reshape(*blocks.shape[:2], *matrix.shape[1:])
+
+
 def level_by_level(blocks: Floats, matrix: Any) -> Any:
     """Multiply each level's rows of a dense or sparse matrix by that level's block."""
     levels, effects, _ = blocks.shape
@@ -114,6 +126,8 @@ def level_by_level(blocks: Floats, matrix: Any) -> Any:
 
 def _inverse_roots(blocks: Floats) -> Floats:
     """Invert every level's Cholesky factor at once, by elimination. LAPACK would cost a call for each level."""
+    if blocks.shape[1] == 1 and blocks.min() > 0:
+        return 1 / np.sqrt(blocks)
     left = blocks.transpose(1, 2, 0).copy()
     inverse = np.eye(len(left))[:, :, None] * np.ones(len(blocks))
     for j in range(len(left)):

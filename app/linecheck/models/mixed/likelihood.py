@@ -9,6 +9,8 @@ from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
 from linecheck.memo import cached_property
+from linecheck.models.mixed.curvature import effect_moves, hessian_from
+from linecheck.models.mixed.largest_grouping import each_level
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
 
@@ -71,12 +73,13 @@ class Profile:
     @cached_property
     def residual_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the residuals, with shape (levels, effects) for each grouping."""
-        return [np.tensordot(scores, np.append(-self.coefficients, 1), 1) for scores in self.rows.scores]
+        misfit = np.append(-self.coefficients, 1)
+        return [each_level(scores, misfit) for scores in self.rows.scores]
 
     @cached_property
     def fixed_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the orthonormal fixed part, with shape (levels, effects, rank) for each grouping."""
-        return [np.tensordot(scores[..., :-1], self.inverse_root, 1) for scores in self.rows.scores]
+        return [each_level(scores[..., :-1], self.inverse_root) for scores in self.rows.scores]
 
     @cached_property
     def modes(self) -> list[Floats]:
@@ -85,26 +88,26 @@ class Profile:
         return [scores @ covariance for scores, covariance in pairs]
 
     @property
-    def average_hessian(self) -> Floats:
-        """About the mean of the deviance's observed and expected Hessians (Gilmour, Thompson and Cullis 1995)."""
-        moves, j = [np.zeros((*scores.shape, len(self.parameters))) for scores in self.residual_scores], 0
-        for i, (design, factor) in enumerate(zip(self.sums.designs, self.rows.factors, strict=True)):
-            for row, column in zip(*design.free_entries, strict=True):
-                change = np.outer(np.eye(design.width)[row], factor[:, column]) * math.cosh(self.parameters[j])
-                moves[i][..., j] = self.residual_scores[i] @ (change + change.T)
-                j += 1
+    def rough_hessian(self) -> Floats:
+        moves = effect_moves(self.rows, self.residual_scores)
+        # The coefficients and σ follow the variances, and take up what the columns could fit of each move.
         fitted = np.sum([_over_levels(*pair) for pair in zip(self.rows.scores, moves, strict=True)], axis=0)
-        return (self.rows.products_of(moves) - fitted.T @ np.linalg.solve(self.rows.products, fitted)) / self.variance
+        information = self.rows.products_of(moves) - fitted.T @ np.linalg.solve(self.rows.products, fitted)
+        return hessian_from(information / self.variance, self.rows, self._slopes_by_factors, self.parameters)
 
     @cached_property
     def gradient(self) -> Floats:
+        return free_entries(self._slopes_by_factors, self.sums.designs) * np.cosh(self.parameters)
+
+    @cached_property
+    def _slopes_by_factors(self) -> list[Floats]:
         slopes = self.rows.log_determinant_slopes()
         for i, factor in enumerate(self.rows.factors):
             pull = self.residual_scores[i].T @ self.residual_scores[i] / self.variance
             if self.is_restricted:
-                pull += np.tensordot(self.fixed_scores[i], self.fixed_scores[i], ((0, 2), (0, 2)))
+                pull += np.einsum("lip,ljp->ij", self.fixed_scores[i], self.fixed_scores[i])
             slopes[i] = slopes[i] - 2 * pull @ factor
-        return free_entries(slopes, self.sums.designs) * np.cosh(self.parameters)
+        return slopes
 
 
 def _over_levels(first: Floats, second: Floats) -> Floats:

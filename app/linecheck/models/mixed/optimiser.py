@@ -40,7 +40,7 @@ class Point(Protocol):
 Profile = TypeVar("Profile", bound=Point)
 Evaluate = Callable[[Floats], Profile]
 Scales = Floats | Callable[[Profile], Floats]
-"""Rough standard errors or, where it can be had, what gives about the inverse Hessian at any point."""
+"""Rough standard errors or, where it can be had, what gives about the Hessian at any point."""
 
 
 class NotConverged(Exception):
@@ -72,7 +72,7 @@ def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile]
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
     """
     profile = evaluate(start)
-    inverse_hessian = scales(profile) if callable(scales) else np.diag(scales**2)
+    inverse_hessian = np.linalg.inv(scales(profile)) if callable(scales) else np.diag(scales**2)
     for _ in range(MOST_STEPS):
         step = -inverse_hessian @ profile.gradient
         if -step @ profile.gradient < tolerance or _is_too_far(profile):
@@ -80,8 +80,8 @@ def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile]
         if (better := _descend(evaluate, profile, step)) is None:
             break
         moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
-        if callable(scales) and profile.deviance - better.deviance > STILL_FAR:
-            inverse_hessian = scales(better)
+        if callable(scales) and profile.deviance - better.deviance > STILL_FAR and _is_whole(moved, step):
+            inverse_hessian = np.linalg.inv(scales(better))
         elif (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
             update = np.eye(len(moved)) - np.outer(moved, change) / curvature
             inverse_hessian = update @ inverse_hessian @ update.T + np.outer(moved, moved) / curvature
@@ -157,6 +157,11 @@ def _descend(evaluate: Evaluate[Profile], profile: Profile, step: Floats) -> Pro
         # Go to the foot of the parabola through both points, within limits.
         step = step * min(max(-slope / max(2 * (rise - slope), least_gain), 0.1), 0.5)
     return None
+
+
+def _is_whole(moved: Floats, step: Floats) -> bool:
+    """A step that had to be shortened shows that the Hessian given is no guide."""
+    return bool(np.abs(moved).max() > 0.9 * min(np.abs(step).max(), LONGEST_STEP))
 
 
 def _is_too_far(profile: Point) -> bool:

@@ -24,7 +24,7 @@ class OtherSums:
     def __init__(self, layout: Layout, sums: LevelSums, others: Sequence[RandomDesign]) -> None:
         self.layout, entries = layout, layout.entries(others)
         self.design = layout.matrix(*entries)
-        between = sums.basis.T.tocsr() @ self.design
+        between = sums.transposed.tocsr() @ self.design
         is_dense = layout.is_small or between.nnz > DENSE_SHARE * np.prod(between.shape)
         self.between: Matrix = between.toarray() if layout.blocks == 1 and is_dense else between
         """The design in the basis of the largest grouping's levels."""
@@ -140,7 +140,7 @@ class OtherCovariance:
         levels, which spares most passes over the rows.
         """
         sums, basis = self.sums, self.largest.sums.basis
-        between = basis.T @ columns
+        between = self.largest.sums.transposed @ columns
         effects = self._effects(share, sums.design.T @ columns - sums.between.T @ level_by_level(before, between))
         taken: Floats = sums.design @ effects
         taken += basis @ (level_by_level(own, between) - level_by_level(after, sums.between @ effects))

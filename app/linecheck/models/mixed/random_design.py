@@ -1,6 +1,7 @@
 """The design of the random part: which level each row belongs to, and what is multiplied by that level's effects."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -35,10 +36,10 @@ class RandomDesign:
         ends = np.cumsum(self.term_widths).tolist()
         return [slice(end - width, end) for end, width in zip(ends, self.term_widths, strict=True)]
 
-    @cached_property
+    @property
     def free_entries(self) -> tuple[Ints, ...]:
         """The positions in the relative covariance factor that are estimated: each term's lower triangle."""
-        return np.nonzero(linalg.block_diag(*(np.tri(width) for width in self.term_widths)))
+        return _lower_triangles(self.term_widths)
 
     def matrix(self) -> sparse.csr_array:
         """Return Z, with the effects of each level side by side."""
@@ -77,3 +78,8 @@ class RandomDesign:
         triangles = [np.linalg.qr(self.columns[:, term], mode="r") for term in self.terms]
         inverses = [np.linalg.inv(triangle * np.sign(np.diagonal(triangle))[:, None]) for triangle in triangles]
         return linalg.block_diag(*inverses) * np.sqrt(len(self.codes))
+
+
+@lru_cache(maxsize=64)
+def _lower_triangles(widths: tuple[int, ...]) -> tuple[Ints, ...]:
+    return np.nonzero(linalg.block_diag(*map(np.tri, widths)))

@@ -16,10 +16,12 @@ from linecheck.errors import LimitError
 from linecheck.memo import cached_property
 from linecheck.models.glm.irls import Projection
 from linecheck.models.mixed.estimation import reestimate
+from linecheck.models.mixed.likelihood import Profile
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.random_part import RandomPart
 from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
 from linecheck.models.mixed.series import share_left_to_lag
+from linecheck.models.refits import Refits
 from linecheck.models.solver import Solver
 from linecheck.models.whitening import Whitener
 from linecheck.stats import added, box_cox
@@ -96,15 +98,13 @@ class MixedSolver(Solver):
         """Only columns that rest on the groups need one, as what they miss hides in the variance between groups."""
         fresh = added.new_directions(self.basis, self.treated(self.take(wanted := columns())))
         df = min((self.part.df_of(direction, self.df) for direction in fresh), default=self.df) - len(fresh)
-        if not 1 <= df < FEW_DF_SHARE * self.df or (wider := self.plain.adding(wanted)).is_exhausted:
+        if not 1 <= df < FEW_DF_SHARE * self.df:
             return None
-        if wider.width == self.width:
+        wider, profile = self._refits.adding(wanted, self._estimated_with)
+        if profile is None or wider.width == self.width:
             return None
         # Wald's test of the added columns' coefficients, at the variances of the model that has them.
-        profile, new = (
-            reestimate(self.part.designs, wider.basis, wider.residuals, self.part.profile),
-            slice(self.width, None),
-        )
+        new = slice(self.width, None)
         coefficients = profile.coefficients[new] + self.plain.residuals @ wider.basis[:, new]
         scores = np.linalg.solve(profile.inverse_root[new, new], coefficients)
         return f_test(float(scores @ scores) / profile.variance, len(scores), df, df)
@@ -181,7 +181,7 @@ class MixedSolver(Solver):
         return self._refitted_as(self.plain, self.part.designs)
 
     def adding(self, columns: Floats) -> Self:
-        return self._refitted_as(self.plain.adding(columns), self.part.designs)
+        return self._moved_to(*self._refits.adding(columns, self._estimated_with))
 
     def rescaled(self, spread: Floats) -> Self:
         plain = self.plain.rescaled(spread)
@@ -204,10 +204,22 @@ class MixedSolver(Solver):
             return self  # The finding stands, but it can excuse no other.
 
     def _refitted_as(self, plain: Solver, designs: Sequence[RandomDesign]) -> Self:
-        if plain.is_exhausted:
+        return self._moved_to(plain, self._estimated(plain, designs))
+
+    def _estimated(self, plain: Solver, designs: Sequence[RandomDesign]) -> Profile | None:
+        return None if plain.is_exhausted else reestimate(designs, plain.basis, plain.residuals, self.part.profile)
+
+    def _estimated_with(self, columns: Floats) -> tuple[Solver, Profile | None]:
+        return (wider := self.plain.adding(columns)), self._estimated(wider, self.part.designs)
+
+    @cached_property
+    def _refits(self) -> Refits[tuple[Solver, Profile | None]]:
+        return Refits()
+
+    def _moved_to(self, plain: Solver, profile: Profile | None) -> Self:
+        if profile is None:
             # No variance can be estimated, and no probe will look.
             return replace(self, basis=plain.basis, residuals=plain.residuals, kept=plain.kept, plain=plain)
-        profile = reestimate(designs, plain.basis, plain.residuals, self.part.profile)
         return self.of(plain, RandomPart(self.part.groupings, profile, plain.unit), self.unit)
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
-from linecheck.models.mixed.estimation import restart, rough_errors
+from linecheck.models.mixed.curvature import rough_errors
+from linecheck.models.mixed.estimation import restart
 from linecheck.models.mixed.optimiser import ARRIVED, FLAT, ROUGHLY_NEAR, Minimum, NotConverged, approach, minimise
 from linecheck.models.mixed.satterthwaite import Satterthwaite
 from linecheck.models.structured.likelihood import Problem, StructuredProfile
