@@ -36,9 +36,8 @@ def sequential_gains(q: Floats, e: Floats, blocks: Callable[[slice], Floats], sh
 
     def sums_on(rows: slice) -> Sums:
         z = blocks(rows)
-        own = np.vecdot(z[:, :, None], z[:, None]) if width <= 2 else np.array([gram(block) for block in z])
-        flat = z.reshape(count * width, -1)
-        return own, np.column_stack([cross(flat, q[rows].T), flat @ e[rows]])
+        own = np.vecdot(z[:, :, None], z[:, None]) if width <= 2 else z @ z.mT
+        return own, cross(z.reshape(count * width, -1), np.concatenate([q[rows].T, e[None, rows]]))
 
     return _gains_from(*summed_over(row_chunks(len(e), max(count * width, q.shape[1])), sums_on))
 

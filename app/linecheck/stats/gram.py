@@ -7,7 +7,7 @@ from linecheck.stats.chunks import Sums, row_chunks, summed_over
 
 # BLAS copies both matrices into tiles before it multiplies them. Up to so many rows, which are this long for each that
 # there is, it is quicker to take one row at a time.
-FEW_ROWS, FEW_CROSSED, LENGTH_A_ROW = 11, 7, 450
+FEW_ROWS, FEW_CROSSED, LENGTH_A_ROW = 10, 7, 450
 
 
 def gram(rows: Floats, weights: Floats | None = None) -> Floats:
@@ -27,9 +27,9 @@ def cross(rows: Floats, others: Floats) -> Floats:
     """Shapes (j, n) and (k, n) → (j, k)."""
     if len(rows) > len(others):
         return cross(others, rows).T
-    if len(rows) > FEW_CROSSED or rows.shape[1] < LENGTH_A_ROW * len(rows):
+    if not 0 < len(rows) <= FEW_CROSSED or rows.shape[1] < LENGTH_A_ROW * len(rows):
         return rows.dot(others.T)
-    return (others @ rows[..., None])[..., 0]
+    return np.array([others.dot(row) for row in rows])
 
 
 def weighted_gram(q: Floats, weights: Floats) -> Floats:

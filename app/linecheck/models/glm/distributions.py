@@ -19,6 +19,8 @@ LARGEST_DRAWN = 1e18
 SMALL_DIFFERENCE = 1e-4
 # So has a difference of log gammas above this.
 LARGEST_EXACT = 1e5
+# Up to this count, a ratio of gammas is quicker as a product, which cannot overflow.
+LARGEST_MULTIPLIED = 50
 # Chances are summed up to this count. Each further count is one more pass, which pays only for this many rows.
 LARGEST_SUMMED, ROWS_A_PASS = 250, 20
 
@@ -208,8 +210,11 @@ def _log_multisets(theta: Floats, totals: Floats) -> Floats:
         return special.gammaln(theta + counts)
 
     theta = _unless_varied(theta)
-    rising = at(totals) if theta.ndim else _of_counts(at, totals)
-    return rising - special.gammaln(theta) - _of_counts(_log_factorial, totals)
+    if theta.ndim and totals.max(initial=0) <= LARGEST_MULTIPLIED:
+        rising = np.log(special.poch(theta, totals))
+    else:
+        rising = (at(totals) if theta.ndim else _of_counts(at, totals)) - special.gammaln(theta)
+    return rising - _of_counts(_log_factorial, totals)
 
 
 def _unless_varied(values: Floats) -> Floats:

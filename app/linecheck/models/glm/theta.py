@@ -9,6 +9,7 @@ import scipy
 from scipy import special
 
 from linecheck.arrays import Floats
+from linecheck.data.repeats import places_among
 from linecheck.models.glm.families import negative_binomial
 from linecheck.models.glm.irls import TOLERANCE, Iterate, Problem, Projection, Solved, irls
 
@@ -26,7 +27,7 @@ class ThetaSearch:
     def __init__(self, observed: Floats, weights: Floats) -> None:
         self.observed, self.weights = observed, weights
         self.counts = np.unique(observed)
-        self.frequencies = np.bincount(self.counts.searchsorted(observed), weights)
+        self.frequencies = np.bincount(places_among(self.counts, observed), weights)
 
     def best(self, mean: Floats, guess: float, precision: float) -> float:
         """Infinite where the counts vary no more than a Poisson's. `precision` is relative."""
