@@ -43,7 +43,7 @@ class RowMeasures:
     def cooks_distance(self) -> Floats:
         return self.standardized**2 * self.leverage_odds / self.working.width
 
-    @property
+    @cached_property
     def leverage_odds(self) -> Floats:
         leverage = np.where(self.has_residual, self.working.solver.leverage_on_estimates, np.nan)
         return leverage / (1 - leverage)

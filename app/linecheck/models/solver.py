@@ -26,6 +26,7 @@ from linecheck.stats.clustered import cr2
 from linecheck.stats.deletion import Deletion
 from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome
+from linecheck.stats.patterns import Pools
 from linecheck.stats.quadratic_forms import Block
 from linecheck.stats.sandwich import FULL_LEVERAGE, Covariance
 
@@ -309,8 +310,8 @@ class Solver(ABC):
 
 @dataclass(frozen=True)
 class PlainSolver(Solver):
-    patterns: Ints | None = None
-    """Equal for rows of the frame that have the same predictors, if there are many such."""
+    patterns: Pools | None = None
+    """The rows of the frame that have the same predictors, if there are many such."""
 
     def refit_test(self, columns: Callable[[], Floats]) -> None:
         return None
@@ -319,4 +320,6 @@ class PlainSolver(Solver):
         """Whatever clusters share shows as a level or a slope, and is repaired as one."""
 
     def projection(self, columns: Floats) -> Projection:
-        return projection_onto(columns, None if self.patterns is None else self.take(self.patterns))
+        if self.patterns is None or self.kept is None:
+            return projection_onto(columns, self.patterns)
+        return projection_onto(columns, Pools.of(self.take(self.patterns.codes)))

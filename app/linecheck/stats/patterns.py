@@ -11,11 +11,11 @@ from linecheck.data.repeats import Repeats
 ROUNDING = 1e-9
 
 
-def patterns_in(basis: Floats) -> Ints | None:
-    """Returns a code for each distinct row of an orthonormal basis, or None if too few repeat to save any work."""
+def patterns_in(basis: Floats) -> "Pools | None":
+    """Returns a pool for each distinct row of an orthonormal basis, or None if too few repeat to save any work."""
     marks = _marks(basis)
     repeats = Repeats.in_column(marks, np.sort(marks))
-    return repeats.codes if repeats else None
+    return Pools.of(repeats.codes) if repeats else None
 
 
 def _marks(basis: Floats) -> Floats:
@@ -30,12 +30,14 @@ class Pools:
     """One row of each pool. It is the first row of all for a pool that has none."""
 
     @classmethod
-    def serving(cls, basis: Floats, codes: Ints) -> "Pools | None":
-        """None if further columns have since told the rows of a pattern apart."""
+    def of(cls, codes: Ints) -> "Pools":
         members = np.zeros(codes.max() + 1, np.intp)
         members[codes] = np.arange(len(codes))
-        pools = cls(codes, members)
-        return pools if pools.share(_marks(basis)) else None
+        return cls(codes, members)
+
+    def serve(self, basis: Floats) -> bool:
+        """False if further columns have since told the rows of a pattern apart."""
+        return self.share(_marks(basis))
 
     def share(self, values: Floats) -> bool:
         """Whether each pool's rows all have one value."""

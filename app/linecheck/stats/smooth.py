@@ -28,9 +28,10 @@ class Lowess:
         u = (x - low) * unit
         self._bins = bins = u.astype(np.intp)
         bins[ignored] = count + 1
-        self._count = count + 1
-        sizes = np.bincount(bins, minlength=count + 1)[: count + 1]
-        offsets = np.bincount(bins, u, count + 1)[: count + 1] / (sizes + 1e-300) - ((grid - low) * unit)[:, None]
+        sizes = np.bincount(bins)[: count + 1]
+        self._filled = filled = np.flatnonzero(sizes)
+        sizes = sizes[filled].astype(float)
+        offsets = np.bincount(bins, u)[filled] / sizes - ((grid - low) * unit)[:, None]
         offsets /= reach[:, None]
         squares = offsets * offsets
         weights = np.maximum(1 - squares * np.abs(offsets), 1e-3)
@@ -38,12 +39,11 @@ class Lowess:
         tilted = weights * offsets
         total, lean, spread = weights @ sizes, tilted @ sizes, (weights * squares) @ sizes
         spread += 1e-3 * total
-        self._operator = (weights * spread[:, None] - tilted * lean[:, None]) / (total * spread - lean * lean + 1e-300)[
-            :, None
-        ]
+        determinant = total * spread - lean * lean + 1e-300
+        self._operator = weights * (spread / determinant)[:, None] - tilted * (lean / determinant)[:, None]
 
     def heights(self, y: Floats) -> Floats:
-        return self._operator @ np.bincount(self._bins, y, self._count)[: self._count]
+        return self._operator @ np.bincount(self._bins, y)[self._filled]
 
 
 def density(ordered: Floats, spread: float, grid: Floats) -> Floats:

@@ -103,7 +103,7 @@ def examine(context: Context, working: WorkingModel) -> Evidence:
     centred = corrected - corrected.sum() / working.n
     if centred @ centred < 1e-12:
         return Evidence(obstacle="The residuals are all the same size.")
-    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working)]
+    tried = [*_along_axes(context, working, corrected, centred), *_by_groups(context, working, corrected)]
     if (probe := along_own_level(context, working)) and context.own_fitted:
         tried.append(_Tried([probe], probe.outcome.p, context.own_fitted))
     if probe := among_replicates(context, working):
@@ -209,19 +209,19 @@ def _has_own_variances(context: Context, codes: Ints) -> bool:
     return modelled is not None and is_nested(modelled.codes, codes)
 
 
-def _by_groups(context: Context, working: WorkingModel) -> Iterator[_Tried]:
+def _by_groups(context: Context, working: WorkingModel, corrected: Floats) -> Iterator[_Tried]:
     errors, likeness = _own_errors(working)
-    sizes = _corrected_sizes(errors)
+    sizes = corrected if working.random_part is None else _corrected_sizes(errors)
     for grouping in context.groupings + context.large_levels:
         if _has_own_variances(context, grouping.category.codes):
             continue
         codes = working.take(grouping.category.codes)
-        counts = np.bincount(codes)
+        counts = grouping.category.sizes if working.solver.kept is None else np.bincount(codes)
         is_large = counts >= SMALLEST_GROUP
         if is_large.sum() < 2:
             continue
         own = sizes if is_large.all() else sizes[is_large[codes]]
-        counts, sums = counts[is_large], np.bincount(codes, sizes)[is_large].astype(float)
+        counts, sums = counts[is_large], np.bincount(codes, sizes, len(counts))[is_large].astype(float)
         centred = own - (mean := sums.sum() / len(own))
         plain = anova_of_sums(counts, sums - mean * counts, float(centred @ centred))
         # Residuals about their own group's mean are alike in size, the more so the smaller the group.

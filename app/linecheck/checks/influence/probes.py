@@ -132,10 +132,11 @@ def steering_rows(context: Context, given: Evidence, level: float) -> Ints:
 
 
 def _steering(context: Context, working: WorkingModel) -> Iterator[tuple[Probe, Finding]]:
-    odds, distances = _leverage_odds(working), cooks_distances(working)
+    distances = cooks_distances(working)
     row = int(distances.argmax())
     if distances[row] < STEERING_COOKS_DISTANCE:
         return
+    odds = _leverage_odds(working)
     # A squared standardized residual over df is Beta(1/2, (df − 1)/2), whatever the design.
     needed = distances[row] * working.width / working.df
     shares = needed / odds[odds > needed]

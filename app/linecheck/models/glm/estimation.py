@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linecheck.arrays import Floats, Ints
+from linecheck.arrays import Floats
 from linecheck.models.glm.irls import Problem, Solved, irls, projection_onto
 from linecheck.models.glm.separation import Separation, find_separation
 from linecheck.models.glm.theta import irls_with_theta
+from linecheck.stats.patterns import Pools
 
 # Separation is looked for once a step gains this share of the deviance. Further steps along a separating direction
 # would only drive the weights of its rows below what the arithmetic can hold.
@@ -33,7 +34,7 @@ class Estimate:
         return (self.solved.has_converged or self.separation is not None) and not is_lost
 
 
-def maximum_likelihood(problem: Problem, basis: Floats, patterns: Ints | None = None) -> Estimate:
+def maximum_likelihood(problem: Problem, basis: Floats, patterns: Pools | None = None) -> Estimate:
     """`basis`, shape (n, p), is an orthonormal basis of the design, and `patterns` are its distinct rows."""
     solve = irls if problem.family.theta is None else irls_with_theta
     project = projection_onto(basis, patterns)

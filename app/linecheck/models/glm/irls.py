@@ -51,12 +51,12 @@ class Problem:
     """Prior weights: for a binomial response, the numbers of trials."""
     offset: Floats | float = 0.0
 
-    @property
+    @cached_property
     def is_canonical(self) -> bool:
         """Whether the observed information is the expected, whatever the response."""
         return self.link.name == self.family.links[0] and self.family.theta in (None, math.inf)
 
-    @property
+    @cached_property
     def is_natural(self) -> bool:
         """Whether the mean's slope is also its variance, so that the two cancel."""
         return self.is_canonical and bool(self.link.limits)
@@ -171,9 +171,9 @@ class Solved:
     iterations: int
 
 
-def projection_onto(basis: Floats, patterns: Ints | None = None) -> Projection:
+def projection_onto(basis: Floats, pools: Pools | None = None) -> Projection:
     """For well-conditioned columns, shape (n, p), such as an orthonormal basis of the design."""
-    if patterns is None or (pools := Pools.serving(basis, patterns)) is None:
+    if pools is None or not pools.serve(basis):
         return partial(_project, basis)
     return _Pooled(pools, projection_onto(basis.T.take(pools.members, axis=1).T))
 
@@ -188,14 +188,14 @@ class _Pooled:
     def __call__(self, target: Floats, weights: Floats) -> Floats:
         return self.project(*self.pools.means(target, weights)).take(self.pools.codes)
 
-    def at(self, point: Iterate) -> Iterate | None:
+    def at(self, point: Iterate, is_reachable: bool) -> Iterate | None:
         """The same point with a row for each pool, unless their rows' offsets differ."""
         problem, pools = point.problem, self.pools
         if isinstance(problem.offset, np.ndarray) and not pools.share(problem.offset):
             return None
         observed, weights = pools.means(problem.observed, problem.weights)
         pooled = replace(problem.take(pools.members), observed=observed, weights=weights)
-        return pooled.at(pools.means(point.linear, problem.weights)[0])
+        return pooled.at(point.linear[pools.members] if is_reachable else pools.means(point.linear, problem.weights)[0])
 
     def spread(self, solved: Solved, problem: Problem) -> Solved:
         linear, mean = (values.take(self.pools.codes) for values in (solved.point.linear, solved.point.mean))
@@ -271,7 +271,8 @@ def _newton(
     # The dispersion is not known yet, so that steps are measured against the misfit at the start.
     small_gain = tolerance * point.deviance / len(point.mean)
     # The loop treats a row on the edge of a bounded range as a case of its own, which pooling would hide.
-    if isinstance(project, _Pooled) and not (residuals or problem.is_bounded) and (pooled := project.at(point)):
+    may_pool = not (residuals or problem.is_bounded)
+    if may_pool and isinstance(project, _Pooled) and (pooled := project.at(point, is_reachable)):
         return project.spread(_steps(pooled, is_reachable, project.project, None, small_gain), problem)
     return _steps(point, is_reachable, project, residuals, small_gain)
 

@@ -182,7 +182,7 @@ class GlmWorking(WorkingModel):
     def scale(self) -> str:
         return self.point.problem.link.scale
 
-    @property
+    @cached_property
     def effect_scale(self) -> float:
         """A rare event's residual SD is so large that any curve would look slight, so the latent SD caps it."""
         latent = self.point.problem.link.latent_sd
@@ -201,7 +201,7 @@ class GlmWorking(WorkingModel):
     def is_lumpy(self) -> bool:
         return False
 
-    @property
+    @cached_property
     def has_known_variance(self) -> bool:
         return self.outcomes.is_binary and self.family.has_fixed_variance
 
