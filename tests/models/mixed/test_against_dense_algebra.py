@@ -80,7 +80,7 @@ def test_solving_needs_no_whitening(case):
     np.testing.assert_allclose(profile.rows.solve(v), np.eye(N), atol=1e-8)
 
 
-def test_the_average_hessian_is_near_the_curvature_at_the_minimum():
+def test_the_rough_hessian_is_near_the_curvature_at_the_minimum():
     rng = np.random.default_rng(6)
     codes = [rng.integers(0, count, 6000) for count in (400, 300)]
     designs = [RandomDesign("g", own, own.max() + 1, np.ones((6000, 1)), (1,)) for own in codes]
@@ -88,7 +88,7 @@ def test_the_average_hessian_is_near_the_curvature_at_the_minimum():
     best = estimate(designs, np.full((6000, 1), 6000**-0.5), response)[0]
     slopes = [Profile(best.sums, best.parameters + step, True).gradient for step in np.eye(2) / 1e5]
     curvature = (slopes - best.gradient) * 1e5
-    np.testing.assert_allclose(best.rough_hessian, curvature, atol=0.02 * curvature.max())
+    np.testing.assert_allclose(best.rough_hessian, curvature, rtol=0.05)
 
 
 def test_conditional_variances_of_levels_in_new_combinations(case):
