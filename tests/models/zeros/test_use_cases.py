@@ -39,6 +39,15 @@ def test_a_curve_is_found_in_its_own_part_and_repaired(api, model, part):
     assert answer["remedies"][0]["remaining"] == []
 
 
+def test_two_parts_are_offered_for_spending_although_they_show_further_faults(api):
+    rng = np.random.default_rng(3)
+    x = rng.uniform(-2, 2, 3000)
+    spent = (rng.random(3000) < 0.8) * np.exp(0.3 * x + 0.2 * x * x + 0.3 * np.sin(3 * x) + 1.4 * rng.normal(size=3000))
+    remedies = api.call("remedies", {"x": x, "y": spent}, "y ~ x")["remedies"]
+    [alone] = (r for r in remedies if (r["model"]["formula"], r["model"]["link"]) == ("y ~ x", "log"))
+    assert (alone["model"]["zeros"], alone["remaining"]) == ("hurdle", ["distribution", "linearity"])
+
+
 def test_a_term_that_only_the_main_part_has_is_added_to_the_zero_part(api):
     remedy = api.call("remedies", draw(), INFLATED | {"zero_formula": "~ 1"})["remedies"][0]
     assert (remedy["model"]["zero_formula"], remedy["remaining"]) == ("~ x", [])

@@ -134,8 +134,10 @@ def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
     """Whether it improves on the original, and on each of its steps alone."""
     if trial.steps[0].kind == "exclude_rows":
         return True
-    if len(trial.steps) == 1 and trial.has("add_variable") and original.verdict.primary_issue not in trial.alarms:
-        return True  # A column that explains much lets smaller faults show, which were there all along.
+    main = original.verdict.primary_issue
+    reveals = trial.has("add_variable") or (trial.has("family") and main in trial.ends(original))
+    if len(trial.steps) == 1 and reveals and main not in trial.alarms:
+        return True  # A column that explains much, or a family that suits, lets faults show that were there all along.
     parts = [other for other in trials if other.subjects < trial.subjects and other.cost < trial.cost]
     return all(_improves_on(trial, other) for other in (original, *parts))
 
