@@ -130,7 +130,8 @@ def _plain_numbers(values: Any) -> Floats | None:
     """Most columns are NumPy's doubles or integers, which need no reading unless some are infinite or identifiers."""
     if type(values) not in (pd.Series, pd.Index, np.ndarray) or values.dtype not in PLAIN_NUMBERS:
         return None
-    numbers = np.array(values.to_numpy() if hasattr(values, "to_numpy") else values, float)
+    numbers = np.ascontiguousarray(values if isinstance(values, np.ndarray) else values.to_numpy(), float).view()
+    numbers.flags.writeable = False  # It may be the caller's own memory.
     return None if (np.abs(numbers) >= EXACT_BELOW).any() else numbers
 
 

@@ -119,3 +119,16 @@ def test_a_repair_that_leaves_almost_nothing_within_groups_is_still_examined(dat
     y = 30 * rng.normal(size=15)[UNIT] + x**2 + 1e-7 * rng.normal(size=90)
     report = fit(data | {"x": x, "y": y}, "y ~ x * t + (1 | unit)", order_by="t", weights="exp(row / 15)")
     assert report.checks["linearity"].status == "fail"
+
+
+def test_crossed_effects_that_can_fit_every_row_are_refused_and_give_no_false_certainty():
+    errors, refusals = [], []
+    for rng in map(np.random.default_rng, range(80)):
+        x = rng.normal(size=8)
+        data = {"y": x + rng.normal(size=8), "x": x, "pair": np.arange(8) // 2, "rater": rng.integers(0, 7, 8)}
+        try:
+            errors.append(fit(data, "y ~ x + (1 | pair) + (1 | rater)").fit.coefficients[1].std_error)
+        except linecheck.InputError as refusal:
+            refusals.append(str(refusal))
+    assert min(errors) > 1e-3
+    assert any("leave no variance for the rows" in refusal for refusal in refusals)

@@ -12,7 +12,7 @@ from linecheck.models.glm.families import negative_binomial
 from linecheck.models.glm.irls import Problem
 from linecheck.models.glmm.laplace import MODES_FOUND, MODES_NEAR, NUDGE, Laplace, RandomPrior
 from linecheck.models.mixed.curvature import effect_moves, hessian_from
-from linecheck.models.mixed.estimation import HESSIAN, SLIGHT_GAIN_A_ROW
+from linecheck.models.mixed.estimation import SLIGHT_GAIN_A_ROW
 from linecheck.models.mixed.likelihood import factors_at, free_entries, parameters_of
 from linecheck.models.mixed.optimiser import FLAT, ROUGHLY_NEAR, approach, minimise
 
@@ -102,7 +102,7 @@ class Trial:
 def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
     """Returns a proved minimum, or raises `NotConverged`."""
     search = Search(start, columns, MODES_FOUND)
-    found = minimise(search.evaluate, search.first, HESSIAN, _covariances)
+    found = minimise(search.evaluate, search.first, _covariances)
     hessian, own = found.directions * found.curvatures @ found.directions.T / 2, search.n_spreads
     fixed_root = np.linalg.inv(np.linalg.cholesky(hessian[own:, own:]))
     following = -hessian[:own, own:] @ fixed_root.T @ fixed_root
@@ -121,7 +121,7 @@ def estimate(start: Laplace, columns: Floats) -> tuple[Laplace, Errors]:
 def reestimate(start: Laplace, columns: Floats) -> Laplace:
     """Refits after a change, closely enough to examine the residuals."""
     search = Search(start, columns, MODES_NEAR)
-    return approach(search.evaluate, search.first, HESSIAN, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * len(columns))).laplace
+    return approach(search.evaluate, search.first, max(ROUGHLY_NEAR, SLIGHT_GAIN_A_ROW * len(columns))).laplace
 
 
 def _covariances(trial: Trial) -> list[Floats]:

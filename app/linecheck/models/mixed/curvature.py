@@ -9,7 +9,6 @@ import numpy as np
 from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
-from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import RowCovariance
 
 # For each level. It bounds the step in a parameter of which the data say nothing.
@@ -36,7 +35,8 @@ def hessian_from(information: Floats, rows: RowCovariance, slopes: Sequence[Floa
         (effects, columns), span = design.free_entries, slice(start, start := start + len(design.free_entries[0]))
         hessian[span, span] += _rising(factor, own)[effects[:, None], effects] * (columns[:, None] == columns)
     stretch = np.cosh(parameters)
-    return stretch[:, None] * hessian * stretch + np.diag(LEAST_CURVATURE / rough_errors(rows.sums.designs) ** 2)
+    levels = [design.n_levels for design in rows.sums.designs for _ in design.free_entries[0]]
+    return stretch[:, None] * hessian * stretch + LEAST_CURVATURE * np.diag(levels)
 
 
 def _rising(factor: Floats, slopes: Floats) -> Floats:
@@ -44,7 +44,3 @@ def _rising(factor: Floats, slopes: Floats) -> Floats:
     by_covariance = lapack.dposv(factor @ factor.T + ZERO_VARIANCE * np.eye(len(factor)), factor @ slopes.T)[1]
     sizes, axes, _ = lapack.dsyev((by_covariance + by_covariance.T) / 2)
     return axes * np.maximum(sizes, 0) @ axes.T
-
-
-def rough_errors(designs: Sequence[RandomDesign]) -> Floats:
-    return np.concatenate([np.full(len(design.free_entries[0]), design.n_levels**-0.5) for design in designs])

@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
 from linecheck.models.mixed.likelihood import Profile, parameters_of
-from linecheck.models.mixed.optimiser import ARRIVED, ROUGHLY_NEAR, NotConverged, approach, minimise
+from linecheck.models.mixed.optimiser import (
+    ARRIVED,
+    ARRIVED_BUT_FOR_ROUNDING,
+    ROUGHLY_NEAR,
+    NotConverged,
+    approach,
+    minimise,
+)
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts
 from linecheck.models.mixed.satterthwaite import Satterthwaite, variances_of
@@ -21,13 +27,14 @@ STARTING_SD = 0.7
 ADDED_SD = 0.25
 # The fixed part holds a random effect when it leaves less than this share of it.
 LEFT_BY_FIXED_PART = 1e-9
+# From this many residual SDs between groups, the residual variance may be none at all.
+DOUBTFUL_RATIO = 100
 # A search that starts at zero could not leave it, as the slope there is always zero.
 ZERO_SD, RESTARTING_SD = 0.01, 0.1
 # Ratios of variances that are off by less than this share whiten the rows about as well as the right ones.
 SLIGHT_CHANGE = 0.1
 # In many rows, variances that are within this much deviance of their best whiten as well as the best do.
 SLIGHT_GAIN_A_ROW, SLIGHT_WHEN_COSTLY = 1e-5, 2e-4
-HESSIAN = attrgetter("rough_hessian")
 
 
 def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -> tuple[Profile, Satterthwaite]:
@@ -41,7 +48,9 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     names = " and ".join(quote(design.name) for design in designs)
     try:
         refuse_effects_in_fixed_part(evaluate(np.zeros(len(start))))
-        found = minimise(evaluate, start, HESSIAN, variances_of)
+        found = minimise(evaluate, start, variances_of)
+        if _needs_no_residual(found.profile):
+            raise NotConverged(is_residual_vanishing=True)
     except (NotConverged, np.linalg.LinAlgError) as failure:
         if isinstance(failure, NotConverged) and not failure.is_residual_vanishing:
             raise ModelError(
@@ -57,6 +66,15 @@ def estimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats) -
     return found.profile, Satterthwaite.at(found)
 
 
+def _needs_no_residual(profile: Profile) -> bool:
+    """Effects that can fit every row leave the deviance level as σ shrinks, and a search stops anywhere along that."""
+    ratios = np.sinh(profile.parameters)
+    if np.abs(ratios).max() < DOUBTFUL_RATIO:
+        return False
+    with_less = Profile(profile.sums, np.arcsinh(2 * ratios), is_restricted=True)
+    return with_less.deviance < profile.deviance + ARRIVED_BUT_FOR_ROUNDING
+
+
 def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats, before: Profile) -> Profile:
     """Refit by REML after a small change, closely enough to examine the residuals. The designs may have grown.
 
@@ -70,12 +88,12 @@ def reestimate(designs: Sequence[RandomDesign], basis: Floats, response: Floats,
         if abs(held.variance / before.variance - 1) < SLIGHT_CHANGE:
             return held
     slight = (SLIGHT_WHEN_COSTLY if sums.is_costly else SLIGHT_GAIN_A_ROW) * len(response)
-    return approach(evaluate, start, HESSIAN, max(ROUGHLY_NEAR, slight))
+    return approach(evaluate, start, max(ROUGHLY_NEAR, slight))
 
 
 def by_maximum_likelihood(restricted: Profile) -> Profile:
     evaluate, designs = partial(Profile, restricted.sums, is_restricted=False), restricted.sums.designs
-    return approach(evaluate, restart(designs, restricted.rows.factors), HESSIAN, ARRIVED)
+    return approach(evaluate, restart(designs, restricted.rows.factors), ARRIVED)
 
 
 def restart(designs: Sequence[RandomDesign], near: Sequence[Floats]) -> Floats:

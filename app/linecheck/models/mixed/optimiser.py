@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+from scipy.linalg import lapack
 
 from linecheck.arrays import Floats
 
@@ -36,11 +37,12 @@ class Point(Protocol):
     @property
     def gradient(self) -> Floats: ...
 
+    @property
+    def rough_hessian(self) -> Floats: ...
+
 
 Profile = TypeVar("Profile", bound=Point)
 Evaluate = Callable[[Floats], Profile]
-Scales = Floats | Callable[[Profile], Floats]
-"""Rough standard errors or, where it can be had, what gives about the Hessian at any point."""
 
 
 class NotConverged(Exception):
@@ -66,13 +68,13 @@ class Minimum(Generic[Profile]):
         return self.directions[:, is_known] / np.sqrt(self.curvatures[is_known])
 
 
-def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile], tolerance: float) -> Profile:
-    """Take BFGS steps until the next would gain less than `tolerance`.
+def approach(evaluate: Evaluate[Profile], start: Floats, tolerance: float) -> Profile:
+    """Take Newton steps by the rough Hessian, and then BFGS steps, until the next would gain less than `tolerance`.
 
     A library's line search leaps to where the deviance is level and the arithmetic fails, so these steps are capped.
     """
     profile = evaluate(start)
-    inverse_hessian = np.linalg.inv(scales(profile)) if callable(scales) else np.diag(scales**2)
+    inverse_hessian = _inverse_hessian(profile)
     for _ in range(MOST_STEPS):
         step = -inverse_hessian @ profile.gradient
         if -step @ profile.gradient < tolerance or _is_too_far(profile):
@@ -80,8 +82,8 @@ def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile]
         if (better := _descend(evaluate, profile, step)) is None:
             break
         moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
-        if callable(scales) and profile.deviance - better.deviance > STILL_FAR and _is_whole(moved, step):
-            inverse_hessian = np.linalg.inv(scales(better))
+        if profile.deviance - better.deviance > STILL_FAR and _is_whole(moved, step):
+            inverse_hessian = _inverse_hessian(better)
         elif (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
             update = np.eye(len(moved)) - np.outer(moved, change) / curvature
             inverse_hessian = update @ inverse_hessian @ update.T + np.outer(moved, moved) / curvature
@@ -92,12 +94,10 @@ def approach(evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile]
     return profile
 
 
-def minimise(
-    evaluate: Evaluate[Profile], start: Floats, scales: Scales[Profile], watch: Callable[[Profile], list[Floats]]
-) -> Minimum[Profile]:
+def minimise(evaluate: Evaluate[Profile], start: Floats, watch: Callable[[Profile], list[Floats]]) -> Minimum[Profile]:
     """Return a point that is proved a minimum, with the derivatives of the arrays that `watch` gives."""
     for _ in range(MOST_ROUNDS):
-        profile = approach(evaluate, start, scales, NEAR)
+        profile = approach(evaluate, start, NEAR)
         if _is_too_far(profile):
             raise NotConverged(is_residual_vanishing=True)
         is_zero = np.abs(profile.parameters) < NEGLIGIBLE
@@ -159,8 +159,14 @@ def _descend(evaluate: Evaluate[Profile], profile: Profile, step: Floats) -> Pro
     return None
 
 
+def _inverse_hessian(profile: Point) -> Floats:
+    """Rounding can leave a curvature of zero or less, which would send a step uphill."""
+    curvatures, directions, _ = lapack.dsyev(profile.rough_hessian)
+    return directions / np.maximum(np.abs(curvatures), FLAT) @ directions.T
+
+
 def _is_whole(moved: Floats, step: Floats) -> bool:
-    """A step that had to be shortened shows that the Hessian given is no guide."""
+    """A step that had to be shortened shows that the rough Hessian is no guide."""
     return bool(np.abs(moved).max() > 0.9 * min(np.abs(step).max(), LONGEST_STEP))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.errors import ModelError
-from linecheck.models.mixed.curvature import rough_errors
 from linecheck.models.mixed.estimation import restart
 from linecheck.models.mixed.optimiser import ARRIVED, FLAT, ROUGHLY_NEAR, Minimum, NotConverged, approach, minimise
 from linecheck.models.mixed.satterthwaite import Satterthwaite
@@ -55,7 +54,7 @@ def estimate(problem: Problem, factors: Sequence[Floats], residuals: Floats) -> 
     """Fits by REML, from the random effects' `factors` and the `residuals` of the model without a structure."""
     start = _parameters(problem, factors, problem.structure.start(residuals))
     try:
-        found = minimise(partial(StructuredProfile, problem), start, _rough_errors(problem), _watched)
+        found = minimise(partial(StructuredProfile, problem), start, _watched)
     except (NotConverged, np.linalg.LinAlgError):
         _refuse_vanishing_level(_near(problem, start, ROUGHLY_NEAR))
         spec = problem.ordinary.frame.spec
@@ -87,7 +86,7 @@ def factors_of(profile: StructuredProfile) -> list[Floats]:
 
 
 def _near(problem: Problem, start: Floats, tolerance: float) -> StructuredProfile:
-    return approach(partial(StructuredProfile, problem), start, _rough_errors(problem), tolerance)
+    return approach(partial(StructuredProfile, problem), start, tolerance)
 
 
 def _parameters(problem: Problem, factors: Sequence[Floats], own: Floats) -> Floats:
@@ -96,10 +95,6 @@ def _parameters(problem: Problem, factors: Sequence[Floats], own: Floats) -> Flo
         # A correlation of 1 has a slope of zero, so a search that starts there could not leave it.
         start[-1] = max(abs(start[-1]), problem.structure.rough_errors[-1])
     return np.append(restart(problem.designs, factors) if problem.designs else [], start)
-
-
-def _rough_errors(problem: Problem) -> Floats:
-    return np.append(rough_errors(problem.designs) if problem.designs else [], problem.structure.rough_errors)
 
 
 def _watched(profile: StructuredProfile) -> list[Floats]:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import block_diag, lapack
 
 from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
@@ -115,6 +115,11 @@ class StructuredProfile:
         by_level -= by_level.sum() * structure.shares * self.sds**2  # The SDs keep a mean square of 1.
         by_group = np.zeros(0) if self.mixed is None else self.mixed.gradient
         return np.concatenate([by_group, by_level[structure.free_levels], by_correlation])
+
+    @property
+    def rough_hessian(self) -> Floats:
+        own = np.diag(self.problem.structure.rough_errors**-2)
+        return own if self.mixed is None else block_diag(self.mixed.rough_hessian, own)
 
     def _innovations(self, values: Floats) -> Floats:
         return values if self.carry_over is None else self.carry_over.apply(values)
