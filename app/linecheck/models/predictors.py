@@ -1,6 +1,6 @@
 """The numbers and categories that residuals are laid out against."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -33,6 +33,8 @@ class Predictor:
         """Whether each ordered value after the first differs from the one before."""
         self.distinct = 1 + int(np.count_nonzero(self.is_step))
         self.has_few_values = 2 <= self.distinct <= min(FEW_VALUES, len(ordered) // ROWS_PER_VALUE)
+        self.splines: dict[Hashable, Floats] = {}
+        """Their columns at each distinct value, which the probes want again under every repair."""
 
     @cached_property
     def tops(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.linearity.products import blocks_at_once
+from linecheck.data.repeats import Repeats
 from linecheck.models.predictors import Predictor
 from linecheck.models.working import WorkingModel
 from linecheck.stats.added import Gains
@@ -36,8 +37,10 @@ class Splines:
         return self.square + 2 + self.knot_count
 
     def columns(self, axis: Predictor, wanted: list[int]) -> Floats:
+        if repeats := axis.repeats:
+            return self._at_each(axis, repeats)[wanted].take(repeats.codes, axis=1)
         knots = self._knots([axis])[:, : max(max(wanted) - self.square - 1, 0)]
-        return axis.mapped(lambda values: self._at(axis.scores_at(values)[None], knots)[0, wanted])
+        return self._at(axis.scores[None], knots)[0, wanted]
 
     def gains(self, working: WorkingModel, axes: list[Predictor]) -> list[Added]:
         found: dict[Predictor, Added] = {}
@@ -47,7 +50,7 @@ class Splines:
 
     def _batches(self, working: WorkingModel, axes: list[Predictor]) -> Iterator[tuple[list[Predictor], Gains]]:
         by_value = {
-            axis: (repeats.codes, self._at(axis.scores_at(repeats.values)[None], self._knots([axis]))[0])
+            axis: (repeats.codes, self._at_each(axis, repeats))
             for axis in axes
             if not working.solver.mixes_rows and (repeats := axis.repeats)
         }
@@ -57,6 +60,11 @@ class Splines:
         for batch in (by_row[start : start + step] for start in range(0, len(by_row), step)):
             on_rows = partial(self._on_rows, [working.take(axis.scores) for axis in batch], self._knots(batch))
             yield batch, working.solver.gains(on_rows, (len(batch), self.width))
+
+    def _at_each(self, axis: Predictor, repeats: Repeats) -> Floats:
+        if self not in axis.splines:
+            axis.splines[self] = self._at(axis.scores_at(repeats.values)[None], self._knots([axis]))[0]
+        return axis.splines[self]
 
     def _knots(self, axes: list[Predictor]) -> Floats:
         """On the scale of each one's scores."""

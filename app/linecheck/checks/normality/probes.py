@@ -27,6 +27,8 @@ POOLED_SHARE = 0.7
 # A flat shape harms little, and chance gives one about a third of the time, so long tails get more of the budget.
 FLAT_WEIGHT, LONG_TAIL_WEIGHT = 0.3, 1.15
 SMALLEST_GROUP = 10
+# Residuals that differ by less than this many SDs have no shape.
+ALIKE = 1e-8
 Shape = Literal["right_skew", "left_skew", "heavy_tails", "flat", "clumps"]
 METHOD = f"Shapiro-Wilk on standardized residuals; Jarque-Bera above {normal.SHAPIRO_MAX_ROWS:,} rows"
 
@@ -85,8 +87,7 @@ class _Sample:
     @property
     def can_be_probed(self) -> bool:
         try:
-            # Unequal leverages can make standardized values differ where the residuals do not.
-            return self.residuals.max() - self.residuals.min() >= 1e-8 and bool(self.probe)
+            return bool(self.probe)
         except CannotRun:
             return False
 
@@ -123,13 +124,18 @@ def _samples(context: Context, working: WorkingModel) -> Iterator[_Sample]:
     """All the rows, and then each subgroup."""
     rows = slice(None) if (is_distinct := working.solver.levels.is_distinct).all() else is_distinct
     standardized, residuals = working.solver.standardized[rows], working.residuals[rows]
+    # Unequal leverages can make standardized values differ where the residuals do not.
+    if residuals.max() - residuals.min() < ALIKE:
+        return
     yield _Sample(standardized, residuals)
     for grouping in context.groupings:
         has_every_row = len(residuals) == context.frame.n
         by = grouping.partition if has_every_row else Partition.of(working.take(grouping.category.codes)[rows])
-        for i in np.flatnonzero((by.sizes >= SMALLEST_GROUP) & (by.sizes < len(residuals))).tolist():
-            own, level = by.rows[by.spans[i]], grouping.category.levels[by.groups[i]]
-            yield _Sample(standardized.take(own), residuals.take(own), (grouping.name,), level)
+        to_test, to_describe = standardized.take(by.rows), residuals.take(by.rows)
+        varies = np.maximum.reduceat(to_describe, by.starts) - np.minimum.reduceat(to_describe, by.starts) >= ALIKE
+        for i in np.flatnonzero(varies & (by.sizes >= SMALLEST_GROUP) & (by.sizes < len(residuals))).tolist():
+            own, level = by.spans[i], grouping.category.levels[by.groups[i]]
+            yield _Sample(to_test[own], to_describe[own], (grouping.name,), level)
 
 
 def _measure(sample: _Sample, share: float) -> Finding:
