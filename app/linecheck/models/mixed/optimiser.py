@@ -20,6 +20,8 @@ ARRIVED, ARRIVED_BUT_FOR_ROUNDING = 1e-9, 1e-3
 NEAR, ROUGHLY_NEAR = 1e-12, 1e-2
 # After a step that gains more than this, the curvature has changed too much to be learnt from the steps.
 STILL_FAR = 1.0
+# A Newton step should end on level ground, or on less than this share of the slope.
+SLOPE_LEFT = 0.6
 # One step changes a large SD by a factor of e at most.
 LONGEST_STEP = 1.0
 # A curvature below this is flat: the data say nothing of that combination of parameters.
@@ -82,7 +84,7 @@ def approach(evaluate: Evaluate[Profile], start: Floats, tolerance: float) -> Pr
         if (better := _descend(evaluate, profile, step)) is None:
             break
         moved, change = better.parameters - profile.parameters, better.gradient - profile.gradient
-        if profile.deviance - better.deviance > STILL_FAR and _is_whole(moved, step):
+        if profile.deviance - better.deviance > STILL_FAR and _went_as_foretold(profile, better, step):
             inverse_hessian = _inverse_hessian(better)
         elif (curvature := moved @ change) > 1e-8 * np.linalg.norm(moved) * np.linalg.norm(change):
             update = np.eye(len(moved)) - np.outer(moved, change) / curvature
@@ -165,9 +167,11 @@ def _inverse_hessian(profile: Point) -> Floats:
     return directions / np.maximum(np.abs(curvatures), FLAT) @ directions.T
 
 
-def _is_whole(moved: Floats, step: Floats) -> bool:
-    """A step that had to be shortened shows that the rough Hessian is no guide."""
-    return bool(np.abs(moved).max() > 0.9 * min(np.abs(step).max(), LONGEST_STEP))
+def _went_as_foretold(before: Point, after: Point, step: Floats) -> bool:
+    """The rough Hessian is no guide if a step had to be shortened, or ends on nearly as steep a slope as it began."""
+    moved, wanted = np.abs(after.parameters - before.parameters).max(), np.abs(step).max()
+    has_eased = wanted > LONGEST_STEP or step @ after.gradient > SLOPE_LEFT * (step @ before.gradient)
+    return bool(has_eased and moved > 0.9 * min(wanted, LONGEST_STEP))
 
 
 def _is_too_far(profile: Point) -> bool:
