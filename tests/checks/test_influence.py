@@ -51,6 +51,17 @@ def test_a_gross_error_among_the_buyers_is_still_found(api, rng):
     assert api.diagnose({"x": np.arange(2000) % 2, "y": y})["checks"]["influence"]["rows"] == [40]
 
 
+def test_shifts_among_many_counts_are_within_a_hundredth_of_a_standard_error_of_a_refit(api, rng):
+    x = rng.uniform(-1, 1, 20_000)
+    y = rng.poisson(np.exp(1 + 0.3 * x))
+    x[0], y[0] = 1, 80
+    model = {"formula": "y ~ x", "family": "poisson"}
+    influence = api.diagnose({"x": x, "y": y}, model)["checks"]["influence"]
+    refit = coefficient(api.diagnose({"x": x, "y": y}, model | {"exclude_rows": influence["rows"]}))
+    assert influence["rows"] == [0]
+    assert influence["shifts"][0]["estimate_without"] == pytest.approx(refit["estimate"], abs=refit["std_error"] / 100)
+
+
 def test_shifts_equal_a_refit_where_the_other_rows_leave_the_flagged_one_no_mean(api, rng):
     x = np.append(rng.uniform(0, 1, 120), 1.6)
     y = np.append(rng.gamma(30, 1 / 30, 120) / (1.3 - x[:-1]), 3)

@@ -25,8 +25,9 @@ from linecheck.stats.least_squares import orthonormal
 from linecheck.stats.outcome import Outcome, f_test
 from linecheck.stats.sandwich import Covariance
 
-# One step from the fit shows what rows do, unless it moves the fit by this many standard errors or more.
-ONE_STEP_SUFFICES = 0.3
+# One step from the fit shows what rows do, if it moves the fit by up to the first number of standard errors, or is
+# within the second of a refit.
+ONE_STEP_SUFFICES, SLIGHT_ERROR = 0.3, 0.01
 # A refit that starts this close and still takes this many steps is running off along a separating direction.
 SLOW_CONVERGENCE = 15
 # A refit for the probes ends with a step of this many residual SDs a row, and of one standard error at most. Newton's
@@ -251,7 +252,7 @@ class GlmWorking(WorkingModel):
 
     def effect_of_deleting(self, rows: Ints) -> tuple[Floats, float]:
         change, sd_ratio = super().effect_of_deleting(rows)
-        if np.linalg.norm(change) > ONE_STEP_SUFFICES * self.unit and (point := self.fitted_without(rows)):
+        if not self._is_one_step_enough(change) and (point := self.fitted_without(rows)):
             change = self.solver.treated(point.linear - self.point.linear) @ self.basis
             left = np.delete(point.pearson, rows)
             rest = float(left @ left) / self.claimed_dispersion / max(self.df - len(rows), 1)
@@ -383,6 +384,13 @@ class GlmWorking(WorkingModel):
         move = np.linalg.lstsq(gram(columns.T), (solved.point.linear - self.point.linear) @ columns, 1e-10)[0]
         linear = self.point.linear + self.columns @ move
         return problem.at(linear) or Iterate(problem, linear, solved.point.mean)
+
+    def _is_one_step_enough(self, change: Floats) -> bool:
+        size = float(np.linalg.norm(change)) / self.unit
+        if size <= ONE_STEP_SUFFICES or self.point.problem.is_bounded:
+            return size <= ONE_STEP_SUFFICES
+        # On the scale of a log, a step is off by at most about half the share by which it changes any row's mean.
+        return size * np.abs(self.solver.unweighted(self.basis @ change)).max() / 2 < SLIGHT_ERROR
 
     def _with_columns(self, columns: Floats) -> Floats:
         return self._beside(new_directions(self.columns, np.asarray(self.take(columns), float)))
