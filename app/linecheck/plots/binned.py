@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from scipy import special
@@ -38,7 +37,7 @@ class _Bins:
         # An edge has a row on each side, so that no bin is empty.
         below = np.unique(axis.ordered.searchsorted(tops + axis.tie, "right"))
         edges = axis.ordered[below[below < working.n] - 1]
-        return cls(axis.mapped(partial(_edges_below, edges)), working.point.problem.weights)
+        return cls(_edges_below(edges, axis.column.values), working.point.problem.weights)
 
     @cached_property
     def totals(self) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.checks.evidence import Finding, Probe, Threshold
+from linecheck.models.glm.distributions import Counts
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
@@ -79,7 +80,7 @@ def probe_zeros(working: GlmWorking, share: float) -> tuple[Probe, WrongZeros]:
         sizes = {MISSING_ZEROS: (expected - observed) / working.n}
     p = min(test.p / share, 1.0)
     found = WrongZeros(key=("zeros", is_excess), p=p, sizes=sizes, observed=observed, expected=expected)
-    return min([(Probe("zeros", METHOD, test), found), *_ones(working, found, share)], key=_weakness)
+    return min([(Probe("zeros", METHOD, test), found), *_ones(working, found, chances, share)], key=_weakness)
 
 
 def _weakness(probed: tuple[Probe, WrongZeros]) -> tuple[float, float]:
@@ -88,15 +89,16 @@ def _weakness(probed: tuple[Probe, WrongZeros]) -> tuple[float, float]:
     return max(found.p, PLAINLY_P), -max(size / threshold.warn_at for threshold, size in found.sizes.items())
 
 
-def _ones(working: GlmWorking, zeros: WrongZeros, share: float) -> Iterator[tuple[Probe, WrongZeros]]:
+def _ones(working: GlmWorking, zeros: WrongZeros, of_zero: Floats, share: float) -> Iterator[tuple[Probe, WrongZeros]]:
     """A small theta can match any number of zeros, but only with many ones beside them."""
     frame, above = working.frame, working.n - zeros.observed
     has_theta = working.family.theta not in (None, math.inf) and not (
         working.zero_part or frame.absorbed or frame.random
     )
-    if not has_theta or zeros.observed < FEWEST_ZEROS * working.n or not above:
+    counts = working.fitted_scatter.distribution
+    if not (has_theta and isinstance(counts, Counts)) or zeros.observed < FEWEST_ZEROS * working.n or not above:
         return
-    chances = np.exp(working.fitted_scatter.log_densities(np.ones(working.n)))
+    chances = of_zero * counts.recursion()[0]
     observed, expected = int(np.count_nonzero(working.observed == 1)), float(chances.sum())
     if observed < expected:
         test = zeros_test(observed - expected, float(chances @ (1 - chances)) * working.design_effect)
