@@ -21,7 +21,7 @@ from linecheck.verdicts.assessment import FEWEST_RESIDUAL_DF, Assessment, assess
 
 FIRST_STEPS, STEPS_BUILT_ON, SECOND_STEPS = 9, 2, 4
 WORSE_AIC = 2
-# A generalized mixed model takes over ten times as long to check as the linear one, which then means minutes.
+# A generalized mixed model takes several times as long to check as the linear one, and a search tries many.
 MOST_ROWS_FOR_MIXED_FAMILY = 10_000
 # These are made for the model as it stands, so no other step may follow them.
 LAST_STEPS: tuple[Kind, ...] = ("weights", "standard_errors", "subset", "exclude_rows")
