@@ -94,9 +94,7 @@ class RowCanvas(ABC):
         wanted += [np.array([values.argmin(), values.argmax()]) for values in ends]
         chosen = np.array(list(dict.fromkeys(np.concatenate(wanted).tolist())))
         drawn = np.random.default_rng(self.options.seed).choice(frame.n, most, replace=False)
-        is_left = np.ones(frame.n, bool)
-        is_left[chosen] = False
-        chosen = np.append(chosen, drawn[is_left[drawn]])[:most]
+        chosen = np.append(chosen, drawn[np.isin(drawn, chosen, invert=True, kind="table")])[:most]
         return frame.selection.without_repeats(chosen[np.argsort(frame.rows[chosen])])
 
     @cached_property

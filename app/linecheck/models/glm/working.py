@@ -387,8 +387,10 @@ class GlmWorking(WorkingModel):
 
     def _is_one_step_enough(self, change: Floats) -> bool:
         size = float(np.linalg.norm(change)) / self.unit
-        if size <= ONE_STEP_SUFFICES or self.point.problem.is_bounded:
-            return size <= ONE_STEP_SUFFICES
+        if size <= ONE_STEP_SUFFICES:
+            return True
+        if self.point.problem.is_bounded:
+            return False
         # On the scale of a log, a step is off by at most about half the share by which it changes any row's mean.
         return size * np.abs(self.solver.unweighted(self.basis @ change)).max() / 2 < SLIGHT_ERROR
 

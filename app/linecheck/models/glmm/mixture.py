@@ -76,9 +76,7 @@ class Mixture(Distribution):
         return self._log_of_mixed([part.log_density(totals) for part in self.parts])
 
     def _log_of_mixed(self, logs: list[Floats]) -> Floats:
-        largest = np.max(logs, axis=0, initial=-1e300)
-        with np.errstate(divide="ignore"):
-            return largest + np.log(self.shares @ np.exp(logs - largest))
+        return np.asarray(np.logaddexp.reduce(np.log(self.shares)[:, None] + logs))
 
     def sample(self, random: np.random.Generator) -> Floats:
         draws = np.array([part.sample(random) for part in self.parts])

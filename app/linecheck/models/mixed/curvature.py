@@ -32,8 +32,10 @@ def hessian_from(information: Floats, rows: RowCovariance, slopes: Sequence[Floa
     """`information` is that of the `effect_moves`, and `slopes` are the deviance's derivatives by each factor."""
     hessian, start = information.copy(), 0
     for design, factor, own in zip(rows.sums.designs, rows.factors, slopes, strict=True):
-        (effects, columns), span = design.free_entries, slice(start, start := start + len(design.free_entries[0]))
+        effects, columns = design.free_entries
+        span = slice(start, start + len(effects))
         hessian[span, span] += _rising(factor, own)[effects[:, None], effects] * (columns[:, None] == columns)
+        start = span.stop
     stretch = np.cosh(parameters)
     levels = [design.n_levels for design in rows.sums.designs for _ in design.free_entries[0]]
     return stretch[:, None] * hessian * stretch + LEAST_CURVATURE * np.diag(levels)

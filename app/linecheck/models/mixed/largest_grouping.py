@@ -24,8 +24,6 @@ class LevelSums:
 
     basis: sparse.csr_array
     """Shape (rows, levels × effects): orthonormal columns for each level, or zeros where it has too few rows."""
-    transposed: sparse.csc_array
-    """The basis's transpose, which SciPy takes longer to make than to multiply by."""
     coordinates: Floats
     """Shape (levels, effects, effects): each level's random design in that basis."""
     between: Floats
@@ -39,18 +37,16 @@ class LevelSums:
         is_seen = squares > UNSEEN_SHARE * squares[:, -1:]
         lengths = np.sqrt(np.where(is_seen, squares, 1))
         to_basis = directions * (is_seen / lengths)[:, None, :]
-        basis = replace(
-            design, columns=np.einsum("ni,nij->nj", design.columns, to_basis.take(design.codes, axis=0))
-        ).matrix()
-        between = (transposed := basis.T) @ columns
+        in_basis = np.einsum("ni,nij->nj", design.columns, to_basis.take(design.codes, axis=0))
+        basis = replace(design, columns=in_basis).matrix()
+        between = basis.T @ columns
         coordinates = directions.mT * (is_seen * lengths)[:, :, None]
-        return cls(
-            basis,
-            transposed,
-            coordinates,
-            between.reshape(design.n_levels, design.width, -1),
-            columns - basis @ between,
-        )
+        return cls(basis, coordinates, between.reshape(design.n_levels, design.width, -1), columns - basis @ between)
+
+    @cached_property
+    def transposed(self) -> sparse.csc_array:
+        """The basis's transpose, which SciPy takes longer to make than to multiply by."""
+        return self.basis.T
 
     @cached_property
     def within_products(self) -> Floats:
@@ -62,7 +58,7 @@ class LevelCovariance:
 
     def __init__(self, sums: LevelSums, factor: Floats) -> None:
         self.sums = sums
-        spread = each_level(sums.coordinates, factor)
+        spread = np.tensordot(sums.coordinates, factor, 1)
         self._blocks = by_level(spread, spread.mT) + np.eye(len(factor))
         self.inverse_roots = _inverse_roots(self._blocks)
         self.log_determinant = -2 * float(np.log(self.inverse_roots.diagonal(0, 1, 2)).sum())
@@ -108,11 +104,6 @@ def by_level(first: Floats, second: Floats) -> Floats:
     return first * second if first.shape[-1] == 1 else first @ second
 
 
-def each_level(blocks: Floats, matrix: Floats) -> Floats:
-    """Multiply every level's block by the same matrix or vector, in one product."""
-    return (blocks.reshape(-1, len(matrix)) @ matrix).reshape(*blocks.shape[:2], *matrix.shape[1:])
-
-
 def level_by_level(blocks: Floats, matrix: Any) -> Any:
     """Multiply each level's rows of a dense or sparse matrix by that level's block."""
     levels, effects, _ = blocks.shape
@@ -148,12 +139,8 @@ def _axes(blocks: Floats) -> tuple[Floats, Floats]:
     if blocks.shape[1] > 2:
         return np.linalg.eigh(blocks)
     first, second, shared = blocks[:, 0, 0], blocks[:, 1, 1], blocks[:, 0, 1]
-    angle, middle, gap = (
-        np.arctan2(2 * shared, first - second) / 2,
-        (first + second) / 2,
-        np.hypot(shared, (first - second) / 2),
-    )
+    middle, gap = (first + second) / 2, np.hypot(shared, (first - second) / 2)
+    angle = np.arctan2(2 * shared, first - second) / 2
     sine, cosine = np.sin(angle), np.cos(angle)
-    return np.column_stack([middle - gap, middle + gap]), np.column_stack([-sine, cosine, cosine, sine]).reshape(
-        -1, 2, 2
-    )
+    directions = np.column_stack([-sine, cosine, cosine, sine]).reshape(-1, 2, 2)
+    return np.column_stack([middle - gap, middle + gap]), directions

@@ -88,20 +88,14 @@ class Layout:
         slots = [own.take(design.codes, axis=0) for own, design in zip(self.slots, others, strict=True)]
         return np.hstack([design.columns for design in others]), np.hstack(slots)
 
-    def matrix(self, values: Floats, slots: Ints) -> sparse.csr_array:
+    def matrix(self, others: Sequence[RandomDesign]) -> sparse.csr_array:
         """Return Z, with a column for each slot."""
+        values, slots = self.entries(others)
         entries = values.ravel(), slots.ravel(), np.arange(len(values) + 1) * values.shape[1]
         return sparse.csr_array(entries, shape=(len(values), self.size))
 
-    def gram(self, values: Floats, slots: Ints) -> Floats:
-        """Return Z′Z within the blocks."""
-        places, gram = slots.T % self.width, np.zeros(self.size * self.width)
-        for own, value in zip(slots.T * self.width, values.T, strict=True):
-            np.add.at(gram, (own + places).ravel(), (value * values.T).ravel())
-        return gram.reshape(self.size, self.width)
-
-    def gram_of(self, matrix: Matrix) -> Floats:
-        """The same for any matrix each of whose rows touches one block."""
+    def gram(self, matrix: Matrix) -> Floats:
+        """Return, within the blocks, the products of the columns of a matrix each of whose rows touches one block."""
         # The product is symmetric, and its transpose is already stored row by row.
         return self.within_blocks((matrix.T @ matrix).T)
 

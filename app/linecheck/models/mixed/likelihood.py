@@ -10,7 +10,6 @@ from scipy.linalg import lapack
 from linecheck.arrays import Floats
 from linecheck.memo import cached_property
 from linecheck.models.mixed.curvature import effect_moves, hessian_from
-from linecheck.models.mixed.largest_grouping import each_level
 from linecheck.models.mixed.random_design import RandomDesign
 from linecheck.models.mixed.row_covariance import CrossProducts, RowCovariance
 
@@ -73,13 +72,12 @@ class Profile:
     @cached_property
     def residual_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the residuals, with shape (levels, effects) for each grouping."""
-        misfit = np.append(-self.coefficients, 1)
-        return [each_level(scores, misfit) for scores in self.rows.scores]
+        return [np.tensordot(scores, np.append(-self.coefficients, 1), 1) for scores in self.rows.scores]
 
     @cached_property
     def fixed_scores(self) -> list[Floats]:
         """Z′V⁻¹ times the orthonormal fixed part, with shape (levels, effects, rank) for each grouping."""
-        return [each_level(scores[..., :-1], self.inverse_root) for scores in self.rows.scores]
+        return [np.tensordot(scores[..., :-1], self.inverse_root, 1) for scores in self.rows.scores]
 
     @cached_property
     def modes(self) -> list[Floats]:
@@ -91,7 +89,8 @@ class Profile:
     def rough_hessian(self) -> Floats:
         moves = effect_moves(self.rows, self.residual_scores)
         # The coefficients and σ follow the variances, and take up what the columns could fit of each move.
-        fitted = np.sum([_over_levels(*pair) for pair in zip(self.rows.scores, moves, strict=True)], axis=0)
+        pairs = zip(self.rows.scores, moves, strict=True)
+        fitted = np.sum([np.tensordot(scores, move, ((0, 1), (0, 1))) for scores, move in pairs], axis=0)
         information = self.rows.products_of(moves) - fitted.T @ np.linalg.solve(self.rows.products, fitted)
         return hessian_from(information / self.variance, self.rows, self._slopes_by_factors, self.parameters)
 
@@ -108,8 +107,3 @@ class Profile:
                 pull += np.einsum("lip,ljp->ij", self.fixed_scores[i], self.fixed_scores[i])
             slopes[i] = slopes[i] - 2 * pull @ factor
         return slopes
-
-
-def _over_levels(first: Floats, second: Floats) -> Floats:
-    """Sum the products of two arrays of shape (levels, effects, columns)."""
-    return first.reshape(-1, first.shape[2]).T @ second.reshape(-1, second.shape[2])

@@ -22,13 +22,12 @@ class OtherSums:
     """The products of these groupings' design that do not depend on the variances."""
 
     def __init__(self, layout: Layout, sums: LevelSums, others: Sequence[RandomDesign]) -> None:
-        self.layout, entries = layout, layout.entries(others)
-        self.design = layout.matrix(*entries)
+        self.layout, self.design = layout, layout.matrix(others)
         between = sums.transposed.tocsr() @ self.design
         is_dense = layout.is_small or between.nnz > DENSE_SHARE * np.prod(between.shape)
         self.between: Matrix = between.toarray() if layout.blocks == 1 and is_dense else between
         """The design in the basis of the largest grouping's levels."""
-        self.within_gram = layout.gram(*entries) - layout.gram_of(self.between)
+        self.within_gram = layout.gram(self.design) - layout.gram(self.between)
         self.within_products = self.design.T @ sums.within
 
 
@@ -39,7 +38,7 @@ class OtherCovariance:
         self.sums, self.largest, layout = sums, largest, sums.layout
         self.factor = layout.factor(factors)
         self.between = level_by_level(largest.inverse_roots, sums.between)
-        self.gram = layout.stacked(sums.within_gram + layout.gram_of(self.between))
+        self.gram = layout.stacked(sums.within_gram + layout.gram(self.between))
         """Z′Z, with the largest grouping whitened away, as in `products`."""
         self.products = sums.within_products + self.between.T @ largest.between.reshape(self.between.shape[0], -1)
         """Z′ times the columns."""

@@ -135,8 +135,9 @@ def _is_useful(trial: Trial, original: Trial, trials: list[Trial]) -> bool:
     if trial.steps[0].kind == "exclude_rows":
         return True
     main = original.verdict.primary_issue
-    reveals = trial.has("add_variable") or (trial.has("family") and main in trial.ends(original))
-    if len(trial.steps) == 1 and reveals and main not in trial.alarms:
+    column_repairs_it = trial.has("add_variable") and main not in trial.alarms
+    family_ends_it = trial.has("family") and main in trial.ends(original)
+    if len(trial.steps) == 1 and (column_repairs_it or family_ends_it):
         return True  # A column that explains much, or a family that suits, lets faults show that were there all along.
     parts = [other for other in trials if other.subjects < trial.subjects and other.cost < trial.cost]
     return all(_improves_on(trial, other) for other in (original, *parts))
