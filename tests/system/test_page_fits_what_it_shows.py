@@ -44,8 +44,12 @@ def test_a_code_gets_a_reference_level_that_goes_with_its_type(user, page, trial
 
 def test_each_sheet_keeps_its_own_header_row_and_types(user, page, trial):
     user.upload(workbook(First=trial, Second=trial), "book.xlsx")
+    expect(user.chosen("Sheet")).to_have_text("First")
+    user.hold("tables")
     page.get_by_label("Rows above the header").fill("0")
     user.choose("The type of subject", "category")
+    expect(user.chosen("Sheet")).to_have_text("First")
+    page.unroute("**/v1/tables")
     user.choose("Sheet", "Second")
     expect(page.get_by_label("Rows above the header")).to_have_value("")
     expect(user.chosen("The type of subject")).to_have_text("number")

@@ -24,7 +24,9 @@ const ONLY_FOR_TEXT = ["delimiter", "encoding"];
 
 export function Source({ work, reading, table }) {
   const sheets = useLatest(reading.value?.file.sheets ?? reading.problem?.sheets);
-  const sheet = work.reading.sheet ?? reading.value?.file.sheet ?? null;
+  // The sheet that the service picks when none is named stays known while the file is read again.
+  const defaultSheet = useLatest(work.reading.sheet ? undefined : reading.value?.file.sheet);
+  const sheet = work.reading.sheet ?? defaultSheet ?? null;
   const notes = table?.file.notes ?? [];
   const sheetChoice = html`
     <${Choice}
