@@ -270,9 +270,7 @@ def _newton(
     point = start.under(problem) if isinstance(start, Iterate) else Iterate(problem, start, problem.link.inverse(start))
     # The dispersion is not known yet, so that steps are measured against the misfit at the start.
     small_gain = tolerance * point.deviance / len(point.mean)
-    # The loop treats a row on the edge of a bounded range as a case of its own, which pooling would hide.
-    may_pool = not (residuals or problem.is_bounded)
-    if may_pool and isinstance(project, _Pooled) and (pooled := project.at(point, is_reachable)):
+    if residuals is None and isinstance(project, _Pooled) and (pooled := project.at(point, is_reachable)):
         return project.spread(_steps(pooled, is_reachable, project.project, None, small_gain), problem)
     return _steps(point, is_reachable, project, residuals, small_gain)
 
