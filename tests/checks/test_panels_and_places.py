@@ -132,3 +132,13 @@ def test_a_column_that_looks_like_a_cluster_is_put_as_a_question(api, rng):
     assert "person" in find(api.call("remedies", data, "y ~ x")["notes"], code="likely_cluster")["message"]
     quantity = api.diagnose(data | {"y": x + (age / 20) ** 2 + noise}, **BARE)["checks"]["independence"]
     assert find(quantity["actions"], field="/model/cluster_by")["value"] is None
+
+
+def test_misspelt_names_of_pairs_still_look_like_a_cluster_beside_free_text(api, rng):
+    pair, x = rng.permutation(200) // 2, rng.normal(size=200)
+    names = [f"couple {chr(97 + i // 10)}{chr(97 + i % 10)}" for i in pair]
+    names[:15] = map(str.upper, names[:15])
+    remarks = [f"remark {i}" for i in range(200)]
+    data = {"remark": remarks, "couple": names, "x": x, "y": x + rng.normal(size=100)[pair] + rng.normal(size=200)}
+    check = api.diagnose(data, **BARE)["checks"]["independence"]
+    assert find(check["actions"], field="/model/cluster_by")["value"] == "couple"

@@ -161,6 +161,14 @@ class Cells:
         codes, texts = self._distinct()
         return Category(codes, texts).renamed(["" if text.lower() in PROGRAM_GAPS else text for text in texts])
 
+    def count_texts(self, rows: Ints) -> int:
+        """How many different cells these rows have as written, in a column that holds text. Otherwise 0."""
+        if str not in self.types:
+            return 0
+        if isinstance(self.cells, Coded):
+            return int(np.count_nonzero(np.bincount(self.cells.codes[rows])))
+        return len(set(map(self.cells.__getitem__, rows.tolist())))
+
     def holds_labels(self) -> bool:
         """Whether a category would keep what `typed` does not: the answer None, 2019-Q1, or 1.10 beside 1.1."""
         if str not in self.types:

@@ -17,8 +17,8 @@ UNDECOMPOSED = str.maketrans(
 def alphabetical(text: str) -> tuple[str, ...]:
     """A sort key by letters, then accents, then case with lower case first."""
     folded = text.casefold()
-    if folded.isascii() and folded.isalnum():
-        return "".join(map(_letter_weight, folded)), "", text.swapcase(), text
+    if folded.isascii():
+        return folded.translate(ASCII_WEIGHTS), "", text.swapcase(), text
     folded = unicodedata.normalize("NFKD", folded).translate(UNDECOMPOSED)
     accents = "".join(map(_accent_weight, folded)).rstrip("\0")
     return "".join(map(_letter_weight, folded)), accents, text.swapcase(), text
@@ -38,3 +38,6 @@ def _accent_weight(character: str) -> str:
     if character in ACCENTS:
         return chr(1 + ACCENTS.index(character))
     return character if unicodedata.combining(character) else "\0"
+
+
+ASCII_WEIGHTS = [_letter_weight(chr(code)) for code in range(128)]

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import infer_dtype
 
 from linecheck.arrays import Floats
 from linecheck.data.arrow import arrow_content, table_from_arrow
 from linecheck.data.cells import CELL_TYPES, cell_text
 from linecheck.data.column import Numeric
-from linecheck.data.content import CellSource, Content, Typed
+from linecheck.data.content import CellSource, Coded, Content, Typed
 from linecheck.data.number_columns import EXACT_BELOW
 from linecheck.data.plain import plain
 from linecheck.data.shapes import by_name, table_from_json
@@ -117,7 +116,10 @@ def _content(name: str, values: Any, pointer: str) -> Content:
     if (numbers := _plain_numbers(values)) is not None:
         return Typed(Numeric(numbers))
     # Arrow would give a mix of Python objects the type of the first, such as taking 7 after a date for a date.
-    if not isinstance(values, Sequence) and (not _holds_objects(values) or infer_dtype(values) == "string"):
+    if _holds_objects(values):
+        if (texts := _plain_texts(values)) is not None:
+            return texts
+    elif not isinstance(values, Sequence):
         with suppress(*NOT_FOR_ARROW):
             values = _as_arrow(values)
     if isinstance(values, pa.ChunkedArray):
@@ -133,6 +135,16 @@ def _plain_numbers(values: Any) -> Floats | None:
     numbers = np.ascontiguousarray(values if isinstance(values, np.ndarray) else values.to_numpy(), float).view()
     numbers.flags.writeable = False  # It may be the caller's own memory.
     return None if (np.abs(numbers) >= EXACT_BELOW).any() else numbers
+
+
+def _plain_texts(objects: Any) -> Coded | None:
+    """None unless every object is a text or a gap."""
+    try:
+        codes, distinct = pd.factorize(np.asarray(objects))
+    except (TypeError, UnicodeError):  # A list in a cell, or half of a surrogate pair.
+        return None
+    texts = distinct.tolist()
+    return Coded([None, *texts], codes + 1) if set(map(type, texts)) == {str} else None
 
 
 def _holds_objects(values: Any) -> bool:

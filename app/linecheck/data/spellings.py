@@ -14,7 +14,9 @@ SLIP_RATIO = 5
 
 
 def tidied(text: str) -> str:
-    text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", text)).split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", INVISIBLE.sub("", text))
+    text = " ".join(text.split())
     return text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text
 
 

@@ -23,6 +23,8 @@ from linecheck.schemas.base import ColumnType, Note
 
 LABEL_LENGTH = 200
 LEADING_COLUMNS = 2
+# Even pairs of rows, some with their name misspelt, have fewer different texts than this for each row.
+FREE_TEXT_SHARE = 0.8
 # The name given to row names that have none: a file's unnamed first column, or a pandas index.
 ROW_NAMES = "row_names"
 JSONLITE_ROW_NAMES = "_row"
@@ -186,6 +188,11 @@ class Table:
             return isinstance(cells, Cells) and cells.holds_labels()
         except DataError:
             return True
+
+    def is_free_text(self, name: str, rows: Ints) -> bool:
+        """Whether nearly all these rows have a text of their own, such as a title. Typing so many texts is slow."""
+        cells = None if isinstance(self._content(name), WrittenNumbers) else self._cells(name)
+        return isinstance(cells, Cells) and cells.count_texts(rows) > FREE_TEXT_SHARE * len(rows)
 
     def _as_type(self, name: str, as_type: AskedType) -> Column:
         if as_type == "date":
