@@ -67,6 +67,13 @@ def test_types_of_column(column, as_json):
     assert found == pytest.approx(expected, rel=1e-3 if getattr(column, "tz", None) else 1e-9)
 
 
+@pytest.mark.parametrize("last", [None, np.nan, pd.NA, pd.NaT, np.str_("high"), 7, " high"])
+def test_python_objects_among_texts_are_read_as_in_a_list(last):
+    arms = [*ARMS[:-1], last]
+    frame = pd.DataFrame(LINE).assign(arm=pd.Series(arms, dtype=object), unused=[["a list"], *ARMS[1:]])
+    assert estimates(frame, "y ~ x + arm") == pytest.approx(estimates(LINE | {"arm": arms}, "y ~ x + arm"))
+
+
 @pytest.mark.parametrize(
     "frame",
     [

@@ -18,6 +18,7 @@ from linecheck.data.content import Coded
 from linecheck.data.periods import period_start
 from linecheck.data.spellings import spellings_of_one_word
 from linecheck.errors import DataError
+from linecheck.memo import cached_property
 from linecheck.prose import count, listing, quote
 from linecheck.schemas.base import Action, Note
 from linecheck.schemas.ways_out import read_as
@@ -116,7 +117,7 @@ class Cells:
         if self.types == {str} and NUMBER_CHARACTERS.fullmatch("".join(self._values)):
             with suppress(ValueError):
                 return self._finite(np.array([cell or "nan" for cell in self._values], dtype=float)[self._of_rows])
-        codes, texts = self._distinct()
+        codes, texts = self._distinct
         blank = np.array([text.lower() in MISSING_WORDS for text in texts])
         booleans, unread = _read_all(read_boolean, texts, blank)
         if not unread.any() and not blank.all():
@@ -154,20 +155,16 @@ class Cells:
             with suppress(OverflowError):
                 if (category := whole_numbers_as_names(np.array(self._values, dtype=float))) is not None:
                     return replace(category, codes=category.codes[self._of_rows])
-        return self._category(*self._distinct())
+        return self._category(*self._distinct)
 
     def as_written(self) -> Category:
         """A level for each text, with no spellings merged, in no particular order."""
-        codes, texts = self._distinct()
+        codes, texts = self._distinct
         return Category(codes, texts).renamed(["" if text.lower() in PROGRAM_GAPS else text for text in texts])
 
     def count_texts(self, rows: Ints) -> int:
         """How many different cells these rows have as written, in a column that holds text. Otherwise 0."""
-        if str not in self.types:
-            return 0
-        if isinstance(self.cells, Coded):
-            return int(np.count_nonzero(np.bincount(self.cells.codes[rows])))
-        return len(set(map(self.cells.__getitem__, rows.tolist())))
+        return int(np.count_nonzero(np.bincount(self._distinct[0][rows]))) if str in self.types else 0
 
     def holds_labels(self) -> bool:
         """Whether a category would keep what `typed` does not: the answer None, 2019-Q1, or 1.10 beside 1.1."""
@@ -225,6 +222,7 @@ class Cells:
         if (note := Note(code=code, message=message)) not in self.notes:
             self.notes.append(note)
 
+    @cached_property
     def _distinct(self) -> tuple[Ints, list[str]]:
         # True equals 1 as a key and NaN equals nothing, so those columns go through their text.
         has_odd_keys = float in self.types or {bool, int} <= self.types

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import charset_normalizer
@@ -30,7 +31,8 @@ DELIMITERS = ["\t", ";", "|", ","]
 DELIMITER_NAMES = {"tab": "\t", "space": " "}
 # The line with which Excel is told the delimiter.
 DECLARED_DELIMITER = re.compile(rb'"?sep=([ -!#-~\t])"?[,;\t]*\n')
-QUOTED_CELL = re.compile(r'"(?<![^\n,;|\t ]")(?:[^"]++|"")*+"(?=[\n,;|\t ])')
+QUOTED_CELL = r'"(?<![^\n,;|\t ]")(?:[^"]++|"")*+"(?=[\n,;|\t ])'
+ROW = re.compile(rf'(?:[^\n"]++|{QUOTED_CELL}|")++')
 # Some programs export these under the name .xls or .csv.
 OTHER_TEXT = re.compile(rb'\s*(?:(?P<JSON>\[?\s*\{\s*")|(?P<HTML><(?:!doctype|html|table)\b)|(?P<XML><\?xml))', re.I)
 SAMPLE_BYTES, SAMPLE_LINES = 500_000, 300
@@ -97,8 +99,9 @@ def _check_is_delimited(text: bytes, encoding: str | None) -> None:
 def _sample(text: bytes) -> list[str]:
     """Return the first rows, each on one line even if a quoted cell holds line breaks."""
     start = text[:SAMPLE_BYTES].decode(errors="ignore")
-    lines = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", " "), start).split("\n")
-    return [line for line in lines[:-1] or lines if line.strip()][:SAMPLE_LINES]
+    # A row that the sample cuts short is left out, unless it is the only one.
+    rows = (row[0] for row in ROW.finditer(start) if row.end() < len(start) or not row.start())
+    return list(islice((row.replace("\n", " ") for row in rows if row.strip()), SAMPLE_LINES))
 
 
 def _sample_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
@@ -110,7 +113,7 @@ def _sample_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
 
 def _even_rows(lines: list[str], delimiter: str) -> list[Row]:
     """The rows that this delimiter splits into the commonest number of cells."""
-    rows = [row for row in _sample_rows(lines, delimiter) if len(row) > 1]
+    rows = [row for row in _sample_rows([line for line in lines if delimiter in line], delimiter) if len(row) > 1]
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     return [row for row in rows if len(row) == width]

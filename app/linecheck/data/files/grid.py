@@ -1,5 +1,6 @@
 """A sheet's cells before any of them is known to be a name, a note or data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,8 +10,11 @@ import pyarrow.compute as pc
 
 from linecheck.arrays import Bools, Floats, Ints
 from linecheck.data.cells import MISSING_WORDS, is_gap
+from linecheck.data.content import Coded
+from linecheck.memo import cached_property
 
 Row = list[str]
+SAMPLE_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class GridColumn:
         return as_mask(pc.not_equal(self.texts, ""))
 
     def gaps(self) -> Bools:
-        return as_mask(pc.is_in(pc.utf8_lower(self.texts), pa.array(sorted(MISSING_WORDS))))
+        return as_mask(pc.is_in(pc.ascii_lower(self.texts), pa.array(sorted(MISSING_WORDS))))
 
     def equals(self, text: str) -> Bools:
         return as_mask(pc.equal(self.texts, text))
@@ -51,19 +55,27 @@ class GridColumn:
     def matches(self, pattern: str) -> Bools:
         return as_mask(pc.match_substring_regex(self.texts, pattern, ignore_case=True))
 
+    @cached_property
+    def sample(self) -> list[str]:
+        """What is `written` in the first rows, which is enough to tell how the column is spelt."""
+        return self.written(SAMPLE_ROWS)
+
     def written(self, first: int | None = None) -> list[str]:
         """The distinct texts that are neither gaps nor stored numbers, in all rows or only the first."""
         texts = self.texts if self.numbers is None else self.texts.filter(np.isnan(self.numbers))
         return [text for text in pc.unique(texts[:first]).to_pylist() if not is_gap(text)]
 
-    def cells(self, respelt: dict[str, str] | None = None) -> list[Any]:
+    def cells(self, respelt: dict[str, str] | None = None) -> Sequence[Any]:
         """The cells as JSON would hold them. Equal texts share one object."""
         encoded, respelt = self.texts.dictionary_encode(), respelt or {}
-        distinct = np.array([respelt.get(text, text) for text in encoded.dictionary.to_pylist()], dtype=object)
-        cells = distinct[encoded.indices.to_numpy()]
-        if self.numbers is not None:
-            stored = ~np.isnan(self.numbers)
-            cells[stored] = self.numbers[stored]
+        distinct, codes = (
+            [respelt.get(text, text) for text in encoded.dictionary.to_pylist()],
+            encoded.indices.to_numpy(),
+        )
+        if self.numbers is None:
+            return Coded(distinct, codes)
+        cells, stored = np.array(distinct, dtype=object)[codes], ~np.isnan(self.numbers)
+        cells[stored] = self.numbers[stored]
         return cells.tolist()
 
 

@@ -120,7 +120,7 @@ def _without_summaries(body: Grid, figure_columns: list[int], reading: FileReadi
     if subtotals:
         summaries = Summaries(body := body.without(subtotals), figure_columns)
     found = summaries.at_end()
-    labelled = sorted(set(summaries.labelled()) - set(found))
+    labelled = sorted(set(summaries.labelled) - set(found))
     others = np.delete(np.arange(len(body)), found + labelled)
     if len(labelled) == 1 and summaries.sums_up(labelled[0], others):
         found, labelled = sorted(found + labelled), []
@@ -155,7 +155,7 @@ def _fitted_to_rows(
         if not is_split_number:
             reading.notes.append("The header is one name short, so the first column was taken as row names, as R does.")
             return ["", *names] + [""] * (len(body.columns) - width - 1)
-    if width - 1 in figure_columns and reading.delimiter != " ":
+    if overflows.any() and width - 1 in figure_columns and reading.delimiter != " ":
         # Words beyond a last figure that is in its place are a remark: a split cell would have pushed the figure out.
         is_remark = body.columns[width - 1].matches(r"^[^\pL]*$")
         for column in body.columns[width : width + 1]:

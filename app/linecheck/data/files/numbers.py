@@ -33,7 +33,9 @@ def is_number(text: str) -> bool:
 
 def decimal_marks(texts: Sequence[str]) -> list[Decimal]:
     """The marks under which the most texts are numbers, if most are."""
-    fits = {mark: sum(1 for text in texts if pattern.fullmatch(text)) for mark, pattern in NUMBERS.items()}
+    if texts and (fit_all := [mark for mark, pattern in NUMBERS.items() if all(map(pattern.fullmatch, texts))]):
+        return fit_all
+    fits = {mark: sum(map(bool, map(pattern.fullmatch, texts))) for mark, pattern in NUMBERS.items()}
     return [mark for mark, times in fits.items() if times == max(fits.values()) and 2 * times > len(texts)]
 
 

@@ -19,7 +19,7 @@ from linecheck.schemas.base import Action
 from linecheck.schemas.files import DateOrder, Decimal, FileReading, Upload
 from linecheck.schemas.ways_out import DECIMAL_MARKS
 
-SAMPLE_ROWS, FIGURES_TRIED = 300, 10
+FIGURES_TRIED = 10
 CODE = re.compile(r"(?!YES$)[A-Z]{2,4}")
 ORDER_NAMES = {"dmy": "day", "mdy": "month"}
 
@@ -35,7 +35,7 @@ class Spelling:
         self._is_continental = reading.delimiter == ";"
         self._number_columns: list[GridColumn] = []
         for column in columns:
-            texts = column.written(SAMPLE_ROWS)
+            texts = column.sample
             if all(map(numbers.is_number, texts[:FIGURES_TRIED])) and (texts or column.numbers is not None):
                 self._number_columns.append(column)
             if found := dates.find_dates(texts):
@@ -47,8 +47,7 @@ class Spelling:
 
     def standard(self, name: str, column: GridColumn) -> Sequence[Any] | WrittenNumbers | Category:
         """The column with its numbers and dates spelt as in JSON."""
-        sample = column.written(SAMPLE_ROWS)
-        if (bare := self._bare_numbers(column, sample)) is not None:
+        if (bare := self._bare_numbers(column)) is not None:
             return bare
         texts = column.written()
         if texts and all(map(ISO_DATE.fullmatch, texts)):
@@ -56,7 +55,7 @@ class Spelling:
         if texts and all(read_date(text) is not None for text in texts):
             self._note(name, f"periods such as {quote(texts[0])} count as their first day")
             return column.cells()
-        if dates.find_dates(sample) and (found := dates.find_dates(texts)):
+        if dates.find_dates(column.sample) and (found := dates.find_dates(texts)):
             return column.cells(self._dates(name, found))
         if self._are_code_lists(name, texts):
             return Cells(column.cells(), name, "/file", row_name).category()
@@ -72,11 +71,12 @@ class Spelling:
         codes = sum(bool(CODE.fullmatch(word)) for word in words)
         return 2 * codes <= len(words) or any(column.equals("NA").any() for column in self._number_columns)
 
-    def _bare_numbers(self, column: GridColumn, sample: list[str]) -> WrittenNumbers | list[Any] | None:
+    def _bare_numbers(self, column: GridColumn) -> WrittenNumbers | Sequence[Any] | None:
         """The fast way, for a column of plain numbers whose first rows leave no doubt about the decimal mark."""
-        if dates.find_dates(sample) or numbers.could_be_code_lists(sample):
-            return None
+        sample = column.sample
         marks = numbers.decimal_marks(sample)
+        if (sample and not marks) or dates.find_dates(sample) or numbers.could_be_code_lists(sample):
+            return None
         mark = self.upload.decimal or (marks[0] if len(marks) == 1 else self.decimal)
         if mark is None and column.numbers is None and column.matches(r"^[+-]?[1-9]\d{0,2}\.\d{3}$").any():
             return None
@@ -210,5 +210,5 @@ def _if_single(choices: Sequence[Any]) -> Sequence[Any]:
     return choices if len(choices) == 1 else ()
 
 
-def _with_points(column: GridColumn) -> list[Any]:
+def _with_points(column: GridColumn) -> Sequence[Any]:
     return column.cells({text: text.replace(",", ".") for text in column.written()})

@@ -13,6 +13,7 @@ from linecheck.data.cells import is_gap, read_number
 from linecheck.data.files import numbers
 from linecheck.data.files.grid import Grid, GridColumn
 from linecheck.data.files.kinds import is_word
+from linecheck.memo import cached_property
 
 # Words that name a summary and nothing else.
 SUMMARY = (
@@ -64,6 +65,7 @@ class Summaries:
             del found[0]
         return found
 
+    @cached_property
     def labelled(self) -> list[int]:
         """The rows anywhere that are called a total or a mean."""
         is_labelled = np.zeros(len(self.grid), dtype=bool)
@@ -77,7 +79,7 @@ class Summaries:
 
     def subtotals(self) -> list[int]:
         """The rows that recur through the table, each holding the sums or means of the rows above it, or below."""
-        labelled = self.labelled()
+        labelled = self.labelled
         if len(labelled) > 1 and self._summing(np.array(labelled)).mean() >= 0.5:
             return labelled  # The others sum up a single row, or other subtotals.
         for column in self.grid.columns[:3]:
@@ -184,7 +186,7 @@ def _rounding(value: float) -> float:
 
 def _values(column: GridColumn) -> Floats:
     """The column's numbers, and NaN for the rest. A mark that could be either is read as separating thousands."""
-    sample = column.written(300)
+    sample = column.sample
     marks = numbers.decimal_marks(sample)
     mark = marks[0] if len(marks) == 1 else "," if any("." in text for text in sample) else "."
     values = numbers.bare_numbers(column, mark)
