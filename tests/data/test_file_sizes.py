@@ -70,6 +70,14 @@ def without_addresses(name, xml):
     return re.sub(rb'<c r="\w+"', b"<c", xml).replace(b"</sheetData>", far)
 
 
+def with_prefixes(name, xml):
+    """As some programs write a sheet, with the address last and in small letters."""
+    if name != SHEET:
+        return xml
+    xml = re.sub(rb'<c r="(\w+)"([^>]*)>', lambda cell: b"<c%s r='%s'>" % (cell[2], cell[1].lower()), xml)
+    return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
+
+
 def open_document(repeats):
     def row(cells, times=1):
         return f'<table:table-row table:number-rows-repeated="{times}">{cells}</table:table-row>'
@@ -102,6 +110,8 @@ FILES = {
         lambda: workbook(stray, lambda _, xml: re.sub(rb"<dimension[^>]*>", b"", xml)),
         "LimitError .*column Z",
     ),
+    "stray cell and prefixes": (lambda: workbook(stray, with_prefixes), "LimitError .*row 1,000,000 and column Z"),
+    "prefixes": (lambda: workbook(edit=with_prefixes), "20 rows read"),
     "stray cell and no addresses": (lambda: workbook(edit=without_addresses), "LimitError .*column Z"),
     "one long text everywhere": (lambda: workbook(edit=one_long_text_everywhere), "LimitError .*bytes of text"),
     "far empty cell": (lambda: workbook(coloured), "20 rows read"),

@@ -197,6 +197,13 @@ def test_an_error_names_the_sheet_and_offers_the_others(api, top):
     assert problem["sheets"] == ["Contents", "Data"]
 
 
+def test_a_workbooks_truth_values_are_not_taken_for_the_numbers_that_equal_them(api):
+    rows = [["mixed", "truth", "number"], [1, True, 1], [True, False, 0], [0, True, 1], [False, True, 0]]
+    data = api.upload(workbook(("Data", rows)), "/v1/tables")["data"]
+    assert len(set(map(repr, data["mixed"]))) == 4
+    assert [repr(data[name][0]) for name in ("truth", "number")] == ["True", "1"]
+
+
 def test_tables_describes_columns_and_keeps_identifiers(api):
     table = api.upload(",zip,dose,ok\nann,007,1,TRUE\nbob,012,,false\ncy,012,high,true\ndi,9,2,true\n", "/v1/tables")
     assert table["data"]["row_names"] == ["ann", "bob", "cy", "di"]

@@ -98,11 +98,16 @@ def _is_blank(cell: Any) -> bool:
 
 
 def _column(cells: Sequence[Any]) -> GridColumn:
-    if any(isinstance(cell, time) for cell in cells):
+    """Each distinct cell is put into words once, as that costs far more than finding it."""
+    kinds = set(map(type, cells))
+    if time in kinds:
         cells = list(map(_as_duration, cells))
-    cells = list(map(_plain, cells))
-    numbers = np.array([cell if type(cell) in (int, float) else math.nan for cell in cells], dtype=float)
-    return GridColumn(pa.array(map(_text, cells), pa.string(), size=len(cells)), numbers)
+    if kinds & {time, timedelta, bool, CellError}:
+        cells = list(map(_plain, cells))
+    distinct = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(distinct.__getitem__, cells), np.intp, len(cells))
+    numbers = np.array([cell if type(cell) in (int, float) else math.nan for cell in distinct], dtype=float)
+    return GridColumn(pa.array(list(map(_text, distinct)), pa.string()).take(codes), numbers[codes])
 
 
 def _as_duration(cell: Any) -> Any:
@@ -115,6 +120,9 @@ def _as_duration(cell: Any) -> Any:
 
 
 def _plain(cell: Any) -> Any:
+    """A duration as seconds. An error as text, and a truth value too, which would otherwise equal 1 or 0."""
+    if isinstance(cell, bool):
+        return cell_text(cell)
     if isinstance(cell, CellError):
         return cell.value if is_gap(cell.value) else "#VALUE!"
     return cell.total_seconds() if isinstance(cell, timedelta) else cell

@@ -10,7 +10,7 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from string import ascii_uppercase, digits
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -19,12 +19,14 @@ from linecheck.limits import check_limit
 # What the reader takes for each cell of the rectangle, filled or not.
 CELL_BYTES = 32
 WINDOW_BYTES = 1_000_000
-_CELL = rb"<(?:\w{1,20}:)?c"
-FILLED_CELL = re.compile(_CELL + rb"""\s(?:[^<>]*?\s)??r\s*=\s*["']([A-Za-z]{1,7})(\d{1,10})[^<>]*+(?<!/)>(?!\s*</)""")
-UNPLACED_CELL = re.compile(_CELL + rb"(?=[\s/>])(?![^<>]*?\sr\s*=)")
+# These meet every cell, so each tries the usual spelling first, and none reads a tag twice.
+_CELL = rb"<(?:c|\w{1,20}+:c)"
+_ADDRESS = rb"""(?>\s(?:[^<>]*?\s)??r\s*=\s*["']([A-Za-z]{1,7}\d{1,10}))"""
+FILLED_CELL = re.compile(_CELL + _ADDRESS + rb"[^<>]*+(?<!/)>(?!\s*</)")
+UNPLACED_CELL = re.compile(_CELL + rb"(?! r=)(?=[\s/>])(?![^<>]*?\sr\s*=)")
 ROW = re.compile(rb"""<(?:\w{1,20}:)?row\b(?:[^<>]*?\sr\s*=\s*["'](\d{1,10}))?""")
 SHARED_TEXT = re.compile(rb"<(?:\w{1,20}:)?si[\s/>]")
-SHARED_TEXT_USE = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*+>\s*<(?:\w{1,20}:)?v>(\d{1,10})""")
+SHARED_TEXT_USE = re.compile(rb"""t(?<=\st)\s*=\s*["']s["'][^<>]*+(?:>\s*<(?:v|\w{1,20}:v)>(\d{1,10}))?""")
 
 
 def check_workbook(content: bytes) -> None:
@@ -69,7 +71,7 @@ def _sheet_path(archive: zipfile.ZipFile, members: dict[str, str], name: str) ->
     return posixpath.normpath(target if target.startswith("xl/") else f"xl/{target}")
 
 
-def _find_all(pattern: re.Pattern[bytes], xml: bytes) -> Iterator[list[Any]]:
+def _find_all(pattern: re.Pattern[bytes], xml: bytes) -> Iterator[list[bytes]]:
     """The matches, some rows at a time, so that they never take much memory."""
     start = 0
     while start < len(xml):
@@ -84,7 +86,8 @@ def _extent(sheet: bytes) -> tuple[int, int]:
     """The last row and the last column that hold anything."""
     height = width = 0
     for cells in filter(None, _find_all(FILLED_CELL, sheet)):
-        letters, rows = map(set, zip(*cells, strict=True))
+        addresses = b" ".join(cells).upper()
+        letters, rows = (set(addresses.translate(None, other.encode()).split()) for other in (digits, ascii_uppercase))
         height, width = max(height, *map(int, rows)), max(width, *map(_column_number, letters))
     if UNPLACED_CELL.search(sheet):
         # Some programs give no addresses, and each cell follows the one before.
@@ -101,13 +104,14 @@ def _shared_text_bytes(sheet: bytes, shared: bytes) -> int:
     starts = [*(match.start() for match in SHARED_TEXT.finditer(shared)), len(shared)]
     total = 0
     for uses in _find_all(SHARED_TEXT_USE, sheet):
-        for index, times in Counter(map(int, uses)).items():
-            total += times * (starts[index + 1] - starts[index]) if index + 1 < len(starts) else 0
+        for use, times in Counter(uses).items():
+            if use and (index := int(use)) + 1 < len(starts):
+                total += times * (starts[index + 1] - starts[index])
     return total
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters.upper())))
+    return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters)))
 
 
 def _letters(column: int) -> str:
