@@ -5,7 +5,7 @@ from dataclasses import replace
 from linecheck.checks.dispersion import probes as dispersion
 from linecheck.checks.dispersion.probes import WrongDispersion
 from linecheck.checks.distribution.probes import ZEROS_SHARE
-from linecheck.checks.distribution.zeros import WrongZeros, probe_zeros, zero_inflated_fit
+from linecheck.checks.distribution.zeros import WrongZeros, probe_zeros
 from linecheck.checks.evidence import Evidence
 from linecheck.checks.influence.findings import Outliers
 from linecheck.edits.zeros import for_counts
@@ -41,7 +41,7 @@ def likelier_zeros_beat_overdispersion(examiner: Examiner, found: Resolution) ->
         return found
     base, wider = examiner.base, examiner.repaired([wide])
     assert isinstance(base, GlmWorking) and isinstance(wider, GlmWorking)
-    if base.zero_part or zero_inflated_fit(base).log_likelihood < wider.log_likelihood + ZEROS_LEAD:
+    if base.zero_part or base.zero_inflated_fit.log_likelihood < wider.log_likelihood + ZEROS_LEAD:
         return found
     return found.with_causes(CheckName.DISPERSION, []).with_causes(
         CheckName.DISTRIBUTION, [zeros], examiner.evidence(CheckName.DISTRIBUTION)

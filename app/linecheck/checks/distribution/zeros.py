@@ -12,7 +12,6 @@ from linecheck.models.glm.distributions import Counts
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.glm.working import GlmWorking, distribution_of
 from linecheck.models.working import WorkingModel
-from linecheck.models.zeros.estimation import ConstantInflation, constant_inflation
 from linecheck.stats.counts import zeros_test
 from linecheck.stats.groups import rough_order
 
@@ -59,7 +58,7 @@ class WrongZeros(Finding):
         if not self.is_excess or working.zero_part:
             return working
         order = rough_order(working.point.mean)
-        is_set_aside = np.diff(np.cumsum(zero_inflated_fit(working).extra[order]).round(), prepend=0) > 0
+        is_set_aside = np.diff(np.cumsum(working.zero_inflated_fit.extra[order]).round(), prepend=0) > 0
         return working.without(working.solver.positions(order[is_set_aside]))
 
 
@@ -124,7 +123,3 @@ def _variance_taken_up(working: GlmWorking, scatter: Scatter, chances: Floats) -
         scores = wider.log_densities(working.observed) - working.log_densities
         taken += float(np.sum(_chances_of_zero(wider) - chances)) ** 2 / max(float(scores @ scores), 1e-300)
     return taken
-
-
-def zero_inflated_fit(working: GlmWorking) -> ConstantInflation:
-    return constant_inflation(working.point, working.scatter, working.solver.projection(working.columns))

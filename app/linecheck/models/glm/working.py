@@ -11,6 +11,7 @@ from linecheck.arrays import Floats, Ints
 from linecheck.memo import cached_property
 from linecheck.models.glm.estimation import ROUGH_TOLERANCE
 from linecheck.models.glm.families import Family, negative_binomial, quasi
+from linecheck.models.glm.inflation import ConstantInflation, constant_inflation
 from linecheck.models.glm.irls import Iterate, Problem, Solved, irls
 from linecheck.models.glm.outcomes import Outcomes
 from linecheck.models.glm.quantile_residuals import Tails
@@ -328,6 +329,10 @@ class GlmWorking(WorkingModel):
     @cached_property
     def as_negative_binomial(self) -> Self:
         return self.refitted(replace(self.point.problem, family=negative_binomial(self.family.theta or math.inf)))
+
+    @cached_property
+    def zero_inflated_fit(self) -> ConstantInflation:
+        return constant_inflation(self.point, self.scatter, self.solver.projection(self.columns))
 
     def _has_same_estimates(self, problem: Problem) -> bool:
         """As it has under a quasi family, which changes only the dispersion."""

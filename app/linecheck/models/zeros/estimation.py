@@ -1,4 +1,4 @@
-"""Maximum likelihood for both parts at once, by Newton's method, and the simpler fit that it starts from."""
+"""Maximum likelihood for both parts at once, by Newton's method."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ import numpy as np
 
 from linecheck.arrays import Floats
 from linecheck.memo import cached_property
-from linecheck.models.glm.irls import TOLERANCE, Iterate, Projection, irls
-from linecheck.models.glm.scatter import Scatter
+from linecheck.models.glm.irls import TOLERANCE
 from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, Derivatives, TwoParts
 from linecheck.stats.gram import weighted_gram
+from linecheck.stats.patterns import Pools
 
 MOST_ITERATIONS, MOST_HALVINGS = 200, 30
 # No step moves a log mean or log odds by more than this, as the likelihood is far from quadratic over such a range.
@@ -21,8 +21,6 @@ LONGEST_STEP = 5.0
 RUNAWAY_STEP = 0.05
 # When theta is this many times the largest mean, the counts are Poisson to within the rounding of its score.
 LARGEST_THETA_OVER_MEAN = 1e4
-# The fit with a constant share ends when that moves by less than this, or after so many rounds.
-SETTLED, MOST_ROUNDS = 1e-3, 40
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,8 @@ class TwoPartFit:
     @np.errstate(all="ignore")  # A step that overflows is halved.
     def log_likelihood(self) -> float:
         """A gamma's lacks the terms that depend on its shape alone."""
-        return float(self.weights @ self.parts.log_densities(self.observed))
+        # Over many equal rows the rounding of a dot product adds up, until it stops steps that do go uphill.
+        return float((self.weights * self.parts.log_densities(self.observed)).sum())
 
     @property
     def designs(self) -> list[Floats]:
@@ -92,6 +91,15 @@ def maximise(fit: TwoPartFit, tolerance: float = TOLERANCE, most_steps: int = MO
     return Maximum(fit, steps, False)
 
 
+def maximise_over(copies: Pools, fit: TwoPartFit) -> Maximum:
+    """The same maximum, from one of each row's copies with the weight of them all."""
+    rows, (main, zero) = copies.members, fit.columns
+    weights = np.bincount(copies.codes, fit.weights).astype(float)
+    found = maximise(TwoPartFit(fit.parts.take(rows), fit.observed[rows], weights, (main[rows], zero[rows])))
+    steps = [step[copies.codes] for step in found.last_steps]
+    return Maximum(replace(fit, parts=found.fit.parts.take(copies.codes)), steps, found.has_stopped_rising)
+
+
 def _newton_step(fit: TwoPartFit) -> tuple[list[Floats], float]:
     """Where a mixture's likelihood bends the wrong way, the bend is reversed, so that the step still goes uphill."""
     designs, scores = fit.designs, fit.derivatives.first
@@ -113,31 +121,3 @@ def _uphill(fit: TwoPartFit, steps: list[Floats]) -> TwoPartFit | None:
         if ahead.log_likelihood >= fit.log_likelihood - rounding and ahead.parts.is_in_range:
             return ahead
     return None
-
-
-class ConstantInflation(NamedTuple):
-    linear: Floats
-    extra: Floats
-    """Each row's chance of being an extra zero."""
-    log_likelihood: float
-
-
-def constant_inflation(start: Iterate, scatter: Scatter, project: Projection) -> ConstantInflation:
-    """Fits Poisson or binomial counts with a constant share of extra zeros, by the EM algorithm (Lambert 1992).
-
-    It asks only for a projection, so it serves with absorbed levels too. `scatter` is that of the rows at `start`.
-    """
-    problem, point, is_zero = start.problem, start, start.problem.observed == 0
-    zeros, extra, scatter = np.flatnonzero(is_zero), np.zeros(len(is_zero)), scatter.with_excess_times(0)
-    share = len(zeros) / len(is_zero)
-    for _ in range(MOST_ROUNDS):
-        extra[zeros] = share / (share + (1 - share) * np.exp(scatter.take(zeros).distribution.log_zero))
-        weighted = replace(problem, weights=problem.weights * (1 - 0.999 * extra))
-        point = irls(weighted, project, point, tolerance=1).point
-        scatter = replace(scatter, mean=point.mean, variance=0 * point.mean)
-        share, before = max(float(extra.mean()), SETTLED), share
-        if abs(share - before) < SETTLED:
-            break
-    counted = math.log1p(-min(share, 1 - SETTLED)) + scatter.log_densities(problem.observed)
-    counted[zeros] = np.logaddexp(math.log(share), counted[zeros])
-    return ConstantInflation(point.linear, extra, float(counted.sum()))

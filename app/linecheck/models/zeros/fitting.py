@@ -16,18 +16,20 @@ from linecheck.models.frame import ModelFrame
 from linecheck.models.glm.estimation import maximum_likelihood
 from linecheck.models.glm.families import POISSON, negative_binomial
 from linecheck.models.glm.fitting import not_converged
+from linecheck.models.glm.inflation import constant_inflation
 from linecheck.models.glm.irls import Problem, irls, projection_onto
 from linecheck.models.glm.outcomes import read_problem
 from linecheck.models.glm.scatter import Scatter
 from linecheck.models.solver import PlainSolver
 from linecheck.models.working import GaussianWorking
 from linecheck.models.zeros import refusals
-from linecheck.models.zeros.estimation import TwoPartFit, constant_inflation, maximise
+from linecheck.models.zeros.estimation import TwoPartFit, maximise, maximise_over
 from linecheck.models.zeros.likelihood import MAIN, SHAPE, ZERO, TwoParts
 from linecheck.models.zeros.model import TwoPartModel
 from linecheck.models.zeros.working import TwoPartWorking, as_glm, weighted_scores
 from linecheck.prose import listing, shorten
 from linecheck.stats.least_squares import least_squares, orthonormal
+from linecheck.stats.patterns import Pools
 
 # An inflated fit starts with at least this share of extra zeros, as its likelihood is flat near none.
 LEAST_STARTING_SHARE = 0.05
@@ -45,7 +47,8 @@ def fit_two_parts(frame: ModelFrame, seed: int) -> TwoPartModel:
         check_estimable(part, columns.shape[1])
     refusals.check_rows(frame, main.shape[1])
     _check_terms_above_zero(frame, main.shape[1])
-    found = maximise(TwoPartFit(_start(frames, problem, main, zero), frame.observed, problem.weights, (main, zero)))
+    start = TwoPartFit(_start(frames, problem, main, zero), frame.observed, problem.weights, (main, zero))
+    found = maximise_over(Pools.of(frame.rows), start) if frame.selection.has_repeats else maximise(start)
     if found.runaway is not None or not found.has_stopped_rising:
         raise refusals.not_converged(frames, found)
     fit = found.fit
