@@ -82,6 +82,20 @@ def test_figures_that_become_a_category_are_pointed_out(cells):
     assert read(cells, "category")[1] == {}
 
 
+@pytest.mark.parametrize("unit", [" mm", "kg", " °C", " km/h"])
+def test_measurements_with_their_unit_are_pointed_out(unit):
+    cells = [f"{39.1 + row:.1f}{unit}" for row in range(12)]
+    assert f"because of '{cells[0]}'" in read([*cells, ""])[1]["figures_as_text"]
+    assert read(cells, "category")[1] == {}
+
+
+@pytest.mark.parametrize(
+    "cells", [["10 mg", "20 mg", "40 mg"], [f"{row}{seat}" for row in range(1, 9) for seat in "AB"]]
+)
+def test_doses_and_seats_are_plain_categories(cells):
+    assert read(cells)[1] == {}
+
+
 def test_negative_zero_is_zero():
     assert read([0.0, -0.0, 1.0], "category")[0].levels == ("0", "1")
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ ISO_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d.*)?)?", re.ASCII)
 ZONE = re.compile(r"[Z+-]")
 # Such as 1,5 or $12 or 13/02/2024, which JSON gives no way to settle.
 LOCAL_FIGURE = re.compile(r"[$€£+-]{0,2}\d[\d.,/ ]*[%€]?|\d\d?-\d\d?-\d{4}", re.ASCII)
+# Such as 39.1 mm. A few of these are doses or terms, and so a category. From this many they are measurements.
+FIGURE_WITH_UNIT, MEASUREMENTS_FROM = re.compile(r"[+-]?\d[\d.,]* ?(?P<unit>[^\d\s.,]+)"), 10
 NUMBER_TYPES = frozenset({int, float, type(None)})
 CELL_TYPES = NUMBER_TYPES | {str, bool}
 
@@ -141,7 +144,7 @@ class Cells:
         is_mostly_read = 2 * sizes[unread].sum() < sizes.sum()
         if as_number or is_mostly_read or np.count_nonzero(~np.isnan(values)) >= NUMBERS_A_WORD * unread.sum():
             raise self._stray(int(np.argmax(unread[codes])), "dates" if is_date else "numbers")
-        if all(LOCAL_FIGURE.fullmatch(text) or is_gap(text) for text in texts):
+        if all(LOCAL_FIGURE.fullmatch(text) or is_gap(text) for text in texts) or _are_measurements(texts, unread):
             self._note(
                 "figures_as_text",
                 f"Column {quote(self.name)} was read as a category, because of {quote(texts[int(np.argmax(unread))])}. "
@@ -248,6 +251,15 @@ class Cells:
 def _read_all(read: Callable[[str], float | None], texts: list[str], blank: Bools) -> tuple[Floats, Bools]:
     values = np.array(list(map(read, texts)), dtype=float)
     return values, np.isnan(values) & ~blank
+
+
+def _are_measurements(texts: list[str], unread: Bools) -> bool:
+    units = set()
+    for text in compress(texts, unread):
+        if not (match := FIGURE_WITH_UNIT.fullmatch(text)):
+            return False
+        units.add(match["unit"])
+    return len(units) == 1 and int(unread.sum()) >= MEASUREMENTS_FROM
 
 
 def _equal_numbers(texts: Iterable[str]) -> list[str]:
