@@ -7,6 +7,8 @@ from tests.support import LINE, serving
 
 REQUEST = {"data": LINE, "model": {"formula": "y ~ x"}}
 BODY = json.dumps(REQUEST).encode()
+# With no timestamp: the bytes are in a test's id, which parallel workers must agree on.
+CUT_GZIP = gzip.compress(BODY, mtime=0)[:-20]
 
 
 def problem(response, status, code):
@@ -32,7 +34,7 @@ def test_json_is_read_whatever_a_plain_client_calls_it(api, media):
         ("POST", "/v1/diagnose", b"", {}, 400, "unreadable_body"),
         ("POST", "/v1/diagnose", b"[" * 5000, {}, 400, "unreadable_body"),
         ("POST", "/v1/diagnose", BODY, {"content-encoding": "gzip"}, 400, "unreadable_body"),
-        ("POST", "/v1/diagnose", gzip.compress(BODY)[:-20], {"content-encoding": "gzip"}, 400, "unreadable_body"),
+        ("POST", "/v1/diagnose", CUT_GZIP, {"content-encoding": "gzip"}, 400, "unreadable_body"),
         ("POST", "/v1/tables", b"junk", {"content-type": "multipart/form-data; boundary=x"}, 400, "unreadable_body"),
         ("POST", "/v1/diagnose", BODY, {"content-type": "text/csv"}, 415, "unsupported_media_type"),
         ("POST", "/v1/diagnose", BODY, {"content-encoding": "br"}, 415, "unsupported_media_type"),
